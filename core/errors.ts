@@ -1,0 +1,50 @@
+import type { Problem } from "../protos/types.ts";
+
+/** The kinds of failure that callers tell apart. Each maps to one gRPC code and one HTTP status. */
+export type ErrorCode =
+  | "invalid"
+  | "unauthenticated"
+  | "forbidden"
+  | "not-found"
+  | "conflict"
+  | "precondition"
+  | "too-large"
+  | "unavailable"
+  | "internal";
+
+/** A failure whose message is meant for the user. `reason` is stable, for programs. */
+export class FramegaugeError extends Error {
+  readonly code: ErrorCode;
+  readonly reason: string;
+  readonly problems: Problem[];
+
+  constructor(code: ErrorCode, reason: string, message: string, problems: Problem[] = []) {
+    super(message);
+    this.name = "FramegaugeError";
+    this.code = code;
+    this.reason = reason;
+    this.problems = problems;
+  }
+}
+
+/** Reports every problem at once, so that the user mends them in one go. */
+export function refuseProblems(reason: string, subject: string, problems: Problem[]): void {
+  if (problems.length === 0) return;
+  const count = problems.length === 1 ? "1 problem" : `${problems.length} problems`;
+  throw new FramegaugeError("invalid", reason, `Found ${count} in ${subject}.`, problems);
+}
+
+export function notFound(kind: string, name: string): FramegaugeError {
+  return new FramegaugeError("not-found", `${kind.toUpperCase()}_NOT_FOUND`, `There is no ${kind} "${name}".`);
+}
+
+export function describeProblem({ file, row, field, message }: Problem): string {
+  const place = [file, row === undefined ? undefined : `row ${row}`, field].filter(Boolean).join(", ");
+  return place ? `${place}: ${message}` : message;
+}
+
+export function messageOf(error: unknown): string {
+  // Node reports a refused connection to a name with several addresses as an AggregateError without a message.
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,36 @@
+/** A stretch of one video: frames with start ≤ time < end, in seconds. Without bounds it is the whole video. */
+export interface ClipSpan {
+  /** A file or a folder of frames, relative to the videos folder, with forward slashes. */
+  video: string;
+  start?: number;
+  end?: number;
+}
+
+/** A multiple-choice question about a clip. */
+export interface Item {
+  id: string;
+  /** Where the dataset file holds it, for messages. */
+  row: number;
+  clip: ClipSpan;
+  question: string;
+  /** 2 to 26 texts, without their letters. */
+  options: string[];
+  /** The letter of the right option. */
+  truth: string;
+  task: string;
+  videoType?: string;
+  /** Background videos that the dataset names, in order, by the number of positions that they are for. */
+  backgrounds?: Record<number, string[]>;
+}
+
+/** The task of items whose file names none. */
+export const DEFAULT_TASK = "all";
+
+/** Items with the same clip name share their frames, and so their luck: statistics treat them as one unit. */
+export function clipName({ video, start, end }: ClipSpan): string {
+  return start === undefined && end === undefined ? video : `${video}#t=${start ?? 0},${end ?? ""}`;
+}
+
+export function optionLetter(index: number): string {
+  return String.fromCharCode(65 + index);
+}

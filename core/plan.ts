@@ -1,0 +1,44 @@
+import type { Message } from "../protos/types.ts";
+import { sha256 } from "./digest.ts";
+import type { ClipSpan, Item } from "./item.ts";
+
+/** Frames wanted from a clip, before any is extracted. */
+export interface ClipRequest extends ClipSpan {
+  frames: number;
+  width: number;
+  height: number;
+}
+
+export interface PlannedTrial {
+  item: string;
+  condition: string;
+  /** Their `clip` parts index the clips of the trial's group. */
+  messages: Message[];
+}
+
+/** Trials that share a probe clip and its background, in the order that warms a server's prefix cache. */
+export interface TrialGroup {
+  clips: ClipRequest[];
+  trials: PlannedTrial[];
+}
+
+/** What a protocol makes of items and settings. */
+export interface Plan {
+  items: Item[];
+  conditions: string[];
+  groups: TrialGroup[];
+}
+
+/** Stands for an item's id wherever the user's text would be awkward, such as in a URL. */
+export function itemKey(itemId: string): string {
+  return sha256(itemId).slice(0, 16);
+}
+
+/** Derived from content, so that every service and every attempt names a trial alike. */
+export function trialId(itemId: string, condition: string): string {
+  return `${itemKey(itemId)}.${condition}`;
+}
+
+export function parseTrialId(id: string): { itemKey: string; condition: string } {
+  return { itemKey: id.slice(0, 16), condition: id.slice(17) };
+}

@@ -1,0 +1,42 @@
+import type { Outcome, OutcomeCounts } from "../protos/types.ts";
+
+/** One row of the results table: an item under a condition. */
+export interface TrialResult {
+  item: string;
+  /** `alone`, or a position from `1`. */
+  condition: string;
+  clip: string;
+  task: string;
+  outcome: Outcome;
+  /** From 0 to 1; absent when the trial failed. */
+  score?: number;
+  /** The letter that the reply chose. */
+  choice?: string;
+  truth?: string;
+  options?: string[];
+  response?: string;
+  /** Why the trial failed. */
+  failure?: string;
+}
+
+/** What is left of a task's results under one condition when only the counts were kept. */
+export interface TaskTotal {
+  condition: string;
+  task: string;
+  correct: number;
+  items: number;
+}
+
+export function noOutcomes(): OutcomeCounts {
+  return { correct: 0, wrong: 0, unparsed: 0, truncated: 0, refused: 0, failed: 0 };
+}
+
+export function countOutcomes(results: Iterable<{ outcome: Outcome }>, start = noOutcomes()): OutcomeCounts {
+  const counts = { ...start };
+  for (const { outcome } of results) counts[outcome] += 1;
+  return counts;
+}
+
+export function totalOutcomes(counts: OutcomeCounts): number {
+  return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}

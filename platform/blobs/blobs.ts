@@ -1,0 +1,14 @@
+import type { Readable } from "node:stream";
+
+/** Bytes by key. A write is atomic: a reader sees all of it or none, even if the writer is killed. */
+export interface Blobs {
+  put(key: string, content: Uint8Array | Readable): Promise<void>;
+  /** Undefined when nothing is stored under the key. */
+  get(key: string): Promise<Buffer | undefined>;
+  has(key: string): Promise<boolean>;
+}
+
+/** Keys start with the team, so that no team can learn what another has stored. */
+export function frameKey(team: string, hash: string): string {
+  return `${team}/frames/${hash.slice(0, 2)}/${hash}.jpg`;
+}

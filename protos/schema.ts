@@ -1,0 +1,55 @@
+import { readdirSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import protobuf from "protobufjs";
+
+export const PROTO_PACKAGE = "framegauge.v1";
+
+/** The same folder whether this runs from source or from dist/. */
+export const PACKAGE_ROOT: string = dirname(createRequire(import.meta.url).resolve("framegauge/package.json"));
+export const PROTO_ROOT: string = join(PACKAGE_ROOT, "protos");
+
+let loaded: protobuf.Root | undefined;
+
+/** Every definition in protos/, with its comments. Types, codecs and OpenAPI all derive from it. */
+export function protoRoot(): protobuf.Root {
+  if (loaded) return loaded;
+  const root = new protobuf.Root();
+  root.resolvePath = (_importer, file) => join(PROTO_ROOT, file);
+  const files = readdirSync(join(PROTO_ROOT, "framegauge/v1")).map((file) => `framegauge/v1/${file}`);
+  root.loadSync(files.sort(), { alternateCommentMode: true }).resolveAll();
+  loaded = root;
+  return root;
+}
+
+export function definitions(): protobuf.ReflectionObject[] {
+  return (protoRoot().lookup(PROTO_PACKAGE) as protobuf.Namespace).nestedArray;
+}
+
+export function messageType(name: string): protobuf.Type {
+  return protoRoot().lookupType(`${PROTO_PACKAGE}.${name}`);
+}
+
+export function serviceType(name: string): protobuf.Service {
+  return protoRoot().lookupService(`${PROTO_PACKAGE}.${name}`);
+}
+
+/** How JSON and TypeScript spell an enum's values: PATTERN_HEAD_PREFERENCE is "head-preference". Zero is never sent. */
+export function enumWords(type: protobuf.Enum): Map<string, number> {
+  const prefix = type.name.replace(/(?<=.)[A-Z]/g, "_$&").length + 1;
+  const named = Object.entries(type.values).filter(([, number]) => number !== 0);
+  return new Map(named.map(([name, number]) => [name.slice(prefix).toLowerCase().replaceAll("_", "-"), number]));
+}
+
+/** Only a field marked `optional` may be absent from what framegauge writes. */
+export function isOptional(field: protobuf.Field): boolean {
+  return field.partOf !== null;
+}
+
+export function isStruct(type: protobuf.ReflectionObject | null): boolean {
+  return type?.fullName === ".google.protobuf.Struct";
+}
+
+export function lowerFirst(name: string): string {
+  return name.charAt(0).toLowerCase() + name.slice(1);
+}

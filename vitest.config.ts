@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+// Deadlines only end a hung test; none of them measures speed.
+const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], ...patience } },
+      { test: { name: "stack", include: ["test/stack/**/*.test.ts"], ...patience } },
+    ],
+  },
+});
