@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+import { optionLetter } from "../../item.ts";
+import { quote } from "../source.ts";
+import type { Row } from "../table/row.ts";
+
+// The rules that every dataset format shares. Each notes its problems on the row and returns what it could read.
+
+const MAX_NAME_LENGTH = 200;
+const MAX_PATH_LENGTH = 1000;
+const MAX_TEXT_LENGTH = 20_000;
+export const MAX_OPTIONS = 26;
+
+/** An id, a task or the like: it ends up in labels, URLs and terminals. */
+export function readName(row: Row, column: string): string | undefined {
+  const name = row.text(column);
+  if (name !== undefined) checkName(row, column, name, MAX_NAME_LENGTH);
+  return name;
+}
+
+export function readVideo(row: Row, column: string): string {
+  return videoPath(row, column, row.text(column) ?? "");
+}
+
+export function videoPath(row: Row, column: string, written: string): string {
+  checkName(row, column, written, MAX_PATH_LENGTH);
+  const slashed = written.replaceAll("\\", "/");
+  const path = posix.normalize(slashed).replace(/\/$/, "");
+  if (/^(\/|[a-z]:\/|[a-z][a-z\d+.-]*:\/\/)/i.test(slashed)) {
+    row.reject(column, `${quote(written)} must be a path relative to the videos folder.`);
+  } else if (path === ".." || path.startsWith("../")) {
+    row.reject(column, `${quote(written)} leads out of the videos folder.`);
+  } else if (path === ".") {
+    row.reject(column, `${quote(written)} names no video.`);
+  }
+  return path;
+}
+
+export function checkQuestion(row: Row, question: string, options: string[], optionsColumn: string): void {
+  const empty = options.indexOf("");
+  if (options.length === 0) {
+    row.reject(optionsColumn, "The row has no options. Open-ended questions cannot be evaluated yet.");
+  } else if (options.length < 2 || options.length > MAX_OPTIONS) {
+    row.reject(optionsColumn, `A question needs 2 to ${MAX_OPTIONS} options, and this has ${options.length}.`);
+  } else if (empty >= 0) {
+    row.reject(optionsColumn, `Option ${optionLetter(empty)} is empty.`);
+  }
+  const text = [question, ...options].join("");
+  if (text.length > MAX_TEXT_LENGTH) {
+    row.reject(
+      "question",
+      `The question and its options have ${text.length} characters; the limit is ${MAX_TEXT_LENGTH}.`,
+    );
+  } else if ([question, ...options].some((part) => part.includes("\0") || /\p{Cs}/u.test(part))) {
+    row.reject("question", "The question or an option holds a NUL or half of a surrogate pair.");
+  }
+}
+
+function checkName(row: Row, column: string, name: string, limit: number): void {
+  if (name.length > limit) {
+    row.reject(column, `${quote(name)} has ${name.length} characters; the limit is ${limit}.`);
+  } else if (/[\p{Cc}\p{Cs}]/u.test(name)) {
+    row.reject(column, `${quote(name)} holds a control character or half of a surrogate pair.`);
+  }
+}

@@ -1,0 +1,78 @@
+import { DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
+import { quote } from "../source.ts";
+import { JsonObject } from "../table/json.ts";
+import type { Row } from "../table/row.ts";
+import { checkQuestion, readName, readVideo, videoPath } from "./fields.ts";
+import type { DatasetFormat } from "./format.ts";
+
+const SHORT_TASKS = new Map([
+  ["optical character recognition", "OCR"],
+  ["attribute perception", "AP"],
+  ["object recognition/reasoning", "OR"],
+  ["count problem", "CP"],
+  ["spatial relationship", "RR"],
+  ["action recognition/reasoning", "AR"],
+]);
+
+export const levelGaugeFormat: DatasetFormat = {
+  required: ["question_id", "video_name", "question"],
+  read(row: Row): Item {
+    const id = readName(row, "question_id") ?? "";
+    const video = readVideo(row, "video_name");
+    const question = row.text("question") ?? "";
+    const options = row.list("candidates") ?? [];
+    checkQuestion(row, question, options, "candidates");
+    const truth = options.length > 0 ? levelGaugeTruth(row, options, "gt_answer") : undefined;
+    const backgrounds = readBackgrounds(row);
+    return {
+      id,
+      row: row.number,
+      clip: { video },
+      question,
+      options,
+      truth: truth ?? "",
+      task: levelGaugeTask(readName(row, "question_type") ?? DEFAULT_TASK),
+      ...(Object.keys(backgrounds).length > 0 && { backgrounds }),
+    };
+  },
+};
+
+/** The paper's abbreviation of a task's name. */
+export function levelGaugeTask(name: string): string {
+  return SHORT_TASKS.get(name.toLowerCase()) ?? name;
+}
+
+/** The letter of `answer_number`, unless the answer's text, in `textColumn`, is that of another option. */
+export function levelGaugeTruth(row: Row, options: string[], textColumn: string): string | undefined {
+  row.require("answer_number");
+  const index = row.decimal("answer_number");
+  if (index === undefined) return undefined;
+  const option = options[index];
+  if (option === undefined) {
+    return row.reject(
+      "answer_number",
+      `${index} is not among the options, which count from 0 to ${options.length - 1}.`,
+    );
+  }
+  const text = row.text(textColumn);
+  if (text !== undefined && text !== option && options.includes(text)) {
+    return row.reject(
+      "answer_number",
+      `${index} is the option ${quote(option)}, but ${textColumn} says ${quote(text)}.`,
+    );
+  }
+  return optionLetter(index);
+}
+
+function readBackgrounds(row: Row): Record<number, string[]> {
+  const backgrounds: Record<number, string[]> = {};
+  for (const [column, cell] of row.cells) {
+    const count = Number(/^(\d+)_background$/.exec(column)?.[1]);
+    if (!count) continue;
+    const videos = cell instanceof JsonObject ? cell.entries.map(([video]) => video.trim()) : row.list(column);
+    if (!videos?.length) continue;
+    if (videos.length !== count) row.reject(column, `This should name ${count} videos, but names ${videos.length}.`);
+    backgrounds[count + 1] = videos.map((video) => videoPath(row, column, video));
+  }
+  return backgrounds;
+}

@@ -1,0 +1,90 @@
+import type { Problem } from "../../../protos/types.ts";
+import { messageOf } from "../../errors.ts";
+import { printable, UnreadableFile } from "../source.ts";
+import { LINE_BREAK, lineAt } from "./text.ts";
+
+/** Every member in file order. A plain object would move integer-like keys to the front, and drop repeated ones. */
+export class JsonObject {
+  readonly entries: [string, unknown][];
+
+  constructor(entries: [string, unknown][]) {
+    this.entries = entries;
+  }
+}
+
+export interface JsonRecord {
+  row: number;
+  value: unknown;
+}
+
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|\bNaN\b|-?\d[\d.eE+-]*/g;
+
+/** JSON, with objects as JsonObject. Python's NaN is null, and an integer too long for a double stays text. */
+export function parseJson(text: string): unknown {
+  let keys = 0;
+  const marked = text.replace(TOKEN, (token, string?: string, colon?: string) => {
+    if (string !== undefined) return colon ? `"${keys++}:${token.slice(1)}` : token;
+    if (token === "NaN") return "null";
+    return /^-?\d{16,}$/.test(token) ? `"${token}"` : token;
+  });
+  try {
+    return unmark(JSON.parse(marked));
+  } catch (error) {
+    throw syntaxFault(text) ?? error;
+  }
+}
+
+function unmark(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(unmark);
+  if (value === null || typeof value !== "object") return value;
+  return new JsonObject(
+    Object.entries(value).map(([key, member]) => [key.slice(key.indexOf(":") + 1), unmark(member)]),
+  );
+}
+
+/** Parses the text as the user wrote it, so that the message points at their line. */
+function syntaxFault(text: string): UnreadableFile | undefined {
+  try {
+    JSON.parse(text.replace(TOKEN, (token) => (token === "NaN" ? "0  " : token)));
+    return undefined;
+  } catch (error) {
+    const [, cause, offset] = /^(.*?)(?: in JSON)? at position (\d+)/s.exec(messageOf(error)) ?? [];
+    const line = offset === undefined ? undefined : lineAt(text, Number(offset));
+    return new UnreadableFile(`This is not valid JSON: ${cause ?? messageOf(error)}.`, line);
+  }
+}
+
+/** The records of a JSON document or of JSON Lines, whatever the file is called. */
+export function jsonRecords(text: string): { records: JsonRecord[]; problems: Problem[] } {
+  try {
+    return { records: listIn(parseJson(text)).map((value, index) => ({ row: index + 1, value })), problems: [] };
+  } catch (error) {
+    // A document that is laid out over lines opens with a list, or with a brace alone.
+    if (!/^\s*\{[ \t]*"/.test(text) || /^[^\n]*[[{,]\s*\n/.test(text.trimStart())) throw error;
+    return jsonLines(text);
+  }
+}
+
+/** The list itself, the one list of objects in a wrapper such as {"items": […]}, or a lone record. */
+function listIn(document: unknown): unknown[] {
+  if (Array.isArray(document)) return document;
+  const members = document instanceof JsonObject ? document.entries : [];
+  const wrapped = members.filter(
+    ([key, value]) => /^(items|data|rows|results|questions)$/i.test(key) && Array.isArray(value),
+  );
+  return wrapped.length === 1 ? listIn(wrapped[0]?.[1]) : [document];
+}
+
+function jsonLines(text: string): { records: JsonRecord[]; problems: Problem[] } {
+  const records: JsonRecord[] = [];
+  const problems: Problem[] = [];
+  for (const [index, line] of text.split(LINE_BREAK).entries()) {
+    if (line.trim() === "") continue;
+    try {
+      records.push({ row: index + 1, value: parseJson(line.trim()) });
+    } catch (error) {
+      problems.push({ row: index + 1, message: printable(messageOf(error)) });
+    }
+  }
+  return { records, problems };
+}

@@ -1,0 +1,98 @@
+import type { Problem } from "../../../protos/types.ts";
+import { at } from "../../collections.ts";
+import { fileProblem, quote, quoteSome, type SourceFile, UnreadableFile } from "../source.ts";
+import { parquetRecords, xlsxLines } from "./binary.ts";
+import { columnName, type GridLine, isBlank } from "./grid.ts";
+import { JsonObject, type JsonRecord, jsonRecords } from "./json.ts";
+import { Row } from "./row.ts";
+import { decodeText } from "./text.ts";
+
+export interface Table {
+  /** As `columnName` spells them. */
+  columns: Set<string>;
+  rows: Row[];
+  /** What is wrong with the file, or with rows that could not be split into cells. */
+  problems: Problem[];
+}
+
+/**
+ * Reads JSON, JSON Lines, CSV, TSV, xlsx or Parquet, and never throws. `known` names the columns that
+ * tell a header from the title above it, the most telling first.
+ */
+export async function readTable(file: SourceFile, known: readonly string[]): Promise<Table> {
+  try {
+    const magic = Buffer.from(file.bytes.subarray(0, 4)).toString("latin1");
+    if (magic === "PAR1") return fromRecords(file.name, await parquetRecords(file.bytes), []);
+    if (magic === "PK\x03\x04") return fromGrid(file.name, await xlsxLines(file.bytes, known));
+    if (magic === "\xd0\xcf\x11\xe0") {
+      throw new UnreadableFile("This is an xls workbook, or one with a password. Save it as plain xlsx or as CSV.");
+    }
+    const text = decodeText(file.bytes);
+    if (text.trim() === "") throw new UnreadableFile("The file is empty.");
+    if (/^\s*(\{|\[\s*([[\]{"\d]|$))/.test(text) || /\.(jsonl?|ndjson)$/i.test(file.name)) {
+      const { records, problems } = jsonRecords(text);
+      return fromRecords(file.name, records, problems);
+    }
+    const { delimitedLines } = await import("./delimited.ts");
+    return fromGrid(file.name, delimitedLines(text, known));
+  } catch (error) {
+    return { columns: new Set(), rows: [], problems: [fileProblem(file, error)] };
+  }
+}
+
+/** One problem for the file, rather than one for each row, when it has no rows or lacks a column. */
+export function shapeProblems(file: SourceFile, table: Table, required: readonly string[]): Problem[] {
+  if (table.rows.length === 0) {
+    return table.problems.length > 0 ? [] : [{ file: file.name, message: "The file has no rows." }];
+  }
+  return required
+    .filter((column) => !table.columns.has(column))
+    .map((field) => ({
+      file: file.name,
+      field,
+      message: `This column is missing. The file has ${quoteSome(table.columns)}.`,
+    }));
+}
+
+function fromRecords(file: string, records: JsonRecord[], problems: Problem[]): Table {
+  const table: Table = { columns: new Set(), rows: [], problems: problems.map((problem) => ({ file, ...problem })) };
+  for (const { row, value } of records) {
+    if (!(value instanceof JsonObject)) {
+      if (value !== null) table.problems.push({ file, row, message: "A row must be an object with named fields." });
+      continue;
+    }
+    const entries = value.entries.map(([key, cell]) => [columnName(key), cell] as const);
+    const names = entries.map(([name]) => name);
+    const repeated = firstRepeat(names);
+    if (repeated) table.problems.push({ file, row, message: `The field ${quote(repeated)} is given twice.` });
+    if (repeated || entries.every(([, cell]) => isBlank(cell))) continue;
+    for (const name of names) table.columns.add(name);
+    table.rows.push(new Row(file, row, new Map(entries), "record"));
+  }
+  return table;
+}
+
+function fromGrid(file: string, lines: GridLine[]): Table {
+  const header = at(lines, 0);
+  const names = header.cells.map(columnName);
+  const repeated = firstRepeat(names);
+  if (repeated) throw new UnreadableFile(`Two columns are called ${quote(repeated)}.`, header.row);
+  const width = names.findLastIndex(Boolean) + 1;
+  const table: Table = { columns: new Set(names.filter(Boolean)), rows: [], problems: [] };
+  for (const { row, cells } of lines) {
+    // Files that were joined end to end repeat their header.
+    if (cells.every(isBlank) || names.every((name, index) => name === columnName(cells[index]))) continue;
+    if (cells.slice(width).every(isBlank)) {
+      table.rows.push(new Row(file, row, new Map(names.map((name, index) => [name, cells[index] ?? ""])), "grid"));
+    } else {
+      const message = `The row has more cells than the header's ${width}. Put quotes around a cell that holds the delimiter.`;
+      table.problems.push({ file, row, message });
+    }
+  }
+  return table;
+}
+
+function firstRepeat(names: string[]): string | undefined {
+  const seen = new Set<string>();
+  return names.find((name) => name !== "" && seen.size === seen.add(name).size);
+}
