@@ -1,0 +1,95 @@
+import type { OutcomeCounts, Provenance, Report, Warning } from "../protos/types.ts";
+import { groupBy } from "./collections.ts";
+import { positionsOf } from "./position/conditions.ts";
+import { positionReport } from "./position/figures.ts";
+import { positionWarnings } from "./position/warnings.ts";
+import { type TaskTotal, type TrialResult, totalOutcomes } from "./results.ts";
+import { sum } from "./statistics/summary.ts";
+import { type Tally, tallyTotals, tallyTrials } from "./tally.ts";
+import { counted } from "./wording.ts";
+
+export type ReportInput = {
+  provenance: Provenance;
+  warnings: Warning[];
+  /** What was planned, so that trials that never came count as missing. Default: what the rows name. */
+  conditions?: string[];
+  /** The ids of the planned items. Default: what the rows name. */
+  items?: string[];
+  stoppedEarly?: boolean;
+} & ({ kind: "trials"; results: TrialResult[] } | { kind: "totals"; totals: TaskTotal[] });
+
+/** From this share on, replies without an answer can move the figures as much as a real bias does. */
+const NOTABLE_UNANSWERED_SHARE = 0.05;
+const FAILURES_SHOWN = 3;
+const FAILURE_LENGTH = 300;
+
+/** The same rows give the same report to the last bit, in whatever order they come. */
+export function buildReport(input: ReportInput): Report {
+  const rows = input.kind === "trials" ? input.results : input.totals;
+  const conditions = [...new Set(input.conditions ?? rows.map(({ condition }) => condition))];
+  const positions = positionsOf(conditions);
+  const tally =
+    input.kind === "trials"
+      ? tallyTrials(input.results, conditions, input.items)
+      : tallyTotals(input.totals, conditions);
+  const position = positionReport(positions, tally.tasks);
+  return {
+    schemaVersion: 1,
+    protocol: "position",
+    complete: tally.itemsLeftOut === 0 && tally.tasks.length > 0,
+    stoppedEarly: input.stoppedEarly ?? false,
+    outcomes: tally.outcomes,
+    items: sum(tally.tasks.map(({ items }) => items)),
+    itemsLeftOut: tally.itemsLeftOut,
+    warnings: [
+      ...input.warnings,
+      ...gapWarnings(tally),
+      ...answerWarnings(tally.outcomes),
+      ...positionWarnings(position, conditions),
+    ],
+    provenance: input.provenance,
+    position,
+  };
+}
+
+function gapWarnings({ tasks, failures, missingTrials, itemsLeftOut }: Tally): Warning[] {
+  const warnings: Warning[] = [];
+  const consequence = `In all, ${counted(itemsLeftOut, "item is", "items are")} left out of every condition.`;
+  if (failures.length > 0) {
+    const message = `${counted(failures.length, "trial")} failed: ${commonest(failures)}. ${consequence}`;
+    warnings.push({ reason: "TRIALS_FAILED", message });
+  }
+  if (missingTrials > 0) {
+    const message = `${counted(missingTrials, "trial has", "trials have")} no result. ${consequence}`;
+    warnings.push({ reason: "TRIALS_MISSING", message });
+  }
+  if (tasks.length === 0) {
+    const message = "No item has a result under every condition, so there are no figures.";
+    warnings.push({ reason: "NO_USABLE_ITEMS", message });
+  }
+  return warnings;
+}
+
+function commonest(failures: string[]): string {
+  const shortened = failures.map((text) => (text.length > FAILURE_LENGTH ? `${text.slice(0, FAILURE_LENGTH)}…` : text));
+  const shown = [...groupBy(shortened.sort(), (message) => message)]
+    .map(([message, group]) => ({ message, count: group.length }))
+    .sort((a, b) => b.count - a.count)
+    .slice(0, FAILURES_SHOWN);
+  const others = failures.length - sum(shown.map(({ count }) => count));
+  const parts = shown.map(({ message, count }) => `${count} × "${message}"`);
+  return [...parts, ...(others > 0 ? [`${others} for other reasons`] : [])].join(", ");
+}
+
+function answerWarnings(outcomes: OutcomeCounts): Warning[] {
+  const { unparsed, truncated, refused, failed } = outcomes;
+  const replies = totalOutcomes(outcomes) - failed;
+  const unanswered = unparsed + truncated + refused;
+  if (unanswered === 0 || unanswered / replies < NOTABLE_UNANSWERED_SHARE) return [];
+  const kinds = Object.entries({ unparsed, truncated, refused }).filter(([, count]) => count > 0);
+  const message =
+    `No answer in ${unanswered} of ${counted(replies, "reply", "replies")} ` +
+    `(${kinds.map(([kind, count]) => `${count} ${kind}`).join(", ")}); these count as not correct.` +
+    (truncated > 0 ? " Raise --max-tokens so that the model can finish." : "");
+  return [{ reason: "REPLIES_WITHOUT_ANSWER", message }];
+}

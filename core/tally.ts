@@ -1,0 +1,91 @@
+import type { OutcomeCounts } from "../protos/types.ts";
+import { at, groupBy } from "./collections.ts";
+import { FramegaugeError } from "./errors.ts";
+import { countOutcomes, noOutcomes, type TaskTotal, type TrialResult } from "./results.ts";
+import { mean, sum } from "./statistics/summary.ts";
+
+/** The items of one task that have a score under every condition. */
+export interface TaskTally {
+  task: string;
+  items: number;
+  /** From 0 to 1, by condition. */
+  accuracy: Map<string, number>;
+}
+
+/** Results reduced to what the figures need. Everything is summed in sorted order, so the rows' order leaves no trace. */
+export interface Tally {
+  tasks: TaskTally[];
+  outcomes: OutcomeCounts;
+  itemsLeftOut: number;
+  missingTrials: number;
+  /** The message of each failed trial. */
+  failures: string[];
+}
+
+export function tallyTrials(results: TrialResult[], conditions: string[], plannedItems?: string[]): Tally {
+  const byItem = sortedGroups(results, ({ item }) => item);
+  const items = new Set(plannedItems ?? byItem.keys());
+  for (const [item, trials] of byItem) {
+    if (!items.has(item)) throw inconsistent(`Item "${item}" has results, but was not planned.`);
+    if (trials.some(({ task }) => task !== at(trials, 0).task))
+      throw inconsistent(`Item "${item}" is in several tasks.`);
+    checkConditions(`Item "${item}"`, trials, conditions);
+  }
+
+  const whole = [...byItem.values()].filter(
+    (trials) => trials.length === conditions.length && trials.every(({ outcome }) => outcome !== "failed"),
+  );
+  const tasks = [...sortedGroups(whole.flat(), ({ task }) => task)].map(([task, trials]): TaskTally => {
+    const byCondition = [...groupBy(trials, ({ condition }) => condition)];
+    const accuracy = new Map(byCondition.map(([condition, group]) => [condition, mean(group.map(scoreOf))]));
+    return { task, items: trials.length / conditions.length, accuracy };
+  });
+  return {
+    tasks,
+    outcomes: countOutcomes(results),
+    itemsLeftOut: items.size - whole.length,
+    missingTrials: items.size * conditions.length - results.length,
+    failures: results.filter(({ outcome }) => outcome === "failed").map(({ failure }) => failure || "no reason given"),
+  };
+}
+
+/** Totals do not say which items they count, so a task whose conditions differ in size is left out whole. */
+export function tallyTotals(totals: TaskTotal[], conditions: string[]): Tally {
+  const tally: Tally = { tasks: [], outcomes: noOutcomes(), itemsLeftOut: 0, missingTrials: 0, failures: [] };
+  for (const [task, rows] of sortedGroups(totals, (total) => total.task)) {
+    checkConditions(`Task "${task}"`, rows, conditions);
+    const items = Math.max(...rows.map((row) => row.items));
+    const trials = sum(rows.map((row) => row.items));
+    const correct = sum(rows.map((row) => row.correct));
+    const missing = items * conditions.length - trials;
+    tally.outcomes.correct += correct;
+    tally.outcomes.wrong += trials - correct;
+    tally.missingTrials += missing;
+    if (missing > 0) tally.itemsLeftOut += items;
+    else if (items > 0) {
+      tally.tasks.push({ task, items, accuracy: new Map(rows.map((row) => [row.condition, row.correct / items])) });
+    }
+  }
+  return tally;
+}
+
+function scoreOf({ score, outcome }: TrialResult): number {
+  return score ?? (outcome === "correct" ? 1 : 0);
+}
+
+function checkConditions(subject: string, rows: { condition: string }[], conditions: string[]): void {
+  const unseen = new Set(conditions);
+  for (const { condition } of rows) {
+    if (unseen.delete(condition)) continue;
+    const fault = conditions.includes(condition) ? "more than one result" : "a result that was not planned";
+    throw inconsistent(`${subject} has ${fault} under condition "${condition}".`);
+  }
+}
+
+function sortedGroups<T>(values: T[], keyOf: (value: T) => string): Map<string, T[]> {
+  return new Map([...groupBy(values, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function inconsistent(message: string): FramegaugeError {
+  return new FramegaugeError("invalid", "RESULTS_INCONSISTENT", message);
+}
