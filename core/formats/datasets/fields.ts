@@ -35,15 +35,18 @@ export function videoPath(row: Row, column: string, written: string): string {
   return path;
 }
 
-export function checkQuestion(row: Row, question: string, options: string[], optionsColumn: string): void {
+export function checkOptions(row: Row, column: string, options: string[]): void {
   const empty = options.indexOf("");
   if (options.length === 0) {
-    row.reject(optionsColumn, "The row has no options. Open-ended questions cannot be evaluated yet.");
+    row.reject(column, "The row has no options. Open-ended questions cannot be evaluated yet.");
   } else if (options.length < 2 || options.length > MAX_OPTIONS) {
-    row.reject(optionsColumn, `A question needs 2 to ${MAX_OPTIONS} options, and this has ${options.length}.`);
+    row.reject(column, `A question needs 2 to ${MAX_OPTIONS} options, and this has ${options.length}.`);
   } else if (empty >= 0) {
-    row.reject(optionsColumn, `Option ${optionLetter(empty)} is empty.`);
+    row.reject(column, `Option ${optionLetter(empty)} is empty.`);
   }
+}
+
+export function checkQuestion(row: Row, question: string, options: string[]): void {
   const text = [question, ...options].join("");
   if (text.length > MAX_TEXT_LENGTH) {
     row.reject(

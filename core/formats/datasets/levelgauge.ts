@@ -2,7 +2,7 @@ import { DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
 import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
-import { checkQuestion, readName, readVideo, videoPath } from "./fields.ts";
+import { checkOptions, checkQuestion, readName, readVideo, videoPath } from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
 
 const SHORT_TASKS = new Map([
@@ -21,7 +21,8 @@ export const levelGaugeFormat: DatasetFormat = {
     const video = readVideo(row, "video_name");
     const question = row.text("question") ?? "";
     const options = row.list("candidates") ?? [];
-    checkQuestion(row, question, options, "candidates");
+    checkOptions(row, "candidates", options);
+    checkQuestion(row, question, options);
     const truth = options.length > 0 ? levelGaugeTruth(row, options, "gt_answer") : undefined;
     const backgrounds = readBackgrounds(row);
     return {

@@ -2,7 +2,7 @@ import { range } from "../../collections.ts";
 import { type ClipSpan, DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
 import { quote, quoteSome } from "../source.ts";
 import type { Row } from "../table/row.ts";
-import { checkQuestion, MAX_OPTIONS, readName, readVideo, videoPath } from "./fields.ts";
+import { checkOptions, checkQuestion, MAX_OPTIONS, readName, readVideo, videoPath } from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
 
 const REQUIRED = ["id", "video", "question", "answer"];
@@ -18,7 +18,8 @@ export const ownFormat: DatasetFormat = {
     const question = row.text("question") ?? "";
     const written = readOptions(row);
     const options = withoutLetters(written);
-    checkQuestion(row, question, options, "options");
+    checkOptions(row, "options", options);
+    checkQuestion(row, question, options);
     const truth = options.length > 1 ? readTruth(row, options, written) : undefined;
     const videoType = readName(row, "video_type") ?? readName(row, "videotype");
     const backgrounds = (row.list("backgrounds") ?? []).map((video) => videoPath(row, "backgrounds", video));

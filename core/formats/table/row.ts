@@ -53,13 +53,13 @@ export class Row {
     return Number.isFinite(value) ? value : this.reject(column, `${quote(text)} is not a number.`);
   }
 
-  /** A list, or its text in JSON or Python. An empty entry is "". */
-  list(column: string): string[] | undefined {
+  /** A list, or its text in JSON or Python. An empty entry is "", and `exact` keeps the spaces around one. */
+  list(column: string, { exact = false } = {}): string[] | undefined {
     if (!this.has(column)) return undefined;
     const cell = this.cells.get(column);
     const values = typeof cell === "string" ? parseList(cell.trim()) : cell;
     if (!Array.isArray(values)) return this.reject(column, 'This must be a list, such as ["one", "two"].');
-    return values.map((value) => this.#textOf(column, value) ?? "");
+    return values.map((value) => (exact && typeof value === "string" ? value : (this.#textOf(column, value) ?? "")));
   }
 
   #textOf(column: string, value: unknown): string | undefined {

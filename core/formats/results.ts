@@ -1,0 +1,71 @@
+import { posix } from "node:path";
+import { groupBy } from "../collections.ts";
+import { refuseProblems } from "../errors.ts";
+import { isLevelGaugeFile, readLevelGaugeResults } from "./results/levelgauge.ts";
+import { readOwnResults } from "./results/own.ts";
+import type { Filter, Reading, ResultSet, ResultSource } from "./results/set.ts";
+import { quoteSome, type SourceFile } from "./source.ts";
+import { columnName } from "./table/grid.ts";
+
+export type { ResultSet, ResultSource };
+
+const TABLE_NAME = /\.(csv|tsv|jsonl?|ndjson|xlsx|parquet)$/i;
+
+/** Stored results, as the sets that each get a report. Bad input is refused with all its problems. */
+export async function readResults(sources: ResultSource[], where: Record<string, string>): Promise<ResultSet[]> {
+  const filter: Filter = Object.entries(where).map(([column, value]) => [columnName(column), value]);
+  const readings: Reading[] = [];
+  for (const group of groupBy(sources, groupOf).values()) readings.push(await readGroup(group, filter));
+  refuseProblems(
+    "RESULTS_INVALID",
+    "the results",
+    readings.flatMap(({ problems }) => problems),
+  );
+  return readings.flatMap(({ sets }) => sets);
+}
+
+/** Each path stands alone, except those given with a condition, and Video-LevelGauge's files named one by one. */
+function groupOf(source: ResultSource): string {
+  return source.condition === undefined ? `path ${folderOrFile(source)}` : "conditions";
+}
+
+function folderOrFile({ path, condition }: ResultSource): string {
+  return condition === undefined && isLevelGaugeFile(path) ? posix.dirname(path.replaceAll("\\", "/")) : path;
+}
+
+async function readGroup(sources: ResultSource[], filter: Filter): Promise<Reading> {
+  const path = [...new Set(sources.map(folderOrFile))].join(", ");
+  const isLevelGauge = sources.some(
+    ({ files, condition }) => condition === undefined && files.some(({ name }) => isLevelGaugeFile(name)),
+  );
+  const chosen = sources.map((source) => ({ ...source, files: resultFiles(source, isLevelGauge) }));
+  const files = chosen.flatMap((source) => source.files);
+  const { sets, problems } = isLevelGauge
+    ? await readLevelGaugeResults(path, files, filter)
+    : await readOwnResults(chosen, filter);
+
+  for (const source of chosen) {
+    if (source.files.length === 0) problems.push({ file: source.path, message: "The folder holds no results files." });
+  }
+  if (sets.length === 0 && problems.length === 0) {
+    const clauses = quoteSome(filter.map((clause) => clause.join("=")));
+    problems.push({ file: path, message: filter.length > 0 ? `No row matches ${clauses}.` : "There are no results." });
+  }
+  const unread = sources.flatMap((source) => source.files).filter((file) => !files.includes(file) && isTable(file));
+  if (unread.length > 0) {
+    const message = `These files are not among Video-LevelGauge's, and were not read: ${quoteSome(unread.map(({ name }) => name))}.`;
+    for (const set of sets) set.warnings.push({ reason: "UNREAD_FILES", message });
+  }
+  return { sets, problems };
+}
+
+/** A lone file is read whatever its name. A folder may hold notes and reports as well. */
+function resultFiles({ files }: ResultSource, isLevelGauge: boolean): SourceFile[] {
+  if (isLevelGauge) return files.filter(({ name }) => isLevelGaugeFile(name));
+  return files.length === 1 ? files : files.filter(isTable);
+}
+
+/** Names that start with `.` or `~$` are what macOS and Excel leave beside a file. */
+function isTable({ name }: SourceFile): boolean {
+  return TABLE_NAME.test(name) && !/(^|[\\/])(\.|~\$)[^\\/]*$/.test(name);
+}

@@ -1,0 +1,23 @@
+import type { Row } from "../table/row.ts";
+
+// In an exported CSV, TSV or xlsx, a leading apostrophe means "the rest is text, exactly as it stands".
+
+/** What a spreadsheet would run, what a reader would trim or take for no value, and the guard itself. */
+const NEEDS_GUARD = /^[=+\-@＝＋－＠'\s\p{Cc}]|\s$|\r|^$/u;
+
+export function guarded(text: string): string {
+  return NEEDS_GUARD.test(text) ? `'${text}` : text;
+}
+
+/** Only an export has this column, so other people's apostrophes are left alone. */
+export function isExported(row: Row): boolean {
+  return row.cells.has("provenance");
+}
+
+/** A cell's text: exactly as it was written in an export, and tidied in any other table. */
+export function textOf(row: Row, column: string): string | undefined {
+  const cell = row.cells.get(column);
+  if (typeof cell !== "string" || !isExported(row)) return row.text(column);
+  if (row.layout === "record") return cell;
+  return cell.startsWith("'") ? cell.slice(1) : row.text(column);
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import type { Provenance, Settings } from "../../../protos/types.ts";
+import { describeProblem, FramegaugeError, messageOf } from "../../errors.ts";
+import { parseOrRefuse, resolveSettings } from "../../settings.ts";
+import { printable } from "../source.ts";
+import type { Row } from "../table/row.ts";
+
+const provenanceSchema = z.object({
+  evaluation: z.string().optional(),
+  revision: z.int32().min(0).optional(),
+  model: z.string().optional(),
+  checkpoint: z.string().optional(),
+  dataset: z.string().optional(),
+  datasetDigest: z.string().optional(),
+  settings: z.custom<Settings>().optional(),
+  files: z.array(z.string()).default([]),
+  versions: z.record(z.string(), z.string()).default({}),
+  calibration: z.boolean().default(false),
+} satisfies Record<keyof Provenance, z.ZodType>);
+
+export function unknownProvenance(files: string[]): Provenance {
+  return { files, versions: {}, calibration: false };
+}
+
+/** The `provenance` cell of an export. */
+export function readProvenance(row: Row): Provenance | undefined {
+  const text = row.text("provenance");
+  if (text === undefined) return undefined;
+  try {
+    const provenance = parseOrRefuse(provenanceSchema, JSON.parse(text), "RESULTS_INVALID", "the provenance");
+    // Only a check: defaults that the file does not state are not facts about it.
+    resolveSettings(provenance.settings);
+    return provenance;
+  } catch (error) {
+    const cause = error instanceof FramegaugeError ? error.problems.map(describeProblem).join("; ") : messageOf(error);
+    return row.reject("provenance", `This is not the provenance that an export writes: ${printable(cause)}`);
+  }
+}

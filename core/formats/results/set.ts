@@ -1,0 +1,58 @@
+import type { Problem, Provenance, Warning } from "../../../protos/types.ts";
+import type { TaskTotal, TrialResult } from "../../results.ts";
+import { quote, type SourceFile } from "../source.ts";
+import type { Row } from "../table/row.ts";
+
+/** One file, or the files of a folder. */
+export interface ResultSource {
+  path: string;
+  files: SourceFile[];
+  /** Stands in for a missing `condition` column. */
+  condition?: string;
+}
+
+/** What one report is made from. */
+export type ResultSet = { provenance: Provenance; warnings: Warning[] } & (
+  | { kind: "trials"; results: TrialResult[] }
+  | { kind: "totals"; totals: TaskTotal[] }
+);
+
+/** The sets mean nothing unless there are no problems. */
+export interface Reading {
+  sets: ResultSet[];
+  problems: Problem[];
+}
+
+/** Pairs of a column, as `columnName` spells it, and the value that it must have. */
+export type Filter = [column: string, value: string][];
+
+export interface ReadTrial {
+  row: Row;
+  result: TrialResult;
+}
+
+/** Notes each row that repeats a trial of its set, or that gives an item another task or clip. */
+export function checkAgreement(trials: ReadTrial[]): void {
+  const items = new Map<string, { first: ReadTrial; rows: Map<string, Row> }>();
+  for (const trial of trials) {
+    const { row, result } = trial;
+    if (result.item === "" || result.condition === "") continue;
+    const item = items.get(result.item) ?? { first: trial, rows: new Map<string, Row>() };
+    items.set(result.item, item);
+    const place = (other: Row): string => `row ${other.number}${other.file === row.file ? "" : ` of ${other.file}`}`;
+    const earlier = item.rows.get(result.condition);
+    if (earlier) {
+      row.reject("item", `${quote(result.item)} under condition ${result.condition} is also in ${place(earlier)}.`);
+    } else {
+      item.rows.set(result.condition, row);
+    }
+    for (const field of ["task", "clip"] as const) {
+      const expected = item.first.result[field];
+      if (result[field] === expected) continue;
+      row.reject(
+        field,
+        `The item's ${field} is ${quote(result[field])} here, but ${quote(expected)} in ${place(item.first.row)}.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import type { Outcome } from "../../../protos/types.ts";
+import { readOutcome } from "../../answers/outcome.ts";
+import { range } from "../../collections.ts";
+import { DEFAULT_TASK, optionLetter } from "../../item.ts";
+import { noOutcomes, type TrialResult } from "../../results.ts";
+import { checkOptions } from "../datasets/fields.ts";
+import { quote } from "../source.ts";
+import type { Row } from "../table/row.ts";
+import { isExported, textOf } from "./guard.ts";
+
+type Verdict = Pick<TrialResult, "outcome" | "score" | "choice" | "failure">;
+type Answer = Pick<TrialResult, "truth" | "options" | "response">;
+
+/** A score from here up is counted as `correct`. Statistics use the score itself. */
+const PASS_MARK = 0.5;
+const OUTCOMES = Object.keys(noOutcomes()) as Outcome[];
+const TRUTH_WORDS = new Map([
+  ["true", 1],
+  ["yes", 1],
+  ["false", 0],
+  ["no", 0],
+]);
+
+/** One row of our own results table. Its problems are noted on the row. */
+export function readTrial(row: Row, givenCondition: string | undefined): TrialResult {
+  const item = textOf(row, "item") || (row.reject("item", "A value is needed.") ?? "");
+  const condition = readCondition(row, givenCondition) ?? "";
+  const answer = {
+    truth: readLetter(row, "truth"),
+    options: row.list("options", { exact: isExported(row) }),
+    response: textOf(row, "response"),
+  };
+  const result: TrialResult = {
+    item,
+    condition,
+    clip: textOf(row, "clip") || item,
+    task: textOf(row, "task") || DEFAULT_TASK,
+    choice: readLetter(row, "choice"),
+    failure: textOf(row, "failure"),
+    ...answer,
+    ...readVerdict(row, answer),
+  };
+  for (const field of Object.keys(result) as (keyof TrialResult)[]) {
+    if (result[field] === undefined) delete result[field];
+  }
+  return result;
+}
+
+/** `alone` or a position, spelt as reports spell it. */
+export function conditionName(text: string): string | undefined {
+  const name = text.trim().toLowerCase();
+  return name === "alone" ? name : /^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1];
+}
+
+export function unknownCondition(text: string): string {
+  return `${quote(text)} is not a condition. Use alone, or a position counted from 1.`;
+}
+
+/** An empty reply is "". Null, or no field at all, means that none came. */
+export function replyOf(row: Row, column: string): string | undefined {
+  return textOf(row, column) ?? (typeof row.cells.get(column) === "string" ? "" : undefined);
+}
+
+function readCondition(row: Row, given: string | undefined): string | undefined {
+  if (given === undefined) row.require("condition");
+  const text = row.text("condition");
+  if (text === undefined) return given;
+  const condition = conditionName(text) ?? row.reject("condition", unknownCondition(text));
+  if (given === undefined || condition === given) return condition;
+  return row.reject("condition", `The row says ${quote(text)}, but the file was given as condition ${given}.`);
+}
+
+/** Tables mark "no choice" in many ways, so anything but a letter is none. */
+function readLetter(row: Row, column: string): string | undefined {
+  return /^\(?([a-z])[.)]?$/i.exec(row.text(column) ?? "")?.[1]?.toUpperCase();
+}
+
+function readVerdict(row: Row, answer: Answer): Verdict {
+  const scoreColumn = ["correct", "score"].find((column) => row.has(column));
+  const score = scoreColumn === undefined ? undefined : readScore(row, scoreColumn);
+  if (row.has("outcome")) return statedVerdict(row, score);
+  if (row.has("failure") && !score) return { outcome: "failed" };
+  if (score !== undefined) return { outcome: score >= PASS_MARK ? "correct" : "wrong", score };
+
+  const isScored = row.cells.has("correct") || row.cells.has("score");
+  const text = isScored ? undefined : replyOf(row, "response");
+  if (text === undefined) return { outcome: "failed", failure: "The file holds no result for this trial." };
+  const { options = [], truth = "" } = answer;
+  row.require("options", "truth");
+  checkOptions(row, "options", options);
+  if (options.length > 0 && !range(options.length).map(optionLetter).includes(truth)) {
+    row.reject("truth", `${quote(row.text("truth") ?? "")} is not the letter of one of the ${options.length} options.`);
+  }
+  return row.problems.length > 0 ? { outcome: "failed" } : readOutcome({ text, finish: "stop" }, { options, truth });
+}
+
+function readScore(row: Row, column: string): number | undefined {
+  const score = TRUTH_WORDS.get(row.text(column)?.toLowerCase() ?? "") ?? row.decimal(column);
+  if (score === undefined) return undefined;
+  if (column === "correct" && !isExported(row) && score !== 0 && score !== 1) {
+    return row.reject(column, `${score} is not 1 or 0. Partial credit goes in a column called score.`);
+  }
+  return score >= 0 && score <= 1 ? score : row.reject(column, `${score} is not from 0 to 1.`);
+}
+
+function statedVerdict(row: Row, stated: number | undefined): Verdict {
+  const text = row.text("outcome") ?? "";
+  const outcome = OUTCOMES.find((name) => name === text.toLowerCase());
+  const score = stated ?? Number(outcome === "correct");
+  if (outcome === undefined) {
+    row.reject("outcome", `${quote(text)} is not one of ${OUTCOMES.join(", ")}.`);
+  } else if ((outcome === "correct") !== score >= PASS_MARK) {
+    row.reject("outcome", `The outcome ${outcome} contradicts the score ${score}.`);
+  }
+  return outcome === undefined || outcome === "failed" ? { outcome: "failed" } : { outcome, score };
+}
