@@ -21,11 +21,13 @@ export interface FfmpegOutput {
 
 /** ffmpeg gave up on its input, crashed on it or ran out of time. Faults of the machine are other errors. */
 export class FfmpegFailure extends Error {
+  readonly kind: "refusal" | "crash" | "deadline";
   readonly stderr: string;
 
-  constructor(message: string, stderr: string) {
+  constructor(kind: FfmpegFailure["kind"], message: string, stderr = "") {
     super(message);
     this.name = "FfmpegFailure";
+    this.kind = kind;
     this.stderr = stderr;
   }
 }
@@ -114,7 +116,7 @@ async function execute({ inputs, outputs, cwd, deadlineSeconds, signal }: Ffmpeg
   const onAbort = (): void => stop(signal?.reason);
   signal?.addEventListener("abort", onAbort);
   const timer = setTimeout(
-    () => stop(new FfmpegFailure(`ffmpeg did not finish within ${Math.round(deadlineSeconds)} s`, "")),
+    () => stop(new FfmpegFailure("deadline", `ffmpeg did not finish within ${Math.round(deadlineSeconds)} s`)),
     Math.min(deadlineSeconds * 1000, LONGEST_TIMER_MS),
   );
   try {
@@ -138,7 +140,8 @@ function explain(error: NodeJS.ErrnoException, stderr: string): Error {
   const ending = /^ffmpeg (?:exited with code (\d+)|was killed with signal (\w+))/.exec(error.message);
   if (!ending) return error;
   const [summary, code, signal] = ending;
-  if (signal && /^SIG(SEGV|ABRT|BUS|FPE|ILL)$/.test(signal)) return new FfmpegFailure("ffmpeg crashed", stderr);
+  if (signal && /^SIG(SEGV|ABRT|BUS|FPE|ILL)$/.test(signal))
+    return new FfmpegFailure("crash", "ffmpeg crashed", stderr);
   // ffmpeg catches SIGINT and SIGTERM, and exits with 255, or with 123 after several.
   if (signal || code === "255" || code === "123") {
     return new FramegaugeError("unavailable", "FFMPEG_INTERRUPTED", `Something outside stopped ffmpeg: ${summary}.`);
@@ -146,7 +149,7 @@ function explain(error: NodeJS.ErrnoException, stderr: string): Error {
   const shortage =
     /No space left on device|Disk quota exceeded|Too many open files|Resource temporarily unavailable/.exec(stderr);
   if (shortage) return new FramegaugeError("unavailable", "FFMPEG_STARVED", `ffmpeg could not go on: ${shortage[0]}.`);
-  return new FfmpegFailure(error.message.trim(), stderr);
+  return new FfmpegFailure("refusal", error.message.trim(), stderr);
 }
 
 function notUsable(cause: string): FramegaugeError {

@@ -1,0 +1,55 @@
+import { setMaxListeners } from "node:events";
+import type { Stats } from "node:fs";
+import { stat } from "node:fs/promises";
+import { digestOf } from "../../../core/digest.ts";
+import { frameFolder, listFrames } from "./frame-folder.ts";
+import { blameVideo, MediaError } from "./media-error.ts";
+import type { Source } from "./source.ts";
+import { videoFile } from "./video-file.ts";
+
+export interface VideoFacts {
+  /** SHA-256 of the file, or of the hashes of a folder's frames in order. */
+  digest: string;
+  kind: "file" | "frames";
+  /** Seconds. A folder counts as one frame a second. */
+  duration: number;
+  /** By the packet index. Fewer may really decode. */
+  frameCount: number;
+}
+
+/** Checks a video file or a folder of frames cheaply: its packet index and its first frame. */
+export async function inspectVideo(path: string, signal: AbortSignal): Promise<VideoFacts> {
+  // One signal may well serve many inspections at once.
+  setMaxListeners(0, signal);
+  try {
+    const { kind, source } = await openVideo(path, signal);
+    // The digest comes first, so that an unreadable file is called that rather than damaged.
+    const digest = await source.digest();
+    const { stamps, duration } = await source.survey();
+    return { digest, kind, duration, frameCount: stamps.length };
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error;
+  }
+}
+
+/** A fingerprint from sizes and times alone, which changes when the video is replaced. */
+export async function videoStamp(path: string): Promise<string> {
+  // A copy can keep the size and the modification time, but not the time of the last change of status.
+  const marks = ({ size, mtimeMs, ctimeMs }: Stats): number[] => [size, mtimeMs, ctimeMs];
+  const stats = await stat(path).catch(blameVideo);
+  if (!stats.isDirectory()) return digestOf(marks(stats));
+  return digestOf((await listFrames(path)).map(({ name, stats }) => [name, ...marks(stats)]));
+}
+
+export async function openVideo(
+  path: string,
+  signal: AbortSignal,
+): Promise<{ kind: VideoFacts["kind"]; source: Source }> {
+  const stats = await stat(path).catch(blameVideo);
+  if (stats.isDirectory()) return { kind: "frames", source: await frameFolder(path, signal) };
+  // Reading a pipe or a device could last for ever.
+  if (!stats.isFile()) throw new MediaError("The video is neither a file nor a folder of frames.");
+  if (stats.size === 0) throw new MediaError("The file is empty.");
+  return { kind: "file", source: videoFile(path, stats.size, signal) };
+}

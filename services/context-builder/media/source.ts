@@ -1,0 +1,43 @@
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Frames wanted at one size, by index. */
+export interface Wanted extends Size {
+  indices: number[];
+}
+
+/** What a whole decode tells of a video. */
+export interface Timeline {
+  /** Each frame's timestamp in microseconds, strictly rising. */
+  stamps: number[];
+  /** True when the decoder met errors, so that frames may be lost or patched up. */
+  damaged: boolean;
+}
+
+/** Seconds from the first frame. */
+export function timesOf(stamps: number[]): number[] {
+  const [first = 0] = stamps;
+  return stamps.map((stamp) => (stamp - first) / 1e6);
+}
+
+export interface Extraction {
+  timeline: Timeline;
+  /** Undefined when this extraction did not make that frame. */
+  jpeg(size: Size, index: number): Promise<Buffer | undefined>;
+}
+
+/** A video file or a folder of frames, as it lies on this machine. */
+export interface Source {
+  /** SHA-256 of the content. */
+  digest(): Promise<string>;
+  /** The frames' timestamps as far as they can be told cheaply. Checks that the first frame decodes. */
+  survey(): Promise<{ stamps: number[]; duration: number }>;
+  /** Makes the wanted frames, which last until `use` ends. Without a known timeline it may miss some. */
+  extract<T>(wanted: Wanted[], known: Timeline | undefined, use: (extraction: Extraction) => Promise<T>): Promise<T>;
+}
+
+export function sizeName({ width, height }: Size): string {
+  return `${width}x${height}`;
+}

@@ -1,0 +1,21 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import { decode } from "./decode.ts";
+import { blameVideo } from "./media-error.ts";
+import { readPacketIndex } from "./packet-index.ts";
+import type { Source } from "./source.ts";
+
+export function videoFile(path: string, bytes: number, signal: AbortSignal): Source {
+  // Far slower than any real decode, even of well-compressed video on a busy machine.
+  const deadlineSeconds = 600 + bytes / 20_000;
+  return {
+    async digest() {
+      const hash = createHash("sha256");
+      await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), hash, { signal }).catch(blameVideo);
+      return hash.digest("hex");
+    },
+    survey: () => readPacketIndex(path, bytes, signal),
+    extract: (wanted, known, use) => decode({ path, wanted, known, deadlineSeconds, signal }, use),
+  };
+}
