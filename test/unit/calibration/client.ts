@@ -1,0 +1,37 @@
+import sharp from "sharp";
+import { drawClip, VIDEO } from "../../../calibration/draw.ts";
+import { range } from "../../../core/collections.ts";
+import { fillPrompt } from "../../../core/position/prompt.ts";
+import { resolveSettings } from "../../../core/settings.ts";
+
+const PROMPT = resolveSettings().prompt;
+
+/** The paper's prompt for a row of a generated dataset. */
+export function promptOf(row) {
+  return fillPrompt(PROMPT, row);
+}
+
+/** The frames that the position protocol takes of a clip. */
+export function sample(frames, count) {
+  return range(count).map((index) => frames[Math.floor((index * (frames.length - 1)) / (count - 1))]);
+}
+
+export function jpegsOf(scene, count) {
+  const raw = { width: VIDEO.width, height: VIDEO.height, channels: 3 };
+  return Promise.all(sample(drawClip(scene), count).map((frame) => sharp(frame, { raw }).jpeg().toBuffer()));
+}
+
+export function chatBody(model, jpegs, text) {
+  const images = jpegs.map((jpeg) => ({
+    type: "image_url",
+    image_url: { url: `data:image/jpeg;base64,${jpeg.toString("base64")}` },
+  }));
+  return {
+    model,
+    temperature: 0,
+    messages: [
+      { role: "system", content: "You are a helpful assistant." },
+      { role: "user", content: [...images, { type: "text", text }] },
+    ],
+  };
+}
