@@ -5,6 +5,7 @@ import { levelGaugeFormat } from "./datasets/levelgauge.ts";
 import { ownFormat } from "./datasets/own.ts";
 import { inRowOrder, quote, quoteSome, type SourceFile } from "./source.ts";
 import { readTable, shapeProblems } from "./table/table.ts";
+import { taskWarnings } from "./tasks.ts";
 
 /** The first wins a tie. */
 const FORMATS: DatasetFormat[] = [ownFormat, levelGaugeFormat];
@@ -34,7 +35,7 @@ export async function readDataset(
   return {
     items,
     problems: inRowOrder([...table.problems, ...table.rows.flatMap((row) => row.problems)]),
-    warnings: [...unreadColumns(format, table.columns), ...repeatedOptions(items)],
+    warnings: [...unreadColumns(format, table.columns), ...repeatedOptions(items), ...taskWarnings(items)],
   };
 }
 

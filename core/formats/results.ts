@@ -6,6 +6,7 @@ import { readOwnResults } from "./results/own.ts";
 import type { Filter, Reading, ResultSet, ResultSource } from "./results/set.ts";
 import { quoteSome, type SourceFile } from "./source.ts";
 import { columnName } from "./table/grid.ts";
+import { taskWarnings } from "./tasks.ts";
 
 export type { ResultSet, ResultSource };
 
@@ -51,6 +52,7 @@ async function readGroup(sources: ResultSource[], filter: Filter): Promise<Readi
     const clauses = quoteSome(filter.map((clause) => clause.join("=")));
     problems.push({ file: path, message: filter.length > 0 ? `No row matches ${clauses}.` : "There are no results." });
   }
+  for (const set of sets) set.warnings.push(...taskWarnings(set.kind === "trials" ? set.results : set.totals));
   const unread = sources.flatMap((source) => source.files).filter((file) => !files.includes(file) && isTable(file));
   if (unread.length > 0) {
     const message = `These files are not among Video-LevelGauge's, and were not read: ${quoteSome(unread.map(({ name }) => name))}.`;

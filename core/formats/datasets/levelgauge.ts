@@ -40,7 +40,7 @@ export const levelGaugeFormat: DatasetFormat = {
 
 /** The paper's abbreviation of a task's name. */
 export function levelGaugeTask(name: string): string {
-  return SHORT_TASKS.get(name.toLowerCase()) ?? name;
+  return SHORT_TASKS.get(name.toLowerCase().replace(/\s+/g, " ")) ?? name;
 }
 
 /** The letter of `answer_number`, unless the answer's text, in `textColumn`, is that of another option. */

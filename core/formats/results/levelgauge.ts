@@ -2,6 +2,7 @@ import type { Problem, Warning } from "../../../protos/types.ts";
 import { readOutcome } from "../../answers/outcome.ts";
 import { at, groupBy, range } from "../../collections.ts";
 import { DEFAULT_TASK } from "../../item.ts";
+import { ALONE } from "../../position/conditions.ts";
 import type { TaskTotal, TrialResult } from "../../results.ts";
 import { checkOptions } from "../datasets/fields.ts";
 import { levelGaugeTask, levelGaugeTruth } from "../datasets/levelgauge.ts";
@@ -55,7 +56,7 @@ export async function readLevelGaugeResults(folder: string, files: SourceFile[],
 
 async function readPositionFile(file: SourceFile): Promise<PositionFile> {
   const [positions = 0, index = 0] = FILE_NAME.exec(file.name)?.slice(1).map(Number) ?? [];
-  const condition = index === positions ? "alone" : String(index + 1);
+  const condition = index === positions ? ALONE : String(index + 1);
   return { file, positions, index, condition, table: await readTable(file, PREDICTION_COLUMNS) };
 }
 

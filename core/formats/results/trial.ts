@@ -2,6 +2,7 @@ import type { Outcome } from "../../../protos/types.ts";
 import { readOutcome } from "../../answers/outcome.ts";
 import { range } from "../../collections.ts";
 import { DEFAULT_TASK, optionLetter } from "../../item.ts";
+import { ALONE } from "../../position/conditions.ts";
 import { noOutcomes, type TrialResult } from "../../results.ts";
 import { checkOptions } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
@@ -49,7 +50,7 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
 /** `alone` or a position, spelt as reports spell it. */
 export function conditionName(text: string): string | undefined {
   const name = text.trim().toLowerCase();
-  return name === "alone" ? name : /^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1];
+  return name === ALONE ? name : /^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1];
 }
 
 export function unknownCondition(text: string): string {

@@ -17,6 +17,7 @@ export interface JsonRecord {
   value: unknown;
 }
 
+const STRAY_TOKEN = "Unexpected token";
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|\bNaN\b|-?\d[\d.eE+-]*/g;
 
 /** JSON, with objects as JsonObject. Python's NaN is null, and an integer too long for a double stays text. */
@@ -43,15 +44,33 @@ function unmark(value: unknown): unknown {
 }
 
 /** Parses the text as the user wrote it, so that the message points at their line. */
-function syntaxFault(text: string): UnreadableFile | undefined {
+function syntaxFault(written: string): UnreadableFile | undefined {
+  const text = written.replace(TOKEN, (token) => (token === "NaN" ? "0  " : token));
+  const message = syntaxMessage(text);
+  if (message === undefined) return undefined;
+  const cause = message.replace(/(?: in JSON)? at position \d+.*|, (?:\.\.\.)?".*/s, "");
+  const offset = message.startsWith(STRAY_TOKEN) ? strayTokenOffset(text) : /at position (\d+)/.exec(message)?.[1];
+  return new UnreadableFile(`This is not valid JSON: ${cause}.`, lineAt(text, Number(offset ?? text.length)));
+}
+
+function syntaxMessage(text: string): string | undefined {
   try {
-    JSON.parse(text.replace(TOKEN, (token) => (token === "NaN" ? "0  " : token)));
+    JSON.parse(text);
     return undefined;
   } catch (error) {
-    const [, cause, offset] = /^(.*?)(?: in JSON)? at position (\d+)/s.exec(messageOf(error)) ?? [];
-    const line = offset === undefined ? undefined : lineAt(text, Number(offset));
-    return new UnreadableFile(`This is not valid JSON: ${cause ?? messageOf(error)}.`, line);
+    return messageOf(error);
   }
+}
+
+/** V8 gives no position for this fault, so bisect for the shortest start of the text that has it. */
+function strayTokenOffset(text: string): number {
+  let [clean, faulty] = [0, text.length];
+  while (faulty - clean > 1) {
+    const middle = Math.floor((clean + faulty) / 2);
+    if (syntaxMessage(text.slice(0, middle))?.startsWith(STRAY_TOKEN)) faulty = middle;
+    else clean = middle;
+  }
+  return clean;
 }
 
 /** The records of a JSON document or of JSON Lines, whatever the file is called. */

@@ -85,6 +85,11 @@ describe("a file, however it was saved", () => {
       /row 4: The text is not all/,
     ],
     ["broken JSON", () => file("d.json", '[\n{"id": 1}\n{"id": 2}]'), /row 3: This is not valid JSON/],
+    [
+      "a trailing comma",
+      () => file("d.json", '[\n{"id": 1},\n]\n\n'),
+      /row 3: This is not valid JSON: Unexpected token ']'.$/,
+    ],
     ["a broken JSON line", () => file("d.jsonl", `${JSON.stringify(GOOD)}\n\n{"id":`), /row 3: This is not valid JSON/],
     ["a cut Parquet file", () => file("d.parquet", parquet("", ROWS).bytes.subarray(0, 99)), /cannot be read/],
     ["two tables in a workbook", () => workbook("d.xlsx", { One: GRID, Two: GRID }), /Several sheets/],
@@ -192,6 +197,20 @@ describe("our own format", () => {
     ]);
   });
 
+  test.each([
+    [["Red car", "red\u00a0car"], ["SIMILAR_TASKS"]],
+    [["OCR", ""], ["ITEMS_WITHOUT_TASK"]],
+    [["OCR", "OR"], []],
+  ])("the tasks %j give the warnings %j", async (tasks, reasons) => {
+    const { warnings } = await readDataset(
+      json(
+        "d.json",
+        tasks.map((task, id) => ({ ...GOOD, id, task })),
+      ),
+    );
+    expect(warnings.map(({ reason }) => reason)).toEqual(reasons);
+  });
+
   test("warns of unread columns and repeated options", async () => {
     const { warnings } = await readOne({ start_time: 3, options: ["Cup", "Cup"] });
     expect(warnings.map(({ reason }) => reason)).toEqual(["UNREAD_COLUMNS", "REPEATED_OPTIONS"]);
@@ -201,7 +220,7 @@ describe("our own format", () => {
 describe("Video-LevelGauge", () => {
   const ROW = {
     question_id: 7,
-    question_type: "Count Problem",
+    question_type: "Count\u00a0problem",
     video_name: "p.mp4",
     question: "How many?",
     candidates: ["1", "2", "3"],
