@@ -36,7 +36,7 @@ function commandOf(pid) {
 }
 
 test("the version is the installed one", async () => {
-  const banner = execFileSync("ffmpeg", ["-version"], { encoding: "utf8" });
+  const banner = execFileSync(process.env.FFMPEG_PATH ?? "ffmpeg", ["-version"], { encoding: "utf8" });
   expect(banner).toContain(`ffmpeg version ${await ffmpegVersion()} `);
 });
 

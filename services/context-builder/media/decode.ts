@@ -45,7 +45,10 @@ export async function decode<T>(
   const by = known ? "pts" : "n";
   const picks = wanted.map(({ indices, ...size }) => ({
     size,
-    values: indices.map((index) => (known ? at(known.stamps, index) : index)).sort((a, b) => a - b),
+    // The first frame is always picked, since new versions of ffmpeg fail on an output that gets none.
+    values: [...new Set([0, ...indices])]
+      .sort((a, b) => a - b)
+      .map((index) => (known ? at(known.stamps, index) : index)),
   }));
   const { passthrough, graphFile } = await ffmpegBuild();
   const folder = await mkdtemp(join(tmpdir(), "framegauge-frames-"));
@@ -104,7 +107,7 @@ function filterGraph(by: string, picks: { size: Size; values: number[] }[]): str
 
 /** A binary search over sorted values, since ffmpeg limits an expression's depth and runs it for every frame. */
 function isAmong(variable: string, values: number[]): string {
-  if (values.length <= 1) return values.length === 0 ? "0" : `eq(${variable},${values[0]})`;
+  if (values.length === 1) return `eq(${variable},${values[0]})`;
   const middle = values.length >>> 1;
   const [below, above] = [values.slice(0, middle), values.slice(middle)].map((half) => isAmong(variable, half));
   return `if(lt(${variable},${values[middle]}),${below},${above})`;

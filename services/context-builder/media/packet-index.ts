@@ -35,9 +35,9 @@ export async function readPacketIndex(
   const [, numerator, denominator] = /^#tb 0: (\d+)\/(\d+)/m.exec(stdout) ?? [];
   const tick = Number(numerator) / Number(denominator);
   // A line is: stream, dts, pts, duration, size, checksum, and flags unless it is a plain key frame.
-  const packets = [...stdout.matchAll(/^0, *-?\d+, *(-?\d+), *(-?\d+), *\d+, *\w+(?:, F=(\w+))?/gm)]
-    .filter(([, , , flags]) => (Number(flags ?? 0) & HIDDEN) === 0)
-    .map(([, pts, duration]) => ({ start: Number(pts) * tick, duration: Number(duration) * tick }));
+  const packets = [...stdout.matchAll(/^0, *-?\d+, *(-?\d+), *(-?\d+), *(\d+), *\w+(?:, F=(\w+))?/gm)]
+    .filter(([, , , , flags]) => (Number(flags ?? 0) & HIDDEN) === 0)
+    .map(([, pts, duration, size]) => ({ start: Number(pts) * tick, duration: Number(duration) * tick, size }));
   if (packets.length === 0) throw new MediaError("The video holds no frames.");
 
   // Some containers give only some packets a time, or none. Their packets follow one another.
@@ -48,7 +48,8 @@ export async function readPacketIndex(
   packets.sort((a, b) => a.start - b.start);
   const last = at(packets, packets.length - 1);
   return {
-    stamps: packets.map(({ start }) => Math.round(start * 1e6)),
+    // An empty packet only holds the frame before it for longer.
+    stamps: packets.filter(({ size }) => size !== "0").map(({ start }) => Math.round(start * 1e6)),
     duration: Math.round((last.start + last.duration - at(packets, 0).start) * 1e6) / 1e6,
   };
 }

@@ -26,7 +26,6 @@ test.each([
   ["av1.mkv", "-c:v libaom-av1 -cpu-used 8"],
   ["b-frames.avi", "-c:v mpeg4 -bf 2 -q:v 2"],
   ["late-start.ts", "-c copy"],
-  ["raw.h264", "-c copy"],
   ["with-sound.mkv", "-f lavfi -i sine=d=4 -c:v copy -c:a aac"],
   ["cover.mp4", "-i plain.mp4 -map 1 -map 0 -filter:v:0 trim=end_frame=1 -c:v:0 png -disposition:v:0 attached_pic"],
 ])("%s gives the same frames as a plain video", async (name, args) => {
@@ -36,6 +35,11 @@ test.each([
   expect(await bench.shown(span)).toEqual([10, 19]);
   expect(whole.damaged).toBe(false);
   expect(await sharp(await bench.jpegOf(whole.frames[0])).metadata()).toMatchObject({ width: 80, height: 60 });
+});
+
+test("a bare stream, whose packets have no times, is read too", async () => {
+  await ffmpegIn(folder, "-i plain.mp4 -c copy bare.h264");
+  expect(await bench.shown((await sample("bare.h264"))[0])).toEqual(SIX_OF_THIRTY);
 });
 
 test("a rotation tag is obeyed", async () => {
