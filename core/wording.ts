@@ -1,4 +1,32 @@
+import type { Provenance, Report } from "../protos/types.ts";
+
 /** "1 item", "1,177 items". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   return `${count.toLocaleString("en-US")} ${count === 1 ? singular : plural}`;
+}
+
+export function formatScore(score: number | undefined, digits = 2): string {
+  return score === undefined ? "n/a" : score.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
+}
+
+export const CALIBRATION_NOTICE =
+  "This is a calibration, not a real model. Its curve was planted, to check that framegauge measures it.";
+
+/** What a report is about: the model, or else the files that were analysed. */
+export function subjectOf({ model, checkpoint, files }: Provenance): string {
+  const name = model ?? (files.join(", ") || "Stored results");
+  return checkpoint === undefined ? name : `${name} @ ${checkpoint}`;
+}
+
+/** What the figures rest on. */
+export function basisOf({ provenance, items, position }: Report): string {
+  const sizes = [counted(items, "item"), ...(position ? [counted(position.positions.length, "position")] : [])];
+  return [...(provenance.dataset === undefined ? [] : [provenance.dataset]), ...sizes].join(" · ");
+}
+
+/** What a reader must know before any figure, if the report is not whole. */
+export function gapOf({ complete, stoppedEarly, itemsLeftOut }: Report): string | undefined {
+  if (complete && !stoppedEarly) return undefined;
+  const state = stoppedEarly ? "Stopped early" : "Incomplete";
+  return itemsLeftOut === 0 ? `${state}.` : `${state}: ${counted(itemsLeftOut, "item is", "items are")} left out.`;
 }

@@ -1,0 +1,59 @@
+import { at, range } from "../../core/collections.ts";
+import type { Curve } from "../../core/position/presentation.ts";
+import { formatScore } from "../../core/wording.ts";
+import type { Paint } from "./style.ts";
+
+const STEPS = 10;
+const MAX_SPACING = 7;
+const MARGIN = 3;
+
+/** The curve as lines of text, with each position and its value below the axis where there is room. */
+export function renderCurve({ points, alone, domain }: Curve, width: number, paint: Paint): string[] {
+  const [bottom, top] = domain;
+  const gutter = Math.max(String(top).length, "pos".length);
+  const room = width - gutter - 2 - 2 * MARGIN;
+  const first = at(points, 0).position;
+  const span = Math.max(1, at(points, points.length - 1).position - first);
+  const spacing = room >= span ? Math.min(MAX_SPACING, Math.floor(room / span)) : room / span;
+  const columns = Math.round(span * spacing) + 2 * MARGIN;
+  const placed = points.map((point) => ({ ...point, column: MARGIN + Math.round((point.position - first) * spacing) }));
+
+  const rowOf = (value: number): number => Math.round((STEPS * (top - value)) / (top - bottom));
+  const grid = range(STEPS + 1).map((row) =>
+    new Array<string>(columns).fill(alone !== undefined && row === rowOf(alone) ? "╌" : " "),
+  );
+  for (const [index, to] of placed.entries()) {
+    const from = placed[index - 1] ?? to;
+    for (let column = from.column + 1; column < to.column; column++) {
+      const value = from.value + ((to.value - from.value) * (column - from.column)) / (to.column - from.column);
+      at(grid, rowOf(value))[column] = "·";
+    }
+    at(grid, rowOf(to.value))[to.column] = "●";
+  }
+
+  const plot = grid.map((cells, row) => {
+    const level = top - (row * (top - bottom)) / STEPS;
+    const axis = row % 5 === 0 ? `${String(level).padStart(gutter)} ┤` : `${" ".repeat(gutter)} │`;
+    const drawn = cells.join("").trimEnd();
+    return paint("dim", axis) + drawn.replace(/╌+|[·●]+/g, (run) => paint(run[0] === "╌" ? "dim" : "cyan", run));
+  });
+  const below = (name: string, textOf: (point: Curve["points"][number]) => string): string =>
+    `${name.padStart(gutter)}  ${spread(placed.map((point) => ({ column: point.column, text: textOf(point) })))}`;
+  return [
+    ...plot,
+    paint("dim", `${" ".repeat(gutter)} └${"─".repeat(columns)}`),
+    paint(
+      "dim",
+      below("pos", ({ position }) => String(position)),
+    ),
+    ...(spacing >= 4 ? [below("%", ({ value }) => formatScore(value, spacing >= 6 ? 1 : 0))] : []),
+  ];
+}
+
+/** Centres each text on its column, and drops one that would touch the text before it. */
+function spread(labels: { column: number; text: string }[]): string {
+  return labels.reduce((line, { column, text }) => {
+    const start = column - Math.floor(text.length / 2);
+    return line === "" || start > line.length ? line.padEnd(start) + text : line;
+  }, "");
+}

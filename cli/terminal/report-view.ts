@@ -1,0 +1,70 @@
+import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
+import { at } from "../../core/collections.ts";
+import { curveOf, describePattern, FIGURES, TASK_COLUMNS, taskRow } from "../../core/position/presentation.ts";
+import { sum } from "../../core/statistics/summary.ts";
+import { basisOf, CALIBRATION_NOTICE, formatScore, gapOf, subjectOf } from "../../core/wording.ts";
+import type { PositionReport, Report } from "../../protos/types.ts";
+import { renderCurve } from "./curve-view.ts";
+import { type Paint, painter, type ViewOptions } from "./style.ts";
+import { printable } from "./text.ts";
+
+const MIN_WIDTH = 40;
+const MIN_NAME_WIDTH = 16;
+const WIDTH_FOR_MEANINGS = 70;
+const GAP = "  ";
+
+/** A report for the terminal, ending in a newline. Its warnings are left to `printWarnings`. */
+export function renderReport(report: Report, options: ViewOptions): string {
+  const width = Math.max(MIN_WIDTH, options.width);
+  const paint = painter(options.color);
+  const { provenance, position, outcomes } = report;
+  const gap = gapOf(report);
+  const counts = Object.entries(outcomes).map(([outcome, count]) => `${count.toLocaleString("en-US")} ${outcome}`);
+  const heading = [
+    paint("bold", `${provenance.calibration ? "Calibration" : "Positional bias"}: ${printable(subjectOf(provenance))}`),
+    paint("dim", printable(basisOf(report))),
+    ...(provenance.calibration ? [paint("yellow", CALIBRATION_NOTICE)] : []),
+    ...(gap ? [paint("yellow", gap)] : []),
+  ];
+  const blocks = [
+    heading,
+    ...(position ? positionBlocks(position, width, paint) : []),
+    [`Trials: ${counts.join(", ")}`],
+  ];
+  const wrapped = (line: string): string => (stringWidth(line) > width ? wrapAnsi(line, width, { hard: true }) : line);
+  return `${blocks.map((lines) => lines.map(wrapped).join("\n")).join("\n\n")}\n`;
+}
+
+function positionBlocks(position: PositionReport, width: number, paint: Paint): string[][] {
+  if (position.byTask.length === 0) return [["There are no figures."]];
+  const curve = curveOf(position);
+  const pattern = describePattern(position);
+  const legend = curve?.alone === undefined ? "" : paint("dim", "  ╌╌ the probe alone");
+  const values = FIGURES.map(({ key }) => formatScore(position[key]));
+  const valueWidth = Math.max(...values.map(({ length }) => length));
+  const figures = FIGURES.map(({ symbol, meaning }, index) => {
+    const figure = `${symbol.padEnd(8)}${paint("bold", at(values, index).padStart(valueWidth))}`;
+    return width < WIDTH_FOR_MEANINGS ? figure : `${figure}  ${paint("dim", meaning)}`;
+  });
+  return [
+    ...(curve ? [[`${curve.label} by position${legend}`, ...renderCurve(curve, width, paint)]] : []),
+    [...(pattern ? [`${paint("bold", `${pattern.name}.`)} ${pattern.meaning}`] : []), ...figures],
+    taskTable(position, width, paint),
+  ];
+}
+
+/** Names wrap to the room that the figures leave. Without enough of it, they go on a line above the figures. */
+function taskTable({ byTask }: PositionReport, width: number, paint: Paint): string[] {
+  const rows = [TASK_COLUMNS, ...byTask.map(taskRow)].map((row) => row.map(printable));
+  const widths = TASK_COLUMNS.map((_, column) => Math.max(...rows.map((row) => stringWidth(at(row, column)))));
+  const nameWidth = Math.min(at(widths, 0), width - sum(widths.slice(1).map((columns) => columns + GAP.length)));
+  const layOut = (row: string[]): string[] => {
+    const [name, pattern] = [at(row, 0), at(row, row.length - 1)];
+    const figures = row.slice(1, -1).map((cell, index) => cell.padStart(at(widths, index + 1)));
+    if (nameWidth < Math.min(at(widths, 0), MIN_NAME_WIDTH)) return [`${name}: ${pattern}`, figures.join(" ")];
+    const [first = "", ...more] = wrapAnsi(name, nameWidth, { hard: true }).split("\n");
+    return [[first + " ".repeat(Math.max(0, nameWidth - stringWidth(first))), ...figures, pattern].join(GAP), ...more];
+  };
+  return rows.flatMap((row, index) => layOut(row).map((line) => (index === 0 ? paint("dim", line) : line)));
+}
