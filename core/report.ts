@@ -36,7 +36,7 @@ export function buildReport(input: ReportInput): Report {
   return {
     schemaVersion: 1,
     protocol: "position",
-    complete: tally.itemsLeftOut === 0 && tally.tasks.length > 0,
+    complete: tally.itemsLeftOut === 0 && tally.missingTrials === 0 && tally.tasks.length > 0,
     stoppedEarly: input.stoppedEarly ?? false,
     outcomes: tally.outcomes,
     items: sum(tally.tasks.map(({ items }) => items)),
@@ -54,13 +54,14 @@ export function buildReport(input: ReportInput): Report {
 
 function gapWarnings({ tasks, failures, missingTrials, itemsLeftOut }: Tally): Warning[] {
   const warnings: Warning[] = [];
-  const consequence = `In all, ${counted(itemsLeftOut, "item is", "items are")} left out of every condition.`;
+  const consequence =
+    itemsLeftOut === 0 ? "" : ` In all, ${counted(itemsLeftOut, "item is", "items are")} left out of every condition.`;
   if (failures.length > 0) {
-    const message = `${counted(failures.length, "trial")} failed: ${commonest(failures)}. ${consequence}`;
+    const message = `${counted(failures.length, "trial")} failed: ${commonest(failures)}.${consequence}`;
     warnings.push({ reason: "TRIALS_FAILED", message });
   }
   if (missingTrials > 0) {
-    const message = `${counted(missingTrials, "trial has", "trials have")} no result. ${consequence}`;
+    const message = `${counted(missingTrials, "trial has", "trials have")} no result.${consequence}`;
     warnings.push({ reason: "TRIALS_MISSING", message });
   }
   if (tasks.length === 0) {

@@ -49,7 +49,7 @@ export function tallyTrials(results: TrialResult[], conditions: string[], planne
   };
 }
 
-/** Totals do not say which items they count, so a task whose conditions differ in size is left out whole. */
+/** Totals do not say which items they count, so none can be left out alone: a task is left out if it lacks a condition. */
 export function tallyTotals(totals: TaskTotal[], conditions: string[]): Tally {
   const tally: Tally = { tasks: [], outcomes: noOutcomes(), itemsLeftOut: 0, missingTrials: 0, failures: [] };
   for (const [task, rows] of sortedGroups(totals, (total) => total.task)) {
@@ -57,14 +57,13 @@ export function tallyTotals(totals: TaskTotal[], conditions: string[]): Tally {
     const items = Math.max(...rows.map((row) => row.items));
     const trials = sum(rows.map((row) => row.items));
     const correct = sum(rows.map((row) => row.correct));
-    const missing = items * conditions.length - trials;
     tally.outcomes.correct += correct;
     tally.outcomes.wrong += trials - correct;
-    tally.missingTrials += missing;
-    if (missing > 0) tally.itemsLeftOut += items;
-    else if (items > 0) {
-      tally.tasks.push({ task, items, accuracy: new Map(rows.map((row) => [row.condition, row.correct / items])) });
-    }
+    tally.missingTrials += items * conditions.length - trials;
+    const counted = rows.filter((row) => row.items > 0);
+    const accuracy = new Map(counted.map((row) => [row.condition, row.correct / row.items]));
+    if (accuracy.size === conditions.length) tally.tasks.push({ task, items, accuracy });
+    else tally.itemsLeftOut += items;
   }
   return tally;
 }

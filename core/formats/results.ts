@@ -68,6 +68,6 @@ function resultFiles({ files }: ResultSource, isLevelGauge: boolean): SourceFile
 }
 
 /** Names that start with `.` or `~$` are what macOS and Excel leave beside a file. */
-function isTable({ name }: SourceFile): boolean {
+export function isTable({ name }: Pick<SourceFile, "name">): boolean {
   return TABLE_NAME.test(name) && !/(^|[\\/])(\.|~\$)[^\\/]*$/.test(name);
 }

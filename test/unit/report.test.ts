@@ -77,8 +77,15 @@ describe("gaps", () => {
     expect(reportOf([])).toMatchObject({ complete: false, items: 0 });
   });
 
-  test("a task whose totals count different items is left out", () => {
-    const report = fromTotals(PAPER_TOTALS.with(0, { ...PAPER_TOTALS[0], items: 180 }));
+  test("totals that count fewer items at one position are scored on those, and are not complete", () => {
+    const report = fromTotals(PAPER_TOTALS.with(0, { ...PAPER_TOTALS[0], items: 134 }));
+    expect(report).toMatchObject({ complete: false, items: 1177, itemsLeftOut: 0 });
+    expect(report.position.byTask.find(({ task }) => task === "OCR").accuracies[0]).toBe(100);
+    expect(report.warnings).toEqual([{ reason: "TRIALS_MISSING", message: "51 trials have no result." }]);
+  });
+
+  test("a task whose totals lack a condition is left out", () => {
+    const report = fromTotals(PAPER_TOTALS.slice(1));
     expect(report).toMatchObject({ complete: false, items: 992, itemsLeftOut: 185 });
     expect(report.position.byTask.map(({ task }) => task)).not.toContain("OCR");
   });
