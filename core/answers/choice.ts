@@ -10,6 +10,8 @@ export interface Reading {
 
 /** A model that does not stop goes on to invent another question, and answers that. */
 const NEXT_TURN = /\n(?:question|user|human) ?\d{0,3}:/i;
+/** In JSON this field is the answer, whatever an explanation beside it says. */
+const ANSWER_FIELD = /"(?:final ?)?answer" ?: ?"[^"\n]{1,500}"/gi;
 const ABSTAINS = new RegExp(
   [
     "(?:cannot|can't|can not|unable to|impossible to|not possible to|hard to) (?:be )?" +
@@ -26,6 +28,8 @@ export function readChoice(text: string, options: string[]): string | undefined 
 
 export function readReply(reply: string, options: string[]): Reading | undefined {
   const text = plainText(withoutReasoning(reply));
+  const fields = text.match(ANSWER_FIELD);
+  if (fields) return readText(fields.join("\n"), options);
   const nextTurn = text.search(NEXT_TURN);
   const first = nextTurn < 0 ? undefined : readText(text.slice(0, nextTurn), options);
   return first?.explicit ? first : readText(text, options);

@@ -21,7 +21,7 @@ export interface Statement extends Mention {
 const HEDGE = "(?:(?:most |more )?(?:likely|probably)|clearly|definitely|actually|indeed|therefore|thus|still|then)";
 const IS = `(?:is|was|'s|(?:would|should|must|will|has to|(?:seems|appears) to) be|remains)`;
 const LINK = `(?: ${HEDGE})? ?[:=,-]?[ \\n]?`;
-const NOT = String.raw`(?:\b(?:not|no|never|neither|nor|cannot|without)|n't)`;
+const NOT = String.raw`(?:\b(?:not|no|never|neither|nor|cannot|without)|n't)(?! (?:a )?doubt)`;
 const IN_CLAUSE = String.raw`(?!\b(?:but|so|because|therefore|thus|hence|and)\b| - )[^.,;:!?\n]`;
 const SENTENCE_START = "(?:^|[.!?] ?)";
 const SECOND_THOUGHT = "(?:wait|actually|correction|sorry|on second thoughts?|on reflection|I mean|I meant|make that)";
@@ -39,7 +39,7 @@ const isDeclared = precededBy(
 const isWrongAnswer = precededBy(String.raw`\b(?:wrong|incorrect|tempting|other) (?:answer|option|choice)(?: is)?:? ?`);
 const isRevised = precededBy(String.raw`\b${SECOND_THOUGHT}[,.:!]{0,3} (?:no[,.] )?(?:it(?:'s| ${IS}) )?`);
 const isEndorsed = followedBy(
-  String.raw` ${IS}(?: ${HEDGE})? (?:the |my )?(?:correct|right(?! \w)|best|answer|most (?:likely|accurate|appropriate))\b`,
+  String.raw` ${IS}(?: ${HEDGE})? (?:the |my )?(?:correct|right(?! \w)|best|better|answer|most (?:likely|accurate|appropriate))\b`,
   " (?:best (?:describes|matches|fits)|(?:fits|matches) best)",
   String.raw` ?[:(-] ?(?:(?:this is )?correct|yes)\b(?! \w)| ?[✓✔✅]|是?正确`,
 );
@@ -49,8 +49,8 @@ const isConcluded = precededBy(
   "(?:→|=>|->|所以|因此),? ?",
 );
 const isIdentified = precededBy(String.raw`(?:\b(?:it|this|that) ?${IS}|\bis:|\bbut)${LINK}`, String.raw`\bis:\n`);
-const followsVerb = precededBy(String.raw`\b(?:is|are|was|were|be):? `);
-const startsSentence = precededBy(SENTENCE_START, "^(?:assistant|response|output): ");
+const isPointedAt = precededBy(String.raw`\b(?:is|are|was|were|be|matches|corresponds to):? `, "[a-z]{2}, ");
+const startsSentence = precededBy(SENTENCE_START, "^(?:assistant|response|output|A): ");
 
 const isRuledOut = precededBy(
   String.raw`(?:\bnot|n't|\bneither|\bnor)(?: be| choose| pick| select)? `,
@@ -65,14 +65,16 @@ const isCalledWrong = followedBy(
 const followsDenial = precededBy(
   // A denial stops at a verb: "the thing that is not shown is B" chooses B.
   String.raw`${NOT} (?:(?!\b(?:is|are|was|were)\b)${IN_CLAUSE}){0,50}`,
-  String.raw`(?:${NOT} (?:think|believe|say|mean|sure)|\b(?:if|whether|unless|suppose|doubt))\b(?:${IN_CLAUSE}){0,50}`,
+  String.raw`(?:${NOT} (?:think|believe|say|mean|sure)|\b(?:if|whether|unless|suppose|I doubt))\b(?:${IN_CLAUSE}){0,50}`,
   "没有[^.,\\n]{0,10}",
 );
 const precedesDenial = followedBy(
   String.raw` (?:is|are|was|were|does|do|did|can|could|would)(?: ?not|n't|'t| never| absent| unlikely)\b`,
   String.raw` (?:only )?if\b`,
 );
-const isDismissed = followedBy(String.raw` ?[:(-] ?(?:there (?:is|are) )?(?:not?|never)\b`);
+const isDismissed = followedBy(String.raw`(?: ?[:(-]|(?<=\))) ?(?:there (?:is|are) )?(?:not?|never)\b`);
+/** The "A:" that answers a "Q:". */
+const headsAnAnswer = followedBy(String.raw`(?<=^A): \S`);
 
 const ALTERNATIVE =
   /^,? ?\(?(?:or|nor|and\/or|\/|或者?|还是|(?:or |but )?(?:maybe|possibly|perhaps))(?: it's| maybe| possibly| perhaps)? ?$/i;
@@ -99,7 +101,7 @@ function stanceOf(text: string, { start, end, form }: Mention): Stance {
   if (followsDenial(text, start) || precedesDenial(text, end)) return "passing";
   if (text.slice(start, end).includes(BOX) || isDeclared(text, start)) return "declared";
   if (isEndorsed(text, end)) return isRevised(text, start) ? "declared" : "endorsed";
-  if (isDismissed(text, end)) return "passing";
+  if (isDismissed(text, end) || headsAnAnswer(text, end)) return "passing";
   const complete = endsClause(text, end);
   if (complete && isRevised(text, start)) return "declared";
   if (complete && isConcluded(text, start)) return "concluded";
@@ -107,7 +109,7 @@ function stanceOf(text: string, { start, end, form }: Mention): Stance {
     return "standalone";
   if (complete && byLetter && isIdentified(text, start)) return "standalone";
   if (form === "letter-or-text") return "passing";
-  return form !== "letter" || (complete && followsVerb(text, start)) ? "mentioned" : "passing";
+  return form !== "letter" || (complete && isPointedAt(text, start)) ? "mentioned" : "passing";
 }
 
 function joinMentions(text: string, mentions: Mention[]): Mention[] {

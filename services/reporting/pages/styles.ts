@@ -64,7 +64,7 @@ footer { margin-top: 1.25rem; }
   table, thead, tbody, tfoot { display: block; min-width: min-content; }
   tr { display: grid; padding-block: .3rem; }
   th, td { padding: .1rem 0; }
-  thead th { font-size: .75rem; }
+  thead th { font-size: .68rem; }
   .heat tr { grid-template-columns: repeat(var(--positions), minmax(1.9rem, 1fr)); }
   .heat tr > :not(:first-child) { width: auto; padding: .25rem 0; }
   .heat [colspan] { grid-column: 1 / -1; }

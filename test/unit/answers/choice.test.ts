@@ -175,6 +175,21 @@ reads("options that sound like doubt", ["Yes", "No", "Cannot be determined"], {
   none: ["I have no idea", "Yes and no"],
 });
 
+reads("phrasings that mislead", THINGS, {
+  A: ["A: Cup"],
+  B: [
+    "A: B",
+    "A: The man wears a hat.",
+    "A) no\nB) yes",
+    "Based on the video, B.",
+    "This corresponds to B.",
+    "There is no doubt the answer is B",
+    "A seems plausible, but B is better.",
+    '{"answer":"B","explanation":"One might say the answer is A"}',
+  ],
+  none: ["I doubt the answer is B", "It could be A. It could be B.", '{"answer":"unknown","reason":"I see a hat"}'],
+});
+
 reads("options with the same text", ["Hat", "Hat", "Key"], { B: ["B", "B. Hat"], none: ["Hat"] });
 
 describe("for any options", () => {
