@@ -30,3 +30,14 @@ export function gapOf({ complete, stoppedEarly, itemsLeftOut }: Report): string 
   const state = stoppedEarly ? "Stopped early" : "Incomplete";
   return itemsLeftOut === 0 ? `${state}.` : `${state}: ${counted(itemsLeftOut, "item is", "items are")} left out.`;
 }
+
+const NAMES_SHOWN = 5;
+
+/** The first few names, and how many more there are. */
+export function someOf(names: string[]): string {
+  const shown = names.slice(0, NAMES_SHOWN).join(", ");
+  return names.length > NAMES_SHOWN ? `${shown} and ${names.length - NAMES_SHOWN} more` : shown;
+}
+
+/** What a running evaluation waits for when nothing holds it up. */
+export const WAITING_FOR_REPLIES = "the model's replies";

@@ -1,0 +1,8 @@
+import { FramegaugeError } from "./errors.ts";
+
+/** Any text will do, such as `org/model:tag`, as long as it can stand in a URL, a log line and a metric's label. */
+export function checkName(kind: string, name: string): string {
+  if (/^\P{Cc}{1,200}$/u.test(name) && name === name.trim() && !/^\.\.?$/.test(name)) return name;
+  const rule = 'has 1 to 200 characters, no control characters, no space at either end, and is not "." or ".."';
+  throw new FramegaugeError("invalid", "NAME_INVALID", `The name of a ${kind} ${rule}.`);
+}

@@ -1,0 +1,51 @@
+import protobuf from "protobufjs";
+import { z } from "zod";
+import { enumWords, isOptional, isStruct } from "../protos/schema.ts";
+
+/** Postgres can store neither NUL nor half of a surrogate pair. */
+const storableText = z.string().regex(/^[^\0\p{Cs}]*$/u, "must not hold a NUL or a lone surrogate");
+
+const SCALARS: Record<string, z.ZodType> = {
+  string: storableText,
+  bool: z.boolean(),
+  int32: z.int32(),
+  int64: z.int(),
+  double: z.number(),
+  bytes: z.instanceof(Uint8Array),
+};
+
+const schemas = new Map<protobuf.Type, z.ZodType>();
+
+/**
+ * The shape of a message as a user may write it. A field that is not `optional` is required, a list or a map may be
+ * left out, null counts as absent, and an unknown field is refused, since it is most likely a misspelt one.
+ */
+export function requestSchema(type: protobuf.Type): z.ZodType {
+  const schema =
+    schemas.get(type) ??
+    z.preprocess(
+      withoutNulls,
+      z.strictObject(Object.fromEntries(type.fieldsArray.map((field) => [field.name, fieldSchema(field)]))),
+    );
+  schemas.set(type, schema);
+  return schema;
+}
+
+function fieldSchema(field: protobuf.Field): z.ZodType {
+  const one = valueSchema(field);
+  if (field.map) return z.record(storableText, one).default(() => ({}));
+  if (field.repeated) return z.array(one).default(() => []);
+  if (isOptional(field)) return one.optional();
+  return z.custom((value) => value !== undefined && value !== "", "is required").pipe(one);
+}
+
+function valueSchema({ resolvedType, type }: protobuf.Field): z.ZodType {
+  if (resolvedType instanceof protobuf.Enum) return z.enum([...enumWords(resolvedType).keys()]);
+  if (isStruct(resolvedType)) return z.record(z.string(), z.json());
+  return resolvedType ? requestSchema(resolvedType) : (SCALARS[type] as z.ZodType);
+}
+
+function withoutNulls(value: unknown): unknown {
+  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null));
+}

@@ -1,0 +1,19 @@
+import type { TrialSet } from "../protos/types.ts";
+
+/** A trial's place in its plan: item by item, and within an item condition by condition. */
+export function trialNumber(itemNumber: number, condition: string, conditions: string[]): number {
+  const place = conditions.indexOf(condition);
+  if (place < 0) throw new RangeError(`The plan has no condition "${condition}"`);
+  return itemNumber * conditions.length + place;
+}
+
+export function toTrialSet(numbers: number[]): TrialSet {
+  const highest = numbers.reduce((a, b) => Math.max(a, b), -1);
+  const bits = new Uint8Array((highest >> 3) + 1);
+  for (const number of numbers) bits[number >> 3] = (bits[number >> 3] ?? 0) | (1 << (number & 7));
+  return { bits };
+}
+
+export function holdsTrial({ bits }: TrialSet, number: number): boolean {
+  return ((bits[number >> 3] ?? 0) & (1 << (number & 7))) !== 0;
+}

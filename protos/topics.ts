@@ -1,0 +1,28 @@
+import type { Messages } from "./types.ts";
+
+/** Each topic, and the message that it carries. */
+export const TOPICS = {
+  "evaluation.requested": "EvaluationRequested",
+  "evaluation.planned": "EvaluationPlanned",
+  "evaluation.built": "EvaluationBuilt",
+  "evaluation.progressed": "EvaluationProgressed",
+  "evaluation.waiting": "EvaluationWaiting",
+  "evaluation.failed": "EvaluationFailed",
+  "evaluation.stopped": "EvaluationStopped",
+  "evaluation.scored": "EvaluationScored",
+  "calls.requested": "CallsRequested",
+  "calls.answered": "CallsAnswered",
+  "trials.failed": "TrialsFailed",
+  "checkpoint.moved": "CheckpointMoved",
+} as const satisfies Record<string, keyof Messages>;
+
+export type Topic = keyof typeof TOPICS;
+export type EventOf<Name extends Topic> = Messages[(typeof TOPICS)[Name]];
+
+/** What one event's variable part may weigh. A Kafka message holds 1 MB, and the rest is room for its frame. */
+export const EVENT_PAGE_BYTES = 400_000;
+
+/** An upper bound on a value's size in an event, since JSON is never shorter than protobuf. */
+export function eventBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
