@@ -1,0 +1,87 @@
+import { type Database, fromNow, NOW } from "../database/database.ts";
+import type { Log } from "../log.ts";
+import { backoffMs, Doorbell, pause } from "../waiting.ts";
+import type { Transport } from "./transport.ts";
+
+const EVENTS_PER_SEND = 64;
+const POLL_MS = 1000;
+
+export interface RelayOptions {
+  database: Database;
+  transport: Transport;
+  /** How long events that a dead relay had claimed wait for another. */
+  claimMs: number;
+  log: Log;
+}
+
+/** Moves committed events from the outbox to the transport. Any number of relays may run; an event may go twice. */
+export class OutboxRelay {
+  readonly #options: RelayOptions;
+  readonly #outbox: Database;
+  readonly #bell = new Doorbell();
+  readonly #stopping = new AbortController();
+  #running: Promise<void> | undefined;
+
+  constructor(options: RelayOptions) {
+    this.#options = options;
+    this.#outbox = options.database.withSchema("platform");
+  }
+
+  wake = (): void => this.#bell.ring();
+
+  start(): void {
+    this.#running = this.#run();
+  }
+
+  /** What is left stays in the outbox, for the next relay. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    this.wake();
+    await this.#running;
+  }
+
+  async #run(): Promise<void> {
+    let failures = 0;
+    while (!this.#stopping.signal.aborted) {
+      try {
+        const sent = await this.#sendSome();
+        failures = 0;
+        if (sent < EVENTS_PER_SEND) await this.#bell.wait(POLL_MS);
+      } catch (error) {
+        this.#options.log.warn({ err: error }, "cannot relay events");
+        await pause(backoffMs(++failures, 100, 2000), this.#stopping.signal);
+      }
+    }
+  }
+
+  async #sendSome(): Promise<number> {
+    const unclaimed = this.#outbox
+      .selectFrom("outbox")
+      .select("id")
+      .where((row) => row.or([row("claimedUntil", "is", null), row("claimedUntil", "<", NOW)]))
+      .orderBy("id")
+      .limit(EVENTS_PER_SEND)
+      .forUpdate()
+      .skipLocked();
+    const rows = await this.#outbox
+      .with(
+        (table) => table("chosen").materialized(),
+        () => unclaimed,
+      )
+      .updateTable("outbox")
+      .set({ claimedUntil: fromNow(this.#options.claimMs) })
+      .where("id", "in", (query) => query.selectFrom("chosen").select("id"))
+      .returning(["id", "topic", "evaluation", "payload"])
+      .execute();
+    if (rows.length === 0) return 0;
+    const ids = rows.map(({ id }) => id);
+    try {
+      await this.#options.transport.send(rows.sort((a, b) => a.id - b.id));
+    } catch (error) {
+      await this.#outbox.updateTable("outbox").set({ claimedUntil: null }).where("id", "in", ids).execute();
+      throw error;
+    }
+    await this.#outbox.deleteFrom("outbox").where("id", "in", ids).execute();
+    return rows.length;
+  }
+}

@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { Worker } from "node:worker_threads";
+import type { PostgresPool, PostgresPoolClient } from "kysely";
+import { compiledPath } from "../compiled.ts";
+
+export type QueryMessage = { text: string; values: unknown[] } | "close";
+export type ResultMessage =
+  { result: { rows: unknown[]; command?: string; rowCount?: number } } | { error: { message: string; code?: string } };
+
+/** PGlite behind the interface of a pg pool, so that both modes run the same SQL through the same dialect. */
+export async function openPglite(folder: string): Promise<PostgresPool> {
+  if (!existsSync(folder)) await initialise(folder);
+  const thread = await startThread(folder);
+  // There is one connection, so its users take turns.
+  let lastTurn = Promise.resolve();
+
+  async function connect(): Promise<PostgresPoolClient> {
+    const previousTurn = lastTurn;
+    let release = (): void => undefined;
+    lastTurn = new Promise((resolve) => {
+      release = resolve;
+    });
+    await previousTurn;
+    return { query: thread.query, release } as PostgresPoolClient;
+  }
+
+  return { connect, end: () => connect().then(thread.close) };
+}
+
+/** Sets up beside the folder, so that a kill during the first start leaves no half-made database. */
+async function initialise(folder: string): Promise<void> {
+  const draft = `${folder}.partial`;
+  await rm(draft, { recursive: true, force: true });
+  await (await startThread(draft)).close();
+  await rename(draft, folder);
+}
+
+interface Thread {
+  query(text: string, values: unknown[]): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+async function startThread(folder: string): Promise<Thread> {
+  // No listener for "error" outlives the start: if the thread dies, so does the process, and a restart recovers.
+  const worker = new Worker(compiledPath("platform/database/pglite-thread.ts"), { workerData: folder });
+  await once(worker, "message");
+  const waiting: ((message: ResultMessage) => void)[] = [];
+  worker.on("message", (message: ResultMessage) => waiting.shift()?.(message));
+  return {
+    async query(text, values) {
+      worker.postMessage({ text, values } satisfies QueryMessage);
+      const message = await new Promise<ResultMessage>((resolve) => waiting.push(resolve));
+      if ("error" in message) throw Object.assign(new Error(message.error.message), { code: message.error.code });
+      return message.result;
+    },
+    async close() {
+      worker.postMessage("close" satisfies QueryMessage);
+      await once(worker, "exit");
+    },
+  };
+}

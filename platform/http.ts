@@ -1,0 +1,63 @@
+import { STATUS_CODES } from "node:http";
+import fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from "fastify";
+import type { Registry } from "prom-client";
+import { FramegaugeError, messageOf } from "../core/errors.ts";
+import { ERROR_STATUSES, publicError } from "./errors.ts";
+import type { Log } from "./log.ts";
+
+const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
+/** A name of 200 characters, each of which may take 12 when percent-encoded. */
+const PATH_FIELD_LENGTH = 2400;
+
+export interface HttpOptions {
+  metrics: Registry;
+  /** Rejects, with the reason, unless this process can do its job. */
+  checkReady(): Promise<void>;
+  log: Log;
+}
+
+/** The HTTP server of any process: health, metrics, and errors as RFC 9457 problems. */
+export function createHttpServer({ metrics, checkReady, log }: HttpOptions): FastifyInstance {
+  const app = fastify({
+    bodyLimit: BODY_LIMIT_BYTES,
+    routerOptions: { maxParamLength: PATH_FIELD_LENGTH },
+    frameworkErrors: (error, _request, reply) => sendProblem(reply, fromFramework(error) ?? publicError(error, log)),
+  });
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    return sendProblem(
+      reply,
+      fromFramework(error) ?? publicError(error, log.child({ route: request.routeOptions.url })),
+    );
+  });
+  app.setNotFoundHandler((request) => {
+    const message = `There is no route ${request.method} ${request.url}. /openapi.json lists the routes.`;
+    throw new FramegaugeError("not-found", "ROUTE_NOT_FOUND", message);
+  });
+  app.get("/healthz", async () => ({ status: "ok" }));
+  app.get("/readyz", async () => {
+    await checkReady().catch((error) => {
+      throw new FramegaugeError("unavailable", "NOT_READY", messageOf(error));
+    });
+    return { status: "ok" };
+  });
+  app.get("/metrics", async (_request, reply) => reply.type(metrics.contentType).send(await metrics.metrics()));
+  return app;
+}
+
+/** RFC 9457, with our `reason` and `problems`. */
+export function problemDocument({ code, reason, message, problems }: FramegaugeError): object {
+  const status = ERROR_STATUSES[code].http;
+  return { type: "about:blank", title: STATUS_CODES[status], status, detail: message, reason, problems };
+}
+
+function sendProblem(reply: FastifyReply, error: FramegaugeError): FastifyReply {
+  if (error.code === "unauthenticated") reply.header("www-authenticate", "Bearer");
+  return reply.status(ERROR_STATUSES[error.code].http).type("application/problem+json").send(problemDocument(error));
+}
+
+function fromFramework({ statusCode, message }: FastifyError): FramegaugeError | undefined {
+  if (statusCode === undefined || statusCode >= 500) return undefined;
+  if (statusCode === 413) return new FramegaugeError("too-large", "BODY_TOO_LARGE", `${message}.`);
+  const hint = statusCode === 415 ? ": send application/json" : "";
+  return new FramegaugeError("invalid", "REQUEST_INVALID", `${message}${hint}.`);
+}

@@ -1,0 +1,11 @@
+import pino, { type Logger } from "pino";
+
+export type Log = Logger;
+
+/** JSON lines, on stderr unless a file is given. Writes are synchronous, so a crash loses none. */
+export function createLog(level: string, file?: string): Log {
+  return pino(
+    { level, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (label) => ({ level: label }) } },
+    pino.destination({ dest: file ?? process.stderr.fd, sync: true }),
+  );
+}

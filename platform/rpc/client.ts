@@ -1,0 +1,121 @@
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import {
+  type CallOptions,
+  type ChannelCredentials,
+  Client,
+  Metadata,
+  type MethodDefinition,
+  type requestCallback,
+  type ServiceError,
+} from "@grpc/grpc-js";
+import type { Services } from "../../protos/types.ts";
+import { type Caller, LARGEST_MESSAGE_BYTES, type Methods, serviceDefinition, TEAM_METADATA } from "./contract.ts";
+import { fromStatus } from "./status.ts";
+
+/** Long enough to check every video of a large dataset. Callers that leave cancel sooner. */
+const DEADLINE_MS = 60 * 60 * 1000;
+
+const CHANNEL_OPTIONS = {
+  "grpc.max_receive_message_length": LARGEST_MESSAGE_BYTES,
+  "grpc.service_config": JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
+  "grpc.initial_reconnect_backoff_ms": 100,
+  "grpc.max_reconnect_backoff_ms": 1000,
+  "grpc.dns_min_time_between_resolutions_ms": 2000,
+  // A peer that is frozen or gone fails its calls, instead of holding them until the deadline.
+  "grpc.keepalive_time_ms": 10_000,
+  "grpc.keepalive_timeout_ms": 20_000,
+  "grpc.enable_http_proxy": 0,
+};
+
+export interface Peer {
+  /** Its name in messages. */
+  service: string;
+  address: string;
+  credentials: ChannelCredentials;
+  token: string;
+}
+
+export interface RpcClient<Name extends keyof Services> {
+  methods: Methods<Services[Name]>;
+  close(): void;
+}
+
+type Definition = MethodDefinition<unknown, unknown>;
+
+export function connectRpc<Name extends keyof Services>(name: Name, peer: Peer): RpcClient<Name> {
+  const client = new Client(peer.address, peer.credentials, CHANNEL_OPTIONS);
+
+  function envelope({ team, signal }: Caller): [Metadata, CallOptions] {
+    signal.throwIfAborted();
+    const metadata = new Metadata();
+    metadata.set("authorization", `Bearer ${peer.token}`);
+    metadata.set(TEAM_METADATA, team);
+    return [metadata, { deadline: Date.now() + DEADLINE_MS }];
+  }
+
+  /** Settles with the one response of the call that `start` makes. */
+  function respond(
+    signal: AbortSignal,
+    start: (done: requestCallback<unknown>) => { cancel(): void },
+  ): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const cancel = (): void => call.cancel();
+      const call = start((error, response) => {
+        signal.removeEventListener("abort", cancel);
+        if (error) reject(fromStatus(error, peer.service));
+        else resolve(response);
+      });
+      signal.addEventListener("abort", cancel);
+    });
+  }
+
+  const unary =
+    ({ path, requestSerialize, responseDeserialize }: Definition) =>
+    (request: unknown, caller: Caller) =>
+      respond(caller.signal, (done) =>
+        client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, ...envelope(caller), done),
+      );
+
+  const upload =
+    ({ path, requestSerialize, responseDeserialize }: Definition) =>
+    (requests: AsyncIterable<unknown>, caller: Caller) =>
+      respond(caller.signal, (done) => {
+        const call = client.makeClientStreamRequest(
+          path,
+          requestSerialize,
+          responseDeserialize,
+          ...envelope(caller),
+          done,
+        );
+        pipeline(Readable.from(requests), call).catch(() => call.cancel());
+        return call;
+      });
+
+  const download = ({ path, requestSerialize, responseDeserialize }: Definition) =>
+    async function* (request: unknown, caller: Caller): AsyncIterable<unknown> {
+      const call = client.makeServerStreamRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        request,
+        ...envelope(caller),
+      );
+      const cancel = (): void => call.cancel();
+      caller.signal.addEventListener("abort", cancel);
+      try {
+        yield* call;
+      } catch (error) {
+        throw fromStatus(error as ServiceError, peer.service);
+      } finally {
+        caller.signal.removeEventListener("abort", cancel);
+        call.on("error", () => undefined).cancel();
+      }
+    };
+
+  const methods = Object.entries(serviceDefinition(name)).map(([method, definition]) => {
+    const kind = definition.requestStream ? upload : definition.responseStream ? download : unary;
+    return [method, kind(definition)];
+  });
+  return { methods: Object.fromEntries(methods), close: () => client.close() };
+}

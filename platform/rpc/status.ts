@@ -1,0 +1,36 @@
+import { Metadata, type ServiceError, type StatusObject, status } from "@grpc/grpc-js";
+import { paginate } from "../../core/collections.ts";
+import { describeProblem, FramegaugeError } from "../../core/errors.ts";
+import { decode, encode } from "../../protos/codec.ts";
+import { ERROR_STATUSES, errorCodeOf } from "../errors.ts";
+
+const DETAIL_TRAILER = "framegauge-error-bin";
+const REASON_TRAILER = "framegauge-reason";
+/** Many clients refuse trailers over 8 kB, and binary ones grow by a third. */
+const PROBLEM_BYTES = 3000;
+const MESSAGE_CHARACTERS = 600;
+
+export function toStatus({ code, reason, message, problems }: FramegaugeError): StatusObject {
+  const sizeOf = (problem: (typeof problems)[number]): number => Buffer.byteLength(describeProblem(problem)) + 8;
+  const [fitting = []] = paginate(
+    problems.filter((problem) => sizeOf(problem) <= PROBLEM_BYTES),
+    PROBLEM_BYTES,
+    sizeOf,
+  );
+  const metadata = new Metadata();
+  metadata.set(REASON_TRAILER, reason);
+  metadata.set(DETAIL_TRAILER, encode("ErrorDetail", { reason, problems: fitting }));
+  // A lone surrogate, which the cut can leave, cannot be percent-encoded.
+  const details = Buffer.from(message.slice(0, MESSAGE_CHARACTERS)).toString();
+  return { code: ERROR_STATUSES[code].grpc, details, metadata };
+}
+
+export function fromStatus(error: ServiceError, service: string): Error {
+  const [detail] = error.metadata?.get(DETAIL_TRAILER) ?? [];
+  if (detail instanceof Buffer) {
+    const { reason, problems } = decode("ErrorDetail", detail);
+    return new FramegaugeError(errorCodeOf("grpc", error.code) ?? "internal", reason, error.details, problems);
+  }
+  if (![status.UNAVAILABLE, status.DEADLINE_EXCEEDED, status.CANCELLED].includes(error.code)) return error;
+  return new FramegaugeError("unavailable", "SERVICE_UNAVAILABLE", `The ${service} service is not answering.`);
+}

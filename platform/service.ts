@@ -1,0 +1,56 @@
+import type { FastifyInstance } from "fastify";
+import type { Registry } from "prom-client";
+import type { Services } from "../protos/types.ts";
+import type { Blobs } from "./blobs/blobs.ts";
+import type { EventHandlers } from "./bus/delivery.ts";
+import type { Migrations } from "./database/migrate.ts";
+import type { Store } from "./database/store.ts";
+import type { Log } from "./log.ts";
+import type { Caller, Methods } from "./rpc/contract.ts";
+import type { Admit, RpcServer } from "./rpc/server.ts";
+import type { Worker } from "./work/dispatcher.ts";
+
+/** The team that owns everything on a server without keys. */
+export const DEFAULT_TEAM = "default";
+
+/** The services that answer questions, and the gRPC service that each offers. */
+export const PEERS = {
+  "context-builder": "ContextBuilderService",
+  "inference-gateway": "InferenceGatewayService",
+  scorer: "ScorerService",
+  reporting: "ReportingService",
+} as const satisfies Record<string, keyof Services>;
+
+export type PeerName = keyof typeof PEERS;
+export type ServiceName = "api" | PeerName;
+export type Peers = { [Name in PeerName]: Methods<Services[(typeof PEERS)[Name]]> };
+
+/** All that a service is given. None of it tells which mode the service runs in. */
+export interface Platform {
+  /** The service's own schema. */
+  store<Tables>(): Store<Tables>;
+  blobs: Blobs;
+  peers: Peers;
+  metrics: Registry;
+  log: Log;
+  /** Whether this process may spend GPU and decoding time on an evaluation: `run` works on its own alone. */
+  worksOn(evaluation: string): boolean;
+  /** Aborts when the process begins to stop. */
+  stopping: AbortSignal;
+}
+
+/** Where a service offers its methods. */
+export interface Listeners {
+  internal: RpcServer;
+  admitServices: Admit<Caller>;
+  publicGrpc: RpcServer;
+  http: FastifyInstance;
+}
+
+export interface Service {
+  migrations?: Migrations;
+  events?: EventHandlers;
+  workers?: Worker[];
+  offer(listeners: Listeners): void;
+  close?(): void;
+}

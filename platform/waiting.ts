@@ -1,0 +1,52 @@
+import { setTimeout } from "node:timers/promises";
+
+/** Resolves after the time, or as soon as the signal aborts. */
+export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  await setTimeout(milliseconds, undefined, { signal }).catch(() => undefined);
+}
+
+/** Doubles with each attempt, from 1, with jitter so that callers that failed together do not return together. */
+export function backoffMs(attempt: number, firstMs: number, longestMs: number): number {
+  return Math.min(longestMs, firstMs * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
+}
+
+/** Wakes one waiter. A ring while nobody waits is kept, so that none is missed between a look and a wait. */
+export class Doorbell {
+  #rung = false;
+  #wake: (() => void) | undefined;
+
+  ring = (): void => {
+    this.#rung = true;
+    this.#wake?.();
+  };
+
+  async wait(longestMs: number): Promise<void> {
+    if (!this.#rung) {
+      await new Promise<void>((resolve) => {
+        const timer = globalThis.setTimeout(resolve, longestMs);
+        this.#wake = () => {
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
+    this.#wake = undefined;
+    this.#rung = false;
+  }
+}
+
+/**
+ * Runs work under a signal that aborts with any of the given ones. AbortSignal.any would do, but on Node 20 it leaks
+ * each derived signal for as long as its source lives.
+ */
+export async function withAnySignal<T>(signals: AbortSignal[], work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(signals.find((signal) => signal.aborted)?.reason);
+  for (const signal of signals) signal.addEventListener("abort", abort);
+  if (signals.some((signal) => signal.aborted)) abort();
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of signals) signal.removeEventListener("abort", abort);
+  }
+}
