@@ -1,0 +1,174 @@
+import type { Transaction, Updateable } from "kysely";
+import { paginate } from "../../core/collections.ts";
+import { clipName } from "../../core/item.ts";
+import type { Plan, TrialGroup } from "../../core/plan.ts";
+import { planPosition } from "../../core/position/plan.ts";
+import { resolveSettings } from "../../core/settings.ts";
+import { holdsTrial, trialNumber } from "../../core/trial-set.ts";
+import type { Publish } from "../../platform/database/store.ts";
+import { ffmpegVersion } from "../../platform/ffmpeg.ts";
+import type { Platform } from "../../platform/service.ts";
+import { withAnySignal } from "../../platform/waiting.ts";
+import type { Job, Worker } from "../../platform/work/dispatcher.ts";
+import { publishFault, publishWaiting } from "../../platform/work/faults.ts";
+import { decode, encode } from "../../protos/codec.ts";
+import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
+import type { CallsRequested, EvaluationRequested, EvaluationRevision, TrialSet } from "../../protos/types.ts";
+import { assemble, itemKeysOf } from "./batches.ts";
+import { ClipSupply, type Extract } from "./clip-supply.ts";
+import { loadDataset } from "./datasets.ts";
+import type { FrameStore } from "./media/frame-store.ts";
+import type { BuilderStore, BuilderTables } from "./tables.ts";
+
+const SERVICE = "context-builder";
+const BUILDS_AT_ONCE = 32;
+
+export interface BuildTools {
+  store: BuilderStore;
+  frames: FrameStore;
+  videosAtOnce: number;
+}
+
+interface Build {
+  request: EvaluationRequested;
+  groupsDone: number;
+  batchesDone: number;
+}
+
+/** Turns requested evaluations into batches of calls, one group of trials at a time. */
+export function buildWorker(tools: BuildTools, { worksOn, log }: Platform): Worker {
+  const { store } = tools;
+  return {
+    name: "build",
+    capacity: BUILDS_AT_ONCE,
+    async pending() {
+      const open = store.db.selectFrom("builds").select("evaluation").where("request", "is not", null);
+      return (await open.orderBy("sequence").execute()).map(({ evaluation }) => evaluation).filter(worksOn);
+    },
+    async run(job) {
+      const build = await loadBuild(store, job.id);
+      if (!build) return;
+      const ended = new AbortController();
+      try {
+        await withAnySignal([job.draining, ended.signal], (signal) =>
+          runBuild(tools, build, job, signal).finally(() => ended.abort()),
+        );
+        log.info({ evaluation: job.id }, "built the trials");
+      } catch (error) {
+        if (!(error instanceof BuildSuperseded)) throw error;
+      }
+    },
+    async onFault(id, error, fatal) {
+      const build = await loadBuild(store, id);
+      if (!build) return;
+      await store.transaction(async (_db, publish) =>
+        publishFault(publish, SERVICE, build.request.evaluation, error, fatal),
+      );
+    },
+  };
+}
+
+/** The revision was stopped, or a later one was requested. */
+class BuildSuperseded extends Error {}
+
+async function loadBuild(store: BuilderStore, evaluation: string): Promise<Build | undefined> {
+  const row = await store.db.selectFrom("builds").selectAll().where("evaluation", "=", evaluation).executeTakeFirst();
+  return row?.request ? { ...row, request: decode("EvaluationRequested", row.request) } : undefined;
+}
+
+async function runBuild(tools: BuildTools, build: Build, job: Job, signal: AbortSignal): Promise<void> {
+  const { store, frames, videosAtOnce } = tools;
+  const { evaluation, dataset, target, answered } = build.request;
+  const { team, id, revision } = evaluation;
+  const { items, videos } = await loadDataset(store, team, dataset);
+  const settings = resolveSettings(build.request.settings);
+  const plan = planPosition(items, settings);
+  const groups = answered ? withoutAnswered(plan, answered) : plan.groups;
+
+  /** Records progress together with what it publishes. */
+  const commit = (
+    progress: Updateable<BuilderTables["builds"]>,
+    work: (db: Transaction<BuilderTables>, publish: Publish) => unknown,
+  ): Promise<void> =>
+    store.transaction(async (db, publish) => {
+      const current = db.updateTable("builds").set(progress).where("request", "is not", null);
+      const { numUpdatedRows } = await current
+        .where((row) => row.and({ evaluation: id, revision }))
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows === 0n) throw new BuildSuperseded();
+      await work(db, publish);
+    }, job.lease);
+
+  await commit({ revision }, (_db, publish) => {
+    if (build.groupsDone === 0) publishPlan(publish, evaluation, plan);
+    publishWaiting(
+      publish,
+      SERVICE,
+      evaluation,
+      build.groupsDone === 0 ? "the first frames to be extracted" : undefined,
+    );
+  });
+
+  const byName = new Map(videos.map((video) => [video.name, video]));
+  const extract: Extract = async (name, requests) => {
+    signal.throwIfAborted();
+    const video = byName.get(name);
+    if (!video) throw new RangeError(`The dataset has no video "${name}"`);
+    return frames.clips(team, { ...video.facts, withFile: (use) => use(video.path) }, requests, signal);
+  };
+  const supply = new ClipSupply(
+    groups.flatMap(({ clips }) => clips),
+    extract,
+    videosAtOnce,
+  );
+  const shared = {
+    evaluation,
+    target,
+    recipient: "scorer",
+    generation: { maxTokens: settings.maxTokens, temperature: 0 },
+  } as const;
+
+  let { groupsDone, batchesDone } = build;
+  for (const group of groups.slice(groupsDone)) {
+    signal.throwIfAborted();
+    const { batches, failed } = assemble(group.trials, await Promise.all(group.clips.map((clip) => supply.get(clip))));
+    const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
+    await commit({ groupsDone: ++groupsDone, batchesDone }, async (db, publish) => {
+      for (const event of events) {
+        const stored = { number: event.number, items: itemKeysOf(event), payload: encode("CallsRequested", event) };
+        await db
+          .insertInto("batches")
+          .values({ team, evaluation: id, revision, ...stored })
+          .execute();
+        publish("calls.requested", event);
+      }
+      for (const answers of paginate(failed, EVENT_PAGE_BYTES, eventBytes))
+        publish("trials.failed", { evaluation, answers });
+      if (groupsDone === 1) publishWaiting(publish, SERVICE, evaluation);
+    });
+  }
+
+  const built = { evaluation, warnings: await supply.warnings(), versions: { ffmpeg: await ffmpegVersion() } };
+  await commit({ request: null }, (_db, publish) => publish("evaluation.built", built));
+}
+
+function publishPlan(publish: Publish, evaluation: EvaluationRevision, { items, conditions }: Plan): void {
+  const planned = items.map(({ id, clip, task, question, options, truth }, number) => {
+    return { number, id, clip: clipName(clip), task, question, options, truth };
+  });
+  for (const page of paginate(planned, EVENT_PAGE_BYTES, eventBytes)) {
+    publish("evaluation.planned", { evaluation, items: page, conditions, trials: items.length * conditions.length });
+  }
+}
+
+function withoutAnswered({ items, conditions, groups }: Plan, answered: TrialSet): TrialGroup[] {
+  const numbers = new Map(items.map(({ id }, number) => [id, number]));
+  return groups
+    .map(({ clips, trials }) => ({
+      clips,
+      trials: trials.filter(
+        ({ item, condition }) => !holdsTrial(answered, trialNumber(numbers.get(item) as number, condition, conditions)),
+      ),
+    }))
+    .filter(({ trials }) => trials.length > 0);
+}
