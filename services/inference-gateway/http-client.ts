@@ -1,0 +1,68 @@
+import http from "node:http";
+import https from "node:https";
+
+export interface HttpRequest {
+  method: "GET" | "POST";
+  url: URL;
+  headers: Record<string, string>;
+  /** Written as they are, without being joined. */
+  body?: Buffer[];
+  timeoutMs: number;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: http.IncomingHttpHeaders;
+  text: string;
+}
+
+const LARGEST_RESPONSE_BYTES = 16 * 1024 * 1024;
+/** vLLM closes an idle connection after 5 s; closing ours first avoids writing into one that is gone. */
+const AGENT_OPTIONS = { keepAlive: true, timeout: 4000 };
+
+/** Uses node:http, because fetch copies the body and gives up on headers after 300 s. It follows no redirect. */
+export class HttpClient {
+  readonly #plain = new http.Agent(AGENT_OPTIONS);
+  readonly #secure = new https.Agent(AGENT_OPTIONS);
+
+  send({ method, url, headers, body = [], timeoutMs }: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
+    const [protocol, agent] = url.protocol === "https:" ? [https, this.#secure] : [http, this.#plain];
+    const length = body.reduce((sum, piece) => sum + piece.length, 0);
+    const described = length > 0 ? { "content-type": "application/json", "content-length": length } : {};
+    let deadline: NodeJS.Timeout | undefined;
+    return new Promise<HttpResponse>((resolve, reject) => {
+      const request = protocol.request(url, { method, agent, signal, headers: { ...described, ...headers } });
+      const giveUp = (message: string): void => {
+        reject(new Error(message));
+        request.destroy();
+      };
+      deadline = setTimeout(() => giveUp(`no reply within ${timeoutMs / 1000} s`), timeoutMs);
+      request.on("error", reject);
+      request.on("response", (response) => {
+        const chunks: Buffer[] = [];
+        let received = 0;
+        response.on("data", (chunk: Buffer) => {
+          received += chunk.length;
+          if (received > LARGEST_RESPONSE_BYTES) giveUp("the reply is over 16 MB");
+          else chunks.push(chunk);
+        });
+        response.on("error", () => reject(new Error("the connection closed in the middle of the reply")));
+        response.on("end", () => {
+          resolve({
+            status: response.statusCode ?? 0,
+            headers: response.headers,
+            text: Buffer.concat(chunks).toString(),
+          });
+        });
+      });
+      request.cork();
+      for (const piece of body) request.write(piece);
+      request.end();
+    }).finally(() => clearTimeout(deadline));
+  }
+
+  close(): void {
+    this.#plain.destroy();
+    this.#secure.destroy();
+  }
+}

@@ -1,0 +1,68 @@
+import type { Peers, Platform, Service } from "../../platform/service.ts";
+import type { Worker } from "../../platform/work/dispatcher.ts";
+import { publishFault } from "../../platform/work/faults.ts";
+import { checkEndpoints } from "./endpoint-check.ts";
+import { cacheEncodedFrames } from "./frame-cache.ts";
+import { HttpClient } from "./http-client.ts";
+import { Lane, type LaneTools, SERVICE } from "./lane.ts";
+import { enqueue, recordTarget, stopEvaluation, waitingEvaluations } from "./queue.ts";
+import { ReplyStore } from "./replies.ts";
+import type { Secrets } from "./secrets.ts";
+import { type GatewayTables, MIGRATIONS } from "./tables.ts";
+
+/** A lane that waits on a dead model costs almost nothing, so there is room for many. */
+const LANES_AT_ONCE = 256;
+
+export interface GatewayOptions {
+  secrets: Secrets;
+}
+
+/** A durable queue of model calls, which gets each one answered once. */
+export function createInferenceGateway(platform: Platform, { secrets }: GatewayOptions): Service {
+  const { blobs, worksOn, log } = platform;
+  const store = platform.store<GatewayTables>();
+  const http = new HttpClient();
+  const tools = {
+    store,
+    http,
+    secrets,
+    worksOn,
+    log,
+    frames: cacheEncodedFrames(blobs),
+    replies: new ReplyStore(store),
+  };
+
+  const methods: Peers["inference-gateway"] = {
+    checkEndpoints: (request, caller) => checkEndpoints(tools, request, caller),
+  };
+
+  return {
+    migrations: MIGRATIONS,
+    events: {
+      "calls.requested": (event) => enqueue(store, event),
+      "checkpoint.moved": ({ target }) => recordTarget(store.db, target),
+      "evaluation.stopped": ({ evaluation }) => stopEvaluation(store, evaluation),
+    },
+    workers: [laneWorker(tools)],
+    offer: ({ internal, admitServices }) => internal.add("InferenceGatewayService", methods, admitServices),
+    close: () => http.close(),
+  };
+}
+
+function laneWorker(tools: LaneTools): Worker {
+  const { store, worksOn } = tools;
+  return {
+    name: "lane",
+    capacity: LANES_AT_ONCE,
+    async pending() {
+      const waiting = (await waitingEvaluations(store.db)).filter(({ id }) => worksOn(id));
+      return [...new Set(waiting.map(({ checkpoint }) => checkpoint))];
+    },
+    run: (job) => new Lane(tools, job).run(),
+    onFault: (checkpoint, error, fatal) =>
+      store.transaction(async (db, publish) => {
+        const waiting = (await waitingEvaluations(db, checkpoint)).filter(({ id }) => worksOn(id));
+        for (const evaluation of waiting) publishFault(publish, SERVICE, evaluation, error, fatal);
+      }),
+  };
+}
