@@ -1,0 +1,39 @@
+import { TABLE_CONTENT_TYPES, writeResults } from "../../core/formats/results-writer.ts";
+import type { TrialResult } from "../../core/results.ts";
+import type { Caller } from "../../platform/rpc/contract.ts";
+import { fileChunks } from "../../platform/rpc/files.ts";
+import type { Peers, Platform, Service } from "../../platform/service.ts";
+
+const TRIALS_PER_PAGE = 1000;
+
+/** Presents the scorer's numbers as pages and files. */
+export function createReporting({ peers }: Platform): Service {
+  async function allResults(id: string, caller: Caller): Promise<TrialResult[]> {
+    const results: TrialResult[] = [];
+    let pageToken: string | undefined;
+    do {
+      const page = await peers.scorer.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken }, caller);
+      results.push(...page.trials.map(({ reply, ...trial }) => ({ ...trial, response: reply?.text })));
+      pageToken = page.nextPageToken;
+    } while (pageToken);
+    return results;
+  }
+
+  const methods: Peers["reporting"] = {
+    async *renderReport(request, caller) {
+      const report = await peers.scorer.getReport(request, caller);
+      // The chart library takes longer to load than the rest of the platform.
+      const { renderReportPage } = await import("./pages/report-page.ts");
+      yield* fileChunks("text/html; charset=utf-8", Buffer.from(renderReportPage(report)));
+    },
+    async *exportResults({ id, format = "csv" }, caller) {
+      const { provenance } = await peers.scorer.getReport({ id }, caller);
+      yield* fileChunks(
+        TABLE_CONTENT_TYPES[format],
+        await writeResults(await allResults(id, caller), provenance, format),
+      );
+    },
+  };
+
+  return { offer: ({ internal, admitServices }) => internal.add("ReportingService", methods, admitServices) };
+}

@@ -1,0 +1,103 @@
+import { type Kysely, sql } from "kysely";
+import { FramegaugeError } from "../../core/errors.ts";
+import { buildReport } from "../../core/report.ts";
+import type { TrialResult } from "../../core/results.ts";
+import { json } from "../../platform/database/database.ts";
+import type { Log } from "../../platform/log.ts";
+import type { Job, Worker } from "../../platform/work/dispatcher.ts";
+import { publishFault } from "../../platform/work/faults.ts";
+import type { Answer, GetReportRequest, Outcome, PlannedItem, Report } from "../../protos/types.ts";
+import { hasEveryOutcome, type Ledger, saveLedger } from "./ledger.ts";
+import type { ScorerStore, ScorerTables } from "./tables.ts";
+
+type Db = Kysely<ScorerTables>;
+
+const REPORTS_AT_ONCE = 2;
+
+/** Writes the report of each revision that has all its outcomes, or has been stopped. */
+export function reportWorker(store: ScorerStore, log: Log): Worker {
+  return {
+    name: "report",
+    capacity: REPORTS_AT_ONCE,
+    async pending() {
+      return (await store.db.selectFrom("evaluations").select("id").where("due", "=", true).execute()).map(
+        ({ id }) => id,
+      );
+    },
+    async run(job) {
+      await writeReport(store, job);
+      log.info({ evaluation: job.id }, "wrote a report");
+    },
+    onFault: (id, error, fatal) =>
+      store.transaction(async (db, publish) => {
+        const { team, ledger } = await readEvaluation(db, id);
+        publishFault(publish, "scorer", { team, id, revision: ledger.revision }, error, fatal);
+      }),
+  };
+}
+
+export async function getReport(db: Db, team: string, { id, revision }: GetReportRequest): Promise<Report> {
+  const row = await db
+    .selectFrom("reports")
+    .select("report")
+    .where((report) => report.and({ team, evaluation: id, revision }))
+    .orderBy("revision", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  if (row) return row.report;
+  const subject = revision === undefined ? `Evaluation ${id}` : `Revision ${revision} of evaluation ${id}`;
+  throw new FramegaugeError("not-found", "REPORT_NOT_READY", `${subject} has no report yet.`);
+}
+
+function readEvaluation(db: Db, id: string): Promise<{ team: string; ledger: Ledger; due: boolean }> {
+  return db.selectFrom("evaluations").selectAll().where("id", "=", id).forUpdate().executeTakeFirstOrThrow();
+}
+
+async function writeReport(store: ScorerStore, { id, lease }: Job): Promise<void> {
+  const { team, ledger, due } = await readEvaluation(store.db, id);
+  const { revision, request } = ledger;
+  if (!due || !request) return;
+  const stop = hasEveryOutcome(ledger) ? undefined : ledger.stopped;
+  const { provenance, lineage } = request;
+  const versions = { ...provenance.versions, ...ledger.versions };
+  const report = buildReport({
+    kind: "trials",
+    ...(await readResults(store.db, id)),
+    conditions: ledger.plan?.conditions,
+    provenance: { ...provenance, revision, versions, calibration: ledger.calibration },
+    warnings: [...(stop ? [stop] : []), ...request.warnings, ...ledger.warnings],
+    stoppedEarly: stop !== undefined,
+  });
+
+  await store.transaction(async (db, publish) => {
+    const latest = await readEvaluation(db, id);
+    // A retry that came meanwhile has changed the trials under this report.
+    if (!latest.due || latest.ledger.revision !== revision) return;
+    const partial = stop !== undefined;
+    await saveLedger(db, id, { ...latest.ledger, reported: true });
+    await db
+      .insertInto("reports")
+      .values({ team, evaluation: id, revision, report: json(report), partial, ...lineage })
+      .execute();
+    publish("evaluation.scored", { evaluation: { team, id, revision }, outcomes: ledger.outcomes, partial });
+  }, lease);
+}
+
+async function readResults(db: Db, evaluation: string): Promise<{ items: string[]; results: TrialResult[] }> {
+  const planned = await db.selectFrom("items").select(["key", "item"]).where("evaluation", "=", evaluation).execute();
+  const items = new Map(planned.map(({ key, item }) => [key, item]));
+  const rows = await db
+    .selectFrom("trials")
+    .select(["itemKey", "condition", "outcome", "score", "choice"])
+    // Replies can be long, and the statistics need none of them.
+    .select(sql<Omit<Answer, "id"> | null>`case when outcome = 'failed' then answer end`.as("failed"))
+    .where("evaluation", "=", evaluation)
+    .where("outcome", "is not", null)
+    .execute();
+  const results = rows.map(({ itemKey, condition, outcome, score, choice, failed }): TrialResult => {
+    const { id, clip, task, truth, options } = items.get(itemKey) as PlannedItem;
+    const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
+    return { item: id, condition, clip, task, truth, options, ...reading, failure: failed?.failure };
+  });
+  return { items: planned.map(({ item }) => item.id), results };
+}

@@ -1,0 +1,26 @@
+import type { Peers, Platform, Service } from "../../platform/service.ts";
+import { intake } from "./intake.ts";
+import { exportScores } from "./metrics.ts";
+import { getReport, reportWorker } from "./reports.ts";
+import { MIGRATIONS, type ScorerTables } from "./tables.ts";
+import { answeredTrials, getTrial, listTrials } from "./trials.ts";
+
+/** Works out every number, and exports the latest to Prometheus. */
+export function createScorer(platform: Platform): Service {
+  const store = platform.store<ScorerTables>();
+  exportScores(store.db, platform.metrics, platform.log);
+
+  const methods: Peers["scorer"] = {
+    getReport: (request, { team }) => getReport(store.db, team, request),
+    listTrials: (request, { team }) => listTrials(store.db, team, request),
+    getTrial: (request, { team }) => getTrial(store.db, team, request),
+    getAnsweredTrials: ({ id }, { team }) => answeredTrials(store.db, team, id),
+  };
+
+  return {
+    migrations: MIGRATIONS,
+    events: intake(store),
+    workers: [reportWorker(store, platform.log)],
+    offer: ({ internal, admitServices }) => internal.add("ScorerService", methods, admitServices),
+  };
+}

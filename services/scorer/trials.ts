@@ -1,0 +1,85 @@
+import type { Kysely, SelectQueryBuilder } from "kysely";
+import { notFound } from "../../core/errors.ts";
+import { itemKey, parseTrialId, trialId } from "../../core/plan.ts";
+import { toTrialSet } from "../../core/trial-set.ts";
+import { readPage } from "../../platform/database/pages.ts";
+import type {
+  Answer,
+  GetTrialRequest,
+  ListTrialsRequest,
+  ListTrialsResponse,
+  Outcome,
+  PlannedItem,
+  Trial,
+  TrialSet,
+} from "../../protos/types.ts";
+import type { ScorerTables } from "./tables.ts";
+
+type Db = Kysely<ScorerTables>;
+
+interface TrialRow {
+  sequence: number | null;
+  condition: string;
+  outcome: Outcome | null;
+  score: number | null;
+  choice: string | null;
+  answer: Omit<Answer, "id">;
+  item: PlannedItem;
+}
+
+/** The trials that have an outcome, since the join leaves out those that wait for their item. */
+function trialsOf(
+  db: Db,
+  team: string,
+  evaluation: string,
+): SelectQueryBuilder<ScorerTables, "trials" | "items" | "evaluations", TrialRow> {
+  return db
+    .selectFrom("trials")
+    .innerJoin("items", (join) => join.onRef("items.evaluation", "=", "trials.evaluation").onRef("key", "=", "itemKey"))
+    .innerJoin("evaluations", "evaluations.id", "trials.evaluation")
+    .select(["sequence", "condition", "outcome", "score", "choice", "answer", "item"])
+    .where("team", "=", team)
+    .where("trials.evaluation", "=", evaluation);
+}
+
+export async function listTrials(db: Db, team: string, request: ListTrialsRequest): Promise<ListTrialsResponse> {
+  const { id, outcome, condition, item } = request;
+  const filters = { outcome, condition, itemKey: item === undefined ? undefined : itemKey(item) };
+  const query = trialsOf(db, team, id).where((row) => row.and(filters));
+  const { rows, nextPageToken } = await readPage(query, request, "asc");
+  return { trials: rows.map(toTrial), nextPageToken };
+}
+
+export async function getTrial(db: Db, team: string, { id, trial }: GetTrialRequest): Promise<Trial> {
+  const row = await trialsOf(db, team, id)
+    .where((candidate) => candidate.and(parseTrialId(trial)))
+    .executeTakeFirst();
+  if (!row) throw notFound("trial", trial);
+  return toTrial(row);
+}
+
+export async function answeredTrials(db: Db, team: string, evaluation: string): Promise<TrialSet> {
+  const rows = await trialsOf(db, team, evaluation)
+    .clearSelect()
+    .select("sequence")
+    .where("outcome", "<>", "failed")
+    .execute();
+  return toTrialSet(rows.map(({ sequence }) => sequence as number));
+}
+
+function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow): Trial {
+  const { id, clip, task, question, options, truth } = item;
+  const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
+  return {
+    id: trialId(id, condition),
+    item: id,
+    condition,
+    clip,
+    task,
+    question,
+    options,
+    truth,
+    ...reading,
+    ...answer,
+  };
+}
