@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import type { PackageDefinition } from "@grpc/proto-loader";
+import { ReflectionService } from "@grpc/reflection";
+import protobuf from "protobufjs";
+import { compiledPath } from "../../platform/compiled.ts";
+import { metadataText, type RpcServer } from "../../platform/rpc/server.ts";
+import { DEFAULT_TEAM } from "../../platform/service.ts";
+import { PROTO_PACKAGE } from "../../protos/schema.ts";
+import type { Handlers } from "./handlers.ts";
+
+export function offerGrpc(server: RpcServer, handlers: Handlers): void {
+  server.add("FramegaugeService", handlers, (metadata, signal) => ({
+    team: DEFAULT_TEAM,
+    signal,
+    idempotencyKey: metadataText(metadata, "idempotency-key"),
+  }));
+  const definition = { api: { fileDescriptorProtos: fileDescriptors() } } as unknown as PackageDefinition;
+  new ReflectionService(definition, { services: [`${PROTO_PACKAGE}.FramegaugeService`] }).addToServer(server.grpc);
+}
+
+/** As buf compiled them: clients such as grpcurl refuse the descriptors that proto-loader makes of a `map<>` field. */
+function fileDescriptors(): Uint8Array[] {
+  const descriptorSet = protobuf.Reader.create(readFileSync(compiledPath("protos/api.binpb")));
+  const files: Uint8Array[] = [];
+  // A FileDescriptorSet is one repeated field: a tag, then a file, and so on.
+  while (descriptorSet.pos < descriptorSet.len) {
+    descriptorSet.uint32();
+    files.push(descriptorSet.bytes());
+  }
+  return files;
+}

@@ -1,0 +1,22 @@
+import { requestSchema } from "../../core/requests.ts";
+import { parseOrRefuse } from "../../core/settings.ts";
+import type { AnyMethod } from "../../platform/rpc/contract.ts";
+import { operations } from "../../protos/routes.ts";
+import type { ApiCaller } from "./caller.ts";
+import type { Handlers } from "./handlers.ts";
+import { once } from "./idempotency.ts";
+import type { ApiStore } from "./tables.ts";
+
+/** Puts what every method shares in front of the handlers, so that REST and gRPC cannot differ in it. */
+export function guard(handlers: Handlers, store: ApiStore): Handlers {
+  const guarded = operations().map(({ method, request: type, creates }) => {
+    const handler = handlers[method] as AnyMethod<ApiCaller>;
+    const run: AnyMethod<ApiCaller> = (given, caller) => {
+      const request = parseOrRefuse(requestSchema(type), given, "REQUEST_INVALID", "the request");
+      if (!creates) return handler(request, caller);
+      return once(store, caller, [method, request], async (minting) => handler(request, minting));
+    };
+    return [method, run];
+  });
+  return Object.fromEntries(guarded);
+}

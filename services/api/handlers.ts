@@ -1,0 +1,72 @@
+import { refuseProblems } from "../../core/errors.ts";
+import type { Caller, Methods } from "../../platform/rpc/contract.ts";
+import type { Platform } from "../../platform/service.ts";
+import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.ts";
+import type { ApiCaller } from "./caller.ts";
+import { createCheckpoint, findCheckpoint, listCheckpoints, toCheckpoint } from "./checkpoints.ts";
+import { findEvaluation, listEvaluations, toEvaluation, watchEvaluation } from "./evaluations.ts";
+import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
+import { createModel, getModel, listModels } from "./models.ts";
+import type { ApiStore } from "./tables.ts";
+
+export type Handlers = Methods<FramegaugeService, ApiCaller>;
+
+/** The public API, which REST and gRPC both serve. */
+export function createHandlers(store: ApiStore, { peers, stopping }: Platform): Handlers {
+  const { db } = store;
+  const getEvaluation = async ({ id }: { id: string }, { team }: Caller): Promise<Evaluation> =>
+    toEvaluation(await findEvaluation(db, team, id));
+
+  return {
+    async createDataset(request, caller) {
+      const { problems, dataset } = await peers["context-builder"].checkDataset(request, caller);
+      refuseProblems("DATASET_INVALID", "the dataset", problems);
+      return dataset as Dataset;
+    },
+    checkDataset: (request, caller) => peers["context-builder"].checkDataset(request, caller),
+    getDataset: (request, caller) => peers["context-builder"].getDataset(request, caller),
+    listDatasets: (request, caller) => peers["context-builder"].listDatasets(request, caller),
+
+    createModel: ({ name }, { team }) => createModel(db, team, name),
+    getModel: ({ model }, { team }) => getModel(db, team, model),
+    listModels: (request, { team }) => listModels(db, team, request),
+
+    createCheckpoint: (request, { team }) => createCheckpoint(store, team, request),
+    getCheckpoint: async ({ model, checkpoint }, { team }) =>
+      toCheckpoint(await findCheckpoint(db, team, model, checkpoint)),
+    listCheckpoints: (request, { team }) => listCheckpoints(db, team, request),
+    checkEndpoints: (request, caller) => peers["inference-gateway"].checkEndpoints(request, caller),
+
+    estimateEvaluation: (request, caller) => peers["context-builder"].estimateEvaluation(request, caller),
+    createEvaluation: async (request, caller) => toEvaluation(await startEvaluation(store, peers, request, caller)),
+    getEvaluation,
+    listEvaluations: (request, { team }) => listEvaluations(db, team, request),
+    watchEvaluation: (request, caller) =>
+      watchEvaluation(() => getEvaluation(request, caller), caller.signal, stopping),
+    cancelEvaluation: async ({ id }, { team }) => toEvaluation(await cancelEvaluation(store, team, id)),
+    retryEvaluation: async ({ id }, caller) => toEvaluation(await retryEvaluation(store, peers, id, caller)),
+
+    async getReport(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      return peers.scorer.getReport(request, caller);
+    },
+    async *renderReport(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      yield* peers.reporting.renderReport(request, caller);
+    },
+    async *exportResults(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      yield* peers.reporting.exportResults(request, caller);
+    },
+    async listTrials(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      return peers.scorer.listTrials(request, caller);
+    },
+    async getTrial(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      const trial = await peers.scorer.getTrial(request, caller);
+      return { ...trial, ...(await peers["context-builder"].getManifest(request, caller)) };
+    },
+    getFrame: (request, caller) => peers["context-builder"].getFrame(request, caller),
+  };
+}

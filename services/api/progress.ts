@@ -1,0 +1,57 @@
+// Follows what the other services say of an evaluation.
+import type { Transaction, Updateable } from "kysely";
+import { totalOutcomes } from "../../core/results.ts";
+import type { EventHandlers } from "../../platform/bus/delivery.ts";
+import { json } from "../../platform/database/database.ts";
+import type { Publish } from "../../platform/database/store.ts";
+import type { EvaluationRevision } from "../../protos/types.ts";
+import { type EvaluationRow, findEvaluation } from "./evaluations.ts";
+import { stop } from "./lifecycle.ts";
+import type { ApiStore, ApiTables } from "./tables.ts";
+
+type Changes = Updateable<ApiTables["evaluations"]>;
+
+export function followProgress(store: ApiStore): EventHandlers {
+  /** Events of an earlier revision, or of one that has its report, are old news. */
+  function whileOpen(
+    { team, id, revision }: EvaluationRevision,
+    work: (row: EvaluationRow, db: Transaction<ApiTables>, publish: Publish) => Promise<unknown>,
+  ): Promise<void> {
+    return store.transaction(async (db, publish) => {
+      const row = await findEvaluation(db, team, id, true);
+      if (row.revision === revision && !row.reportReady) await work(row, db, publish);
+    });
+  }
+
+  function update(evaluation: EvaluationRevision, changesTo: (row: EvaluationRow) => Changes | false): Promise<void> {
+    return whileOpen(evaluation, async (row, db) => {
+      const changes = changesTo(row);
+      if (changes) await db.updateTable("evaluations").set(changes).where("id", "=", row.id).execute();
+    });
+  }
+
+  return {
+    "evaluation.progressed": ({ evaluation, outcomes }) =>
+      update(
+        evaluation,
+        (row) => totalOutcomes(outcomes) > totalOutcomes(row.outcomes) && { outcomes: json(outcomes) },
+      ),
+    "evaluation.waiting": ({ evaluation, service, ...wait }) =>
+      update(evaluation, ({ waits }) => {
+        const isLatest = wait.unixMilliseconds >= (waits[service]?.unixMilliseconds ?? 0);
+        return isLatest && { waits: json({ ...waits, [service]: wait }) };
+      }),
+    "evaluation.failed": ({ evaluation, cause }) =>
+      whileOpen(
+        evaluation,
+        async (row, db, publish) => row.state === "running" && stop(db, publish, row, "failed", cause),
+      ),
+    "evaluation.scored": ({ evaluation, outcomes, partial }) =>
+      update(evaluation, () => ({
+        outcomes: json(outcomes),
+        reportReady: true,
+        // A stop that came after the last outcome has stopped nothing.
+        ...(partial ? {} : { state: "completed", failure: null, endTime: new Date() }),
+      })),
+  };
+}

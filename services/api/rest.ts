@@ -1,0 +1,98 @@
+import { Readable } from "node:stream";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { FramegaugeError } from "../../core/errors.ts";
+import { publicError } from "../../platform/errors.ts";
+import { problemDocument } from "../../platform/http.ts";
+import type { Log } from "../../platform/log.ts";
+import type { AnyMethod } from "../../platform/rpc/contract.ts";
+import { DEFAULT_TEAM } from "../../platform/service.ts";
+import { type Operation, operations } from "../../protos/routes.ts";
+import type { FileChunk } from "../../protos/types.ts";
+import type { ApiCaller } from "./caller.ts";
+import type { Handlers } from "./handlers.ts";
+import { refuseOtherSites } from "./local-only.ts";
+import { openApiDocument } from "./openapi.ts";
+
+/** A report page holds users' text, so a browser is told that it runs no script and loads nothing. */
+const FILE_HEADERS = {
+  "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+  "x-content-type-options": "nosniff",
+};
+const EVENT_HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
+
+export function offerRest(app: FastifyInstance, handlers: Handlers, log: Log): void {
+  acceptEmptyJson(app);
+  app.get("/openapi.json", async () => openApiDocument());
+  for (const operation of operations()) {
+    const handler = handlers[operation.method] as AnyMethod<ApiCaller>;
+    app.route({
+      method: operation.verb,
+      url: operation.path.replace(/\{(\w+)\}/g, ":$1"),
+      onRequest: async ({ headers }) => refuseOtherSites(headers),
+      async handler(request, reply) {
+        const listening = new AbortController();
+        reply.raw.once("close", () => listening.abort());
+        const idempotencyKey = request.headers["idempotency-key"]?.toString();
+        const result = handler(requestOf(operation, request), {
+          team: DEFAULT_TEAM,
+          signal: listening.signal,
+          idempotencyKey,
+        });
+        if (operation.returns === "json") return reply.status(operation.creates ? 201 : 200).send(await result);
+        if (operation.returns === "file") return sendFile(reply, result as AsyncIterable<FileChunk>);
+        return sendEvents(reply, result as AsyncIterable<unknown>, log);
+      },
+    });
+  }
+}
+
+/** Many clients label even an empty POST as JSON. */
+function acceptEmptyJson(app: FastifyInstance): void {
+  const parse = app.getDefaultJsonParser("error", "error");
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("application/json", { parseAs: "string" }, (request, body, done) =>
+    body === "" ? done(null, {}) : parse(request, body as string, done),
+  );
+}
+
+/** The request's message, from its path and its query or body. */
+function requestOf(operation: Operation, { params, query, body = {} }: FastifyRequest): unknown {
+  if (typeof body !== "object" || body === null || Array.isArray(body)) {
+    throw new FramegaugeError("invalid", "REQUEST_INVALID", "The body must be a JSON object.");
+  }
+  const fromQuery = Object.entries(query as Record<string, unknown>).map(([name, text]) => {
+    const isNumber = operation.request.fields[name]?.type === "int32" && /^-?\d+$/.test(String(text));
+    return [name, isNumber ? Number(text) : text];
+  });
+  return { ...Object.fromEntries(fromQuery), ...body, ...(params as object) };
+}
+
+/** Waits for a stream's first value, so that a refusal can still become the response's status. */
+async function started<T>(values: AsyncIterable<T>): Promise<{ first: T | undefined; all: AsyncIterable<T> }> {
+  const iterator = values[Symbol.asyncIterator]();
+  const first = await iterator.next();
+  async function* all(): AsyncIterable<T> {
+    if (first.done) return;
+    yield first.value;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return { first: first.value, all: all() };
+}
+
+async function sendFile(reply: FastifyReply, chunks: AsyncIterable<FileChunk>): Promise<FastifyReply> {
+  const { first, all } = await started(chunks);
+  const bytes = Readable.from(all).map(({ data }: FileChunk) => data);
+  return reply.headers({ ...FILE_HEADERS, "content-type": first?.contentType }).send(bytes);
+}
+
+async function sendEvents(reply: FastifyReply, messages: AsyncIterable<unknown>, log: Log): Promise<FastifyReply> {
+  const { all } = await started(messages);
+  async function* lines(): AsyncIterable<string> {
+    try {
+      for await (const message of all) yield `data: ${JSON.stringify(message)}\n\n`;
+    } catch (error) {
+      yield `event: problem\ndata: ${JSON.stringify(problemDocument(publicError(error, log)))}\n\n`;
+    }
+  }
+  return reply.headers(EVENT_HEADERS).send(Readable.from(lines()));
+}

@@ -1,0 +1,112 @@
+import type { Generated } from "kysely";
+import type { Json, NullableJson } from "../../platform/database/database.ts";
+import type { Migrations } from "../../platform/database/migrate.ts";
+import type { Store } from "../../platform/database/store.ts";
+import type { Dataset, EvaluationState, Failure, OutcomeCounts, Serving, Settings } from "../../protos/types.ts";
+
+/** By service: its latest word on what holds an evaluation up. */
+export type Waits = Record<string, { waitingFor?: string; unixMilliseconds: number }>;
+
+interface Listed {
+  team: string;
+  sequence: Generated<number>;
+  createTime: Generated<Date>;
+}
+
+export interface ApiTables {
+  teams: { name: string };
+  models: Listed & { name: string };
+  checkpoints: Listed & {
+    id: string;
+    model: string;
+    name: string;
+    step: number | null;
+    labels: Json<Record<string, string>>;
+    serving: Json<Serving>;
+    servingVersion: number;
+  };
+  evaluations: Listed & {
+    id: string;
+    model: string;
+    checkpoint: string;
+    dataset: string;
+    datasetFacts: Json<Pick<Dataset, "name" | "digest" | "warnings">>;
+    settings: Json<Settings>;
+    state: EvaluationState;
+    revision: number;
+    trials: number;
+    outcomes: Json<OutcomeCounts>;
+    waits: Json<Waits>;
+    failure: NullableJson<Failure>;
+    reportReady: boolean;
+    endTime: Date | null;
+  };
+  idempotencyKeys: {
+    team: string;
+    key: string;
+    requestDigest: string;
+    mintedId: string;
+    response: NullableJson<unknown>;
+    createTime: Generated<Date>;
+  };
+}
+
+export type ApiStore = Store<ApiTables>;
+
+export const MIGRATIONS: Migrations = {
+  "001-models-and-evaluations": [
+    "create table teams (name text primary key)",
+    "insert into teams values ('default')",
+    `create table models (
+      team text references teams,
+      name text,
+      sequence bigint generated always as identity,
+      create_time timestamptz not null default now(),
+      primary key (team, name)
+    )`,
+    `create table checkpoints (
+      id text primary key,
+      team text not null,
+      model text not null,
+      name text not null,
+      step integer,
+      labels json not null,
+      serving json not null,
+      serving_version integer not null,
+      sequence bigint generated always as identity,
+      create_time timestamptz not null default now(),
+      unique (team, model, name),
+      foreign key (team, model) references models
+    )`,
+    `create table evaluations (
+      id text primary key,
+      team text not null,
+      model text not null,
+      checkpoint text not null,
+      dataset text not null,
+      dataset_facts json not null,
+      settings json not null,
+      state text not null,
+      revision integer not null,
+      trials integer not null,
+      outcomes json not null,
+      waits json not null,
+      failure json,
+      report_ready boolean not null,
+      sequence bigint generated always as identity,
+      create_time timestamptz not null default now(),
+      end_time timestamptz,
+      foreign key (team, model, checkpoint) references checkpoints (team, model, name)
+    )`,
+    "create index on evaluations (team, sequence)",
+    `create table idempotency_keys (
+      team text references teams,
+      key text,
+      request_digest text not null,
+      minted_id text not null,
+      response json,
+      create_time timestamptz not null default now(),
+      primary key (team, key)
+    )`,
+  ],
+};
