@@ -1,1 +1,13 @@
+import { constants } from "node:os";
+import { CommanderError } from "commander";
+import { FramegaugeError } from "../core/errors.ts";
+import { Interrupted } from "./signals.ts";
+
 export const EXIT = { done: 0, error: 1, badInput: 2, failedTrials: 3 } as const;
+
+export function exitCodeOf(error: unknown): number {
+  if (error instanceof Interrupted) return 128 + constants.signals[error.signal];
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  const isUsers = error instanceof FramegaugeError && error.code !== "unavailable" && error.code !== "internal";
+  return isUsers ? EXIT.badInput : EXIT.error;
+}

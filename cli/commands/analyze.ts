@@ -1,14 +1,12 @@
-import { mkdir, realpath, writeFile } from "node:fs/promises";
-import { dirname, extname } from "node:path";
+import { extname } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { FramegaugeError, messageOf } from "../../core/errors.ts";
 import type { ResultSource } from "../../core/formats/results.ts";
 import { buildReport } from "../../core/report.ts";
 import type { Report } from "../../protos/types.ts";
 import { EXIT } from "../exit-codes.ts";
-import { printWarnings } from "../terminal/messages.ts";
+import { writeOutput } from "../output-files.ts";
+import { printJson, printWarnings } from "../terminal/messages.ts";
 import { viewOptionsOf } from "../terminal/style.ts";
-import { printable } from "../terminal/text.ts";
 
 interface AnalyzeOptions {
   where?: Record<string, string>;
@@ -31,8 +29,12 @@ async function analyze(targets: string[], { where = {}, json, html }: AnalyzeOpt
   const { readResults } = await import("../../core/formats/results.ts");
   const sources = await readResultSources(targets);
   const reports = (await readResults(sources, where)).map(buildReport);
-  if (json) printJson(reports);
-  else await printViews(reports);
+  if (json) {
+    printJson({ reports });
+    printWarnings(reports.flatMap(({ warnings }) => warnings));
+  } else {
+    await printViews(reports);
+  }
   if (html !== undefined) await writePages(reports, html, sources);
   if (reports.some(({ outcomes }) => outcomes.failed > 0)) process.exitCode = EXIT.failedTrials;
 }
@@ -42,11 +44,6 @@ function addFilter(text: string, earlier: Record<string, string> = {}): Record<s
   if (column === undefined || value === undefined) throw new InvalidArgumentError("Give COLUMN=VALUE.");
   if (Object.hasOwn(earlier, column)) throw new InvalidArgumentError("Give each column once.");
   return { ...earlier, [column]: value };
-}
-
-function printJson(reports: Report[]): void {
-  process.stdout.write(`${JSON.stringify({ reports }, null, 2)}\n`);
-  printWarnings(reports.flatMap(({ warnings }) => warnings));
 }
 
 async function printViews(reports: Report[]): Promise<void> {
@@ -59,27 +56,13 @@ async function printViews(reports: Report[]): Promise<void> {
 
 async function writePages(reports: Report[], file: string, sources: ResultSource[]): Promise<void> {
   const { renderReportPage } = await import("../../services/reporting/pages/report-page.ts");
-  const resolved = (path: string): Promise<string> => realpath(path).catch(() => path);
-  const inputs = await Promise.all(sources.flatMap(({ files }) => files.map(({ name }) => resolved(name))));
+  const inputs = sources.flatMap(({ files }) => files.map(({ name }) => name));
   for (const [index, report] of reports.entries()) {
-    const path = reports.length > 1 ? numbered(file, index + 1) : file;
-    if (inputs.includes(await resolved(path))) throw unwritable(path, "it holds the results.");
-    const page = renderReportPage(report);
-    try {
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(path, page);
-    } catch (error) {
-      throw unwritable(path, messageOf(error));
-    }
-    process.stderr.write(`Wrote ${printable(path)}\n`);
+    await writeOutput(reports.length > 1 ? numbered(file, index + 1) : file, renderReportPage(report), inputs);
   }
 }
 
 function numbered(file: string, number: number): string {
   const extension = extname(file);
   return `${file.slice(0, file.length - extension.length)}-${number}${extension}`;
-}
-
-function unwritable(path: string, why: string): FramegaugeError {
-  return new FramegaugeError("invalid", "PAGE_UNWRITABLE", `The page cannot be written to "${path}": ${why}`);
 }

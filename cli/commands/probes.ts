@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { CLIPS_PER_ROUND, MAX_CLIPS } from "../../calibration/titles.ts";
 import { wholeNumber } from "../option-parsers.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 export function probesCommand(): Command {
   const probes = new Command("probes").description("make videos and questions to evaluate with");
@@ -21,8 +22,4 @@ export function probesCommand(): Command {
       );
     });
   return probes;
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

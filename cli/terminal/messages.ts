@@ -1,6 +1,21 @@
+import { describeProblem, FramegaugeError, messageOf } from "../../core/errors.ts";
 import type { Warning } from "../../protos/types.ts";
 import { printable } from "./text.ts";
 
+/** Everything but a command's result goes to stderr, so that stdout can be piped. */
+export function say(message: string): void {
+  process.stderr.write(`${printable(message)}\n`);
+}
+
 export function printWarnings(warnings: Warning[]): void {
-  for (const { message } of warnings) process.stderr.write(`Warning: ${printable(message)}\n`);
+  for (const { message } of warnings) say(`Warning: ${message}`);
+}
+
+export function printError(error: unknown): void {
+  say(`Error: ${messageOf(error)}`);
+  if (error instanceof FramegaugeError) for (const problem of error.problems) say(`  ${describeProblem(problem)}`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }

@@ -94,7 +94,7 @@ test("--html never replaces the results, and says why a page cannot be written",
   const before = readFileSync(results, "utf8");
   for (const page of [results, scratch()]) {
     const run = analyze(results, "--where", "model=a", "--html", page);
-    await expect(run).rejects.toMatchObject({ code: "invalid", reason: "PAGE_UNWRITABLE" });
+    await expect(run).rejects.toMatchObject({ code: "invalid", reason: "OUTPUT_UNWRITABLE" });
   }
   expect(readFileSync(results, "utf8")).toBe(before);
 });

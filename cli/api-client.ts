@@ -1,0 +1,86 @@
+import { createParser } from "eventsource-parser";
+import { Agent, type Dispatcher, request } from "undici";
+import { FramegaugeError, messageOf } from "../core/errors.ts";
+import { errorCodeOf } from "../platform/errors.ts";
+import type { Methods } from "../platform/rpc/contract.ts";
+import { type Operation, operations } from "../protos/routes.ts";
+import type { FileChunk, FramegaugeService, Problem } from "../protos/types.ts";
+
+// biome-ignore lint/suspicious/noConfusingVoidType: as a parameter's type, void lets callers leave the argument out.
+export type Api = Methods<FramegaugeService, { idempotencyKey?: string } | void>;
+
+type Fields = Record<string, unknown>;
+type CallOptions = { idempotencyKey?: string } | undefined;
+
+/** A watch repeats itself every 15 s, so this much silence means that the connection is dead. */
+const SILENCE_MS = 60_000;
+
+/** The public API over REST. The signal ends every call. */
+export function connectApi(server: string, signal: AbortSignal): { api: Api; close(): Promise<void> } {
+  // Checking the videos of a large dataset can outlast any deadline for the headers.
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: SILENCE_MS });
+
+  function unreachable(error: unknown): never {
+    if (error instanceof FramegaugeError || signal.aborted) throw error;
+    throw new FramegaugeError("unavailable", "SERVER_UNREACHABLE", `Cannot reach ${server}: ${messageOf(error)}`);
+  }
+
+  async function send(operation: Operation, message: Fields, options: CallOptions): Promise<Dispatcher.ResponseData> {
+    const { verb, path, pathFields } = operation;
+    const url =
+      server.replace(/\/+$/, "") + path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(`${message[name]}`));
+    const fields = Object.fromEntries(
+      Object.entries(message).filter(([name, value]) => value !== undefined && !pathFields.includes(name)),
+    );
+    const headers = { "content-type": "application/json", "idempotency-key": options?.idempotencyKey };
+    const payload = verb === "GET" ? { query: fields } : { body: JSON.stringify(fields) };
+    const response = await request(url, { method: verb, headers, dispatcher, signal, ...payload });
+    if (response.statusCode >= 300) throw toError(server, response.statusCode, await response.body.text());
+    return response;
+  }
+
+  async function json(operation: Operation, message: Fields, options: CallOptions): Promise<unknown> {
+    return send(operation, message, options)
+      .then(({ body }) => body.json())
+      .catch(unreachable);
+  }
+
+  async function* file(operation: Operation, message: Fields, options: CallOptions): AsyncIterable<FileChunk> {
+    try {
+      const { headers, body } = await send(operation, message, options);
+      for await (const data of body) yield { contentType: String(headers["content-type"]), data };
+    } catch (error) {
+      unreachable(error);
+    }
+  }
+
+  async function* events(operation: Operation, message: Fields, options: CallOptions): AsyncIterable<unknown> {
+    const received: { event?: string; data: string }[] = [];
+    const parser = createParser({ onEvent: (event) => received.push(event) });
+    const decoder = new TextDecoder();
+    for await (const chunk of file(operation, message, options)) {
+      parser.feed(decoder.decode(chunk.data, { stream: true }));
+      for (const { event, data } of received.splice(0)) {
+        if (event === "problem") throw toError(server, JSON.parse(data).status, data);
+        yield JSON.parse(data);
+      }
+    }
+  }
+
+  const methods = operations().map((operation) => [
+    operation.method,
+    (message: Fields, options: CallOptions) => ({ json, file, events })[operation.returns](operation, message, options),
+  ]);
+  return { api: Object.fromEntries(methods), close: () => dispatcher.destroy() };
+}
+
+function toError(server: string, status: number, body: string): FramegaugeError {
+  try {
+    const { reason, detail, problems } = JSON.parse(body) as { reason?: string; detail: string; problems?: Problem[] };
+    if (reason) return new FramegaugeError(errorCodeOf("http", status) ?? "internal", reason, detail, problems);
+  } catch {
+    // Not ours: a proxy's page, or another program.
+  }
+  const message = `${server} answered HTTP ${status}, and not as a framegauge server does.`;
+  return new FramegaugeError(status >= 500 ? "unavailable" : "invalid", "SERVER_UNEXPECTED", message);
+}

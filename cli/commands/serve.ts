@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { Command } from "commander";
+import { dataDirFlag, setting } from "../flags.ts";
+import { wholeNumber } from "../option-parsers.ts";
+import { interruption } from "../signals.ts";
+
+const DEFAULT_PORT = 7400;
+
+interface ServeOptions {
+  port: number;
+  grpcPort?: number;
+  dataDir: string;
+}
+
+export function serveCommand(): Command {
+  const port = wholeNumber(0, 65_535);
+  return new Command("serve")
+    .description("run the platform, with its REST and gRPC APIs")
+    .addOption(setting("--target <service>", "the services to run").choices(["all"]).default("all"))
+    .addOption(setting("--port <n>", "REST, health and metrics; 0 takes a free port", port).default(DEFAULT_PORT))
+    .addOption(setting("--grpc-port <n>", "the public gRPC API (default: the port after --port)", port))
+    .addOption(dataDirFlag())
+    .action(serve);
+}
+
+async function serve({ port, grpcPort = port && port + 1, dataDir }: ServeOptions): Promise<void> {
+  const signal = interruption();
+  const { startPlatform } = await import("../platform.ts");
+  const { url, grpcAddress, stop } = await startPlatform({ dataDir, port, grpcPort, environment: process.env });
+  process.stdout.write(`framegauge is listening. REST: ${url}  gRPC: ${grpcAddress}\n`);
+  if (!signal.aborted) await once(signal, "abort");
+  await stop();
+}

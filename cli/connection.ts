@@ -1,0 +1,36 @@
+import { type Api, connectApi } from "./api-client.ts";
+import { type PlaceOptions, placeFlags } from "./flags.ts";
+import { interruption } from "./signals.ts";
+
+/** A command's way to the platform, whether that is a server or runs inside the command. */
+export interface Connection {
+  api: Api;
+  signal: AbortSignal;
+  /** The flags that bring another command to the same place. */
+  flags: string;
+  /** Lets an embedded platform work on this evaluation. Others that its folder holds unfinished stay at rest. */
+  workOn(evaluation: string): void;
+}
+
+export async function withConnection<T>(place: PlaceOptions, work: (connection: Connection) => Promise<T>): Promise<T> {
+  const signal = interruption();
+  const own = new Set<string>();
+  const { server, dataDir } = place;
+  const personal = { worksOn: (evaluation: string) => own.has(evaluation) };
+  const embedded = server
+    ? undefined
+    : await (await import("./platform.ts")).startPlatform({ dataDir, environment: process.env, personal });
+  const { api, close } = connectApi(embedded?.url ?? (server as string), signal);
+  const workOn = (evaluation: string): void => {
+    own.add(evaluation);
+    embedded?.wake();
+  };
+  try {
+    return await work({ api, signal, workOn, flags: placeFlags(place) });
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    await close();
+    await embedded?.stop();
+  }
+}

@@ -1,0 +1,80 @@
+// What every command does once it has an evaluation: follow it to its end, and present it.
+import { join } from "node:path";
+import { FramegaugeError, messageOf } from "../../core/errors.ts";
+import { type TableFormat, tableFormatOf } from "../../core/formats/results-writer.ts";
+import { counted } from "../../core/wording.ts";
+import { outlastOutage } from "../../platform/outages.ts";
+import type { Evaluation, FileChunk } from "../../protos/types.ts";
+import type { Connection } from "../connection.ts";
+import { EXIT } from "../exit-codes.ts";
+import type { OutputOptions } from "../flags.ts";
+import { checkWritable, writeOutput } from "../output-files.ts";
+import { printJson, printWarnings, say } from "../terminal/messages.ts";
+import { ProgressBar } from "../terminal/progress.ts";
+import { renderReport } from "../terminal/report-view.ts";
+import { viewOptionsOf } from "../terminal/style.ts";
+
+const REPORTS_FOLDER = "framegauge-reports";
+
+function outputPaths(options: OutputOptions, id: string): { page: string; table: string; format: TableFormat } {
+  const page = options.html ?? join(REPORTS_FOLDER, `${id}.html`);
+  const table = options.export ?? `${page.replace(/\.html?$/i, "")}.csv`;
+  const format = tableFormatOf(table);
+  if (format) return { page, table, format };
+  throw new FramegaugeError("invalid", "USAGE", "--export takes a .csv, .tsv, .jsonl, .xlsx or .parquet file.");
+}
+
+/** Finds out before the GPU time is spent that the results could not be written. */
+export async function checkOutputs(options: OutputOptions, inputs: string[]): Promise<void> {
+  const { page, table } = outputPaths(options, "report");
+  await Promise.all([checkWritable(page, inputs), checkWritable(table, inputs)]);
+}
+
+export async function follow({ api, signal, workOn, flags }: Connection, started: Evaluation): Promise<Evaluation> {
+  const { id } = started;
+  const bar = new ProgressBar(process.stderr);
+  let latest = started;
+  const watch = async (): Promise<void> => {
+    for await (latest of api.watchEvaluation({ id })) bar.update(latest);
+  };
+  const showOutage = (error: unknown): void => bar.update({ ...latest, waitingFor: `the server: ${messageOf(error)}` });
+  workOn(id);
+  try {
+    while (!latest.reportReady) await outlastOutage(watch, signal, showOutage);
+    return latest;
+  } finally {
+    bar.end();
+    if (signal.aborted) say(`Nothing is lost. Repeat the command to go on, or end it: framegauge cancel ${id}${flags}`);
+  }
+}
+
+export async function conclude(
+  { api, flags }: Connection,
+  evaluation: Evaluation,
+  options: OutputOptions,
+): Promise<void> {
+  const { id, state } = evaluation;
+  const report = await api.getReport({ id });
+  if (options.json) printJson(report);
+  else process.stdout.write(`\n${renderReport(report, viewOptionsOf(process.stdout))}\n`);
+  printWarnings(report.warnings);
+
+  const { page, table, format } = outputPaths(options, id);
+  await writeOutput(page, await collect(api.renderReport({ id })));
+  await writeOutput(table, await collect(api.exportResults({ id, format })));
+
+  const retry = `framegauge retry ${id}${flags}`;
+  if (state !== "completed") {
+    say(`The evaluation ${state === "failed" ? "failed" : "was cancelled"}. To go on from where it stopped: ${retry}`);
+    process.exitCode = EXIT.error;
+  } else if (report.outcomes.failed > 0) {
+    say(`${counted(report.outcomes.failed, "trial")} failed. To run those alone: ${retry}`);
+    process.exitCode = EXIT.failedTrials;
+  }
+}
+
+async function collect(chunks: AsyncIterable<FileChunk>): Promise<Buffer> {
+  const pieces: Uint8Array[] = [];
+  for await (const { data } of chunks) pieces.push(data);
+  return Buffer.concat(pieces);
+}

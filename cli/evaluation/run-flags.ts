@@ -1,0 +1,87 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { enumWords, protoRoot } from "../../protos/schema.ts";
+import type { Context, Protocol } from "../../protos/types.ts";
+import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags.ts";
+import { collect, positiveNumber, wholeNumber } from "../option-parsers.ts";
+
+export interface ServingOptions {
+  endpoint?: string[];
+  model?: string;
+  servedModel?: string;
+  apiKeyEnv?: string;
+  concurrency?: number;
+  timeout?: number;
+  maxAttempts?: number;
+}
+
+export interface SettingsOptions {
+  settings?: string;
+  protocol?: Protocol;
+  context?: Context;
+  positions?: number;
+  framesPerClip?: number;
+  frameSize?: { frameWidth: number; frameHeight: number };
+  maxTokens?: number;
+  seed?: number;
+  limitClips?: number;
+}
+
+export interface RunOptions extends ServingOptions, SettingsOptions, PlaceOptions, OutputOptions {
+  dataset: string;
+  videos: string;
+  checkpoint?: string;
+  step?: number;
+  dryRun?: boolean;
+}
+
+/** The platform checks each range, so that it is stated once. */
+const count = wholeNumber(0, 2 ** 31 - 1);
+
+export function addRunFlags(command: Command): Command {
+  command
+    .optionsGroup("The dataset:")
+    .addOption(setting("--dataset <file>", "the questions").makeOptionMandatory())
+    .addOption(setting("--videos <dir>", "the folder that holds their videos").makeOptionMandatory());
+  addServingFlags(command)
+    .addOption(setting("--checkpoint <name>", "names these weights, so that their stored replies are reused"))
+    .addOption(setting("--step <n>", "the checkpoint's training step", count));
+  addSettingsFlags(command).option("--dry-run", "count the cost, and call no model");
+  return addOutputFlags(addPlaceFlags(command));
+}
+
+export function addServingFlags(command: Command): Command {
+  return command
+    .optionsGroup("The model:")
+    .addOption(
+      setting("--endpoint <url>", "an OpenAI-compatible server, ending in /v1; repeat it for replicas", collect),
+    )
+    .addOption(setting("--model <name>", "the model's name"))
+    .addOption(setting("--served-model <name>", "what the server calls it, if that differs"))
+    .addOption(
+      setting("--api-key-env <name>", "the variable with the server's key (default: FRAMEGAUGE_MODEL_API_KEY)"),
+    )
+    .addOption(setting("--concurrency <n>", "calls in flight (default: 8 for each endpoint)", count))
+    .addOption(setting("--timeout <seconds>", "the deadline of one attempt (default: 600)", positiveNumber))
+    .addOption(setting("--max-attempts <n>", "attempts at a call before its trial fails (default: 4)", count));
+}
+
+export function addSettingsFlags(command: Command): Command {
+  const words = (name: string): string[] => [...enumWords(protoRoot().lookupEnum(name)).keys()];
+  return command
+    .optionsGroup("The experiment:")
+    .addOption(setting("--protocol <name>", "what to vary (default: position)").choices(words("Protocol")))
+    .addOption(setting("--context <name>", "what surrounds the probe (default: multi-video)").choices(words("Context")))
+    .addOption(setting("--positions <n>", "segments in the context (default: 10)", count))
+    .addOption(setting("--frames-per-clip <n>", "frames in a segment (default: 6)", count))
+    .addOption(setting("--frame-size <WxH>", "the size of each frame (default: 800x600)", frameSize))
+    .addOption(setting("--max-tokens <n>", "the most tokens in a reply (default: 512)", count))
+    .addOption(setting("--seed <n>", "decides every random draw (default: 0)", count))
+    .addOption(setting("--settings <file>", "these settings and the prompts, as YAML or JSON; a flag wins over it"))
+    .addOption(setting("--limit-clips <n>", "try this many clips first", count));
+}
+
+function frameSize(text: string): SettingsOptions["frameSize"] {
+  const [, width, height] = /^(\d{1,5})[x×](\d{1,5})$/i.exec(text) ?? [];
+  if (!width || !height) throw new InvalidArgumentError("Give a width and a height, such as 800x600.");
+  return { frameWidth: Number(width), frameHeight: Number(height) };
+}

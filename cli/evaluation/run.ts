@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import { digestOf } from "../../core/digest.ts";
+import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
+import { checkName } from "../../core/names.ts";
+import { requestSchema } from "../../core/requests.ts";
+import { resolveSettings } from "../../core/settings.ts";
+import { counted } from "../../core/wording.ts";
+import { messageType } from "../../protos/schema.ts";
+import type { CheckEndpointsRequest, Dataset, Estimate, Evaluation, Serving, Settings } from "../../protos/types.ts";
+import type { Api } from "../api-client.ts";
+import { type Connection, withConnection } from "../connection.ts";
+import { readSettingsFile } from "../settings-file.ts";
+import { printJson, printWarnings, say } from "../terminal/messages.ts";
+import { checkOutputs, conclude, follow } from "./results.ts";
+import type { RunOptions, ServingOptions, SettingsOptions } from "./run-flags.ts";
+
+export async function run(options: RunOptions): Promise<void> {
+  const settings = await settingsOf(options);
+  const target = options.dryRun ? undefined : targetOf(options);
+  if (target) await checkOutputs(options, [options.dataset]);
+  await withConnection(options, async (connection) => {
+    const { api } = connection;
+    const { dataset, estimate } = await checkInput(api, options, settings, target);
+    if (!target) {
+      printWarnings(dataset.warnings);
+      return options.json ? printJson(estimate) : void process.stdout.write(`${describeCost(estimate)}\n`);
+    }
+    say(describeCost(estimate));
+    const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings);
+    await conclude(connection, await follow(connection, evaluation), options);
+  });
+}
+
+export async function settingsOf(options: SettingsOptions): Promise<Settings> {
+  const {
+    settings: file,
+    protocol,
+    context,
+    positions,
+    framesPerClip,
+    frameSize,
+    maxTokens,
+    seed,
+    limitClips,
+  } = options;
+  const flags = { protocol, context, positions, framesPerClip, ...frameSize, maxTokens, seed, limitClips };
+  const fromFile = file ? ((await readSettingsFile(file, requestSchema(messageType("Settings")))) as Settings) : {};
+  const settings = {
+    ...fromFile,
+    ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
+  };
+  resolveSettings(settings);
+  return settings;
+}
+
+export function targetOf(options: ServingOptions): CheckEndpointsRequest {
+  const {
+    endpoint: endpoints,
+    model,
+    servedModel,
+    apiKeyEnv,
+    concurrency,
+    timeout: timeoutSeconds,
+    maxAttempts,
+  } = options;
+  if (!endpoints || !model) throw new FramegaugeError("invalid", "USAGE", "Give both --endpoint URL and --model NAME.");
+  const serving: Serving = { endpoints, servedModel, apiKeyEnv, concurrency, timeoutSeconds, maxAttempts };
+  return { model: checkName("model", model), serving };
+}
+
+/** Finds the problems of the dataset, the plan and the endpoints together, before any model time is spent. */
+async function checkInput(
+  api: Api,
+  options: RunOptions,
+  settings: Settings,
+  target: CheckEndpointsRequest | undefined,
+): Promise<{ dataset: Dataset; estimate: Estimate }> {
+  say(target ? "Checking the dataset, its videos and the model server…" : "Checking the dataset and its videos…");
+  const [{ dataset, problems }, endpoints] = await Promise.all([
+    api.checkDataset({ path: resolve(options.dataset), videos: resolve(options.videos) }),
+    target && api.checkEndpoints(target),
+  ]);
+  const estimate =
+    dataset &&
+    (await api.estimateEvaluation({ dataset: dataset.id, settings }).catch((error: unknown) => {
+      if (!(error instanceof FramegaugeError) || error.problems.length === 0) throw error;
+      problems.push(...error.problems.map((problem) => ({ file: resolve(options.dataset), ...problem })));
+    }));
+  refuseProblems("INPUT_INVALID", "the input", [...problems, ...(endpoints?.problems ?? [])]);
+  return { dataset: dataset as Dataset, estimate: estimate as Estimate };
+}
+
+function describeCost({ items, clips, conditions, trials, framesSent, largestTrialFrames }: Estimate): string {
+  return (
+    `${counted(items, "item")} on ${counted(clips, "clip")} × ${conditions.length} conditions = ` +
+    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrialFrames} in the largest.`
+  );
+}
+
+async function startOrResume(
+  { api }: Connection,
+  { checkpoint: named, step }: RunOptions,
+  { model, serving }: CheckEndpointsRequest,
+  dataset: Dataset,
+  settings: Settings,
+): Promise<Evaluation> {
+  // Weights without a name are known only by where they are served, and only until their evaluation has finished.
+  const unnamed = `run-${digestOf([serving.endpoints.toSorted(), serving.servedModel ?? model]).slice(0, 8)}-`;
+  const { evaluations } = await api.listEvaluations({ model, checkpoint: named, dataset: dataset.id, pageSize: 1000 });
+  const latest = evaluations.find(
+    (one) => one.checkpoint.startsWith(named ?? unnamed) && digestOf(one.settings) === digestOf(settings),
+  );
+  const unfinished = latest?.state === "running" || latest?.state === "failed" ? latest : undefined;
+  const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
+  await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving });
+  if (!unfinished) return api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings });
+
+  say(`Resuming ${unfinished.id}.`);
+  return unfinished.state === "running" ? unfinished : api.retryEvaluation({ id: unfinished.id });
+}

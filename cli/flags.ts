@@ -1,0 +1,55 @@
+// Flags that several commands share.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { shellWord } from "./terminal/shell-word.ts";
+
+const DEFAULT_DATA_DIR = ".framegauge";
+
+/** A flag that can also come from its variable: --data-dir from FRAMEGAUGE_DATA_DIR. */
+export function setting<T>(flags: string, description: string, parse?: (text: string, earlier: T) => T): Option {
+  const option = new Option(flags, description);
+  option.env(`FRAMEGAUGE_${option.name().toUpperCase().replaceAll("-", "_")}`);
+  return parse ? option.argParser(parse) : option;
+}
+
+export function dataDirFlag(): Option {
+  return setting("--data-dir <dir>", "where frames, replies and results are kept").default(DEFAULT_DATA_DIR);
+}
+
+export interface PlaceOptions {
+  dataDir: string;
+  server?: string;
+}
+
+export function addPlaceFlags(command: Command): Command {
+  return command
+    .optionsGroup("Where it runs:")
+    .addOption(dataDirFlag())
+    .addOption(setting("--server <url>", "use a framegauge server instead", httpUrl).conflicts("dataDir"));
+}
+
+export function placeFlags({ dataDir, server }: PlaceOptions): string {
+  if (server) return ` --server ${shellWord(server)}`;
+  return dataDir === DEFAULT_DATA_DIR ? "" : ` --data-dir ${shellWord(dataDir)}`;
+}
+
+export interface OutputOptions {
+  json?: boolean;
+  html?: string;
+  export?: string;
+}
+
+export function addOutputFlags(command: Command): Command {
+  return command
+    .optionsGroup("Output:")
+    .option("--json", "print the report as JSON")
+    .option("--html <file>", "where to write the report page (default: framegauge-reports/ID.html)")
+    .option(
+      "--export <file>",
+      "where to write the trials: csv, tsv, jsonl, xlsx or parquet (default: beside it, as csv)",
+    );
+}
+
+function httpUrl(text: string): string {
+  if (/^https?:$/.test(URL.parse(text)?.protocol ?? "")) return text;
+  throw new InvalidArgumentError("Give a URL such as http://localhost:7400.");
+}

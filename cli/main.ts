@@ -1,0 +1,53 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { VERSION } from "../platform/version.ts";
+import { analyzeCommand } from "./commands/analyze.ts";
+import { calibrationServerCommand } from "./commands/calibration-server.ts";
+import { demoCommand } from "./commands/demo.ts";
+import { cancelCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
+import { probesCommand } from "./commands/probes.ts";
+import { runCommand } from "./commands/run.ts";
+import { serveCommand } from "./commands/serve.ts";
+import { exitCodeOf } from "./exit-codes.ts";
+import { Interrupted } from "./signals.ts";
+import { printError } from "./terminal/messages.ts";
+
+const COMMANDS = [
+  demoCommand,
+  runCommand,
+  analyzeCommand,
+  serveCommand,
+  listCommand,
+  reportCommand,
+  retryCommand,
+  cancelCommand,
+  probesCommand,
+  calibrationServerCommand,
+];
+
+/** Commander would exit with 1 on bad usage, and passes no setting on to a command that is added whole. */
+function throwInsteadOfExiting(command: Command): void {
+  command.exitOverride().showHelpAfterError("Add --help to see the flags.");
+  for (const child of command.commands) throwInsteadOfExiting(child);
+}
+
+// An empty variable is how a compose file or a CI job leaves one unset.
+for (const [name, value] of Object.entries(process.env)) {
+  if (name.startsWith("FRAMEGAUGE_") && value === "") delete process.env[name];
+}
+// A reader such as `head` may leave early, and the files should still be written.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+const program = new Command("framegauge").description("Finds where a video language model is blind.").version(VERSION);
+for (const command of COMMANDS) program.addCommand(command());
+throwInsteadOfExiting(program);
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError || error instanceof Interrupted)) printError(error);
+  process.exitCode = exitCodeOf(error);
+}
