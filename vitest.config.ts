@@ -6,6 +6,7 @@ const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: "test/support/database-template.ts",
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], ...patience } },
       { test: { name: "stack", include: ["test/stack/**/*.test.ts"], ...patience } },

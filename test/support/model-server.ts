@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { sha256 } from "../../core/digest.ts";
+import { askedIn } from "./numbered-dataset.ts";
+
+/** Right or wrong by a hash of all that the request shows, so that a wrong frame or order changes the report. */
+export function byContent({ prompt, fingerprint }) {
+  const { truth } = askedIn(prompt);
+  return Number.parseInt(fingerprint.slice(0, 2), 16) % 4 > 0 ? truth : truth === "A" ? "B" : "A";
+}
+
+export function completion(content, choice = {}) {
+  return { choices: [{ message: { role: "assistant", content }, finish_reason: "stop", ...choice }] };
+}
+
+/**
+ * A scripted OpenAI-compatible server that records what it is asked. `server.answer(call)` gives the reply's text,
+ * or `{ status, headers, body }`, or undefined once it has dealt with `call.response` itself. Tests may replace it.
+ */
+export async function startModelServer({ answer = byContent, model = "scripted", port = 0 } = {}) {
+  const server = { url: "", model, answer, calls: [], inFlight: 0, mostInFlight: 0, close };
+  const http = createServer(async (request, response) => {
+    const send = ({ status = 200, headers = {}, body }) =>
+      response.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));
+    if (request.url === "/v1/models") return send({ body: { data: [{ id: server.model }] } });
+    if (request.url !== "/v1/chat/completions") return send({ status: 404, body: { detail: "Not Found" } });
+    const raw = await text(request).catch(() => undefined);
+    if (raw === undefined) return;
+    const call = { ...readChat(JSON.parse(raw)), headers: request.headers, response };
+    server.calls.push(call);
+    server.mostInFlight = Math.max(server.mostInFlight, ++server.inFlight);
+    const result = await server.answer(call);
+    server.inFlight -= 1;
+    if (result !== undefined) send(typeof result === "string" ? { body: completion(result) } : result);
+  });
+  await once(http.listen(port, "127.0.0.1"), "listening");
+  server.url = `http://127.0.0.1:${http.address().port}/v1`;
+  async function close() {
+    http.closeAllConnections();
+    await new Promise((resolve) => http.close(resolve));
+  }
+  return server;
+}
+
+function readChat(body) {
+  const { content } = body.messages.at(-1);
+  const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  const images = parts.flatMap(({ image_url }) =>
+    image_url ? [Buffer.from(image_url.url.split(",")[1], "base64")] : [],
+  );
+  const prompt = parts.flatMap((part) => part.text ?? []).join("\n");
+  return { body, images, prompt, fingerprint: sha256(JSON.stringify(body.messages)) };
+}

@@ -1,0 +1,43 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { connectApi } from "../../cli/api-client.ts";
+import { startPlatform } from "../../cli/platform.ts";
+import { DATABASE_TEMPLATE } from "./database-template.ts";
+import { scratch } from "./scratch.ts";
+
+export function newDataDir() {
+  const dataDir = scratch();
+  cpSync(DATABASE_TEMPLATE, join(dataDir, "database"), { recursive: true });
+  return dataDir;
+}
+
+/** The embedded platform in this process, with a client of its REST API. Starting one takes a second or two. */
+export async function startEmbedded({ dataDir = newDataDir(), environment = {} } = {}) {
+  const platform = await startPlatform({ dataDir, environment: { FRAMEGAUGE_LOG_LEVEL: "silent", ...environment } });
+  const { api, close } = connectApi(platform.url, new AbortController().signal);
+  return { ...platform, dataDir, api, stop: () => close().then(platform.stop) };
+}
+
+/** Small frames and few of them, for tests that are not about the paper's defaults. */
+export const SMALL = { positions: 3, framesPerClip: 2, frameWidth: 64, frameHeight: 48 };
+
+let checkpoints = 0;
+
+/** Posts a checkpoint, by default a new one, and starts its evaluation. */
+export async function startEvaluation(api, { dataset, server, settings = SMALL, serving = {}, ...names }) {
+  const { model = server.model, checkpoint = `checkpoint-${++checkpoints}`, step } = names;
+  const served = { endpoints: [server.url], servedModel: server.model, ...serving };
+  await api.createCheckpoint({ model, name: checkpoint, step, serving: served });
+  return api.createEvaluation({ model, checkpoint, dataset, settings });
+}
+
+export async function ended(api, { id }) {
+  let latest;
+  for await (latest of api.watchEvaluation({ id }));
+  return latest;
+}
+
+export async function evaluate(api, options) {
+  const evaluation = await ended(api, await startEvaluation(api, options));
+  return { evaluation, report: await api.getReport({ id: evaluation.id }) };
+}
