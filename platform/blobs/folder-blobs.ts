@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { access, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Blobs } from "./blobs.ts";
+import { type Blobs, missingBlob } from "./blobs.ts";
 
 /** Blobs as files. Any number of processes may share the folder. */
 export function folderBlobs(root: string): Blobs {
+  const has = (key: string) => access(join(root, key)).then(() => true, whenMissing(false));
   return {
     async put(key, content) {
       const path = join(root, key);
@@ -19,7 +20,11 @@ export function folderBlobs(root: string): Blobs {
       }
     },
     get: (key) => readFile(join(root, key)).catch(whenMissing(undefined)),
-    has: (key) => access(join(root, key)).then(() => true, whenMissing(false)),
+    has,
+    async withFile(key, use) {
+      if (!(await has(key))) throw missingBlob(key);
+      return use(join(root, key));
+    },
   };
 }
 
