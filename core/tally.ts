@@ -2,6 +2,7 @@ import type { OutcomeCounts } from "../protos/types.ts";
 import { at, groupBy } from "./collections.ts";
 import { FramegaugeError } from "./errors.ts";
 import { countOutcomes, noOutcomes, type TaskTotal, type TrialResult } from "./results.ts";
+import type { ItemScores } from "./statistics/scores.ts";
 import { mean, sum } from "./statistics/summary.ts";
 
 /** The items of one task that have a score under every condition. */
@@ -15,6 +16,8 @@ export interface TaskTally {
 /** Results reduced to what the figures need. Everything is summed in sorted order, so the rows' order leaves no trace. */
 export interface Tally {
   tasks: TaskTally[];
+  /** The trials of each item that the figures rest on, by item and in the order of the conditions. Totals have none. */
+  items: TrialResult[][];
   outcomes: OutcomeCounts;
   itemsLeftOut: number;
   missingTrials: number;
@@ -42,6 +45,9 @@ export function tallyTrials(results: TrialResult[], conditions: string[], planne
   });
   return {
     tasks,
+    items: whole.map((trials) =>
+      trials.toSorted((a, b) => conditions.indexOf(a.condition) - conditions.indexOf(b.condition)),
+    ),
     outcomes: countOutcomes(results),
     itemsLeftOut: items.size - whole.length,
     missingTrials: items.size * conditions.length - results.length,
@@ -51,7 +57,14 @@ export function tallyTrials(results: TrialResult[], conditions: string[], planne
 
 /** Totals do not say which items they count, so none can be left out alone: a task is left out if it lacks a condition. */
 export function tallyTotals(totals: TaskTotal[], conditions: string[]): Tally {
-  const tally: Tally = { tasks: [], outcomes: noOutcomes(), itemsLeftOut: 0, missingTrials: 0, failures: [] };
+  const tally: Tally = {
+    tasks: [],
+    items: [],
+    outcomes: noOutcomes(),
+    itemsLeftOut: 0,
+    missingTrials: 0,
+    failures: [],
+  };
   for (const [task, rows] of sortedGroups(totals, (total) => total.task)) {
     checkConditions(`Task "${task}"`, rows, conditions);
     const items = Math.max(...rows.map((row) => row.items));
@@ -66,6 +79,14 @@ export function tallyTotals(totals: TaskTotal[], conditions: string[]): Tally {
     else tally.itemsLeftOut += items;
   }
   return tally;
+}
+
+/** The table that statistics work on: a row for each item, and a score for each of the tally's conditions. */
+export function scoresOf({ items }: Tally): ItemScores[] {
+  return items.map((trials) => {
+    const { item, clip, task } = at(trials, 0);
+    return { item, clip, task, scores: trials.map(scoreOf) };
+  });
 }
 
 function scoreOf({ score, outcome }: TrialResult): number {

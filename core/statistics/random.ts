@@ -9,6 +9,8 @@ export interface Random {
   next(): number;
   /** A whole number in [0, count). */
   below(count: number): number;
+  /** From the standard normal distribution. */
+  normal(): number;
   shuffled<T>(values: readonly T[]): T[];
 }
 
@@ -17,9 +19,11 @@ export function seededRandom(...labels: (string | number)[]): Random {
   const bytes = Buffer.from(digestOf(labels), "hex");
   const generator = xoroshiro128plusFromState([0, 4, 8, 12].map((offset) => bytes.readInt32LE(offset)));
   const below = (count: number): number => uniformInt(generator, 0, count - 1);
+  const next = (): number => uniformFloat64(generator);
   return {
-    next: () => uniformFloat64(generator),
+    next,
     below,
+    normal: () => Math.sqrt(-2 * Math.log(1 - next())) * Math.cos(2 * Math.PI * next()),
     shuffled<T>(values: readonly T[]): T[] {
       const result = [...values];
       for (let last = result.length - 1; last > 0; last--) {
