@@ -3,12 +3,30 @@ import { FramegaugeError } from "../../core/errors.ts";
 
 /** Bytes by key. A write is atomic: a reader sees all of it or none, even if the writer is killed. */
 export interface Blobs {
+  /** A stream that fails stores nothing, and its own error is the rejection. */
   put(key: string, content: Uint8Array | Readable): Promise<void>;
   /** Undefined when nothing is stored under the key. */
   get(key: string): Promise<Buffer | undefined>;
   has(key: string): Promise<boolean>;
   /** Lends the blob as a local file, to be read only, until `use` settles. Rejects when nothing is stored under the key. */
   withFile<T>(key: string, use: (path: string) => Promise<T>): Promise<T>;
+  /** Rejects, with the reason, unless the store can be used. Cheap enough for every readiness probe. */
+  check(): Promise<void>;
+}
+
+/** A key is a path that stays inside the store, and that a folder and a bucket read alike. */
+export function checkedKey(key: string): string {
+  if (key.split("/").every((part) => !/^\.{0,2}$/.test(part))) return key;
+  throw new FramegaugeError("invalid", "BLOB_KEY_INVALID", `"${key}" is no blob key: a part is empty, "." or "..".`);
+}
+
+export function blobsUnavailable(why: string): FramegaugeError {
+  return new FramegaugeError("unavailable", "BLOBS_UNAVAILABLE", `The blob store cannot be used: ${why}`);
+}
+
+/** A stream may fail before a store starts to read it. Unheard, that ends the process; heard, the read rethrows it. */
+export function deferFailure(content: Uint8Array | Readable): void {
+  if (!(content instanceof Uint8Array)) content.on("error", () => undefined);
 }
 
 export function missingBlob(key: string): FramegaugeError {

@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { access, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type Blobs, missingBlob } from "./blobs.ts";
+import { messageOf } from "../../core/errors.ts";
+import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } from "./blobs.ts";
 
 /** Blobs as files. Any number of processes may share the folder. */
 export function folderBlobs(root: string): Blobs {
-  const has = (key: string) => access(join(root, key)).then(() => true, whenMissing(false));
+  const pathOf = (key: string): string => join(root, checkedKey(key));
+  const has = async (key: string): Promise<boolean> => access(pathOf(key)).then(() => true, whenMissing(false));
   return {
     async put(key, content) {
-      const path = join(root, key);
+      deferFailure(content);
+      const path = pathOf(key);
       const draft = `${path}.${randomUUID()}.partial`;
       await mkdir(dirname(path), { recursive: true });
       try {
@@ -19,12 +22,16 @@ export function folderBlobs(root: string): Blobs {
         throw error;
       }
     },
-    get: (key) => readFile(join(root, key)).catch(whenMissing(undefined)),
+    get: async (key) => readFile(pathOf(key)).catch(whenMissing(undefined)),
     has,
     async withFile(key, use) {
       if (!(await has(key))) throw missingBlob(key);
-      return use(join(root, key));
+      return use(pathOf(key));
     },
+    check: () =>
+      access(root, constants.R_OK | constants.W_OK).catch((error) => {
+        throw blobsUnavailable(messageOf(error));
+      }),
   };
 }
 

@@ -1,0 +1,119 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { Readable } from "node:stream";
+import {
+  GetObjectCommand,
+  HeadObjectCommand,
+  NoSuchKey,
+  NotFound,
+  PutObjectCommand,
+  S3Client,
+  S3ServiceException,
+} from "@aws-sdk/client-s3";
+import { Upload } from "@aws-sdk/lib-storage";
+import { messageOf } from "../../core/errors.ts";
+import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } from "./blobs.ts";
+
+const SILENCE_MS = 30_000;
+const CHECK_MS = 3000;
+/** S3 takes 10,000 parts, so a blob may have 80 GB. An upload holds four parts in memory. */
+const PART_BYTES = 8 * 1024 * 1024;
+/** Nothing is stored under it: a key starts with a team. */
+const PROBE_KEY = ".ready";
+
+export interface S3Options {
+  bucket: string;
+  prefix: string;
+  endpoint?: string;
+  /** How long a connection may carry nothing. A limit on the whole request would be a limit on a video's size. */
+  silenceMs?: number;
+}
+
+/** Blobs as the objects of a bucket. The SDK finds the credentials and the region in its usual places. */
+export function s3Blobs({ bucket, prefix, endpoint, silenceMs = SILENCE_MS }: S3Options): Blobs {
+  // On Node 20 the SDK would print a notice about its future releases amid the JSON logs.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const client = new S3Client({
+    endpoint,
+    forcePathStyle: endpoint !== undefined,
+    requestHandler: { connectionTimeout: silenceMs, socketTimeout: silenceMs },
+  });
+  const folders = prefix.split("/").filter(Boolean);
+  const objectOf = (key: string) => ({ Bucket: bucket, Key: [...folders, checkedKey(key)].join("/") });
+
+  async function download(key: string, abortSignal?: AbortSignal): Promise<AsyncIterable<Buffer> | undefined> {
+    const response = await client
+      .send(new GetObjectCommand(objectOf(key)), { abortSignal })
+      .catch((error) => (error instanceof NoSuchKey ? undefined : blameStore(error)));
+    return response && chunksOf(response.Body as Readable, blameStore);
+  }
+
+  async function upload(key: string, content: Readable): Promise<void> {
+    let source: { error: unknown } | undefined;
+    const chunks = chunksOf(content, (error) => {
+      source = { error };
+      throw error;
+    });
+    // On any failure, Upload takes back the parts that it has sent.
+    await new Upload({ client, params: { ...objectOf(key), Body: Readable.from(chunks) }, partSize: PART_BYTES })
+      .done()
+      .catch((error) => (source ? Promise.reject(source.error) : blameStore(error)));
+  }
+
+  return {
+    async put(key, content) {
+      deferFailure(content);
+      if (!(content instanceof Uint8Array)) return upload(key, content);
+      await client.send(new PutObjectCommand({ ...objectOf(key), Body: content })).catch(blameStore);
+    },
+    async get(key) {
+      const chunks = await download(key);
+      return chunks && Buffer.concat(await Readable.from(chunks).toArray());
+    },
+    has: async (key) =>
+      client.send(new HeadObjectCommand(objectOf(key))).then(
+        () => true,
+        (error) => (error instanceof NotFound ? false : blameStore(error)),
+      ),
+    async withFile(key, use) {
+      const folder = await mkdtemp(join(tmpdir(), "framegauge-blob-"));
+      try {
+        const chunks = await download(key);
+        if (!chunks) throw missingBlob(key);
+        const path = join(folder, basename(key));
+        await writeFile(path, chunks);
+        return await use(path);
+      } finally {
+        await rm(folder, { recursive: true, force: true });
+      }
+    },
+    // Unlike HEAD, a GET names its fault. It also shows that we may learn that a key is missing, which every read needs.
+    async check() {
+      const chunks = await download(PROBE_KEY, AbortSignal.timeout(CHECK_MS));
+      if (chunks) await Readable.from(chunks).toArray();
+    },
+  };
+}
+
+/** Tells a failure of the stream from a failure of whatever consumes it. */
+function chunksOf(stream: Readable, onFailure: (error: unknown) => never): AsyncIterable<Buffer> {
+  deferFailure(stream);
+  return (async function* () {
+    try {
+      yield* stream;
+    } catch (error) {
+      onFailure(error);
+    }
+  })();
+}
+
+/** A refusal is an outage too: expired credentials are the operator's to mend, and should cost no evaluation. */
+function blameStore(error: unknown): never {
+  // A refusal's own text may name accounts and roles, and this message reaches users.
+  if (error instanceof S3ServiceException) {
+    throw blobsUnavailable(`S3 answered ${error.$metadata.httpStatusCode} ${error.name}.`);
+  }
+  const silent = error instanceof Error && /^(Abort|Timeout)Error$/.test(error.name) && !("code" in error);
+  throw blobsUnavailable(silent ? "S3 does not answer in time." : `S3 failed: ${messageOf(error)}`);
+}
