@@ -1,21 +1,26 @@
 BIN := node_modules/.bin
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: demo test test-fast lint format build ffmpeg
+.PHONY: cluster servers demo test test-fast lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
 	@node dist/cli/main.js demo
 
 ## Lint, types and every test.
-test: lint build ffmpeg
+test: lint ffmpeg servers
 	$(BIN)/vitest run
 
 ## The loop for development: lint, types and the tests that start no platform.
-test-fast: lint build ffmpeg
+test-fast: lint ffmpeg
 	$(BIN)/vitest run --project unit
 
-lint: $(PACKAGES)
+## Kafka, Postgres and the five services as local processes, until Ctrl+C.
+cluster: build ffmpeg servers
+	@node --import tsx scripts/cluster/main.ts
+
+lint: build
+	$(BIN)/tsc -p tsconfig.tools.json
 	$(BIN)/biome ci --error-on-warnings .
 	$(BIN)/buf lint protos
 
@@ -27,6 +32,10 @@ build: $(PACKAGES)
 
 ffmpeg:
 	@scripts/install-packages.sh ffmpeg:ffmpeg
+
+servers:
+	@scripts/install-packages.sh '/usr/lib/postgresql/*/bin/postgres:postgresql' setpriv:util-linux openssl:openssl
+	@scripts/cluster/install-kafka.sh
 
 $(PACKAGES): package-lock.json
 	@echo "Installing the npm packages into node_modules/"

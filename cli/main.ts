@@ -5,6 +5,7 @@ import { analyzeCommand } from "./commands/analyze.ts";
 import { calibrationServerCommand } from "./commands/calibration-server.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { cancelCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
+import { parkedCommand } from "./commands/parked.ts";
 import { probesCommand } from "./commands/probes.ts";
 import { runCommand } from "./commands/run.ts";
 import { serveCommand } from "./commands/serve.ts";
@@ -21,6 +22,7 @@ const COMMANDS = [
   reportCommand,
   retryCommand,
   cancelCommand,
+  parkedCommand,
   probesCommand,
   calibrationServerCommand,
 ];

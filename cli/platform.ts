@@ -1,79 +1,58 @@
-// The composition root: the only place that picks the parts that the services run on.
+// The composition root: the only place that says which services run in a process, and on what.
 import { randomUUID } from "node:crypto";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { ChannelCredentials, ServerCredentials } from "@grpc/grpc-js";
-import { folderBlobs } from "../platform/blobs/folder-blobs.ts";
-import { inProcessTransport } from "../platform/bus/in-process.ts";
-import { type Environment, readConfig } from "../platform/config.ts";
-import { connectDatabase } from "../platform/database/database.ts";
-import { migrate, PLATFORM_MIGRATIONS } from "../platform/database/migrate.ts";
-import { openPglite } from "../platform/database/pglite.ts";
-import { lockFolder } from "../platform/folder-lock.ts";
+import { type Config, type Environment, readConfig, requireVariables } from "../platform/config.ts";
 import { Lifecycle } from "../platform/lifecycle.ts";
+import type { Network } from "../platform/listeners.ts";
 import { createLog } from "../platform/log.ts";
-import { type Backends, type Runtime, type RuntimeOptions, startRuntime } from "../platform/runtime.ts";
-import { forgetClaims } from "../platform/work/leases.ts";
+import { isLoopback } from "../platform/loopback.ts";
+import { type Runtime, type RuntimeOptions, startRuntime } from "../platform/runtime.ts";
+import type { ServiceName } from "../platform/service.ts";
 import { createApi } from "../services/api/service.ts";
 import { createContextBuilder } from "../services/context-builder/service.ts";
 import { environmentSecrets } from "../services/inference-gateway/secrets.ts";
 import { createInferenceGateway } from "../services/inference-gateway/service.ts";
 import { createReporting } from "../services/reporting/service.ts";
 import { createScorer } from "../services/scorer/service.ts";
+import { openBackends } from "./backends.ts";
 
 export interface PlatformOptions {
   dataDir: string;
   environment: Environment;
+  target?: ServiceName | "all";
+  host?: string;
   port?: number;
   grpcPort?: number;
   /**
-   * Set when the platform runs inside one user's command. It then works on that command's evaluation alone, may use
-   * any of the user's variables as a key, logs to the data folder, and stops promptly.
+   * Set when the platform runs inside one user's command. It is then embedded, works on that command's evaluation
+   * alone, may use any of the user's variables as a key, logs to the data folder, and stops promptly.
    */
   personal?: { worksOn(evaluation: string): boolean };
 }
 
 export type RunningPlatform = Runtime & { stop(): Promise<void> };
 
-const LOOPBACK = "127.0.0.1";
-const PERSONAL_DRAIN_MS = 3000;
+const PERSONAL_DRAIN_SECONDS = "3";
 
 export async function startPlatform(options: PlatformOptions): Promise<RunningPlatform> {
-  const { dataDir, environment, personal } = options;
-  const config = readConfig(environment);
-  const secrets = environmentSecrets(
-    environment,
-    (team, variable) =>
-      Boolean(personal) || config.SECRETS.some((grant) => grant.team === team && grant.value === variable),
-  );
-  const services: RuntimeOptions["services"] = {
-    api: createApi,
-    "context-builder": createContextBuilder,
-    "inference-gateway": (platform) => createInferenceGateway(platform, { secrets }),
-    scorer: createScorer,
-    reporting: createReporting,
-  };
+  const { dataDir, environment, personal, target = "all" } = options;
+  const config = readConfig(personal ? personalVariables(environment) : environment);
+  const network = networkOf(config, options);
+  const services = servicesOf(config, options);
+  if (personal) await mkdir(dataDir, { recursive: true });
+  const log = createLog(config.LOG_LEVEL, personal && join(dataDir, "log.jsonl"));
   const lifecycle = new Lifecycle();
   try {
-    const backends = await openEmbedded(dataDir, lifecycle);
     const runtime = await startRuntime(
       {
-        services,
-        backends,
-        network: {
-          host: LOOPBACK,
-          httpPort: options.port ?? 0,
-          grpcPort: options.grpcPort ?? 0,
-          internalHost: LOOPBACK,
-          internalPort: 0,
-          internalToken: randomUUID(),
-          peers: {},
-          serverCredentials: ServerCredentials.createInsecure(),
-          clientCredentials: ChannelCredentials.createInsecure(),
-        },
+        services: target === "all" ? services : { [target]: services[target] },
+        backends: await openBackends(config, dataDir, log, lifecycle),
+        network,
         leaseMs: config.LEASE_SECONDS,
-        drainMs: personal ? PERSONAL_DRAIN_MS : config.DRAIN_SECONDS,
+        drainMs: config.DRAIN_SECONDS,
         worksOn: personal?.worksOn ?? (() => true),
-        log: createLog(config.LOG_LEVEL, personal && join(dataDir, "log.jsonl")),
+        log,
       },
       lifecycle,
     );
@@ -84,11 +63,59 @@ export async function startPlatform(options: PlatformOptions): Promise<RunningPl
   }
 }
 
-async function openEmbedded(dataDir: string, lifecycle: Lifecycle): Promise<Backends> {
-  lifecycle.onStop(await lockFolder(dataDir));
-  const database = connectDatabase(await openPglite(join(dataDir, "database")));
-  lifecycle.onStop(() => database.destroy());
-  await migrate(database, "platform", PLATFORM_MIGRATIONS);
-  await forgetClaims(database);
-  return { database, transport: inProcessTransport(), blobs: folderBlobs(join(dataDir, "blobs")) };
+/** A shell that is set up for a server must not make a user's command join that server's cluster. */
+function personalVariables({
+  FRAMEGAUGE_LOG_LEVEL,
+  FRAMEGAUGE_BLOBS,
+  FRAMEGAUGE_S3_ENDPOINT,
+}: Environment): Environment {
+  return {
+    FRAMEGAUGE_LOG_LEVEL,
+    FRAMEGAUGE_BLOBS,
+    FRAMEGAUGE_S3_ENDPOINT,
+    FRAMEGAUGE_DRAIN_SECONDS: PERSONAL_DRAIN_SECONDS,
+  };
+}
+
+function servicesOf(config: Config, { environment, personal }: PlatformOptions): Required<RuntimeOptions["services"]> {
+  const secrets = environmentSecrets(
+    environment,
+    (team, variable) =>
+      Boolean(personal) || config.SECRETS.some((grant) => grant.team === team && grant.value === variable),
+  );
+  return {
+    api: createApi,
+    "context-builder": createContextBuilder,
+    "inference-gateway": (platform) => createInferenceGateway(platform, { secrets }),
+    scorer: createScorer,
+    reporting: createReporting,
+  };
+}
+
+function networkOf(
+  config: Config,
+  { target = "all", host = "127.0.0.1", port = 0, grpcPort = 0 }: PlatformOptions,
+): Network {
+  if (target !== "all") requireVariables(config, ["DATABASE_URL"], "to run one service alone");
+  if (target === "api" || target === "reporting") requireVariables(config, ["SCORER_ADDRESS"], `by ${target}`);
+  if (target === "api") {
+    requireVariables(config, ["CONTEXT_BUILDER_ADDRESS", "INFERENCE_GATEWAY_ADDRESS", "REPORTING_ADDRESS"], "by api");
+  }
+  if (!isLoopback(host)) requireVariables(config, ["METRICS_TOKEN"], "to listen beyond loopback");
+  const { TLS_CERT_FILE: cert, TLS_KEY_FILE: key, TLS_CA_FILE: ca } = config;
+  return {
+    host,
+    httpPort: port,
+    grpcPort,
+    internalPort: target === "all" || target === "api" ? undefined : config.INTERNAL_PORT,
+    internalToken: config.INTERNAL_TOKEN ?? randomUUID(),
+    metricsToken: config.METRICS_TOKEN,
+    peers: {
+      "context-builder": config.CONTEXT_BUILDER_ADDRESS,
+      "inference-gateway": config.INFERENCE_GATEWAY_ADDRESS,
+      scorer: config.SCORER_ADDRESS,
+      reporting: config.REPORTING_ADDRESS,
+    },
+    tls: cert && key && { cert, key, ca },
+  };
 }

@@ -1,12 +1,29 @@
+import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { messageOf, refuseProblems } from "../core/errors.ts";
 import { parseOrRefuse } from "../core/settings.ts";
 import { DEFAULT_TEAM } from "./service.ts";
 
-const list = z.string().transform((text) => text.split(",").flatMap((entry) => entry.trim() || []));
-const seconds = z.coerce
+const text = z.string().trim();
+const list = text.transform((entries) => entries.split(",").flatMap((entry) => entry.trim() || []));
+const count = z.coerce.number().int().min(1);
+const milliseconds = z.coerce
   .number()
   .positive()
-  .transform((value) => value * 1000);
+  .transform((seconds) => Math.round(seconds * 1000));
+const token = text.regex(
+  /^[\x21-\x7e]{16,}$/,
+  "must be 16 or more characters without spaces; try `openssl rand -hex 32`",
+);
+
+const fileContent = text.transform((path, context) => {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    context.addIssue({ code: "custom", message: messageOf(error) });
+    return z.NEVER;
+  }
+});
 
 /** `team:value`, or a bare value for the default team. */
 const grants = list.transform((entries) =>
@@ -16,18 +33,73 @@ const grants = list.transform((entries) =>
   }),
 );
 
-/** The operator's settings, by the names of their variables after FRAMEGAUGE_. docs/configuration.md explains each. */
-const configSchema = z.object({
+/** The operator's variables, without FRAMEGAUGE_. Seconds come out as milliseconds, and files as their content. */
+const variables = z.object({
   LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
-  LEASE_SECONDS: seconds.default(15_000),
-  DRAIN_SECONDS: seconds.default(25_000),
+  LEASE_SECONDS: milliseconds.default(15_000),
+  DRAIN_SECONDS: milliseconds.default(25_000),
   SECRETS: grants.default([]),
+  METRICS_TOKEN: token.optional(),
+  TLS_CERT_FILE: fileContent.optional(),
+  TLS_KEY_FILE: fileContent.optional(),
+  TLS_CA_FILE: fileContent.optional(),
+  BLOBS: text.optional(),
+  S3_ENDPOINT: z.url().optional(),
+
+  DATABASE_URL: text.regex(/^postgres(ql)?:\/\//, "must start with postgres://").optional(),
+  KAFKA_BROKERS: list.optional(),
+  KAFKA_TOPIC_PREFIX: text.regex(/^[\w.-]{1,100}$/).default("framegauge"),
+  KAFKA_PARTITIONS: count.default(6),
+  KAFKA_REPLICATION: count.optional(),
+  KAFKA_SESSION_SECONDS: milliseconds.default(15_000),
+  KAFKA_TLS: z.stringbool().default(false),
+  KAFKA_CA_FILE: fileContent.optional(),
+  KAFKA_CERT_FILE: fileContent.optional(),
+  KAFKA_KEY_FILE: fileContent.optional(),
+  KAFKA_SASL_MECHANISM: text
+    .toLowerCase()
+    .pipe(z.enum(["plain", "scram-sha-256", "scram-sha-512"]))
+    .optional(),
+  KAFKA_SASL_USERNAME: text.optional(),
+  KAFKA_SASL_PASSWORD: z.string().optional(),
+  INTERNAL_PORT: z.coerce.number().int().min(0).max(65_535).default(7402),
+  INTERNAL_TOKEN: token.optional(),
+  CONTEXT_BUILDER_ADDRESS: text.optional(),
+  INFERENCE_GATEWAY_ADDRESS: text.optional(),
+  SCORER_ADDRESS: text.optional(),
+  REPORTING_ADDRESS: text.optional(),
 });
 
-export type Config = z.output<typeof configSchema>;
+export type Config = z.output<typeof variables>;
 export type Environment = Record<string, string | undefined>;
 
+/** A variable on the left is of no use, or unsafe, without those on the right. */
+const NEEDS: [keyof Config, (keyof Config)[]][] = [
+  ["KAFKA_BROKERS", ["DATABASE_URL"]],
+  ["TLS_CERT_FILE", ["TLS_KEY_FILE"]],
+  ["TLS_KEY_FILE", ["TLS_CERT_FILE"]],
+  ["TLS_CA_FILE", ["TLS_CERT_FILE"]],
+  ["KAFKA_CA_FILE", ["KAFKA_TLS"]],
+  ["KAFKA_CERT_FILE", ["KAFKA_TLS", "KAFKA_KEY_FILE"]],
+  ["KAFKA_SASL_MECHANISM", ["KAFKA_SASL_USERNAME", "KAFKA_SASL_PASSWORD"]],
+  ["KAFKA_SASL_USERNAME", ["KAFKA_SASL_MECHANISM"]],
+];
+
+export const CONFIG_VARIABLES: string[] = Object.keys(variables.shape).map((name) => `FRAMEGAUGE_${name}`);
+
 export function readConfig(environment: Environment): Config {
-  const given = Object.keys(configSchema.shape).map((name) => [name, environment[`FRAMEGAUGE_${name}`] || undefined]);
-  return parseOrRefuse(configSchema, Object.fromEntries(given), "CONFIG_INVALID", "the FRAMEGAUGE_* variables");
+  const given = Object.keys(variables.shape).map((name) => [name, environment[`FRAMEGAUGE_${name}`] || undefined]);
+  const config = parseOrRefuse(variables, Object.fromEntries(given), "CONFIG_INVALID", "the FRAMEGAUGE_* variables");
+  for (const [name, needed] of NEEDS) if (config[name]) requireVariables(config, needed, `with FRAMEGAUGE_${name}`);
+  return config;
+}
+
+export function requireVariables<Name extends keyof Config>(
+  config: Config,
+  names: Name[],
+  when: string,
+): asserts config is Config & Required<Pick<Config, Name>> {
+  const missing = names.filter((name) => !config[name]);
+  const problems = missing.map((name) => ({ field: `FRAMEGAUGE_${name}`, message: `is required ${when}` }));
+  refuseProblems("CONFIG_INVALID", "the FRAMEGAUGE_* variables", problems);
 }

@@ -1,24 +1,29 @@
 import { STATUS_CODES } from "node:http";
 import fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from "fastify";
-import type { Registry } from "prom-client";
 import { FramegaugeError, messageOf } from "../core/errors.ts";
-import { ERROR_STATUSES, publicError } from "./errors.ts";
+import { ERROR_STATUSES, errorCodeOf, publicError } from "./errors.ts";
 import type { Log } from "./log.ts";
+import type { Instruments } from "./metrics.ts";
+import { bears } from "./rpc/internal.ts";
 
 const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
 /** A name of 200 characters, each of which may take 12 when percent-encoded. */
 const PATH_FIELD_LENGTH = 2400;
 
 export interface HttpOptions {
-  metrics: Registry;
+  instruments: Instruments;
+  /** Metrics name every team's models, so when this is set they need it. */
+  metricsToken?: string;
+  tls?: { cert: Buffer; key: Buffer };
   /** Rejects, with the reason, unless this process can do its job. */
   checkReady(): Promise<void>;
   log: Log;
 }
 
 /** The HTTP server of any process: health, metrics, and errors as RFC 9457 problems. */
-export function createHttpServer({ metrics, checkReady, log }: HttpOptions): FastifyInstance {
+export function createHttpServer({ instruments, metricsToken, tls, checkReady, log }: HttpOptions): FastifyInstance {
   const app = fastify({
+    https: tls ? { cert: tls.cert, key: tls.key } : null,
     bodyLimit: BODY_LIMIT_BYTES,
     routerOptions: { maxParamLength: PATH_FIELD_LENGTH },
     frameworkErrors: (error, _request, reply) => sendProblem(reply, fromFramework(error) ?? publicError(error, log)),
@@ -40,7 +45,17 @@ export function createHttpServer({ metrics, checkReady, log }: HttpOptions): Fas
     });
     return { status: "ok" };
   });
-  app.get("/metrics", async (_request, reply) => reply.type(metrics.contentType).send(await metrics.metrics()));
+  app.get("/metrics", async ({ headers }, reply) => {
+    if (metricsToken && !bears(headers.authorization, metricsToken)) {
+      throw new FramegaugeError("unauthenticated", "METRICS_TOKEN_INVALID", "Metrics need the metrics token.");
+    }
+    return reply.type(instruments.registry.contentType).send(await instruments.registry.metrics());
+  });
+  app.addHook("onResponse", async ({ method, routeOptions }, { statusCode, elapsedTime }) => {
+    const route = routeOptions.url ? `${method} ${routeOptions.url}` : "unknown";
+    const code = statusCode < 400 ? "ok" : (errorCodeOf("http", statusCode) ?? "internal");
+    instruments.observeRequest("http", route, code, elapsedTime / 1000);
+  });
   return app;
 }
 

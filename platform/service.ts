@@ -5,6 +5,7 @@ import type { Blobs } from "./blobs/blobs.ts";
 import type { EventHandlers } from "./bus/delivery.ts";
 import type { Migrations } from "./database/migrate.ts";
 import type { Store } from "./database/store.ts";
+import type { Holdups } from "./holdups.ts";
 import type { Log } from "./log.ts";
 import type { Caller, Methods } from "./rpc/contract.ts";
 import type { Admit, RpcServer } from "./rpc/server.ts";
@@ -25,6 +26,12 @@ export type PeerName = keyof typeof PEERS;
 export type ServiceName = "api" | PeerName;
 export type Peers = { [Name in PeerName]: Methods<Services[(typeof PEERS)[Name]]> };
 
+export const SERVICE_NAMES = ["api", ...Object.keys(PEERS)] as ServiceName[];
+
+export function schemaOf(service: string): string {
+  return service.replace("-", "_");
+}
+
 /** All that a service is given. None of it tells which mode the service runs in. */
 export interface Platform {
   /** The service's own schema. */
@@ -33,6 +40,7 @@ export interface Platform {
   peers: Peers;
   metrics: Registry;
   log: Log;
+  holdups(): Promise<Holdups>;
   /** Whether this process may spend GPU and decoding time on an evaluation: `run` works on its own alone. */
   worksOn(evaluation: string): boolean;
   /** Aborts when the process begins to stop. */

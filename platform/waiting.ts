@@ -50,3 +50,37 @@ export async function withAnySignal<T>(signals: AbortSignal[], work: (signal: Ab
     for (const signal of signals) signal.removeEventListener("abort", abort);
   }
 }
+
+/** Stops waiting, with the signal's reason, for work that cannot itself be stopped. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {
+  const deadline = new AbortController();
+  const timer = globalThis.setTimeout(
+    () => deadline.abort(new Error(`no answer in ${milliseconds / 1000} s`)),
+    milliseconds,
+  );
+  return untilAborted(work, deadline.signal).finally(() => clearTimeout(timer));
+}
+
+/** Shares one reading among all who ask while it is under way, and for a while after. */
+export function recently<T>(milliseconds: number, read: () => Promise<T>): () => Promise<T> {
+  let reading: Promise<T> | undefined;
+  let staleAt = 0;
+  return () => {
+    if (!reading || performance.now() >= staleAt) {
+      staleAt = Number.POSITIVE_INFINITY;
+      reading = read().finally(() => {
+        staleAt = performance.now() + milliseconds;
+      });
+    }
+    return reading;
+  };
+}

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Command } from "commander";
+import { SERVICE_NAMES, type ServiceName } from "../../platform/service.ts";
 import { dataDirFlag, setting } from "../flags.ts";
 import { wholeNumber } from "../option-parsers.ts";
 import { interruption } from "../signals.ts";
@@ -7,6 +8,8 @@ import { interruption } from "../signals.ts";
 const DEFAULT_PORT = 7400;
 
 interface ServeOptions {
+  target: ServiceName | "all";
+  host: string;
   port: number;
   grpcPort?: number;
   dataDir: string;
@@ -16,18 +19,24 @@ export function serveCommand(): Command {
   const port = wholeNumber(0, 65_535);
   return new Command("serve")
     .description("run the platform, with its REST and gRPC APIs")
-    .addOption(setting("--target <service>", "the services to run").choices(["all"]).default("all"))
+    .addOption(
+      setting("--target <service>", "the services to run")
+        .choices(["all", ...SERVICE_NAMES])
+        .default("all"),
+    )
+    .addOption(setting("--host <address>", "beyond loopback, it needs API keys").default("127.0.0.1"))
     .addOption(setting("--port <n>", "REST, health and metrics; 0 takes a free port", port).default(DEFAULT_PORT))
     .addOption(setting("--grpc-port <n>", "the public gRPC API (default: the port after --port)", port))
     .addOption(dataDirFlag())
     .action(serve);
 }
 
-async function serve({ port, grpcPort = port && port + 1, dataDir }: ServeOptions): Promise<void> {
+async function serve({ port, grpcPort = port && port + 1, ...place }: ServeOptions): Promise<void> {
   const signal = interruption();
   const { startPlatform } = await import("../platform.ts");
-  const { url, grpcAddress, stop } = await startPlatform({ dataDir, port, grpcPort, environment: process.env });
-  process.stdout.write(`framegauge is listening. REST: ${url}  gRPC: ${grpcAddress}\n`);
+  const { url, grpcAddress, stop } = await startPlatform({ ...place, port, grpcPort, environment: process.env });
+  const addresses = grpcAddress ? `REST: ${url}  gRPC: ${grpcAddress}` : `Health and metrics: ${url}`;
+  process.stdout.write(`framegauge is listening. ${addresses}\n`);
   if (!signal.aborted) await once(signal, "abort");
   await stop();
 }

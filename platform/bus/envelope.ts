@@ -9,9 +9,15 @@ export interface Envelope {
   payload: Uint8Array;
 }
 
+/** Kafka refuses more, so both modes do: an event that could never be sent must not be committed. */
+export const LARGEST_EVENT_BYTES = 1_000_000;
+
 export function seal<Name extends Topic>(topic: Name, event: EventOf<Name>): Envelope {
   const evaluation = "evaluation" in event ? event.evaluation.id : null;
-  return { topic, evaluation, payload: encode(TOPICS[topic], event) };
+  const payload = encode(TOPICS[topic], event);
+  if (payload.length > LARGEST_EVENT_BYTES)
+    throw new RangeError(`A ${topic} event of ${payload.length} bytes is too large`);
+  return { topic, evaluation, payload };
 }
 
 export function unseal<Name extends Topic>(topic: Name, payload: Uint8Array): EventOf<Name> {

@@ -16,6 +16,7 @@ export function inProcessTransport(): Transport {
       }
     },
     check: async () => undefined,
+    lag: async () => [],
     close: async () => undefined,
   };
 }

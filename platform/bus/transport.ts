@@ -12,6 +12,12 @@ export interface Subscription {
   deliver(envelope: Envelope, keepAlive?: () => Promise<void>): Promise<void>;
 }
 
+export interface Lag {
+  service: string;
+  topic: string;
+  events: number;
+}
+
 /** Carries events from the outbox to services: at least once, and in no promised order. */
 export interface Transport {
   start(subscriptions: Subscription[]): Promise<void>;
@@ -19,5 +25,7 @@ export interface Transport {
   send(envelopes: Envelope[]): Promise<void>;
   /** Rejects, with the reason, unless events can flow. */
   check(): Promise<void>;
+  /** How many events that were sent still wait for the services of this process. */
+  lag(): Promise<Lag[]>;
   close(): Promise<void>;
 }

@@ -9,12 +9,15 @@ import {
   type requestCallback,
   type ServiceError,
 } from "@grpc/grpc-js";
+import { service as health } from "grpc-health-check";
 import type { Services } from "../../protos/types.ts";
 import { type Caller, LARGEST_MESSAGE_BYTES, type Methods, serviceDefinition, TEAM_METADATA } from "./contract.ts";
 import { fromStatus } from "./status.ts";
 
 /** Long enough to check every video of a large dataset. Callers that leave cancel sooner. */
 const DEADLINE_MS = 60 * 60 * 1000;
+
+const HEALTH_DEADLINE_MS = 2000;
 
 const CHANNEL_OPTIONS = {
   "grpc.max_receive_message_length": LARGEST_MESSAGE_BYTES,
@@ -38,6 +41,8 @@ export interface Peer {
 
 export interface RpcClient<Name extends keyof Services> {
   methods: Methods<Services[Name]>;
+  /** What its health service says, and false when that does not answer. */
+  isServing(): Promise<boolean>;
   close(): void;
 }
 
@@ -117,5 +122,21 @@ export function connectRpc<Name extends keyof Services>(name: Name, peer: Peer):
     const kind = definition.requestStream ? upload : definition.responseStream ? download : unary;
     return [method, kind(definition)];
   });
-  return { methods: Object.fromEntries(methods), close: () => client.close() };
+
+  function isServing(): Promise<boolean> {
+    const { path, requestSerialize, responseDeserialize } = health.Check as Definition;
+    const options = { deadline: Date.now() + HEALTH_DEADLINE_MS };
+    return new Promise((resolve) =>
+      client.makeUnaryRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        { service: "" },
+        options,
+        (_error, response) => resolve((response as { status?: string } | undefined)?.status === "SERVING"),
+      ),
+    );
+  }
+
+  return { methods: Object.fromEntries(methods), isServing, close: () => client.close() };
 }

@@ -14,6 +14,7 @@ import { PROTO_PACKAGE } from "../../protos/schema.ts";
 import type { Services } from "../../protos/types.ts";
 import { publicError } from "../errors.ts";
 import type { Log } from "../log.ts";
+import type { Instruments } from "../metrics.ts";
 import { type AnyMethod, LARGEST_MESSAGE_BYTES, type Methods, serviceDefinition } from "./contract.ts";
 import { toStatus } from "./status.ts";
 
@@ -29,7 +30,10 @@ export class RpcServer {
   readonly #served = [""];
   readonly #log: Log;
 
-  constructor(log: Log) {
+  readonly #instruments: Instruments;
+
+  constructor(log: Log, instruments: Instruments) {
+    this.#instruments = instruments;
     this.#log = log;
     this.#health.addToServer(this.grpc);
   }
@@ -43,6 +47,8 @@ export class RpcServer {
     const handlers = Object.entries(definition).map(([method, { requestStream, responseStream }]) => {
       const handler = (methods as Record<string, unknown>)[method] as AnyMethod<Context>;
       const serve = async (call: ServerCall, respond?: sendUnaryData<unknown>): Promise<void> => {
+        const started = performance.now();
+        let code = "ok";
         const listening = new AbortController();
         call.once("cancelled", () => listening.abort());
         try {
@@ -52,11 +58,12 @@ export class RpcServer {
           if (responseStream) await stream(result as AsyncIterable<unknown>, call, listening.signal);
           else respond?.(null, await result);
         } catch (error) {
-          if (listening.signal.aborted) return;
-          const status = toStatus(publicError(error, this.#log.child({ method })));
-          if (responseStream) call.emit("error", status);
-          else respond?.(status);
+          const refusal = listening.signal.aborted ? undefined : publicError(error, this.#log.child({ method }));
+          code = refusal?.code ?? "cancelled";
+          if (refusal && responseStream) call.emit("error", toStatus(refusal));
+          else if (refusal) respond?.(toStatus(refusal));
         }
+        this.#instruments.observeRequest("grpc", `${name}/${method}`, code, (performance.now() - started) / 1000);
       };
       return [method, serve as UntypedHandleCall];
     });

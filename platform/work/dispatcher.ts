@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Log } from "../log.ts";
+import type { Instruments } from "../metrics.ts";
 import { isOutage } from "../outages.ts";
 import { backoffMs, Doorbell, pause } from "../waiting.ts";
 import { type Lease, LeaseLostError, type Leases } from "./leases.ts";
@@ -35,6 +36,7 @@ export class Dispatcher {
   readonly #worker: Worker;
   readonly #leases: Leases;
   readonly #log: Log;
+  readonly #faultCount: { inc(by?: number): void };
   readonly #bell = new Doorbell();
   readonly #draining = new AbortController();
   readonly #aborted = new AbortController();
@@ -42,8 +44,10 @@ export class Dispatcher {
   readonly #faults = new Map<string, number>();
   #looking: Promise<void> | undefined;
 
-  constructor(worker: Worker, leases: Leases, log: Log) {
+  constructor(worker: Worker, leases: Leases, log: Log, { jobFaults }: Instruments) {
     this.#worker = worker;
+    this.#faultCount = jobFaults.labels(worker.name);
+    this.#faultCount.inc(0);
     this.#leases = leases;
     this.#log = log.child({ worker: worker.name });
     setMaxListeners(0, this.#draining.signal, this.#aborted.signal);
@@ -107,6 +111,7 @@ export class Dispatcher {
     const fatal = faults >= FAULTS_BEFORE_FATAL;
     if (fatal) this.#faults.delete(id);
     else this.#faults.set(id, faults);
+    this.#faultCount.inc();
     log.error({ err: error, fatal }, "a job failed");
     await this.#worker.onFault(id, error, fatal).catch((cause) => log.warn({ err: cause }, "cannot report a fault"));
     await pause(backoffMs(faults + 1, 500, 5000), draining);

@@ -1,14 +1,14 @@
-import type { Kysely, Selectable } from "kysely";
+import type { Kysely } from "kysely";
 import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { totalOutcomes } from "../../core/results.ts";
-import { WAITING_FOR_REPLIES } from "../../core/wording.ts";
 import { readPage } from "../../platform/database/pages.ts";
+import type { Holdups } from "../../platform/holdups.ts";
 import { pause } from "../../platform/waiting.ts";
 import type { Evaluation, ListEvaluationsRequest, ListEvaluationsResponse } from "../../protos/types.ts";
-import type { ApiTables } from "./tables.ts";
+import type { ApiTables, EvaluationRow } from "./tables.ts";
+import { waitingFor } from "./waiting-for.ts";
 
 type Db = Kysely<ApiTables>;
-export type EvaluationRow = Selectable<ApiTables["evaluations"]>;
 
 const WATCH_POLL_MS = 200;
 /** Proxies close a stream that stays silent. */
@@ -28,6 +28,7 @@ export async function listEvaluations(
   db: Db,
   team: string,
   request: ListEvaluationsRequest,
+  holdups: Holdups,
 ): Promise<ListEvaluationsResponse> {
   const { model, checkpoint, dataset, state } = request;
   const query = db
@@ -35,7 +36,7 @@ export async function listEvaluations(
     .selectAll()
     .where((row) => row.and({ team, model, checkpoint, dataset, state }));
   const { rows, nextPageToken } = await readPage(query, request, "desc");
-  return { evaluations: rows.map(toEvaluation), nextPageToken };
+  return { evaluations: rows.map((row) => toEvaluation(row, holdups)), nextPageToken };
 }
 
 /** Polls, because the replica that hears of a change need not be the one that holds the stream. */
@@ -58,7 +59,7 @@ export async function* watchEvaluation(
   }
 }
 
-export function toEvaluation(row: EvaluationRow): Evaluation {
+export function toEvaluation(row: EvaluationRow, holdups: Holdups): Evaluation {
   const { id, model, checkpoint, dataset, settings, state, revision, trials, outcomes, reportReady } = row;
   return {
     id,
@@ -71,18 +72,10 @@ export function toEvaluation(row: EvaluationRow): Evaluation {
     trials,
     trialsDone: totalOutcomes(outcomes),
     outcomes,
-    waitingFor: state === "running" ? waitingFor(row) : undefined,
+    waitingFor: reportReady ? undefined : waitingFor(row, holdups),
     failure: row.failure ?? undefined,
     reportReady,
     createTime: row.createTime.toISOString(),
     endTime: row.endTime?.toISOString(),
   };
-}
-
-function waitingFor({ waits, outcomes, trials }: EvaluationRow): string {
-  const said = Object.values(waits).flatMap((wait) => wait.waitingFor ?? []);
-  if (said.length > 0) return said.join("; ");
-  if (totalOutcomes(outcomes) === trials) return "the scorer to write the report";
-  if (waits["inference-gateway"]) return WAITING_FOR_REPLIES;
-  return waits["context-builder"] ? "the inference-gateway to take the calls" : "the context-builder to start";
 }

@@ -7,15 +7,16 @@ import { createCheckpoint, findCheckpoint, listCheckpoints, toCheckpoint } from 
 import { findEvaluation, listEvaluations, toEvaluation, watchEvaluation } from "./evaluations.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { createModel, getModel, listModels } from "./models.ts";
-import type { ApiStore } from "./tables.ts";
+import type { ApiStore, EvaluationRow } from "./tables.ts";
 
 export type Handlers = Methods<FramegaugeService, ApiCaller>;
 
 /** The public API, which REST and gRPC both serve. */
-export function createHandlers(store: ApiStore, { peers, stopping }: Platform): Handlers {
+export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Platform): Handlers {
   const { db } = store;
+  const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await holdups());
   const getEvaluation = async ({ id }: { id: string }, { team }: Caller): Promise<Evaluation> =>
-    toEvaluation(await findEvaluation(db, team, id));
+    present(await findEvaluation(db, team, id));
 
   return {
     async createDataset(request, caller) {
@@ -38,13 +39,13 @@ export function createHandlers(store: ApiStore, { peers, stopping }: Platform): 
     checkEndpoints: (request, caller) => peers["inference-gateway"].checkEndpoints(request, caller),
 
     estimateEvaluation: (request, caller) => peers["context-builder"].estimateEvaluation(request, caller),
-    createEvaluation: async (request, caller) => toEvaluation(await startEvaluation(store, peers, request, caller)),
+    createEvaluation: async (request, caller) => present(await startEvaluation(store, peers, request, caller)),
     getEvaluation,
-    listEvaluations: (request, { team }) => listEvaluations(db, team, request),
+    listEvaluations: async (request, { team }) => listEvaluations(db, team, request, await holdups()),
     watchEvaluation: (request, caller) =>
       watchEvaluation(() => getEvaluation(request, caller), caller.signal, stopping),
-    cancelEvaluation: async ({ id }, { team }) => toEvaluation(await cancelEvaluation(store, team, id)),
-    retryEvaluation: async ({ id }, caller) => toEvaluation(await retryEvaluation(store, peers, id, caller)),
+    cancelEvaluation: async ({ id }, { team }) => present(await cancelEvaluation(store, team, id)),
+    retryEvaluation: async ({ id }, caller) => present(await retryEvaluation(store, peers, id, caller)),
 
     async getReport(request, caller) {
       await findEvaluation(db, caller.team, request.id);

@@ -12,8 +12,8 @@ import { VERSION } from "../../platform/version.ts";
 import type { CreateEvaluationRequest, EvaluationRequested, Failure } from "../../protos/types.ts";
 import { type ApiCaller, mintId } from "./caller.ts";
 import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
-import { type EvaluationRow, findEvaluation } from "./evaluations.ts";
-import type { ApiStore, ApiTables } from "./tables.ts";
+import { findEvaluation } from "./evaluations.ts";
+import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
 export async function startEvaluation(
   store: ApiStore,
@@ -87,6 +87,7 @@ export async function retryEvaluation(
         outcomes: json({ ...ended.outcomes, failed: 0 }),
         waits: json({}),
         failure: null,
+        built: false,
         reportReady: false,
         endTime: null,
       })

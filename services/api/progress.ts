@@ -5,9 +5,9 @@ import type { EventHandlers } from "../../platform/bus/delivery.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
 import type { EvaluationRevision } from "../../protos/types.ts";
-import { type EvaluationRow, findEvaluation } from "./evaluations.ts";
+import { findEvaluation } from "./evaluations.ts";
 import { stop } from "./lifecycle.ts";
-import type { ApiStore, ApiTables } from "./tables.ts";
+import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
 type Changes = Updateable<ApiTables["evaluations"]>;
 
@@ -41,6 +41,7 @@ export function followProgress(store: ApiStore): EventHandlers {
         const isLatest = wait.unixMilliseconds >= (waits[service]?.unixMilliseconds ?? 0);
         return isLatest && { waits: json({ ...waits, [service]: wait }) };
       }),
+    "evaluation.built": ({ evaluation }) => update(evaluation, () => ({ built: true })),
     "evaluation.failed": ({ evaluation, cause }) =>
       whileOpen(
         evaluation,

@@ -1,4 +1,4 @@
-import type { Generated } from "kysely";
+import type { Generated, Selectable } from "kysely";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
@@ -38,6 +38,8 @@ export interface ApiTables {
     outcomes: Json<OutcomeCounts>;
     waits: Json<Waits>;
     failure: NullableJson<Failure>;
+    /** Every trial of this revision has left the context-builder. */
+    built: Generated<boolean>;
     reportReady: boolean;
     endTime: Date | null;
   };
@@ -51,6 +53,7 @@ export interface ApiTables {
   };
 }
 
+export type EvaluationRow = Selectable<ApiTables["evaluations"]>;
 export type ApiStore = Store<ApiTables>;
 
 export const MIGRATIONS: Migrations = {
@@ -92,6 +95,7 @@ export const MIGRATIONS: Migrations = {
       outcomes json not null,
       waits json not null,
       failure json,
+      built boolean not null default false,
       report_ready boolean not null,
       sequence bigint generated always as identity,
       create_time timestamptz not null default now(),

@@ -24,7 +24,8 @@ export function assemble(trials: PlannedTrial[], clips: (Clip | string)[]): { ba
     else failed.push({ id, failure });
   }
   const present = clips.map((clip) => (typeof clip === "string" ? { video: "", frames: [] } : clip));
-  const batches = paginate(calls, EVENT_PAGE_BYTES, eventBytes).map((page) => ({ clips: present, calls: page }));
+  // The other half is room for the clips, which every batch of the group carries.
+  const batches = paginate(calls, EVENT_PAGE_BYTES / 2, eventBytes).map((page) => ({ clips: present, calls: page }));
   return { batches, failed };
 }
 

@@ -7,7 +7,7 @@ import type { Peers, Platform, Service } from "../../platform/service.ts";
 const TRIALS_PER_PAGE = 1000;
 
 /** Presents the scorer's numbers as pages and files. */
-export function createReporting({ peers }: Platform): Service {
+export function createReporting({ peers, log }: Platform): Service {
   async function allResults(id: string, caller: Caller): Promise<TrialResult[]> {
     const results: TrialResult[] = [];
     let pageToken: string | undefined;
@@ -24,6 +24,7 @@ export function createReporting({ peers }: Platform): Service {
       const report = await peers.scorer.getReport(request, caller);
       // The chart library takes longer to load than the rest of the platform.
       const { renderReportPage } = await import("./pages/report-page.ts");
+      log.info({ evaluation: request.id }, "rendering a report");
       yield* fileChunks("text/html; charset=utf-8", Buffer.from(renderReportPage(report)));
     },
     async *exportResults({ id, format = "csv" }, caller) {

@@ -1,26 +1,24 @@
 import { type Kysely, sql } from "kysely";
 import { Gauge, type Registry } from "prom-client";
 import type { Log } from "../../platform/log.ts";
+import { recently, within } from "../../platform/waiting.ts";
 import { SCORE_GAUGES, type Scored } from "./score-gauges.ts";
 import type { ScorerTables } from "./tables.ts";
 
 /** Pairs of a model and a suite entry. Those reported longest ago are left out first. */
 const MOST_EXPORTED = 500;
+const READ_DEADLINE_MS = 3000;
 
 type Latest = Scored & { team: string; model: string; suiteEntry: string; total: number };
 
 /** Scores are facts in the database, read at each scrape, so a restart loses none and every replica gives the same. */
 export function exportScores(db: Kysely<ScorerTables>, registry: Registry, log: Log): void {
   // The gauges of one scrape are collected together, and share one query.
-  let reading: Promise<Latest[] | undefined> | undefined;
-  const snapshot = (): Promise<Latest[] | undefined> => {
-    reading ??= latestReports(db)
-      .catch((error) => void log.warn({ err: error }, "cannot read the scores"))
-      .finally(() => {
-        reading = undefined;
-      });
-    return reading;
-  };
+  const snapshot = recently(0, () =>
+    within(READ_DEADLINE_MS, latestReports(db)).catch(
+      (error) => void log.warn({ err: error }, "cannot read the scores"),
+    ),
+  );
 
   function gauge(
     name: string,

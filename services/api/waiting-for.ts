@@ -1,0 +1,28 @@
+import { totalOutcomes } from "../../core/results.ts";
+import { WAITING_FOR_REPLIES } from "../../core/wording.ts";
+import type { Holdups } from "../../platform/holdups.ts";
+import type { PeerName } from "../../platform/service.ts";
+import type { EvaluationRow } from "./tables.ts";
+
+/** What an evaluation that has no report yet is waiting for, in words: its obstacles, or else its next step. */
+export function waitingFor(row: EvaluationRow, { busStalled, parked, unreadyServices }: Holdups): string {
+  const { id, state, waits, built } = row;
+  const needsReplies = state === "running" && totalOutcomes(row.outcomes) < row.trials;
+  const needed: Record<PeerName, boolean> = {
+    "context-builder": state === "running" && !built,
+    "inference-gateway": needsReplies,
+    scorer: true,
+    reporting: false,
+  };
+  const stuck = parked.findLast(({ evaluation }) => evaluation === id);
+  const obstacles = [
+    ...(stuck ? [`an operator to replay parked event ${stuck.id}, which the ${stuck.service} could not handle`] : []),
+    ...(busStalled ? ["the event bus, which is not taking events"] : []),
+    ...unreadyServices.filter((service) => needed[service]).map((service) => `the ${service}, which is not ready`),
+    ...(state === "running" ? Object.values(waits).flatMap((wait) => wait.waitingFor ?? []) : []),
+  ];
+  if (obstacles.length > 0) return obstacles.join("; ");
+  if (!needsReplies) return "the scorer to write the report";
+  if (waits["inference-gateway"]) return WAITING_FOR_REPLIES;
+  return waits["context-builder"] ? "the inference-gateway to take the calls" : "the context-builder to start";
+}
