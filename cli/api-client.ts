@@ -16,7 +16,7 @@ type CallOptions = { idempotencyKey?: string } | undefined;
 const SILENCE_MS = 60_000;
 
 /** The public API over REST. The signal ends every call. */
-export function connectApi(server: string, signal: AbortSignal): { api: Api; close(): Promise<void> } {
+export function connectApi(server: string, signal: AbortSignal, key?: string): { api: Api; close(): Promise<void> } {
   // Checking the videos of a large dataset can outlast any deadline for the headers.
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: SILENCE_MS });
 
@@ -32,7 +32,11 @@ export function connectApi(server: string, signal: AbortSignal): { api: Api; clo
     const fields = Object.fromEntries(
       Object.entries(message).filter(([name, value]) => value !== undefined && !pathFields.includes(name)),
     );
-    const headers = { "content-type": "application/json", "idempotency-key": options?.idempotencyKey };
+    const headers = {
+      authorization: key && `Bearer ${key}`,
+      "content-type": "application/json",
+      "idempotency-key": options?.idempotencyKey,
+    };
     const payload = verb === "GET" ? { query: fields } : { body: JSON.stringify(fields) };
     const response = await request(url, { method: verb, headers, dispatcher, signal, ...payload });
     if (response.statusCode >= 300) throw toError(server, response.statusCode, await response.body.text());

@@ -1,3 +1,4 @@
+import { FramegaugeError } from "../core/errors.ts";
 import { type Api, connectApi } from "./api-client.ts";
 import { type PlaceOptions, placeFlags } from "./flags.ts";
 import { interruption } from "./signals.ts";
@@ -16,11 +17,12 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   const signal = interruption();
   const own = new Set<string>();
   const { server, dataDir } = place;
+  const key = server && apiKey();
   const personal = { worksOn: (evaluation: string) => own.has(evaluation) };
   const embedded = server
     ? undefined
     : await (await import("./platform.ts")).startPlatform({ dataDir, environment: process.env, personal });
-  const { api, close } = connectApi(embedded?.url ?? (server as string), signal);
+  const { api, close } = connectApi(embedded?.url ?? (server as string), signal, embedded ? embedded.ownerKey : key);
   const workOn = (evaluation: string): void => {
     own.add(evaluation);
     embedded?.wake();
@@ -33,4 +35,11 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
     await close();
     await embedded?.stop();
   }
+}
+
+/** A variable and not a flag, since other users of a machine can read a command's flags. */
+function apiKey(): string | undefined {
+  const key = process.env.FRAMEGAUGE_API_KEY?.trim();
+  if (!key || /^[\x21-\x7e]+$/.test(key)) return key || undefined;
+  throw new FramegaugeError("invalid", "KEY_INVALID", "FRAMEGAUGE_API_KEY holds characters that no API key has.");
 }

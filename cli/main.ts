@@ -5,6 +5,7 @@ import { analyzeCommand } from "./commands/analyze.ts";
 import { calibrationServerCommand } from "./commands/calibration-server.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { cancelCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
+import { keysCommand } from "./commands/keys.ts";
 import { parkedCommand } from "./commands/parked.ts";
 import { probesCommand } from "./commands/probes.ts";
 import { runCommand } from "./commands/run.ts";
@@ -22,6 +23,7 @@ const COMMANDS = [
   reportCommand,
   retryCommand,
   cancelCommand,
+  keysCommand,
   parkedCommand,
   probesCommand,
   calibrationServerCommand,

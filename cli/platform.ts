@@ -9,6 +9,7 @@ import { createLog } from "../platform/log.ts";
 import { isLoopback } from "../platform/loopback.ts";
 import { type Runtime, type RuntimeOptions, startRuntime } from "../platform/runtime.ts";
 import type { ServiceName } from "../platform/service.ts";
+import type { AccessOptions } from "../services/api/access.ts";
 import { createApi } from "../services/api/service.ts";
 import { createContextBuilder } from "../services/context-builder/service.ts";
 import { environmentSecrets } from "../services/inference-gateway/secrets.ts";
@@ -31,7 +32,11 @@ export interface PlatformOptions {
   personal?: { worksOn(evaluation: string): boolean };
 }
 
-export type RunningPlatform = Runtime & { stop(): Promise<void> };
+export type RunningPlatform = Runtime & {
+  /** The only key that a personal platform admits. */
+  ownerKey?: string;
+  stop(): Promise<void>;
+};
 
 const PERSONAL_DRAIN_SECONDS = "3";
 
@@ -39,7 +44,9 @@ export async function startPlatform(options: PlatformOptions): Promise<RunningPl
   const { dataDir, environment, personal, target = "all" } = options;
   const config = readConfig(personal ? personalVariables(environment) : environment);
   const network = networkOf(config, options);
-  const services = servicesOf(config, options);
+  const ownerKey = personal && randomUUID();
+  const access = { host: network.host, bootstrapKeys: config.BOOTSTRAP_KEYS, ownerKey };
+  const services = servicesOf(config, access, options);
   if (personal) await mkdir(dataDir, { recursive: true });
   const log = createLog(config.LOG_LEVEL, personal && join(dataDir, "log.jsonl"));
   const lifecycle = new Lifecycle();
@@ -56,7 +63,7 @@ export async function startPlatform(options: PlatformOptions): Promise<RunningPl
       },
       lifecycle,
     );
-    return { ...runtime, stop: () => lifecycle.stop() };
+    return { ...runtime, ownerKey, stop: () => lifecycle.stop() };
   } catch (error) {
     await lifecycle.stop();
     throw error;
@@ -73,19 +80,25 @@ function personalVariables({
     FRAMEGAUGE_LOG_LEVEL,
     FRAMEGAUGE_BLOBS,
     FRAMEGAUGE_S3_ENDPOINT,
+    // Nobody knows it, so other users of the machine read no metrics either.
+    FRAMEGAUGE_METRICS_TOKEN: randomUUID(),
     FRAMEGAUGE_DRAIN_SECONDS: PERSONAL_DRAIN_SECONDS,
   };
 }
 
-function servicesOf(config: Config, { environment, personal }: PlatformOptions): Required<RuntimeOptions["services"]> {
+function servicesOf(
+  config: Config,
+  access: AccessOptions,
+  { environment, personal }: PlatformOptions,
+): Required<RuntimeOptions["services"]> {
   const secrets = environmentSecrets(
     environment,
     (team, variable) =>
       Boolean(personal) || config.SECRETS.some((grant) => grant.team === team && grant.value === variable),
   );
   return {
-    api: createApi,
-    "context-builder": createContextBuilder,
+    api: (platform) => createApi(platform, access),
+    "context-builder": (platform) => createContextBuilder(platform, { datasetRoots: config.DATASET_ROOTS }),
     "inference-gateway": (platform) => createInferenceGateway(platform, { secrets }),
     scorer: createScorer,
     reporting: createReporting,

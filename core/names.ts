@@ -6,3 +6,10 @@ export function checkName(kind: string, name: string): string {
   const rule = 'has 1 to 200 characters, no control characters, no space at either end, and is not "." or ".."';
   throw new FramegaugeError("invalid", "NAME_INVALID", `The name of a ${kind} ${rule}.`);
 }
+
+/** A team's name starts its blobs' keys, so it must be one folder's name even on a disk that ignores case. */
+export function checkTeamName(name: string): string {
+  if (/^[a-z0-9][a-z0-9_-]{0,62}$/.test(name)) return name;
+  const rule = 'has 1 to 63 lower-case letters, digits, "-" and "_", and starts with a letter or a digit';
+  throw new FramegaugeError("invalid", "NAME_INVALID", `The name of a team ${rule}.`);
+}

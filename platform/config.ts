@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { messageOf, refuseProblems } from "../core/errors.ts";
 import { parseOrRefuse } from "../core/settings.ts";
@@ -33,12 +34,27 @@ const grants = list.transform((entries) =>
   }),
 );
 
+/** No test can prove that a key is random, but this one refuses what is plainly not. */
+function isStrongKey(key: string): boolean {
+  const repeatsItself = /^(.+)\1+$/.test(key);
+  return /^[\x21-\x7e]{32,}$/.test(key) && new Set(key).size >= 8 && !repeatsItself;
+}
+
 /** The operator's variables, without FRAMEGAUGE_. Seconds come out as milliseconds, and files as their content. */
 const variables = z.object({
   LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   LEASE_SECONDS: milliseconds.default(15_000),
   DRAIN_SECONDS: milliseconds.default(25_000),
   SECRETS: grants.default([]),
+  BOOTSTRAP_KEYS: grants
+    .refine(
+      (keys) => keys.every(({ value }) => isStrongKey(value)),
+      "holds a weak key. Each needs 32 or more random characters without spaces; try `openssl rand -hex 32`",
+    )
+    .default([]),
+  DATASET_ROOTS: grants
+    .refine((roots) => roots.every(({ value }) => isAbsolute(value)), "must be a list of team:/absolute/folder")
+    .default([]),
   METRICS_TOKEN: token.optional(),
   TLS_CERT_FILE: fileContent.optional(),
   TLS_KEY_FILE: fileContent.optional(),

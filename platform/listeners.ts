@@ -29,14 +29,14 @@ export interface Addresses {
 const LOOPBACK = "127.0.0.1";
 const REQUEST_DRAIN_MS = 2000;
 
-/** Opens the internal gRPC server, and connects to every service: those of this process over loopback. */
+/** Opens the internal gRPC server, and connects to every service: those of this process over the returned address. */
 export async function openInternal(
   { internal }: Listeners,
   peers: PeerClients,
   hosted: ServiceName[],
   network: Network,
   lifecycle: Lifecycle,
-): Promise<void> {
+): Promise<string> {
   const { host, internalPort, internalToken, tls } = network;
   lifecycle.onStop(() => internal.close(REQUEST_DRAIN_MS));
   lifecycle.onStop(() => peers.close());
@@ -51,6 +51,7 @@ export async function openInternal(
     if (hosted.includes(service)) peers.connect(service, own, internalToken);
     else if (address) peers.connect(service, { address, credentials }, internalToken);
   }
+  return own.address;
 }
 
 export async function openPublic(

@@ -40,6 +40,7 @@ export interface RuntimeOptions {
 }
 
 export interface Runtime extends Addresses {
+  internalAddress: string;
   /** Makes workers look again now, after `worksOn` has changed. */
   wake(): void;
 }
@@ -93,6 +94,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
     });
     lifecycle.onStop(() => service.close?.());
     if (service.migrations) await migrate(database, schemaOf(name), service.migrations);
+    await service.start?.();
     service.offer(listeners);
     const leasing = (service.workers ?? []).map((worker) => new Dispatcher(worker, leases, own.log, instruments));
     workers.push(...(service.workers ?? []));
@@ -103,7 +105,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
   }
   exportBacklog(instruments.registry, database, transport, workers);
 
-  await openInternal(listeners, peers, hosted, network, lifecycle);
+  const internalAddress = await openInternal(listeners, peers, hosted, network, lifecycle);
   lifecycle.onStop(() => transport.close());
   await transport.start(subscriptions);
   relay.start();
@@ -129,7 +131,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
     stop.abort();
   });
   await updateHealth();
-  return { ...addresses, wake: () => wake(dispatchers) };
+  return { ...addresses, internalAddress, wake: () => wake(dispatchers) };
 }
 
 function wake(dispatchers: Dispatcher[]): void {

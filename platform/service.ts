@@ -57,6 +57,8 @@ export interface Listeners {
 
 export interface Service {
   migrations?: Migrations;
+  /** Runs after the migrations and before anything listens. A rejection stops the process. */
+  start?(): Promise<void>;
   events?: EventHandlers;
   workers?: Worker[];
   offer(listeners: Listeners): void;

@@ -1,43 +1,51 @@
 import type protobuf from "protobufjs";
 import { lowerFirst, serviceType } from "./schema.ts";
-import type { FramegaugeService } from "./types.ts";
+import type { FramegaugeService, Role } from "./types.ts";
 
 export type ApiMethod = keyof FramegaugeService;
+
+/** From the lowest. Each includes those before it. */
+export const ROLES: readonly Role[] = ["read", "write", "admin"];
 
 export interface Route {
   verb: "GET" | "POST";
   /** Each `{name}` is a field of the request. Its other fields go in the query of a GET, or else in the body. */
   path: string;
+  /** The lowest role that may call it, on REST and gRPC alike. */
+  role: Role;
   /** It answers 201 and honours an Idempotency-Key. */
   creates?: true;
 }
 
 /** Where REST offers each method of the public API. The server, the OpenAPI document and the client all read this. */
 export const ROUTES: Record<ApiMethod, Route> = {
-  createDataset: { verb: "POST", path: "/v1/datasets", creates: true },
-  checkDataset: { verb: "POST", path: "/v1/datasets/check" },
-  getDataset: { verb: "GET", path: "/v1/datasets/{id}" },
-  listDatasets: { verb: "GET", path: "/v1/datasets" },
-  createModel: { verb: "POST", path: "/v1/models", creates: true },
-  getModel: { verb: "GET", path: "/v1/models/{model}" },
-  listModels: { verb: "GET", path: "/v1/models" },
-  createCheckpoint: { verb: "POST", path: "/v1/models/{model}/checkpoints", creates: true },
-  getCheckpoint: { verb: "GET", path: "/v1/models/{model}/checkpoints/{checkpoint}" },
-  listCheckpoints: { verb: "GET", path: "/v1/models/{model}/checkpoints" },
-  checkEndpoints: { verb: "POST", path: "/v1/endpoints/check" },
-  estimateEvaluation: { verb: "POST", path: "/v1/evaluations/estimate" },
-  createEvaluation: { verb: "POST", path: "/v1/evaluations", creates: true },
-  getEvaluation: { verb: "GET", path: "/v1/evaluations/{id}" },
-  listEvaluations: { verb: "GET", path: "/v1/evaluations" },
-  watchEvaluation: { verb: "GET", path: "/v1/evaluations/{id}/events" },
-  cancelEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/cancel" },
-  retryEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/retry" },
-  getReport: { verb: "GET", path: "/v1/evaluations/{id}/report" },
-  renderReport: { verb: "GET", path: "/v1/evaluations/{id}/report.html" },
-  exportResults: { verb: "GET", path: "/v1/evaluations/{id}/results" },
-  listTrials: { verb: "GET", path: "/v1/evaluations/{id}/trials" },
-  getTrial: { verb: "GET", path: "/v1/evaluations/{id}/trials/{trial}" },
-  getFrame: { verb: "GET", path: "/v1/frames/{hash}" },
+  createDataset: { verb: "POST", path: "/v1/datasets", role: "write", creates: true },
+  checkDataset: { verb: "POST", path: "/v1/datasets/check", role: "write" },
+  getDataset: { verb: "GET", path: "/v1/datasets/{id}", role: "read" },
+  listDatasets: { verb: "GET", path: "/v1/datasets", role: "read" },
+  createModel: { verb: "POST", path: "/v1/models", role: "write", creates: true },
+  getModel: { verb: "GET", path: "/v1/models/{model}", role: "read" },
+  listModels: { verb: "GET", path: "/v1/models", role: "read" },
+  createCheckpoint: { verb: "POST", path: "/v1/models/{model}/checkpoints", role: "write", creates: true },
+  getCheckpoint: { verb: "GET", path: "/v1/models/{model}/checkpoints/{checkpoint}", role: "read" },
+  listCheckpoints: { verb: "GET", path: "/v1/models/{model}/checkpoints", role: "read" },
+  checkEndpoints: { verb: "POST", path: "/v1/endpoints/check", role: "write" },
+  estimateEvaluation: { verb: "POST", path: "/v1/evaluations/estimate", role: "read" },
+  createEvaluation: { verb: "POST", path: "/v1/evaluations", role: "write", creates: true },
+  getEvaluation: { verb: "GET", path: "/v1/evaluations/{id}", role: "read" },
+  listEvaluations: { verb: "GET", path: "/v1/evaluations", role: "read" },
+  watchEvaluation: { verb: "GET", path: "/v1/evaluations/{id}/events", role: "read" },
+  cancelEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/cancel", role: "write" },
+  retryEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/retry", role: "write" },
+  getReport: { verb: "GET", path: "/v1/evaluations/{id}/report", role: "read" },
+  renderReport: { verb: "GET", path: "/v1/evaluations/{id}/report.html", role: "read" },
+  exportResults: { verb: "GET", path: "/v1/evaluations/{id}/results", role: "read" },
+  listTrials: { verb: "GET", path: "/v1/evaluations/{id}/trials", role: "read" },
+  getTrial: { verb: "GET", path: "/v1/evaluations/{id}/trials/{trial}", role: "read" },
+  getFrame: { verb: "GET", path: "/v1/frames/{hash}", role: "read" },
+  createKey: { verb: "POST", path: "/v1/keys", role: "admin", creates: true },
+  listKeys: { verb: "GET", path: "/v1/keys", role: "admin" },
+  revokeKey: { verb: "POST", path: "/v1/keys/{id}/revoke", role: "admin" },
 };
 
 /** A route, with what the .proto files say of its method. */

@@ -36,7 +36,7 @@ export interface Peer {
   service: string;
   address: string;
   credentials: ChannelCredentials;
-  token: string;
+  token?: string;
 }
 
 export interface RpcClient<Name extends keyof Services> {
@@ -54,7 +54,7 @@ export function connectRpc<Name extends keyof Services>(name: Name, peer: Peer):
   function envelope({ team, signal }: Caller): [Metadata, CallOptions] {
     signal.throwIfAborted();
     const metadata = new Metadata();
-    metadata.set("authorization", `Bearer ${peer.token}`);
+    if (peer.token) metadata.set("authorization", `Bearer ${peer.token}`);
     metadata.set(TEAM_METADATA, team);
     return [metadata, { deadline: Date.now() + DEADLINE_MS }];
   }

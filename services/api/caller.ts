@@ -1,7 +1,16 @@
 import { randomBytes } from "node:crypto";
 import type { Caller } from "../../platform/rpc/contract.ts";
 
-export interface ApiCaller extends Caller {
+/** What the door knows of a caller that it has let in. */
+export interface Admission {
+  team: string;
+  /** The machine's own user: on a server without keys, or inside their own command. */
+  isLocal: boolean;
+  /** Rejects once the caller would no longer be let in. */
+  confirm(): Promise<void>;
+}
+
+export interface ApiCaller extends Caller, Admission {
   idempotencyKey?: string;
   /** The id for what this call creates. It is the same each time that a call with an idempotency key is repeated. */
   mintedId?: string;

@@ -4,13 +4,14 @@ import { ReflectionService } from "@grpc/reflection";
 import protobuf from "protobufjs";
 import { compiledPath } from "../../platform/compiled.ts";
 import { metadataText, type RpcServer } from "../../platform/rpc/server.ts";
-import { DEFAULT_TEAM } from "../../platform/service.ts";
+import type { ApiMethod } from "../../protos/routes.ts";
 import { PROTO_PACKAGE } from "../../protos/schema.ts";
+import type { Access } from "./access.ts";
 import type { Handlers } from "./handlers.ts";
 
-export function offerGrpc(server: RpcServer, handlers: Handlers): void {
-  server.add("FramegaugeService", handlers, (metadata, signal) => ({
-    team: DEFAULT_TEAM,
+export function offerGrpc(server: RpcServer, handlers: Handlers, access: Access): void {
+  server.add("FramegaugeService", handlers, async (metadata, signal, method) => ({
+    ...(await access.admit(method as ApiMethod, { authorization: metadataText(metadata, "authorization") })),
     signal,
     idempotencyKey: metadataText(metadata, "idempotency-key"),
   }));

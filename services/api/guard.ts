@@ -9,14 +9,23 @@ import type { ApiStore } from "./tables.ts";
 
 /** Puts what every method shares in front of the handlers, so that REST and gRPC cannot differ in it. */
 export function guard(handlers: Handlers, store: ApiStore): Handlers {
-  const guarded = operations().map(({ method, request: type, creates }) => {
+  const guarded = operations().map(({ method, request: type, creates, returns }) => {
     const handler = handlers[method] as AnyMethod<ApiCaller>;
     const run: AnyMethod<ApiCaller> = (given, caller) => {
       const request = parseOrRefuse(requestSchema(type), given, "REQUEST_INVALID", "the request");
+      if (returns !== "json") return whileAdmitted(handler(request, caller) as AsyncIterable<unknown>, caller);
       if (!creates) return handler(request, caller);
       return once(store, caller, [method, request], async (minting) => handler(request, minting));
     };
     return [method, run];
   });
   return Object.fromEntries(guarded);
+}
+
+/** A stream can outlive its key. */
+async function* whileAdmitted(responses: AsyncIterable<unknown>, caller: ApiCaller): AsyncIterable<unknown> {
+  for await (const response of responses) {
+    await caller.confirm();
+    yield response;
+  }
 }

@@ -5,6 +5,7 @@ import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.
 import type { ApiCaller } from "./caller.ts";
 import { createCheckpoint, findCheckpoint, listCheckpoints, toCheckpoint } from "./checkpoints.ts";
 import { findEvaluation, listEvaluations, toEvaluation, watchEvaluation } from "./evaluations.ts";
+import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { createModel, getModel, listModels } from "./models.ts";
 import type { ApiStore, EvaluationRow } from "./tables.ts";
@@ -17,14 +18,16 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
   const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await holdups());
   const getEvaluation = async ({ id }: { id: string }, { team }: Caller): Promise<Evaluation> =>
     present(await findEvaluation(db, team, id));
+  const checkDataset: Handlers["checkDataset"] = (request, caller) =>
+    peers["context-builder"].checkDataset({ request, anyPath: caller.isLocal }, caller);
 
   return {
     async createDataset(request, caller) {
-      const { problems, dataset } = await peers["context-builder"].checkDataset(request, caller);
+      const { problems, dataset } = await checkDataset(request, caller);
       refuseProblems("DATASET_INVALID", "the dataset", problems);
       return dataset as Dataset;
     },
-    checkDataset: (request, caller) => peers["context-builder"].checkDataset(request, caller),
+    checkDataset,
     getDataset: (request, caller) => peers["context-builder"].getDataset(request, caller),
     listDatasets: (request, caller) => peers["context-builder"].listDatasets(request, caller),
 
@@ -42,8 +45,11 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
     createEvaluation: async (request, caller) => present(await startEvaluation(store, peers, request, caller)),
     getEvaluation,
     listEvaluations: async (request, { team }) => listEvaluations(db, team, request, await holdups()),
-    watchEvaluation: (request, caller) =>
-      watchEvaluation(() => getEvaluation(request, caller), caller.signal, stopping),
+    watchEvaluation(request, caller) {
+      // A watch that has nothing to send must end with its key too.
+      const read = (): Promise<Evaluation> => caller.confirm().then(() => getEvaluation(request, caller));
+      return watchEvaluation(read, caller.signal, stopping);
+    },
     cancelEvaluation: async ({ id }, { team }) => present(await cancelEvaluation(store, team, id)),
     retryEvaluation: async ({ id }, caller) => present(await retryEvaluation(store, peers, id, caller)),
 
@@ -69,5 +75,9 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
       return { ...trial, ...(await peers["context-builder"].getManifest(request, caller)) };
     },
     getFrame: (request, caller) => peers["context-builder"].getFrame(request, caller),
+
+    createKey: (request, { team, mintedId }) => createKey(db, team, request, mintedId),
+    listKeys: (request, { team }) => listKeys(db, { team }, request),
+    revokeKey: ({ id }, { team }) => revokeKey(db, { team }, id),
   };
 }

@@ -30,9 +30,11 @@ export async function once(
 
   try {
     const response = await create({ ...caller, mintedId: first.mintedId });
+    // A new key's secret is shown once, and never stored.
+    const { secret: _secret, ...kept } = response as { secret?: string };
     await store.db
       .updateTable("idempotencyKeys")
-      .set({ response: json(response) })
+      .set({ response: json(kept) })
       .where((row) => row.and({ team, key }))
       .execute();
     return response;

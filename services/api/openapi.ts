@@ -13,6 +13,14 @@ const SCALARS: Record<string, Schema> = {
   double: { type: "number" },
 };
 
+const API_KEY_SCHEME = {
+  type: "http",
+  scheme: "bearer",
+  description:
+    "A team's API key. Each operation names the lowest role that may call it: read, write or admin. " +
+    "A server that has never had a key needs none, and answers on loopback only.",
+};
+
 /** OpenAPI 3.1 for the REST API, from the same .proto files as gRPC. */
 export function openApiDocument(): Schema {
   const components = new Components();
@@ -31,12 +39,15 @@ export function openApiDocument(): Schema {
     openapi: "3.1.0",
     info: { title: "framegauge", version: VERSION, description: "Finds where a video language model is blind." },
     paths,
-    components: { schemas: { ...components.schemas, ProblemDocument: problemDocument } },
+    components: {
+      schemas: { ...components.schemas, ProblemDocument: problemDocument },
+      securitySchemes: { apiKey: API_KEY_SCHEME },
+    },
   };
 }
 
 function describe(operation: Operation, components: Components): Schema {
-  const { method, description, verb, request, response, pathFields, returns, creates } = operation;
+  const { method, description, verb, request, response, pathFields, returns, creates, role } = operation;
   const inBody = verb === "GET" ? [] : request.fieldsArray.filter(({ name }) => !pathFields.includes(name));
   const parameters: Schema[] = request.fieldsArray
     .filter((field) => !inBody.includes(field))
@@ -56,10 +67,13 @@ function describe(operation: Operation, components: Components): Schema {
   return {
     operationId: method,
     summary: description,
+    security: [{ apiKey: [role] }],
     parameters,
     requestBody: inBody.length > 0 ? { required: true, content: { "application/json": { schema: body } } } : undefined,
     responses: {
       [creates ? 201 : 200]: { description: returns === "events" ? "The data of each event." : "Done.", content },
+      401: { description: "The key is missing, unknown or revoked.", content: problem },
+      403: { description: `The key's role is below ${role}.`, content: problem },
       default: { description: "Refused or failed.", content: problem },
     },
   };

@@ -5,12 +5,11 @@ import { publicError } from "../../platform/errors.ts";
 import { problemDocument } from "../../platform/http.ts";
 import type { Log } from "../../platform/log.ts";
 import type { AnyMethod } from "../../platform/rpc/contract.ts";
-import { DEFAULT_TEAM } from "../../platform/service.ts";
 import { type Operation, operations } from "../../protos/routes.ts";
 import type { FileChunk } from "../../protos/types.ts";
+import type { Access } from "./access.ts";
 import type { ApiCaller } from "./caller.ts";
 import type { Handlers } from "./handlers.ts";
-import { refuseOtherSites } from "./local-only.ts";
 import { openApiDocument } from "./openapi.ts";
 
 /** A report page holds users' text, so a browser is told that it runs no script and loads nothing. */
@@ -20,24 +19,28 @@ const FILE_HEADERS = {
 };
 const EVENT_HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
 
-export function offerRest(app: FastifyInstance, handlers: Handlers, log: Log): void {
+export function offerRest(app: FastifyInstance, handlers: Handlers, access: Access, log: Log): void {
   acceptEmptyJson(app);
+  app.decorateRequest("caller");
   app.get("/openapi.json", async () => openApiDocument());
   for (const operation of operations()) {
     const handler = handlers[operation.method] as AnyMethod<ApiCaller>;
     app.route({
       method: operation.verb,
       url: operation.path.replace(/\{(\w+)\}/g, ":$1"),
-      onRequest: async ({ headers }) => refuseOtherSites(headers),
-      async handler(request, reply) {
+      // Before the body is read, so that a stranger can make the server parse nothing.
+      async onRequest(request, reply) {
+        const { headers } = request;
         const listening = new AbortController();
         reply.raw.once("close", () => listening.abort());
-        const idempotencyKey = request.headers["idempotency-key"]?.toString();
-        const result = handler(requestOf(operation, request), {
-          team: DEFAULT_TEAM,
+        request.setDecorator<ApiCaller>("caller", {
+          ...(await access.admit(operation.method, { authorization: headers.authorization, site: headers })),
           signal: listening.signal,
-          idempotencyKey,
+          idempotencyKey: headers["idempotency-key"]?.toString(),
         });
+      },
+      async handler(request, reply) {
+        const result = handler(requestOf(operation, request), request.getDecorator<ApiCaller>("caller"));
         if (operation.returns === "json") return reply.status(operation.creates ? 201 : 200).send(await result);
         if (operation.returns === "file") return sendFile(reply, result as AsyncIterable<FileChunk>);
         return sendEvents(reply, result as AsyncIterable<unknown>, log);

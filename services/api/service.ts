@@ -1,4 +1,5 @@
 import type { Platform, Service } from "../../platform/service.ts";
+import { Access, type AccessOptions } from "./access.ts";
 import { offerGrpc } from "./grpc.ts";
 import { guard } from "./guard.ts";
 import { createHandlers } from "./handlers.ts";
@@ -7,15 +8,17 @@ import { offerRest } from "./rest.ts";
 import { type ApiTables, MIGRATIONS } from "./tables.ts";
 
 /** The front door, and the life of an evaluation. */
-export function createApi(platform: Platform): Service {
+export function createApi(platform: Platform, options: AccessOptions): Service {
   const store = platform.store<ApiTables>();
+  const access = new Access(store.db, options);
   const handlers = guard(createHandlers(store, platform), store);
   return {
     migrations: MIGRATIONS,
+    start: () => access.start(),
     events: followProgress(store),
     offer({ http, publicGrpc }) {
-      offerRest(http, handlers, platform.log);
-      offerGrpc(publicGrpc, handlers);
+      offerRest(http, handlers, access, platform.log);
+      offerGrpc(publicGrpc, handlers, access);
     },
   };
 }

@@ -2,7 +2,7 @@ import type { Generated, Selectable } from "kysely";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
-import type { Dataset, EvaluationState, Failure, OutcomeCounts, Serving, Settings } from "../../protos/types.ts";
+import type { Dataset, EvaluationState, Failure, OutcomeCounts, Role, Serving, Settings } from "../../protos/types.ts";
 
 /** By service: its latest word on what holds an evaluation up. */
 export type Waits = Record<string, { waitingFor?: string; unixMilliseconds: number }>;
@@ -15,6 +15,7 @@ interface Listed {
 
 export interface ApiTables {
   teams: { name: string };
+  keys: Listed & { id: string; role: Role; name: string | null; hash: string; revokeTime: Date | null };
   models: Listed & { name: string };
   checkpoints: Listed & {
     id: string;
@@ -111,6 +112,18 @@ export const MIGRATIONS: Migrations = {
       response json,
       create_time timestamptz not null default now(),
       primary key (team, key)
+    )`,
+  ],
+  "002-keys": [
+    `create table keys (
+      id text primary key,
+      team text not null references teams,
+      role text not null,
+      name text,
+      hash text not null unique,
+      sequence bigint generated always as identity,
+      create_time timestamptz not null default now(),
+      revoke_time timestamptz
     )`,
   ],
 };

@@ -1,75 +1,81 @@
-import { readFile, stat } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { isAbsolute, join, parse } from "node:path";
+import { parse } from "node:path";
 import pLimit from "p-limit";
 import { digestOf } from "../../core/digest.ts";
 import { readDataset } from "../../core/formats/dataset.ts";
+import { inRowOrder, type SourceFile } from "../../core/formats/source.ts";
 import { clipName, type Item } from "../../core/item.ts";
 import { checkName } from "../../core/names.ts";
-import type { Caller } from "../../platform/rpc/contract.ts";
-import type { CreateDatasetRequest, Dataset, DatasetCheck, Problem, Warning } from "../../protos/types.ts";
+import type { Dataset, DatasetCheck, Problem, Warning } from "../../protos/types.ts";
 import { saveDataset } from "./datasets.ts";
 import { MediaError } from "./media/media-error.ts";
 import type { BuilderStore } from "./tables.ts";
-import { currentFacts, type RegisteredVideo } from "./videos.ts";
+import type { RegisteredVideo } from "./videos.ts";
 
-type Inspected = Map<string, RegisteredVideo | MediaError>;
+/** A dataset's file and videos, wherever they lie. */
+export interface DatasetFiles<Video = RegisteredVideo> {
+  /** Why the table or the videos cannot be had. */
+  problems: Problem[];
+  table?: SourceFile;
+  /** Finds and checks the video that the table calls by this name. Throws a MediaError. */
+  video?(name: string): Promise<Video>;
+}
+
+/** Its duration is known only where it has been decoded. */
+interface FoundVideo {
+  name: string;
+  facts?: { duration: number };
+}
+
+interface Findings<Video> {
+  problems: Problem[];
+  items: Item[];
+  videos: Video[];
+  warnings: Warning[];
+}
 
 /** Checks every row and every video, and registers the dataset if nothing is wrong. */
 export async function checkDataset(
   store: BuilderStore,
-  request: CreateDatasetRequest,
-  caller: Caller,
+  team: string,
+  givenName: string | undefined,
+  files: DatasetFiles,
 ): Promise<DatasetCheck> {
-  const { path, videos: folder } = request;
-  const name = checkName("dataset", request.name ?? parse(path).name);
-  const [fileProblems, folderProblems] = await Promise.all([checkPath(path, "file"), checkPath(folder, "folder")]);
-  if (fileProblems.length > 0) return { problems: [...fileProblems, ...folderProblems] };
-
-  const { items, problems, warnings } = await readDataset({ name: path, bytes: await readFile(path) });
-  if (folderProblems.length > 0) return { problems: [...problems, ...folderProblems] };
-
-  const inspected = await inspectAll(store, items, folder, caller);
-  const all = [...problems, ...videoProblems(items, inspected).map((problem) => ({ ...problem, file: path }))];
-  if (all.length > 0) return { problems: all.sort((a, b) => (a.row ?? 0) - (b.row ?? 0)) };
-
-  const videos = [...inspected.values()] as RegisteredVideo[];
-  const dataset = await saveDataset(store, caller.team, summarise(name, items, videos, warnings), items, videos);
-  return { problems: [], dataset };
+  if (!files.table) return { problems: files.problems };
+  const name = checkName("dataset", givenName ?? parse(files.table.name).name);
+  const { problems, items, videos, warnings } = await examine(files);
+  if (problems.length > 0) return { problems };
+  return { problems, dataset: await saveDataset(store, team, summarise(name, items, videos, warnings), items, videos) };
 }
 
-async function checkPath(path: string, kind: "file" | "folder"): Promise<Problem[]> {
-  if (!isAbsolute(path)) return [{ file: path, message: "the server needs an absolute path" }];
-  const found = await stat(path).catch((error: NodeJS.ErrnoException) => error);
-  if (found instanceof Error) {
-    return [
-      { file: path, message: found.code === "ENOENT" ? `there is no such ${kind}` : `cannot be read (${found.code})` },
-    ];
-  }
-  const rightKind = kind === "file" ? found.isFile() : found.isDirectory();
-  return rightKind ? [] : [{ file: path, message: `this is not a ${kind}` }];
+/** Reads the table and looks at each video that it names, to find every problem at once. */
+export async function examine<Video extends FoundVideo>(files: DatasetFiles<Video>): Promise<Findings<Video>> {
+  const { table, video } = files;
+  if (!table) return { problems: files.problems, items: [], videos: [], warnings: [] };
+  const { items, problems, warnings } = await readDataset(table);
+  if (!video) return { problems: [...problems, ...files.problems], items, videos: [], warnings };
+
+  const names = new Set(items.flatMap((item) => [item.clip.video, ...backgroundsOf(item)]));
+  const inspect = async (name: string): Promise<[string, Video | MediaError]> => {
+    try {
+      return [name, await video(name)];
+    } catch (error) {
+      if (error instanceof MediaError) return [name, error];
+      throw error;
+    }
+  };
+  const inspected = new Map(await pLimit(availableParallelism()).map(names, inspect));
+  const ofVideos = videoProblems(items, inspected).map((problem) => ({ ...problem, file: table.name }));
+  const videos = [...inspected.values()].filter((found): found is Video => !(found instanceof MediaError));
+  return { problems: inRowOrder([...problems, ...ofVideos]), items, videos, warnings };
 }
 
 function backgroundsOf({ backgrounds = {} }: Item): string[] {
   return Object.values(backgrounds).flat();
 }
 
-async function inspectAll(store: BuilderStore, items: Item[], folder: string, caller: Caller): Promise<Inspected> {
-  const names = new Set(items.flatMap((item) => [item.clip.video, ...backgroundsOf(item)]));
-  const inspect = async (name: string): Promise<[string, RegisteredVideo | MediaError]> => {
-    const path = join(folder, name);
-    try {
-      return [name, { name, path, facts: await currentFacts(store, caller.team, path, caller.signal) }];
-    } catch (error) {
-      if (error instanceof MediaError) return [name, error];
-      throw error;
-    }
-  };
-  return new Map(await pLimit(availableParallelism()).map(names, inspect));
-}
-
 /** A bad probe is named at every row that asks about it, and a bad background at the first row that uses it. */
-function videoProblems(items: Item[], inspected: Inspected): Problem[] {
+function videoProblems(items: Item[], inspected: Map<string, FoundVideo | MediaError>): Problem[] {
   const problems: Problem[] = [];
   const named = new Set(items.map(({ clip }) => clip.video));
   for (const item of items) {
@@ -77,7 +83,7 @@ function videoProblems(items: Item[], inspected: Inspected): Problem[] {
     const video = inspected.get(clip.video);
     if (video instanceof MediaError) {
       problems.push({ row, message: `video "${clip.video}": ${video.message}` });
-    } else if (video && clip.start !== undefined && clip.start >= video.facts.duration) {
+    } else if (video?.facts && clip.start !== undefined && clip.start >= video.facts.duration) {
       const message = `the clip starts at ${clip.start} s, but "${clip.video}" ends at ${video.facts.duration} s`;
       problems.push({ row, message });
     }

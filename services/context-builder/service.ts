@@ -11,18 +11,29 @@ import { buildWorker } from "./build.ts";
 import { recordRequest, recordStop } from "./builds.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets.ts";
 import { createFrameStore } from "./media/frame-store.ts";
+import { ANY_PATH, pathsUnder } from "./path-rule.ts";
 import { checkDataset } from "./registration.ts";
+import { serverFiles } from "./server-files.ts";
 import { type BuilderTables, MIGRATIONS } from "./tables.ts";
 
+export interface BuilderOptions {
+  /** The server's folders that each team may name in a dataset. */
+  datasetRoots: { team: string; value: string }[];
+}
+
 /** Turns videos into frames, and items into trials. */
-export function createContextBuilder(platform: Platform): Service {
+export function createContextBuilder(platform: Platform, { datasetRoots }: BuilderOptions): Service {
   const { blobs } = platform;
   const store = platform.store<BuilderTables>();
   const decoders = availableParallelism();
   const frames = createFrameStore({ blobs, concurrency: decoders });
 
   const methods: Peers["context-builder"] = {
-    checkDataset: (request, caller) => checkDataset(store, request, caller),
+    async checkDataset({ request, anyPath }, caller) {
+      const roots = datasetRoots.filter(({ team }) => team === caller.team).map(({ value }) => value);
+      const files = await serverFiles(store, request, anyPath ? ANY_PATH : await pathsUnder(roots), caller);
+      return checkDataset(store, caller.team, request.name, files);
+    },
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
     listDatasets: (request, { team }) => listDatasets(store, team, request),
     async estimateEvaluation(request, { team }) {

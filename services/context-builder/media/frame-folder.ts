@@ -12,20 +12,21 @@ const PICTURE_FORMATS = ["jpeg", "png", "webp", "tiff", "heif", "gif"];
 const QUALITY = 92;
 
 /** A folder's pictures in natural order: 2 before 10. */
-export async function listFrames(folder: string): Promise<{ name: string; stats: Stats }[]> {
+export async function frameNames(folder: string): Promise<string[]> {
   const { compare } = new Intl.Collator("en", { numeric: true });
   const names = (await readdir(folder).catch(blameVideo)).filter((name) => PICTURE_NAME.test(name));
   if (names.length === 0) throw new MediaError("The folder holds no frames (JPEG, PNG, WebP, TIFF, AVIF or GIF).");
+  // The first sort settles names that compare as equal, such as 1 and 01.
+  return names.sort().sort(compare);
+}
+
+export async function listFrames(folder: string): Promise<{ name: string; stats: Stats }[]> {
   return Promise.all(
-    // The first sort settles names that compare as equal, such as 1 and 01.
-    names
-      .sort()
-      .sort(compare)
-      .map(async (name) => {
-        const stats = await stat(join(folder, name)).catch(blameVideo);
-        if (!stats.isFile()) throw new MediaError(`The frame "${name}" is not a file.`);
-        return { name, stats };
-      }),
+    (await frameNames(folder)).map(async (name) => {
+      const stats = await stat(join(folder, name)).catch(blameVideo);
+      if (!stats.isFile()) throw new MediaError(`The frame "${name}" is not a file.`);
+      return { name, stats };
+    }),
   );
 }
 

@@ -1,0 +1,159 @@
+// Every method of the route table, on both protocols. A method without an entry in REQUESTS fails.
+import { ChannelCredentials } from "@grpc/grpc-js";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { sha256 } from "../../core/digest.ts";
+import { connectRpc } from "../../platform/rpc/client.ts";
+import { serviceDefinition } from "../../platform/rpc/contract.ts";
+import { PEERS } from "../../platform/service.ts";
+import { operations, ROLES } from "../../protos/routes.ts";
+import { startModelServer } from "../support/model-server.ts";
+import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { adminKeyOf, bootstrapKeys, clientsOf, outcomeOf, PROTOCOLS } from "../support/teams.ts";
+
+const INTERNAL_TOKEN = sha256("internal");
+
+let platform;
+let server;
+let silent;
+let clients;
+let files;
+let redKeys;
+/** What the red team has, and names of the same kinds that no team has. */
+let red;
+const unknown = {
+  dataset: "ds-0123456789abcdef",
+  model: "nobodys-model",
+  checkpoint: "nobodys-checkpoint",
+  evaluation: "ev-0123456789abcdef",
+  stopped: "ev-fedcba9876543210",
+  trial: "nobodys-trial",
+  frame: sha256("no frame"),
+  key: "key-0123456789abcdef",
+};
+
+const serving = () => ({ endpoints: [server.url], servedModel: server.model });
+const REQUESTS = {
+  createDataset: () => ({ path: files.path, videos: files.videos }),
+  checkDataset: () => ({ path: files.path, videos: files.videos }),
+  getDataset: ({ dataset }) => ({ id: dataset }),
+  listDatasets: () => ({}),
+  createModel: () => ({ name: "anyones-model" }),
+  getModel: ({ model }) => ({ model }),
+  listModels: () => ({}),
+  createCheckpoint: () => ({ model: "anyones-model", name: "anyones-checkpoint", serving: serving() }),
+  getCheckpoint: ({ model, checkpoint }) => ({ model, checkpoint }),
+  listCheckpoints: ({ model }) => ({ model }),
+  checkEndpoints: () => ({ model: "anyones-model", serving: serving() }),
+  estimateEvaluation: ({ dataset }) => ({ dataset, settings: SMALL }),
+  createEvaluation: ({ model, checkpoint, dataset }) => ({ model, checkpoint, dataset, settings: SMALL }),
+  getEvaluation: ({ evaluation }) => ({ id: evaluation }),
+  listEvaluations: ({ model }) => ({ model }),
+  watchEvaluation: ({ evaluation }) => ({ id: evaluation }),
+  cancelEvaluation: ({ stopped }) => ({ id: stopped }),
+  retryEvaluation: ({ stopped }) => ({ id: stopped }),
+  getReport: ({ evaluation }) => ({ id: evaluation }),
+  renderReport: ({ evaluation }) => ({ id: evaluation }),
+  exportResults: ({ evaluation }) => ({ id: evaluation }),
+  listTrials: ({ evaluation }) => ({ id: evaluation }),
+  getTrial: ({ evaluation, trial }) => ({ id: evaluation, trial }),
+  getFrame: ({ frame }) => ({ hash: frame }),
+  createKey: () => ({ role: "read" }),
+  listKeys: () => ({}),
+  revokeKey: ({ key }) => ({ id: key }),
+};
+
+beforeAll(async () => {
+  [files, server, silent] = await Promise.all([
+    makeNumberedDataset({ clips: 3, questions: 1 }),
+    startModelServer(),
+    startModelServer({ answer: () => undefined }),
+  ]);
+  platform = await startEmbedded({
+    environment: {
+      FRAMEGAUGE_BOOTSTRAP_KEYS: bootstrapKeys("red", "blue"),
+      FRAMEGAUGE_DATASET_ROOTS: `red:${files.videos}/..`,
+      FRAMEGAUGE_INTERNAL_TOKEN: INTERNAL_TOKEN,
+    },
+  });
+  clients = clientsOf(platform);
+  const api = clients.connect(adminKeyOf("red"));
+  const names = { model: "reds-model", checkpoint: "reds-checkpoint" };
+  const { id: dataset } = await api.createDataset(REQUESTS.createDataset());
+  const { evaluation } = await evaluate(api, { dataset, server, ...names });
+  const [trial] = (await api.listTrials({ id: evaluation.id })).trials;
+  const { manifest } = await api.getTrial({ id: evaluation.id, trial: trial.id });
+  red = {
+    ...names,
+    dataset,
+    evaluation: evaluation.id,
+    stopped: (await startEvaluation(api, { dataset, server: silent })).id,
+    trial: trial.id,
+    frame: /"hash":"(\w+)"/.exec(JSON.stringify(manifest))[1],
+    key: (await api.createKey({ role: "read" })).id,
+  };
+  const secrets = await Promise.all(ROLES.map(async (role) => [role, (await api.createKey({ role })).secret]));
+  redKeys = Object.fromEntries(secrets);
+});
+afterAll(async () => {
+  await Promise.all([clients.close(), server.close(), silent.close()]);
+  await platform.stop();
+});
+
+/** An outcome without what must differ between two calls: the names that were asked for, and what is newly minted. */
+function masked(outcome, request, names) {
+  let text = JSON.stringify(outcome);
+  const asked = Object.entries(names).filter(([, name]) => JSON.stringify(request).includes(name));
+  for (const [kind, name] of asked) text = text.replaceAll(name, `<${kind}>`);
+  return text;
+}
+
+describe.each(PROTOCOLS)("%s", (protocol) => {
+  test.each(operations())("$method needs the $role role, and shows no other team's data", async ({ method, role }) => {
+    const call = (key, names) => outcomeOf(clients.connect(key, protocol)[method](REQUESTS[method](names)));
+
+    expect(await call(undefined, red)).toMatchObject({ code: "unauthenticated", reason: "KEY_MISSING" });
+    expect(await call(sha256("no key"), red)).toMatchObject({ code: "unauthenticated", reason: "KEY_INVALID" });
+    for (const lower of ROLES.slice(0, ROLES.indexOf(role))) {
+      expect(await call(redKeys[lower], red)).toMatchObject({ code: "forbidden", reason: "ROLE_TOO_LOW" });
+    }
+
+    const blueSees = async (names) => masked(await call(adminKeyOf("blue"), names), REQUESTS[method](names), names);
+    const foreign = await blueSees(red);
+    for (const name of Object.values(red)) expect(foreign).not.toContain(name);
+    const minted = /key-\w+|fg_\w+|\d{4}-\d\d-\d\dT[\d:.]+Z/g;
+    expect(foreign.replace(minted, "")).toBe((await blueSees(unknown)).replace(minted, ""));
+
+    if (method === "retryEvaluation") await ended(clients.connect(redKeys.read), { id: red.stopped });
+    const own = await call(redKeys[role], red);
+    expect(own).toEqual({ response: expect.anything() });
+    expect(own.response.problems ?? []).toEqual([]);
+  });
+});
+
+test("only a call that changes nothing and reaches no other server is open to the read role", () => {
+  const posts = operations().filter(({ verb, role }) => verb !== "GET" && role === "read");
+  expect(posts.map(({ method }) => method)).toEqual(["estimateEvaluation"]);
+  const ofKeys = operations().filter(({ path }) => path.startsWith("/v1/keys"));
+  expect(ofKeys.map(({ role }) => role)).toEqual(["admin", "admin", "admin"]);
+});
+
+test("OpenAPI names each route's role", async () => {
+  const { paths } = await (await fetch(`${platform.url}/openapi.json`)).json();
+  for (const { path, verb, role } of operations()) {
+    expect(paths[path][verb.toLowerCase()].security).toEqual([{ apiKey: [role] }]);
+  }
+});
+
+test.each(Object.values(PEERS))("every method of %s needs the internal token", async (service) => {
+  const caller = { team: "red", signal: new AbortController().signal };
+  const credentials = ChannelCredentials.createInsecure();
+  for (const token of [undefined, adminKeyOf("red"), INTERNAL_TOKEN]) {
+    const { methods, close } = connectRpc(service, { service, address: platform.internalAddress, credentials, token });
+    for (const [method, { requestStream }] of Object.entries(serviceDefinition(service))) {
+      const { reason } = await outcomeOf(methods[method](requestStream ? [{}] : {}, caller));
+      expect(reason === "INTERNAL_TOKEN_INVALID", method).toBe(token !== INTERNAL_TOKEN);
+    }
+    close();
+  }
+});
