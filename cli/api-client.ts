@@ -1,16 +1,17 @@
+import { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
 import { FramegaugeError, messageOf } from "../core/errors.ts";
 import { errorCodeOf } from "../platform/errors.ts";
 import type { Methods } from "../platform/rpc/contract.ts";
 import { type Operation, operations } from "../protos/routes.ts";
-import type { FileChunk, FramegaugeService, Problem } from "../protos/types.ts";
+import type { FileChunk, FramegaugeService, Problem, UploadChunk } from "../protos/types.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: as a parameter's type, void lets callers leave the argument out.
 export type Api = Methods<FramegaugeService, { idempotencyKey?: string } | void>;
 
 type Fields = Record<string, unknown>;
-type CallOptions = { idempotencyKey?: string } | undefined;
+type CallOptions = { idempotencyKey?: string; bytes?: Readable } | undefined;
 
 /** A watch repeats itself every 15 s, so this much silence means that the connection is dead. */
 const SILENCE_MS = 60_000;
@@ -34,10 +35,10 @@ export function connectApi(server: string, signal: AbortSignal, key?: string): {
     );
     const headers = {
       authorization: key && `Bearer ${key}`,
-      "content-type": "application/json",
+      "content-type": options?.bytes ? "application/octet-stream" : "application/json",
       "idempotency-key": options?.idempotencyKey,
     };
-    const payload = verb === "GET" ? { query: fields } : { body: JSON.stringify(fields) };
+    const payload = verb === "GET" ? { query: fields } : { body: options?.bytes ?? JSON.stringify(fields) };
     const response = await request(url, { method: verb, headers, dispatcher, signal, ...payload });
     if (response.statusCode >= 300) throw toError(server, response.statusCode, await response.body.text());
     return response;
@@ -47,6 +48,18 @@ export function connectApi(server: string, signal: AbortSignal, key?: string): {
     return send(operation, message, options)
       .then(({ body }) => body.json())
       .catch(unreachable);
+  }
+
+  /** The first chunk's other fields fill the path. */
+  async function upload(operation: Operation, chunks: AsyncIterable<UploadChunk>): Promise<unknown> {
+    const iterator = chunks[Symbol.asyncIterator]();
+    const { value: first } = await iterator.next();
+    async function* data(): AsyncIterable<Uint8Array> {
+      yield first.data;
+      for await (const chunk of { [Symbol.asyncIterator]: () => iterator }) yield chunk.data;
+    }
+    const bytes = Readable.from(data(), { objectMode: false });
+    return json(operation, first, { bytes }).finally(() => bytes.destroy());
   }
 
   async function* file(operation: Operation, message: Fields, options: CallOptions): AsyncIterable<FileChunk> {
@@ -73,7 +86,10 @@ export function connectApi(server: string, signal: AbortSignal, key?: string): {
 
   const methods = operations().map((operation) => [
     operation.method,
-    (message: Fields, options: CallOptions) => ({ json, file, events })[operation.returns](operation, message, options),
+    operation.takes === "file"
+      ? (chunks: AsyncIterable<UploadChunk>) => upload(operation, chunks)
+      : (message: Fields, options: CallOptions) =>
+          ({ json, file, events })[operation.returns](operation, message, options),
   ]);
   return { api: Object.fromEntries(methods), close: () => dispatcher.destroy() };
 }

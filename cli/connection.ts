@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { FramegaugeError } from "../core/errors.ts";
 import { type Api, connectApi } from "./api-client.ts";
 import { type PlaceOptions, placeFlags } from "./flags.ts";
@@ -14,7 +15,11 @@ export interface Connection {
 }
 
 export async function withConnection<T>(place: PlaceOptions, work: (connection: Connection) => Promise<T>): Promise<T> {
-  const signal = interruption();
+  const interrupted = interruption();
+  // When one part of the work fails, the others, such as an upload, must not keep the command alive.
+  const ended = new AbortController();
+  const signal = AbortSignal.any([interrupted, ended.signal]);
+  setMaxListeners(0, signal);
   const own = new Set<string>();
   const { server, dataDir } = place;
   const key = server && apiKey();
@@ -32,6 +37,7 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
+    ended.abort();
     await close();
     await embedded?.stop();
   }

@@ -8,7 +8,7 @@ export type ApiMethod = keyof FramegaugeService;
 export const ROLES: readonly Role[] = ["read", "write", "admin"];
 
 export interface Route {
-  verb: "GET" | "POST";
+  verb: "GET" | "POST" | "PUT";
   /** Each `{name}` is a field of the request. Its other fields go in the query of a GET, or else in the body. */
   path: string;
   /** The lowest role that may call it, on REST and gRPC alike. */
@@ -19,6 +19,8 @@ export interface Route {
 
 /** Where REST offers each method of the public API. The server, the OpenAPI document and the client all read this. */
 export const ROUTES: Record<ApiMethod, Route> = {
+  findMissingUploads: { verb: "POST", path: "/v1/uploads/missing", role: "write" },
+  uploadFile: { verb: "PUT", path: "/v1/uploads/{sha256}", role: "write" },
   createDataset: { verb: "POST", path: "/v1/datasets", role: "write", creates: true },
   checkDataset: { verb: "POST", path: "/v1/datasets/check", role: "write" },
   getDataset: { verb: "GET", path: "/v1/datasets/{id}", role: "read" },
@@ -55,6 +57,8 @@ export interface Operation extends Route {
   request: protobuf.Type;
   response: protobuf.Type;
   pathFields: string[];
+  /** How REST takes the request: as JSON, or as a file's bytes, which are the `data` of a stream of requests. */
+  takes: "json" | "file";
   /** How REST sends the response: one JSON document, server-sent events, or a file's bytes. */
   returns: "json" | "events" | "file";
 }
@@ -70,6 +74,7 @@ export function operations(): Operation[] {
       request: definition.resolvedRequestType as protobuf.Type,
       response: definition.resolvedResponseType as protobuf.Type,
       pathFields: route.path.match(/(?<=\{)\w+(?=\})/g) ?? [],
+      takes: definition.requestStream ? "file" : "json",
       returns: definition.responseType === "FileChunk" ? "file" : definition.responseStream ? "events" : "json",
     };
   });

@@ -8,7 +8,6 @@ import { resolveSettings } from "../../core/settings.ts";
 import { counted } from "../../core/wording.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { CheckEndpointsRequest, Dataset, Estimate, Evaluation, Serving, Settings } from "../../protos/types.ts";
-import type { Api } from "../api-client.ts";
 import { type Connection, withConnection } from "../connection.ts";
 import { readSettingsFile } from "../settings-file.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
@@ -20,8 +19,7 @@ export async function run(options: RunOptions): Promise<void> {
   const target = options.dryRun ? undefined : targetOf(options);
   if (target) await checkOutputs(options, [options.dataset]);
   await withConnection(options, async (connection) => {
-    const { api } = connection;
-    const { dataset, estimate } = await checkInput(api, options, settings, target);
+    const { dataset, estimate } = await checkInput(connection, options, settings, target);
     if (!target) {
       printWarnings(dataset.warnings);
       return options.json ? printJson(estimate) : void process.stdout.write(`${describeCost(estimate)}\n`);
@@ -71,21 +69,22 @@ export function targetOf(options: ServingOptions): CheckEndpointsRequest {
 
 /** Finds the problems of the dataset, the plan and the endpoints together, before any model time is spent. */
 async function checkInput(
-  api: Api,
+  { api, signal }: Connection,
   options: RunOptions,
   settings: Settings,
   target: CheckEndpointsRequest | undefined,
 ): Promise<{ dataset: Dataset; estimate: Estimate }> {
   say(target ? "Checking the dataset, its videos and the model server…" : "Checking the dataset and its videos…");
+  const files = { path: resolve(options.dataset), videos: resolve(options.videos) };
   const [{ dataset, problems }, endpoints] = await Promise.all([
-    api.checkDataset({ path: resolve(options.dataset), videos: resolve(options.videos) }),
+    options.server ? (await import("./upload.ts")).uploadDataset(api, files, signal) : api.checkDataset(files),
     target && api.checkEndpoints(target),
   ]);
   const estimate =
     dataset &&
     (await api.estimateEvaluation({ dataset: dataset.id, settings }).catch((error: unknown) => {
       if (!(error instanceof FramegaugeError) || error.problems.length === 0) throw error;
-      problems.push(...error.problems.map((problem) => ({ file: resolve(options.dataset), ...problem })));
+      problems.push(...error.problems.map((problem) => ({ file: files.path, ...problem })));
     }));
   refuseProblems("INPUT_INVALID", "the input", [...problems, ...(endpoints?.problems ?? [])]);
   return { dataset: dataset as Dataset, estimate: estimate as Estimate };

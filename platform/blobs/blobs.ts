@@ -37,3 +37,7 @@ export function missingBlob(key: string): FramegaugeError {
 export function frameKey(team: string, hash: string): string {
   return `${team}/frames/${hash.slice(0, 2)}/${hash}.jpg`;
 }
+
+export function uploadKey(team: string, sha256: string): string {
+  return `${team}/uploads/${sha256.slice(0, 2)}/${sha256}`;
+}

@@ -1,5 +1,4 @@
 import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import {
   type CallOptions,
   type ChannelCredentials,
@@ -84,8 +83,9 @@ export function connectRpc<Name extends keyof Services>(name: Name, peer: Peer):
 
   const upload =
     ({ path, requestSerialize, responseDeserialize }: Definition) =>
-    (requests: AsyncIterable<unknown>, caller: Caller) =>
-      respond(caller.signal, (done) => {
+    async (requests: AsyncIterable<unknown>, caller: Caller) => {
+      const source = Readable.from(requests, { highWaterMark: 1 });
+      const response = respond(caller.signal, (done) => {
         const call = client.makeClientStreamRequest(
           path,
           requestSerialize,
@@ -93,9 +93,19 @@ export function connectRpc<Name extends keyof Services>(name: Name, peer: Peer):
           ...envelope(caller),
           done,
         );
-        pipeline(Readable.from(requests), call).catch(() => call.cancel());
+        source.on("error", () => call.cancel()).pipe(call);
         return call;
       });
+      try {
+        return await response;
+      } catch (error) {
+        // When the requests failed, the peer is not to blame.
+        throw source.errored ?? error;
+      } finally {
+        // A peer that answers early reads no more.
+        source.destroy();
+      }
+    };
 
   const download = ({ path, requestSerialize, responseDeserialize }: Definition) =>
     async function* (request: unknown, caller: Caller): AsyncIterable<unknown> {

@@ -1,3 +1,4 @@
+import { FramegaugeError } from "../../core/errors.ts";
 import { requestSchema } from "../../core/requests.ts";
 import { parseOrRefuse } from "../../core/settings.ts";
 import type { AnyMethod } from "../../platform/rpc/contract.ts";
@@ -9,9 +10,10 @@ import type { ApiStore } from "./tables.ts";
 
 /** Puts what every method shares in front of the handlers, so that REST and gRPC cannot differ in it. */
 export function guard(handlers: Handlers, store: ApiStore): Handlers {
-  const guarded = operations().map(({ method, request: type, creates, returns }) => {
+  const guarded = operations().map(({ method, request: type, creates, takes, returns }) => {
     const handler = handlers[method] as AnyMethod<ApiCaller>;
     const run: AnyMethod<ApiCaller> = (given, caller) => {
+      if (takes === "file") return handler(endingAdmitted(given as AsyncIterable<unknown>, caller), caller);
       const request = parseOrRefuse(requestSchema(type), given, "REQUEST_INVALID", "the request");
       if (returns !== "json") return whileAdmitted(handler(request, caller) as AsyncIterable<unknown>, caller);
       if (!creates) return handler(request, caller);
@@ -28,4 +30,14 @@ async function* whileAdmitted(responses: AsyncIterable<unknown>, caller: ApiCall
     await caller.confirm();
     yield response;
   }
+}
+
+/** An upload whose key was revoked on the way is not stored. */
+async function* endingAdmitted(chunks: AsyncIterable<unknown>, caller: ApiCaller): AsyncIterable<unknown> {
+  try {
+    yield* chunks;
+  } catch {
+    throw new FramegaugeError("invalid", "UPLOAD_INTERRUPTED", "The upload broke off. Nothing was stored.");
+  }
+  await caller.confirm();
 }

@@ -22,6 +22,8 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
     peers["context-builder"].checkDataset({ request, anyPath: caller.isLocal }, caller);
 
   return {
+    findMissingUploads: (request, caller) => peers["context-builder"].findMissingUploads(request, caller),
+    uploadFile: (chunks, caller) => peers["context-builder"].uploadFile(chunks, caller),
     async createDataset(request, caller) {
       const { problems, dataset } = await checkDataset(request, caller);
       refuseProblems("DATASET_INVALID", "the dataset", problems);

@@ -47,7 +47,7 @@ export function openApiDocument(): Schema {
 }
 
 function describe(operation: Operation, components: Components): Schema {
-  const { method, description, verb, request, response, pathFields, returns, creates, role } = operation;
+  const { method, description, verb, request, response, pathFields, takes, returns, creates, role } = operation;
   const inBody = verb === "GET" ? [] : request.fieldsArray.filter(({ name }) => !pathFields.includes(name));
   const parameters: Schema[] = request.fieldsArray
     .filter((field) => !inBody.includes(field))
@@ -59,6 +59,7 @@ function describe(operation: Operation, components: Components): Schema {
     }));
   if (creates) parameters.push({ name: "Idempotency-Key", in: "header", schema: { type: "string", maxLength: 200 } });
   const body = { ...components.object(inBody, false), additionalProperties: false };
+  const bodyContent = takes === "file" ? { "application/octet-stream": {} } : { "application/json": { schema: body } };
   const content =
     returns === "file"
       ? { "*/*": {} }
@@ -69,7 +70,7 @@ function describe(operation: Operation, components: Components): Schema {
     summary: description,
     security: [{ apiKey: [role] }],
     parameters,
-    requestBody: inBody.length > 0 ? { required: true, content: { "application/json": { schema: body } } } : undefined,
+    requestBody: inBody.length > 0 ? { required: true, content: bodyContent } : undefined,
     responses: {
       [creates ? 201 : 200]: { description: returns === "events" ? "The data of each event." : "Done.", content },
       401: { description: "The key is missing, unknown or revoked.", content: problem },

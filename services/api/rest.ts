@@ -23,9 +23,9 @@ export function offerRest(app: FastifyInstance, handlers: Handlers, access: Acce
   acceptEmptyJson(app);
   app.decorateRequest("caller");
   app.get("/openapi.json", async () => openApiDocument());
-  for (const operation of operations()) {
+  const route = (scope: FastifyInstance, operation: Operation): void => {
     const handler = handlers[operation.method] as AnyMethod<ApiCaller>;
-    app.route({
+    scope.route({
       method: operation.verb,
       url: operation.path.replace(/\{(\w+)\}/g, ":$1"),
       // Before the body is read, so that a stranger can make the server parse nothing.
@@ -40,12 +40,35 @@ export function offerRest(app: FastifyInstance, handlers: Handlers, access: Acce
         });
       },
       async handler(request, reply) {
-        const result = handler(requestOf(operation, request), request.getDecorator<ApiCaller>("caller"));
+        const given = operation.takes === "file" ? chunksOf(request) : requestOf(operation, request);
+        const result = handler(given, request.getDecorator<ApiCaller>("caller"));
         if (operation.returns === "json") return reply.status(operation.creates ? 201 : 200).send(await result);
         if (operation.returns === "file") return sendFile(reply, result as AsyncIterable<FileChunk>);
         return sendEvents(reply, result as AsyncIterable<unknown>, log);
       },
     });
+  };
+  for (const operation of operations()) {
+    if (operation.takes === "json") route(app, operation);
+    else app.register(async (scope) => route(leavingBodies(scope), operation));
+  }
+}
+
+/** A file's bytes stay in the socket until the handler reads them, whatever type the client gives them. */
+function leavingBodies(scope: FastifyInstance): FastifyInstance {
+  scope.removeAllContentTypeParsers();
+  scope.addContentTypeParser("*", (_request, _body, done) => done(null));
+  return scope;
+}
+
+async function* chunksOf({ params, raw }: FastifyRequest): AsyncIterable<unknown> {
+  // Even an empty file has a first chunk, to carry the path's fields.
+  yield { ...(params as object), data: new Uint8Array() };
+  try {
+    for await (const data of raw.iterator({ destroyOnReturn: false })) yield { data };
+  } finally {
+    // Some clients read no refusal until they have sent everything.
+    raw.resume();
   }
 }
 

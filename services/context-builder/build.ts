@@ -5,6 +5,7 @@ import type { Plan, TrialGroup } from "../../core/plan.ts";
 import { planPosition } from "../../core/position/plan.ts";
 import { resolveSettings } from "../../core/settings.ts";
 import { holdsTrial, trialNumber } from "../../core/trial-set.ts";
+import type { Blobs } from "../../platform/blobs/blobs.ts";
 import type { Publish } from "../../platform/database/store.ts";
 import { ffmpegVersion } from "../../platform/ffmpeg.ts";
 import type { Platform } from "../../platform/service.ts";
@@ -17,14 +18,16 @@ import type { CallsRequested, EvaluationRequested, EvaluationRevision, TrialSet 
 import { assemble, itemKeysOf } from "./batches.ts";
 import { ClipSupply, type Extract } from "./clip-supply.ts";
 import { loadDataset } from "./datasets.ts";
-import type { FrameStore } from "./media/frame-store.ts";
+import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
 import type { BuilderStore, BuilderTables } from "./tables.ts";
+import { withUploadedVideo } from "./uploaded-files.ts";
 
 const SERVICE = "context-builder";
 const BUILDS_AT_ONCE = 32;
 
 export interface BuildTools {
   store: BuilderStore;
+  blobs: Blobs;
   frames: FrameStore;
   videosAtOnce: number;
 }
@@ -77,7 +80,7 @@ async function loadBuild(store: BuilderStore, evaluation: string): Promise<Build
 }
 
 async function runBuild(tools: BuildTools, build: Build, job: Job, signal: AbortSignal): Promise<void> {
-  const { store, frames, videosAtOnce } = tools;
+  const { store, blobs, frames, videosAtOnce } = tools;
   const { evaluation, dataset, target, answered } = build.request;
   const { team, id, revision } = evaluation;
   const { items, videos } = await loadDataset(store, team, dataset);
@@ -114,7 +117,9 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     signal.throwIfAborted();
     const video = byName.get(name);
     if (!video) throw new RangeError(`The dataset has no video "${name}"`);
-    return frames.clips(team, { ...video.facts, withFile: (use) => use(video.path) }, requests, signal);
+    const withFile: StoredVideo["withFile"] = (use) =>
+      "path" in video ? use(video.path) : withUploadedVideo(blobs, video.upload, { team, signal }, use);
+    return frames.clips(team, { ...video.facts, withFile }, requests, signal);
   };
   const supply = new ClipSupply(
     groups.flatMap(({ clips }) => clips),

@@ -4,11 +4,12 @@ import { isAbsolute, join } from "node:path";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Problem } from "../../protos/types.ts";
 import { frameNames } from "./media/frame-folder.ts";
+import { inspectVideo, videoStamp } from "./media/inspect.ts";
 import { blameVideo, MediaError } from "./media/media-error.ts";
 import type { PathRule } from "./path-rule.ts";
 import type { DatasetFiles } from "./registration.ts";
 import type { BuilderStore } from "./tables.ts";
-import { currentFacts } from "./videos.ts";
+import { rememberedFacts } from "./videos.ts";
 
 const ROOTS = "the folders that FRAMEGAUGE_DATASET_ROOTS gives this team";
 
@@ -28,7 +29,8 @@ export async function serverFiles(
     table,
     async video(name) {
       const found = await locateVideo(join(folder, name), rule);
-      return { name, path: found, facts: await currentFacts(store, team, found, signal) };
+      const place = { team, path: found, stamp: await videoStamp(found) };
+      return { name, path: found, facts: await rememberedFacts(store, place, () => inspectVideo(found, signal)) };
     },
   };
 }

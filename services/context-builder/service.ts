@@ -1,20 +1,25 @@
 import { availableParallelism } from "node:os";
-import { notFound } from "../../core/errors.ts";
+import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { estimatePlan } from "../../core/estimate.ts";
 import { planPosition } from "../../core/position/plan.ts";
 import { resolveSettings } from "../../core/settings.ts";
+import { isSha256 } from "../../core/uploads.ts";
 import { frameKey } from "../../platform/blobs/blobs.ts";
+import type { Caller } from "../../platform/rpc/contract.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
 import type { Peers, Platform, Service } from "../../platform/service.ts";
+import type { DatasetRegistration } from "../../protos/types.ts";
 import { findManifest } from "./batches.ts";
 import { buildWorker } from "./build.ts";
 import { recordRequest, recordStop } from "./builds.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets.ts";
 import { createFrameStore } from "./media/frame-store.ts";
 import { ANY_PATH, pathsUnder } from "./path-rule.ts";
-import { checkDataset } from "./registration.ts";
+import { checkDataset, type DatasetFiles } from "./registration.ts";
 import { serverFiles } from "./server-files.ts";
 import { type BuilderTables, MIGRATIONS } from "./tables.ts";
+import { uploadedFiles } from "./uploaded-files.ts";
+import { findMissingUploads, storeUpload } from "./uploads.ts";
 
 export interface BuilderOptions {
   /** The server's folders that each team may name in a dataset. */
@@ -28,12 +33,21 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
   const decoders = availableParallelism();
   const frames = createFrameStore({ blobs, concurrency: decoders });
 
+  async function filesOf({ request, anyPath }: DatasetRegistration, caller: Caller): Promise<DatasetFiles> {
+    const { path, videos, upload } = request;
+    if (upload && !path && !videos) return uploadedFiles(store, blobs, upload, caller);
+    if (upload || !path || !videos) {
+      throw new FramegaugeError("invalid", "REQUEST_INVALID", 'Give either "path" and "videos", or "upload".');
+    }
+    const roots = datasetRoots.filter(({ team }) => team === caller.team).map(({ value }) => value);
+    return serverFiles(store, { path, videos }, anyPath ? ANY_PATH : await pathsUnder(roots), caller);
+  }
+
   const methods: Peers["context-builder"] = {
-    async checkDataset({ request, anyPath }, caller) {
-      const roots = datasetRoots.filter(({ team }) => team === caller.team).map(({ value }) => value);
-      const files = await serverFiles(store, request, anyPath ? ANY_PATH : await pathsUnder(roots), caller);
-      return checkDataset(store, caller.team, request.name, files);
-    },
+    findMissingUploads: ({ sha256 }, caller) => findMissingUploads(blobs, sha256, caller),
+    uploadFile: (chunks, { team }) => storeUpload(blobs, team, chunks),
+    checkDataset: async (registration, caller) =>
+      checkDataset(store, caller.team, registration.request.name, await filesOf(registration, caller)),
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
     listDatasets: (request, { team }) => listDatasets(store, team, request),
     async estimateEvaluation(request, { team }) {
@@ -43,7 +57,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
     },
     getManifest: async (request, { team }) => ({ manifest: await findManifest(store, team, request) }),
     async *getFrame({ hash }, { team }) {
-      const jpeg = /^[0-9a-f]{64}$/.test(hash) ? await blobs.get(frameKey(team, hash)) : undefined;
+      const jpeg = isSha256(hash) ? await blobs.get(frameKey(team, hash)) : undefined;
       if (!jpeg) throw notFound("frame", hash);
       yield* fileChunks("image/jpeg", jpeg);
     },
@@ -56,7 +70,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
       "evaluation.stopped": (event) => recordStop(store, event),
     },
     // One more than the decoders, so that the next video's index is read while they work.
-    workers: [buildWorker({ store, frames, videosAtOnce: decoders + 1 }, platform)],
+    workers: [buildWorker({ store, blobs, frames, videosAtOnce: decoders + 1 }, platform)],
     offer: ({ internal, admitServices }) => internal.add("ContextBuilderService", methods, admitServices),
   };
 }

@@ -1,33 +1,36 @@
 import { json } from "../../platform/database/database.ts";
-import { inspectVideo, type VideoFacts, videoStamp } from "./media/inspect.ts";
+import type { VideoFacts } from "./media/inspect.ts";
 import type { BuilderStore } from "./tables.ts";
 
-/** A dataset's video: its name there, what it held at registration, and where it is. */
-export interface RegisteredVideo {
-  name: string;
-  facts: VideoFacts;
-  path: string;
+export interface UploadedVideo {
+  kind: VideoFacts["kind"];
+  /** Of the file, or of the folder's listing. */
+  sha256: string;
+  /** ffmpeg takes it as a hint of the format. */
+  extension?: string;
 }
 
-/** Reads a file only when it is new or has changed since it was last inspected. Throws a MediaError. */
-export async function currentFacts(
+/** A dataset's video: its name there, what it held at registration, and where it is. */
+export type RegisteredVideo = { name: string; facts: VideoFacts } & ({ path: string } | { upload: UploadedVideo });
+
+/** Inspects a video only when it is new or its stamp has changed. Throws a MediaError. */
+export async function rememberedFacts(
   store: BuilderStore,
-  team: string,
-  path: string,
-  signal: AbortSignal,
+  place: { team: string; path: string; stamp: string },
+  inspect: () => Promise<VideoFacts>,
 ): Promise<VideoFacts> {
-  const stamp = await videoStamp(path);
   const known = await store.db
     .selectFrom("inspections")
     .select("facts")
-    .where((row) => row.and({ team, path, stamp }))
+    .where((row) => row.and(place))
     .executeTakeFirst();
   if (known) return known.facts;
-  const facts = await inspectVideo(path, signal);
+  const facts = await inspect();
+  const latest = { stamp: place.stamp, facts: json(facts) };
   await store.db
     .insertInto("inspections")
-    .values({ team, path, stamp, facts: json(facts) })
-    .onConflict((conflict) => conflict.columns(["team", "path"]).doUpdateSet({ stamp, facts: json(facts) }))
+    .values({ ...place, ...latest })
+    .onConflict((conflict) => conflict.columns(["team", "path"]).doUpdateSet(latest))
     .execute();
   return facts;
 }

@@ -9,7 +9,7 @@ import { operations, ROLES } from "../../protos/routes.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
-import { adminKeyOf, bootstrapKeys, clientsOf, outcomeOf, PROTOCOLS } from "../support/teams.ts";
+import { adminKeyOf, bootstrapKeys, chunksOf, clientsOf, outcomeOf, PROTOCOLS } from "../support/teams.ts";
 
 const INTERNAL_TOKEN = sha256("internal");
 
@@ -30,10 +30,13 @@ const unknown = {
   trial: "nobodys-trial",
   frame: sha256("no frame"),
   key: "key-0123456789abcdef",
+  upload: sha256("no upload"),
 };
 
 const serving = () => ({ endpoints: [server.url], servedModel: server.model });
 const REQUESTS = {
+  findMissingUploads: ({ upload }) => ({ sha256: [upload] }),
+  uploadFile: () => chunksOf("anyone's file"),
   createDataset: () => ({ path: files.path, videos: files.videos }),
   checkDataset: () => ({ path: files.path, videos: files.videos }),
   getDataset: ({ dataset }) => ({ id: dataset }),
@@ -90,6 +93,7 @@ beforeAll(async () => {
     stopped: (await startEvaluation(api, { dataset, server: silent })).id,
     trial: trial.id,
     frame: /"hash":"(\w+)"/.exec(JSON.stringify(manifest))[1],
+    upload: (await api.uploadFile(chunksOf("red's file"))).sha256,
     key: (await api.createKey({ role: "read" })).id,
   };
   const secrets = await Promise.all(ROLES.map(async (role) => [role, (await api.createKey({ role })).secret]));

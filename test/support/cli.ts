@@ -8,7 +8,7 @@ export function startCli(args, { cwd = scratch(), env = {} } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("FRAMEGAUGE_"));
   const child = spawn(process.execPath, [compiledPath("cli/main.ts"), ...args.map(String)], {
     cwd,
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), XDG_CACHE_HOME: scratch(), ...env },
   });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {

@@ -45,3 +45,11 @@ export async function outcomeOf(result) {
     return { code, reason, message, problems };
   }
 }
+
+/** A file as the stream that `uploadFile` takes. */
+export async function* chunksOf(content, digest = sha256(content)) {
+  const bytes = Buffer.from(content);
+  for (let start = 0; start === 0 || start < bytes.length; start += 1 << 20) {
+    yield { sha256: digest, data: bytes.subarray(start, start + (1 << 20)) };
+  }
+}
