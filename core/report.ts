@@ -1,7 +1,9 @@
 import type { OutcomeCounts, Provenance, Report, Warning } from "../protos/types.ts";
 import { groupBy } from "./collections.ts";
-import { positionsOf } from "./position/conditions.ts";
-import { positionReport } from "./position/figures.ts";
+import { ALONE, positionsOf } from "./position/conditions.ts";
+import { EVIDENCE_OF_TOTALS, positionEvidence } from "./position/evidence/evidence.ts";
+import { summarise } from "./position/evidence/summary.ts";
+import { positionFigures } from "./position/figures.ts";
 import { positionWarnings } from "./position/warnings.ts";
 import { type TaskTotal, type TrialResult, totalOutcomes } from "./results.ts";
 import { sum } from "./statistics/summary.ts";
@@ -26,14 +28,17 @@ const FAILURE_LENGTH = 300;
 /** The same rows give the same report to the last bit, in whatever order they come. */
 export function buildReport(input: ReportInput): Report {
   const rows = input.kind === "trials" ? input.results : input.totals;
-  const conditions = [...new Set(input.conditions ?? rows.map(({ condition }) => condition))];
-  const positions = positionsOf(conditions);
+  const named = new Set(input.conditions ?? rows.map(({ condition }) => condition));
+  const positions = positionsOf(named);
+  const conditions = [...(named.has(ALONE) ? [ALONE] : []), ...positions.map(String)];
   const tally =
     input.kind === "trials"
       ? tallyTrials(input.results, conditions, input.items)
       : tallyTotals(input.totals, conditions);
-  const position = positionReport(positions, tally.tasks);
-  return {
+  const figures = positionFigures(positions, tally.tasks);
+  const evidence = input.kind === "trials" ? positionEvidence(tally.items, figures) : EVIDENCE_OF_TOTALS;
+  const position = { ...figures, evidence };
+  const report: Omit<Report, "summary"> = {
     schemaVersion: 1,
     protocol: "position",
     complete: tally.itemsLeftOut === 0 && tally.missingTrials === 0 && tally.tasks.length > 0,
@@ -46,10 +51,21 @@ export function buildReport(input: ReportInput): Report {
       ...gapWarnings(tally),
       ...answerWarnings(tally.outcomes),
       ...positionWarnings(position, conditions),
+      ...(evidence.pValue === undefined ? [] : clipWarnings(tally)),
     ],
     provenance: input.provenance,
     position,
   };
+  return { ...report, summary: summarise(report, position) };
+}
+
+/** A table without clips names each clip after its item. */
+function clipWarnings({ items }: Tally): Warning[] {
+  if (!items.every(([first]) => first?.clip === first?.item)) return [];
+  const message =
+    "The results name no clips, so each item is taken to have its own. If some share one, the p-values are too small " +
+    "and the intervals too narrow: add a clip column.";
+  return [{ reason: "CLIPS_UNKNOWN", message }];
 }
 
 function gapWarnings({ tasks, failures, missingTrials, itemsLeftOut }: Tally): Warning[] {

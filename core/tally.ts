@@ -82,7 +82,7 @@ export function tallyTotals(totals: TaskTotal[], conditions: string[]): Tally {
 }
 
 /** The table that statistics work on: a row for each item, and a score for each of the tally's conditions. */
-export function scoresOf({ items }: Tally): ItemScores[] {
+export function scoresOf({ items }: Pick<Tally, "items">): ItemScores[] {
   return items.map((trials) => {
     const { item, clip, task } = at(trials, 0);
     return { item, clip, task, scores: trials.map(scoreOf) };

@@ -9,6 +9,12 @@ export function formatScore(score: number | undefined, digits = 2): string {
   return score === undefined ? "n/a" : score.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
 }
 
+/** "p = 0.034", or "p < 0.001". */
+export function formatPValue(pValue: number | undefined): string {
+  if (pValue === undefined) return "n/a";
+  return pValue < 0.001 ? "p < 0.001" : `p = ${pValue.toFixed(pValue < 0.1 ? 3 : 2)}`;
+}
+
 export const CALIBRATION_NOTICE =
   "This is a calibration, not a real model. Its curve was planted, to check that framegauge measures it.";
 

@@ -1,6 +1,7 @@
 import type { Pattern, PatternFit } from "../../protos/types.ts";
 import { at } from "../collections.ts";
-import { mean, sum } from "../statistics/summary.ts";
+import { mean } from "../statistics/summary.ts";
+import { centred, dot } from "../statistics/vectors.ts";
 
 /** A parabola passes through any three points, so fewer positions than this have no shape. */
 export const MIN_PATTERN_POSITIONS = 4;
@@ -16,14 +17,19 @@ const ROUNDING = 1e-9;
 
 /** Least squares by orthogonal polynomials: each term is fitted to what the terms before it leave. */
 export function fitCurve(positions: number[], scores: number[]): PatternFit {
-  const linear = centred(positions);
-  const quadratic = residuals(centred(linear.map((x) => x * x)), linear);
+  const [linear, quadratic] = trendTerms(positions);
   const afterLine = residuals(centred(scores), linear);
   return {
     slope: coefficient(centred(scores), linear),
     linearMse: meanSquare(afterLine),
     quadraticMse: meanSquare(residuals(afterLine, quadratic)),
   };
+}
+
+/** A line and a parabola over the positions, orthogonal to each other and to a constant. */
+export function trendTerms(positions: number[]): [linear: number[], quadratic: number[]] {
+  const linear = centred(positions);
+  return [linear, residuals(centred(linear.map((x) => x * x)), linear)];
 }
 
 export function patternOf({ slope, linearMse, quadraticMse }: PatternFit): Pattern {
@@ -35,13 +41,8 @@ export function patternOf({ slope, linearMse, quadraticMse }: PatternFit): Patte
   return slope > 0 ? "neighbor-preference" : "head-preference";
 }
 
-function centred(values: number[]): number[] {
-  const centre = mean(values);
-  return values.map((value) => value - centre);
-}
-
 function coefficient(values: number[], term: number[]): number {
-  return sum(values.map((value, index) => value * at(term, index))) / sum(term.map((x) => x * x));
+  return dot(values, term) / dot(term, term);
 }
 
 function residuals(values: number[], term: number[]): number[] {

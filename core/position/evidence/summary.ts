@@ -1,0 +1,69 @@
+import type { Obstacle, PositionReport, Report } from "../../../protos/types.ts";
+import { at } from "../../collections.ts";
+import { MIN_CLIPS } from "../../statistics/jackknife.ts";
+import { counted, formatPValue, formatScore, someOf } from "../../wording.ts";
+
+/** A P_mean that is surely below this is worth a mention even when the curve is level. */
+const NOTABLE_P_MEAN = 95;
+
+/** One sentence: what was found, and what to do about it. */
+export function summarise({ provenance, complete }: Omit<Report, "summary">, position: PositionReport): string {
+  const caveats = [
+    ...(provenance.calibration ? ["in this calibration, which is not a real model"] : []),
+    ...(complete || position.byTask.length === 0 ? [] : ["on incomplete results"]),
+  ];
+  const sentence = [...caveats, findingOf(position)].join(", ");
+  return `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`;
+}
+
+function findingOf(position: PositionReport): string {
+  const { verdict, obstacle } = position.evidence;
+  if (position.byTask.length === 0) return "no item has a result under every condition, so mend the faults and retry";
+  if (obstacle) return OBSTACLES[obstacle](position);
+  return verdict === "biased" ? bias(position) : noBias(position);
+}
+
+const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
+  "at-chance": ({ sMeta, accuracies, evidence }) =>
+    `the curve means nothing, because accuracy ${sMeta === undefined ? "at the best position" : "with the probe alone"} ` +
+    `(${percent(sMeta ?? Math.max(...accuracies))}) cannot be told from guessing or repeating one letter ` +
+    `(${percent(evidence.chanceAccuracy)}), so check the model, its prompt and that it gets the frames`,
+  unanswered: ({ evidence }) =>
+    `the curve means nothing, because ${percent(evidence.unanswered)} of the replies hold no answer, ` +
+    "so read some of them and mend the prompt or the token limit",
+  "only-totals": () =>
+    "totals cannot tell bias from noise, so analyse the results of each item before you act on this curve",
+  "too-few-clips": ({ evidence }) =>
+    `${counted(evidence.clips ?? 0, "clip")} cannot tell bias from noise, so run at least ${MIN_CLIPS} before you act on this curve`,
+  "too-few-positions": () => "there is no curve to test, so run two positions or more",
+};
+
+function bias({ positions, relativeScores, accuracies, evidence }: PositionReport): string {
+  const [measure, values] = relativeScores.length > 0 ? ["RS", relativeScores] : ["accuracy", accuracies];
+  const [best, worst] = [values.indexOf(Math.max(...values)), values.indexOf(Math.min(...values))];
+  const place = (index: number): string => `${formatScore(values[index], 1)} at position ${positions[index]}`;
+  const depth = worst / (positions.length - 1);
+  const part = at(["start", "middle", "end"], Number(depth > 0.2) + Number(depth >= 0.8));
+  return (
+    `position matters (${formatPValue(evidence.pValue)}): ${measure} falls from ${place(best)} to ${place(worst)}, ` +
+    `so look at how the model handles the ${part} of its context`
+  );
+}
+
+function noBias({ pMean, evidence }: PositionReport): string {
+  const finding = `no positional bias was detected (${formatPValue(evidence.pValue)})`;
+  const tasks = evidence.byTask.filter(({ verdict }) => verdict === "biased").map(({ task }) => `"${task}"`);
+  if (tasks.length > 0) return `${finding} overall, but position matters within ${someOf(tasks)}, so look there`;
+  const cost =
+    pMean !== undefined && (evidence.pMean?.high ?? 100) < NOTABLE_P_MEAN
+      ? `context costs ${formatScore(100 - pMean, 1)} points of RS on average, but `
+      : "";
+  if (!evidence.detectableDip) return `${finding}, so do not act on the curve's shape`;
+  const dip = evidence.detectableDip.middle ?? evidence.detectableDip.onePosition;
+  const missed = dip === undefined ? "even a deep dip" : `a dip of under ${formatScore(dip, 1)} points`;
+  return `${cost}${finding}, so do not act on the curve's shape; ${missed} could have been missed, and more items would narrow that`;
+}
+
+function percent(value: number | undefined): string {
+  return `${formatScore(value, 1)}%`;
+}
