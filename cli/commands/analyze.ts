@@ -1,7 +1,6 @@
 import { extname } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import type { ResultSource } from "../../core/formats/results.ts";
-import { buildReport } from "../../core/report.ts";
 import type { Report } from "../../protos/types.ts";
 import { EXIT } from "../exit-codes.ts";
 import { writeOutput } from "../output-files.ts";
@@ -27,6 +26,7 @@ export function analyzeCommand(): Command {
 async function analyze(targets: string[], { where = {}, json, html }: AnalyzeOptions): Promise<void> {
   const { readResultSources } = await import("../result-files.ts");
   const { readResults } = await import("../../core/formats/results.ts");
+  const { buildReport } = await import("../../core/report.ts");
   const sources = await readResultSources(targets);
   const reports = (await readResults(sources, where)).map(buildReport);
   if (json) {

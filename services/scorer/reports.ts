@@ -1,9 +1,10 @@
 import { type Kysely, sql } from "kysely";
 import { FramegaugeError } from "../../core/errors.ts";
-import { buildReport } from "../../core/report.ts";
+import type { buildReport, ReportInput } from "../../core/report.ts";
 import type { TrialResult } from "../../core/results.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Log } from "../../platform/log.ts";
+import { callInThread } from "../../platform/threads/threads.ts";
 import type { Job, Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
 import type { Answer, GetReportRequest, Outcome, PlannedItem, Report } from "../../protos/types.ts";
@@ -53,21 +54,22 @@ function readEvaluation(db: Db, id: string): Promise<{ team: string; ledger: Led
   return db.selectFrom("evaluations").selectAll().where("id", "=", id).forUpdate().executeTakeFirstOrThrow();
 }
 
-async function writeReport(store: ScorerStore, { id, lease }: Job): Promise<void> {
+async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Promise<void> {
   const { team, ledger, due } = await readEvaluation(store.db, id);
   const { revision, request } = ledger;
   if (!due || !request) return;
   const stop = hasEveryOutcome(ledger) ? undefined : ledger.stopped;
   const { provenance, lineage } = request;
   const versions = { ...provenance.versions, ...ledger.versions };
-  const report = buildReport({
+  const input: ReportInput = {
     kind: "trials",
     ...(await readResults(store.db, id)),
     conditions: ledger.plan?.conditions,
     provenance: { ...provenance, revision, versions, calibration: ledger.calibration },
     warnings: [...(stop ? [stop] : []), ...request.warnings, ...ledger.warnings],
     stoppedEarly: stop !== undefined,
-  });
+  };
+  const report = await callInThread<typeof buildReport>("core/report.ts", "buildReport", input, aborted);
 
   await store.transaction(async (db, publish) => {
     const latest = await readEvaluation(db, id);

@@ -1,7 +1,9 @@
 import { totalOutcomes } from "../../core/results.ts";
-import type { PositionReport, Report } from "../../protos/types.ts";
+import type { Interval, NoiseLevel, PositionReport, Report } from "../../protos/types.ts";
 
 export type Labels = Record<string, string | number>;
+
+type Sample = [labels: Labels, value: number | undefined];
 
 export interface Scored {
   report: Report;
@@ -15,7 +17,7 @@ export interface ScoreGauge {
   /** Beside team, model and suite_entry. */
   labels?: string[];
   /** An undefined value is left out, never exported as 0. */
-  samples(scored: Scored): [labels: Labels, value: number | undefined][];
+  samples(scored: Scored): Sample[];
 }
 
 /** Reports are in percent, and Prometheus wants ratios. */
@@ -30,6 +32,106 @@ function positionFigure(
 ): ScoreGauge {
   return { name, help, samples: ({ report }) => (report.position ? [[{}, value(report.position)]] : []) };
 }
+
+/** A gauge of a position report with further labels. */
+function positionSeries(
+  name: string,
+  help: string,
+  labels: string[],
+  samples: (position: PositionReport) => Sample[],
+): ScoreGauge {
+  return { name, help, labels, samples: ({ report }) => (report.position ? samples(report.position) : []) };
+}
+
+function bounds(interval: Interval | undefined, labels: Labels = {}): Sample[] {
+  return [
+    [{ ...labels, bound: "lower" }, ratio(interval?.low)],
+    [{ ...labels, bound: "upper" }, ratio(interval?.high)],
+  ];
+}
+
+function noise(level: NoiseLevel | undefined, scale: (value: number | undefined) => number | undefined): Sample[] {
+  return [
+    [{ level: "median" }, scale(level?.median)],
+    [{ level: "p95" }, scale(level?.high)],
+  ];
+}
+
+const EVIDENCE_GAUGES: ScoreGauge[] = [
+  positionSeries(
+    "framegauge_bias_verdict_info",
+    "Names the verdict: biased, not-detected, uninformative or insufficient-data.",
+    ["verdict"],
+    ({ evidence }) => [[{ verdict: evidence.verdict }, 1]],
+  ),
+  positionFigure(
+    "framegauge_bias_p_value",
+    "The p-value of the test that position matters.",
+    ({ evidence }) => evidence.pValue,
+  ),
+  positionSeries(
+    "framegauge_relative_score_bound_ratio",
+    "The 95% interval of RS.",
+    ["position", "bound"],
+    ({ evidence }) => evidence.byPosition.flatMap(({ position, interval }) => bounds(interval, { position })),
+  ),
+  positionSeries("framegauge_position_mean_bound_ratio", "The 95% interval of P_mean.", ["bound"], ({ evidence }) =>
+    bounds(evidence.pMean),
+  ),
+  positionSeries("framegauge_alone_accuracy_bound_ratio", "The 95% interval of S_meta.", ["bound"], ({ evidence }) =>
+    bounds(evidence.sMeta),
+  ),
+  positionSeries("framegauge_position_range_noise_ratio", "P_ran by noise alone.", ["level"], ({ evidence }) =>
+    noise(evidence.noiseFloor?.pRan, ratio),
+  ),
+  positionSeries(
+    "framegauge_position_variance_noise_ratio",
+    "P_var by noise alone, as the report's figure over 10,000.",
+    ["level"],
+    ({ evidence }) => noise(evidence.noiseFloor?.pVar, (pVar) => ratio(ratio(pVar))),
+  ),
+  positionFigure(
+    "framegauge_detectable_dip_ratio",
+    "Where no bias was detected: the smallest dip of RS in the middle that would have been found 4 times in 5.",
+    ({ evidence }) => ratio(evidence.detectableDip?.middle),
+  ),
+];
+
+/** A dataset names its own tasks, so only the largest are exported, and none by position. */
+const MOST_TASKS = 20;
+
+function taskFigure(
+  name: string,
+  help: string,
+  value: (position: PositionReport, index: number) => number | undefined,
+): ScoreGauge {
+  return positionSeries(name, help, ["task"], (position) =>
+    [...position.byTask.entries()]
+      .sort(([, a], [, b]) => b.items - a.items)
+      .slice(0, MOST_TASKS)
+      .map(([index, { task }]) => [{ task }, value(position, index)]),
+  );
+}
+
+const TASK_GAUGES: ScoreGauge[] = [
+  taskFigure("framegauge_task_alone_accuracy_ratio", "S_meta of one task.", ({ byTask }, index) =>
+    ratio(byTask[index]?.sMeta),
+  ),
+  taskFigure("framegauge_task_position_mean_ratio", "P_mean of one task.", ({ byTask }, index) =>
+    ratio(byTask[index]?.pMean),
+  ),
+  taskFigure("framegauge_task_position_range_ratio", "P_ran of one task.", ({ byTask }, index) =>
+    ratio(byTask[index]?.pRan),
+  ),
+  taskFigure(
+    "framegauge_task_bias_p_value",
+    "The p-value of one task's test, corrected for the number of tasks.",
+    ({ evidence }, index) => evidence.byTask[index]?.adjustedPValue,
+  ),
+  positionFigure("framegauge_tasks_omitted", "Tasks that are over the export limit.", ({ byTask }) =>
+    Math.max(0, byTask.length - MOST_TASKS),
+  ),
+];
 
 export const SCORE_GAUGES: ScoreGauge[] = [
   {
@@ -92,4 +194,6 @@ export const SCORE_GAUGES: ScoreGauge[] = [
     labels: ["pattern"],
     samples: ({ report }) => (report.position?.pattern ? [[{ pattern: report.position.pattern }, 1]] : []),
   },
+  ...EVIDENCE_GAUGES,
+  ...TASK_GAUGES,
 ];

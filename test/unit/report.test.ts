@@ -31,8 +31,9 @@ describe("the authors' example", () => {
     expect(counting.pRan).toBeCloseTo((100 * (76 - 58)) / 71, 9);
   });
 
-  test("gives one report from both", () => {
-    expect(fromTotals(PAPER_TOTALS.toReversed())).toEqual(reportOf(trialsWith(PAPER_TOTALS)));
+  test("gives one report from both, but for the evidence", () => {
+    const figuresOf = ({ summary, position: { evidence, ...figures }, ...rest }) => ({ ...rest, figures });
+    expect(figuresOf(fromTotals(PAPER_TOTALS.toReversed()))).toEqual(figuresOf(reportOf(trialsWith(PAPER_TOTALS))));
   });
 });
 
@@ -72,7 +73,9 @@ describe("gaps", () => {
 
   test("without a usable item there are no figures", () => {
     const report = reportOf(table({ conditions: ["alone", "1"] }), { conditions: ["alone", "1", "2"] });
-    expect(report.position).toStrictEqual({ positions: [1, 2], accuracies: [], relativeScores: [], byTask: [] });
+    const { evidence, ...figures } = report.position;
+    expect(evidence.verdict).toBe("insufficient-data");
+    expect(figures).toStrictEqual({ positions: [1, 2], accuracies: [], relativeScores: [], byTask: [] });
     expect(reasons(report)).toEqual(["TRIALS_MISSING", "NO_USABLE_ITEMS"]);
     expect(reportOf([])).toMatchObject({ complete: false, items: 0 });
   });
@@ -96,7 +99,14 @@ describe("undefined figures are absent, with a warning", () => {
 
   test("when accuracy alone is 0", () => {
     const report = reportOf(neverAlone);
-    expect(Object.keys(report.position)).toEqual(["positions", "accuracies", "relativeScores", "sMeta", "byTask"]);
+    expect(Object.keys(report.position)).toEqual([
+      "positions",
+      "accuracies",
+      "relativeScores",
+      "sMeta",
+      "byTask",
+      "evidence",
+    ]);
     expect(report.position).toMatchObject({ sMeta: 0, relativeScores: [] });
     expect(reasons(report)).toEqual(["ALONE_ACCURACY_ZERO"]);
   });
