@@ -1,7 +1,7 @@
 // The two modes. A database URL chooses the cluster's parts; without one, everything is in the data folder.
 import { join } from "node:path";
 import { FramegaugeError, messageOf } from "../core/errors.ts";
-import { folderBlobs } from "../platform/blobs/folder-blobs.ts";
+import { openBlobs } from "../platform/blobs/open.ts";
 import { inProcessTransport } from "../platform/bus/in-process.ts";
 import type { Transport } from "../platform/bus/transport.ts";
 import { type Config, type Environment, readConfig, requireVariables } from "../platform/config.ts";
@@ -24,7 +24,7 @@ export async function openBackends(config: Config, dataDir: string, log: Log, li
   return {
     database: await openDatabase(config, dataDir, log, lifecycle),
     transport: config.KAFKA_BROKERS ? await openKafka(config, config.KAFKA_BROKERS, log) : inProcessTransport(),
-    blobs: folderBlobs(config.BLOBS ?? join(dataDir, "blobs")),
+    blobs: await openBlobs({ location: config.BLOBS ?? join(dataDir, "blobs"), s3Endpoint: config.S3_ENDPOINT }),
   };
 }
 

@@ -61,11 +61,13 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
   const peers = new PeerClients();
   const holdups = watchHoldups(database, peers.unready);
 
+  const dependencies: Record<string, () => Promise<unknown>> = {
+    database: () => sql`select 1`.execute(database),
+    bus: () => transport.check(),
+  };
+
   async function checkReady(): Promise<void> {
-    await checkDependencies({
-      database: () => sql`select 1`.execute(database),
-      bus: () => transport.check(),
-    });
+    await checkDependencies(dependencies);
     if (stopping.aborted) throw new Error("The process is stopping.");
   }
 
@@ -95,6 +97,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
     lifecycle.onStop(() => service.close?.());
     if (service.migrations) await migrate(database, schemaOf(name), service.migrations);
     await service.start?.();
+    if (service.needsBlobs) dependencies.blobs = () => blobs.check();
     service.offer(listeners);
     const leasing = (service.workers ?? []).map((worker) => new Dispatcher(worker, leases, own.log, instruments));
     workers.push(...(service.workers ?? []));

@@ -61,6 +61,8 @@ export interface Service {
   start?(): Promise<void>;
   events?: EventHandlers;
   workers?: Worker[];
+  /** Then it is not ready without the blob store. The others stay ready, so that users can see what is wrong. */
+  needsBlobs?: boolean;
   offer(listeners: Listeners): void;
   close?(): void;
 }

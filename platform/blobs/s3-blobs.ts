@@ -16,7 +16,7 @@ import { messageOf } from "../../core/errors.ts";
 import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } from "./blobs.ts";
 
 const SILENCE_MS = 30_000;
-const CHECK_MS = 3000;
+const CHECK_MS = 2000;
 /** S3 takes 10,000 parts, so a blob may have 80 GB. An upload holds four parts in memory. */
 const PART_BYTES = 8 * 1024 * 1024;
 /** Nothing is stored under it: a key starts with a team. */

@@ -65,6 +65,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
 
   return {
     migrations: MIGRATIONS,
+    needsBlobs: true,
     events: {
       "evaluation.requested": (event) => recordRequest(store, event),
       "evaluation.stopped": (event) => recordStop(store, event),

@@ -38,6 +38,7 @@ export function createInferenceGateway(platform: Platform, { secrets }: GatewayO
 
   return {
     migrations: MIGRATIONS,
+    needsBlobs: true,
     events: {
       "calls.requested": (event) => enqueue(store, event),
       "checkpoint.moved": ({ target }) => recordTarget(store.db, target),
