@@ -1,19 +1,25 @@
 BIN := node_modules/.bin
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: cluster servers demo test test-fast lint format build ffmpeg
+.PHONY: cluster servers demo test test-fast test-release lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
 	@node dist/cli/main.js demo
 
-## Lint, types and every test.
+## Lint, types and every test but those of test-release.
 test: lint ffmpeg servers
-	$(BIN)/vitest run
+	$(BIN)/vitest run --project '!release'
 
 ## The loop for development: lint, types and the tests that start no platform.
 test-fast: lint ffmpeg
 	$(BIN)/vitest run --project unit
+
+## The slow checks: a real S3 server, the Kubernetes manifests, the compose file and the Dockerfile. Needs micromamba.
+test-release: build ffmpeg
+	@scripts/install-packages.sh setpriv:util-linux
+	@scripts/install-release-tools.sh
+	$(BIN)/vitest run --project release
 
 ## Kafka, Postgres and the five services as local processes, until Ctrl+C.
 cluster: build ffmpeg servers

@@ -10,6 +10,7 @@ export default defineConfig({
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], ...patience } },
       { test: { name: "stack", include: ["test/stack/**/*.test.ts"], ...patience } },
+      { test: { name: "release", include: ["test/release/**/*.test.ts"], ...patience } },
     ],
   },
 });

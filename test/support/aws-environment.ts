@@ -10,6 +10,7 @@ export function stubAwsEnvironment() {
   vi.stubEnv("AWS_SECRET_ACCESS_KEY", S3_CREDENTIALS.secretAccessKey);
   vi.stubEnv("AWS_REGION", "us-east-1");
   vi.stubEnv("AWS_EC2_METADATA_DISABLED", "true");
+  vi.stubEnv("AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED", "true");
   vi.stubEnv("AWS_CONFIG_FILE", devNull);
   vi.stubEnv("AWS_SHARED_CREDENTIALS_FILE", devNull);
 }

@@ -1,0 +1,25 @@
+#!/bin/sh
+# Installs the programs that `make test-release` checks against, from conda-forge into .cache/.
+set -eu
+cd "$(dirname "$0")/.."
+
+provide() {
+  folder=".cache/$1"
+  shift
+  [ "$(cat "$folder/installed" 2>/dev/null)" != "$*" ] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "The release tests need micromamba, to install these from conda-forge: $*" >&2
+    echo "Put micromamba on the PATH, then try again." >&2
+    exit 1
+  fi
+  echo "Installing from conda-forge into $folder: $*"
+  rm -rf "$folder"
+  micromamba create --yes --quiet --prefix "$PWD/$folder" --override-channels --channel conda-forge "$@"
+  # Written last, so that an interrupted install is done again.
+  echo "$*" >"$folder/installed"
+}
+
+provide release-tools seaweedfs=4.18 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 \
+  docker-compose=5.5.1 prometheus=2.34.0
+# Stands in for the Dockerfile's base image.
+provide image-node nodejs=22
