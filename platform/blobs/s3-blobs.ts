@@ -16,7 +16,6 @@ import { messageOf } from "../../core/errors.ts";
 import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } from "./blobs.ts";
 
 const SILENCE_MS = 30_000;
-const CHECK_MS = 2000;
 /** S3 takes 10,000 parts, so a blob may have 80 GB. An upload holds four parts in memory. */
 const PART_BYTES = 8 * 1024 * 1024;
 /** Nothing is stored under it: a key starts with a team. */
@@ -34,17 +33,20 @@ export interface S3Options {
 export function s3Blobs({ bucket, prefix, endpoint, silenceMs = SILENCE_MS }: S3Options): Blobs {
   // On Node 20 the SDK would print a notice about its future releases amid the JSON logs.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-  const client = new S3Client({
+  const settings = {
     endpoint,
     forcePathStyle: endpoint !== undefined,
     requestHandler: { connectionTimeout: silenceMs, socketTimeout: silenceMs },
-  });
+  };
+  const client = new S3Client(settings);
+  // A probe is soon repeated anyway, and retries would only make it late with the reason.
+  const prober = new S3Client({ ...settings, maxAttempts: 1 });
   const folders = prefix.split("/").filter(Boolean);
   const objectOf = (key: string) => ({ Bucket: bucket, Key: [...folders, checkedKey(key)].join("/") });
 
-  async function download(key: string, abortSignal?: AbortSignal): Promise<AsyncIterable<Buffer> | undefined> {
-    const response = await client
-      .send(new GetObjectCommand(objectOf(key)), { abortSignal })
+  async function download(key: string, sender = client): Promise<AsyncIterable<Buffer> | undefined> {
+    const response = await sender
+      .send(new GetObjectCommand(objectOf(key)))
       .catch((error) => (error instanceof NoSuchKey ? undefined : blameStore(error)));
     return response && chunksOf(response.Body as Readable, blameStore);
   }
@@ -90,7 +92,7 @@ export function s3Blobs({ bucket, prefix, endpoint, silenceMs = SILENCE_MS }: S3
     },
     // Unlike HEAD, a GET names its fault. It also shows that we may learn that a key is missing, which every read needs.
     async check() {
-      const chunks = await download(PROBE_KEY, AbortSignal.timeout(CHECK_MS));
+      const chunks = await download(PROBE_KEY, prober);
       if (chunks) await Readable.from(chunks).toArray();
     },
   };
@@ -114,6 +116,6 @@ function blameStore(error: unknown): never {
   if (error instanceof S3ServiceException) {
     throw blobsUnavailable(`S3 answered ${error.$metadata.httpStatusCode} ${error.name}.`);
   }
-  const silent = error instanceof Error && /^(Abort|Timeout)Error$/.test(error.name) && !("code" in error);
+  const silent = error instanceof Error && error.name === "TimeoutError" && !("code" in error);
   throw blobsUnavailable(silent ? "S3 does not answer in time." : `S3 failed: ${messageOf(error)}`);
 }
