@@ -6,7 +6,8 @@ import type { Log } from "./log.ts";
 import type { Instruments } from "./metrics.ts";
 import { bears } from "./rpc/internal.ts";
 
-const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
+/** Also the limit of a public gRPC message, which is read before its key is checked. */
+export const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
 /** A name of 200 characters, each of which may take 12 when percent-encoded. */
 const PATH_FIELD_LENGTH = 2400;
 

@@ -8,7 +8,7 @@ import type { Database } from "./database/database.ts";
 import { migrate } from "./database/migrate.ts";
 import { openStore, type Store } from "./database/store.ts";
 import { watchHoldups } from "./holdups.ts";
-import { createHttpServer } from "./http.ts";
+import { BODY_LIMIT_BYTES, createHttpServer } from "./http.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 import { type Addresses, type Network, openInternal, openPublic } from "./listeners.ts";
 import type { Log } from "./log.ts";
@@ -74,7 +74,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
   const listeners: Listeners = {
     internal: new RpcServer(log, instruments),
     admitServices: admitServices(network.internalToken),
-    publicGrpc: new RpcServer(log, instruments),
+    publicGrpc: new RpcServer(log, instruments, BODY_LIMIT_BYTES),
     http: createHttpServer({ ...network, instruments, checkReady, log }),
   };
 

@@ -43,5 +43,9 @@ export async function readPage<Tables, Table extends keyof Tables, Row extends {
 function parseToken(token: string): number {
   const cursor = /^after:(\d{1,15})$/.exec(Buffer.from(token, "base64url").toString())?.[1];
   if (cursor) return Number(cursor);
-  throw new FramegaugeError("invalid", "PAGE_TOKEN_INVALID", "pageToken is not one that a list has returned.");
+  throw invalidPageToken();
+}
+
+export function invalidPageToken(): FramegaugeError {
+  return new FramegaugeError("invalid", "PAGE_TOKEN_INVALID", "pageToken is not one that a list has returned.");
 }

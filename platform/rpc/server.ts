@@ -25,14 +25,15 @@ export type Admit<Context> = (metadata: Metadata, signal: AbortSignal, method: s
 type ServerCall = ServerDuplexStream<unknown, unknown> & { request?: unknown };
 
 export class RpcServer {
-  readonly grpc = new Server({ "grpc.max_receive_message_length": LARGEST_MESSAGE_BYTES });
+  readonly grpc: Server;
   readonly #health = new HealthImplementation({ "": "NOT_SERVING" });
   readonly #served = [""];
   readonly #log: Log;
 
   readonly #instruments: Instruments;
 
-  constructor(log: Log, instruments: Instruments) {
+  constructor(log: Log, instruments: Instruments, largestRequestBytes = LARGEST_MESSAGE_BYTES) {
+    this.grpc = new Server({ "grpc.max_receive_message_length": largestRequestBytes });
     this.#instruments = instruments;
     this.#log = log;
     this.#health.addToServer(this.grpc);

@@ -16,6 +16,8 @@ interface Listed {
 export interface ApiTables {
   teams: { name: string };
   keys: Listed & { id: string; role: Role; name: string | null; hash: string; revokeTime: Date | null };
+  /** One row, which all replicas share. */
+  pageSecret: { secret: string };
   models: Listed & { name: string };
   checkpoints: Listed & {
     id: string;
@@ -125,5 +127,8 @@ export const MIGRATIONS: Migrations = {
       create_time timestamptz not null default now(),
       revoke_time timestamptz
     )`,
+  ],
+  "003-page-secret": [
+    "create table page_secret as select gen_random_uuid()::text || gen_random_uuid()::text as secret",
   ],
 };

@@ -161,3 +161,13 @@ test.each(Object.values(PEERS))("every method of %s needs the internal token", a
     close();
   }
 });
+
+test("a page token works for its own team alone, and hides the count of other teams' rows", async () => {
+  const [own, other] = [redKeys.admin, adminKeyOf("blue")].map((key) => clients.connect(key));
+  const { keys } = await own.listKeys({});
+  const { nextPageToken: pageToken } = await own.listKeys({ pageSize: 2 });
+  expect(await own.listKeys({ pageToken })).toEqual({ keys: keys.slice(2) });
+  expect(await outcomeOf(other.listKeys({ pageToken }))).toMatchObject({ reason: "PAGE_TOKEN_INVALID" });
+  const inTheClear = Buffer.from("after:3").toString("base64url");
+  expect(await outcomeOf(own.listKeys({ pageToken: inTheClear }))).toMatchObject({ reason: "PAGE_TOKEN_INVALID" });
+});

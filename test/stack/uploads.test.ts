@@ -165,6 +165,13 @@ test.each([undefined, "application/json", "video/mp4"])(
   },
 );
 
+test("gRPC holds no chunk over 16 MiB in memory", async () => {
+  const data = Buffer.alloc(17 * MIB);
+  const upload = clients.connect(adminKeyOf("raw"), "gRPC").uploadFile([{ sha256: sha256(data), data }]);
+  await expect(upload).rejects.toThrow("RESOURCE_EXHAUSTED");
+  expect(stored("raw")).not.toContain(sha256(data));
+});
+
 test("a dataset can name only its team's uploads, and only plain names for frames", async () => {
   const api = clients.connect(adminKeyOf("raw"));
   const send = async (value) => (await api.uploadFile(chunksOf(JSON.stringify(value)))).sha256;
