@@ -4,6 +4,7 @@ import { parseOrRefuse } from "../../core/settings.ts";
 import type { PageRequest } from "../../platform/database/pages.ts";
 import type { AnyMethod } from "../../platform/rpc/contract.ts";
 import { operations } from "../../protos/routes.ts";
+import type { UploadChunk } from "../../protos/types.ts";
 import type { ApiCaller } from "./caller.ts";
 import type { Handlers } from "./handlers.ts";
 import { once } from "./idempotency.ts";
@@ -16,7 +17,7 @@ export function guard(handlers: Handlers, store: ApiStore): Handlers {
   const guarded = operations().map(({ method, request: type, creates, takes, returns }) => {
     const handler = handlers[method] as AnyMethod<ApiCaller>;
     const run: AnyMethod<ApiCaller> = (given, caller) => {
-      if (takes === "file") return handler(endingAdmitted(given as AsyncIterable<unknown>, caller), caller);
+      if (takes === "file") return handler(endingAdmitted(given as AsyncIterable<UploadChunk>, caller), caller);
       const request = parseOrRefuse(requestSchema(type), given, "REQUEST_INVALID", "the request");
       if (returns !== "json") return whileAdmitted(handler(request, caller) as AsyncIterable<unknown>, caller);
       if ("pageToken" in type.fields) return sealedPage(tokens, handler, request as PageRequest, caller);
@@ -47,12 +48,21 @@ async function* whileAdmitted(responses: AsyncIterable<unknown>, caller: ApiCall
   }
 }
 
-/** An upload whose key was revoked on the way is not stored. */
-async function* endingAdmitted(chunks: AsyncIterable<unknown>, caller: ApiCaller): AsyncIterable<unknown> {
+/**
+ * An upload whose key was revoked on the way is not stored. Its last bytes wait for the check, because a gRPC peer
+ * can take a cancelled stream for a finished one.
+ */
+async function* endingAdmitted(chunks: AsyncIterable<UploadChunk>, caller: ApiCaller): AsyncIterable<UploadChunk> {
+  let held: UploadChunk | undefined;
   try {
-    yield* chunks;
+    for await (const chunk of chunks) {
+      if (held && chunk.data.length === 0) continue;
+      if (held) yield held;
+      held = chunk;
+    }
   } catch {
     throw new FramegaugeError("invalid", "UPLOAD_INTERRUPTED", "The upload broke off. Nothing was stored.");
   }
   await caller.confirm();
+  if (held) yield held;
 }
