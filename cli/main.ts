@@ -4,7 +4,7 @@ import { VERSION } from "../platform/version.ts";
 import { analyzeCommand } from "./commands/analyze.ts";
 import { calibrationServerCommand } from "./commands/calibration-server.ts";
 import { demoCommand } from "./commands/demo.ts";
-import { cancelCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
+import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { parkedCommand } from "./commands/parked.ts";
 import { probesCommand } from "./commands/probes.ts";
@@ -23,6 +23,7 @@ const COMMANDS = [
   reportCommand,
   retryCommand,
   cancelCommand,
+  discardCommand,
   keysCommand,
   parkedCommand,
   probesCommand,

@@ -18,3 +18,11 @@ export function positiveNumber(text: string): number {
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
+
+/** Gathers the NAME=VALUE pairs of a flag that may be repeated. */
+export function addPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined) throw new InvalidArgumentError("Give NAME=VALUE.");
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError("Give each name once.");
+  return { ...earlier, [name]: value };
+}

@@ -1,25 +1,32 @@
-import type { Estimate } from "../protos/types.ts";
+import type { Estimate, TrialShape } from "../protos/types.ts";
 import { at } from "./collections.ts";
 import { clipName } from "./item.ts";
-import type { Plan } from "./plan.ts";
+import type { ClipRequest, Plan, PlannedTrial } from "./plan.ts";
 import type { ResolvedSettings } from "./settings.ts";
+import { sum } from "./statistics/summary.ts";
 
 export function estimatePlan({ items, conditions, groups }: Plan, settings: ResolvedSettings): Estimate {
-  const frameCounts = groups.flatMap(({ clips, trials }) =>
-    trials.map(({ messages }) =>
-      messages
-        .flatMap(({ parts }) => parts)
-        .reduce((sum, { clip }) => sum + (clip === undefined ? 0 : at(clips, clip).frames), 0),
-    ),
-  );
+  const shapes = groups.flatMap(({ clips, trials }) => trials.map((trial) => shapeOf(trial, clips)));
   return {
     settings,
     items: items.length,
     clips: new Set(items.map(({ clip }) => clipName(clip))).size,
     conditions,
-    trials: frameCounts.length,
-    framesSent: frameCounts.reduce((sum, count) => sum + count, 0),
-    largestTrialFrames: frameCounts.reduce((most, count) => Math.max(most, count), 0),
+    trials: shapes.length,
+    framesSent: sum(shapes.map(({ frames }) => frames)),
+    largestTrial: shapes.reduce((a, b) => ((b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a)),
     videos: new Set(groups.flatMap(({ clips }) => clips.map(({ video }) => video))).size,
+  };
+}
+
+function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[]): TrialShape {
+  const parts = messages.flatMap((message) => message.parts);
+  const shown = parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip)]));
+  return {
+    clips: shown.length,
+    frames: sum(shown.map(({ frames }) => frames)),
+    frameWidth: Math.max(0, ...shown.map(({ width }) => width)),
+    frameHeight: Math.max(0, ...shown.map(({ height }) => height)),
+    textCharacters: sum(parts.map(({ text = "" }) => text.length)),
   };
 }

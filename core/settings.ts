@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Problem, Settings } from "../protos/types.ts";
+import type { Generation, Problem, Settings } from "../protos/types.ts";
 import { refuseProblems } from "./errors.ts";
 
 /** The prompts of Video-LevelGauge (arXiv 2508.19650, appendix A.4), laid out as its released code does. */
@@ -36,6 +36,11 @@ export type ResolvedSettings = z.output<typeof settingsSchema>;
 /** Checks settings and fills in the defaults, so that what is stored and reported is complete. */
 export function resolveSettings(settings: Settings = {}): ResolvedSettings {
   return parseOrRefuse(settingsSchema, settings, "SETTINGS_INVALID", "the settings");
+}
+
+/** The part of the settings that goes into every request. */
+export function generationOf({ maxTokens }: ResolvedSettings): Generation {
+  return { maxTokens, temperature: 0 };
 }
 
 export function parseOrRefuse<Schema extends z.ZodType>(

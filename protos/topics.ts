@@ -7,6 +7,8 @@ export const TOPICS = {
   "evaluation.built": "EvaluationBuilt",
   "evaluation.progressed": "EvaluationProgressed",
   "evaluation.waiting": "EvaluationWaiting",
+  "evaluation.capped": "EvaluationCapped",
+  "evaluation.paused": "EvaluationPaused",
   "evaluation.failed": "EvaluationFailed",
   "evaluation.stopped": "EvaluationStopped",
   "evaluation.scored": "EvaluationScored",

@@ -1,8 +1,9 @@
 import { extname } from "node:path";
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import type { ResultSource } from "../../core/formats/results.ts";
 import type { Report } from "../../protos/types.ts";
 import { EXIT } from "../exit-codes.ts";
+import { addPair } from "../option-parsers.ts";
 import { writeOutput } from "../output-files.ts";
 import { printJson, printWarnings } from "../terminal/messages.ts";
 import { viewOptionsOf } from "../terminal/style.ts";
@@ -17,7 +18,7 @@ export function analyzeCommand(): Command {
   return new Command("analyze")
     .description("turn stored results into reports, with no model and no server")
     .argument("<[condition=]path...>", "a results table, or a folder of Video-LevelGauge's results")
-    .option("--where <column=value>", "keep only the rows with this value; repeat it for more columns", addFilter)
+    .option("--where <column=value>", "keep only the rows with this value; repeat it for more columns", addPair)
     .option("--json", 'print {"reports":[…]} on stdout')
     .option("--html <file>", "also write each report as a page; several are numbered")
     .action(analyze);
@@ -37,13 +38,6 @@ async function analyze(targets: string[], { where = {}, json, html }: AnalyzeOpt
   }
   if (html !== undefined) await writePages(reports, html, sources);
   if (reports.some(({ outcomes }) => outcomes.failed > 0)) process.exitCode = EXIT.failedTrials;
-}
-
-function addFilter(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, column, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (column === undefined || value === undefined) throw new InvalidArgumentError("Give COLUMN=VALUE.");
-  if (Object.hasOwn(earlier, column)) throw new InvalidArgumentError("Give each column once.");
-  return { ...earlier, [column]: value };
 }
 
 async function printViews(reports: Report[]): Promise<void> {

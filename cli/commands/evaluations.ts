@@ -1,7 +1,8 @@
 // Commands about evaluations that exist already.
 import { Command } from "commander";
 import { FramegaugeError } from "../../core/errors.ts";
-import type { Evaluation } from "../../protos/types.ts";
+import { counted } from "../../core/wording.ts";
+import type { Evaluation, GetCheckpointRequest } from "../../protos/types.ts";
 import type { Connection } from "../connection.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions } from "../flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
@@ -55,6 +56,19 @@ export function retryCommand(): Command {
       const found = await connection.api.getEvaluation({ id });
       const evaluation = found.state === "running" ? found : await connection.api.retryEvaluation({ id });
       await conclude(connection, await follow(connection, evaluation), options);
+    }),
+  );
+}
+
+export function discardCommand(): Command {
+  const command = new Command("discard")
+    .description("delete a checkpoint's stored replies, so that they are bought anew")
+    .requiredOption("--model <name>")
+    .requiredOption("--checkpoint <name>");
+  return addPlaceFlags(command).action(({ model, checkpoint, ...place }: PlaceOptions & GetCheckpointRequest) =>
+    connected(place, async ({ api }) => {
+      const { replies } = await api.discardReplies({ model, checkpoint });
+      say(`Discarded ${counted(replies, "reply", "replies")}.`);
     }),
   );
 }

@@ -13,6 +13,7 @@ import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { ProgressBar } from "../terminal/progress.ts";
 import { renderReport } from "../terminal/report-view.ts";
 import { viewOptionsOf } from "../terminal/style.ts";
+import { describeUsage } from "../terminal/usage.ts";
 
 const REPORTS_FOLDER = "framegauge-reports";
 
@@ -35,7 +36,10 @@ export async function follow({ api, signal, workOn, flags }: Connection, started
   const bar = new ProgressBar(process.stderr);
   let latest = started;
   const watch = async (): Promise<void> => {
-    for await (latest of api.watchEvaluation({ id })) bar.update(latest);
+    for await (latest of api.watchEvaluation({ id })) {
+      bar.update(latest);
+      if (latest.paused) throw pausedAtCap(latest);
+    }
   };
   const showOutage = (error: unknown): void => bar.update({ ...latest, waitingFor: `the server: ${messageOf(error)}` });
   workOn(id);
@@ -48,6 +52,12 @@ export async function follow({ api, signal, workOn, flags }: Connection, started
   }
 }
 
+function pausedAtCap({ id, spendingCap }: Evaluation): Error {
+  return new Error(
+    `${id} has paused at its spending cap of ${spendingCap}. To go on, run it with a higher --spending-cap.`,
+  );
+}
+
 export async function conclude(
   { api, flags }: Connection,
   evaluation: Evaluation,
@@ -58,6 +68,8 @@ export async function conclude(
   if (options.json) printJson(report);
   else process.stdout.write(`\n${renderReport(report, viewOptionsOf(process.stdout))}\n`);
   printWarnings(report.warnings);
+  // The report does not depend on the gateway, so neither does its presentation.
+  say(await api.getUsage({ id }).then(describeUsage, (error) => `The usage cannot be read: ${messageOf(error)}`));
 
   const { page, table, format } = outputPaths(options, id);
   await writeOutput(page, await collect(api.renderReport({ id })));

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { enumWords, protoRoot } from "../../protos/schema.ts";
-import type { Context, Protocol } from "../../protos/types.ts";
+import type { Context, Price, Protocol } from "../../protos/types.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags.ts";
-import { collect, positiveNumber, wholeNumber } from "../option-parsers.ts";
+import { addPair, collect, positiveNumber, wholeNumber } from "../option-parsers.ts";
 
 export interface ServingOptions {
   endpoint?: string[];
@@ -12,6 +12,10 @@ export interface ServingOptions {
   concurrency?: number;
   timeout?: number;
   maxAttempts?: number;
+  outageTimeout?: number;
+  price?: Price;
+  header?: Record<string, string>;
+  headerEnv?: Record<string, string>;
 }
 
 export interface SettingsOptions {
@@ -32,6 +36,8 @@ export interface RunOptions extends ServingOptions, SettingsOptions, PlaceOption
   checkpoint?: string;
   step?: number;
   dryRun?: boolean;
+  spendingCap?: number;
+  skipPreflight?: boolean;
 }
 
 /** The platform checks each range, so that it is stated once. */
@@ -44,7 +50,11 @@ export function addRunFlags(command: Command): Command {
     .addOption(setting("--videos <dir>", "the folder that holds their videos").makeOptionMandatory());
   addServingFlags(command)
     .addOption(setting("--checkpoint <name>", "names these weights, so that their stored replies are reused"))
-    .addOption(setting("--step <n>", "the checkpoint's training step", count));
+    .addOption(setting("--step <n>", "the checkpoint's training step", count))
+    .addOption(
+      setting("--spending-cap <amount>", "pause once the calls have cost this much; needs --price", positiveNumber),
+    )
+    .option("--skip-preflight", "do not check that the server keeps every frame; the report says so");
   addSettingsFlags(command).option("--dry-run", "count the cost, and call no model");
   return addOutputFlags(addPlaceFlags(command));
 }
@@ -62,7 +72,13 @@ export function addServingFlags(command: Command): Command {
     )
     .addOption(setting("--concurrency <n>", "calls in flight (default: 8 for each endpoint)", count))
     .addOption(setting("--timeout <seconds>", "the deadline of one attempt (default: 600)", positiveNumber))
-    .addOption(setting("--max-attempts <n>", "attempts at a call before its trial fails (default: 4)", count));
+    .addOption(setting("--max-attempts <n>", "attempts at a call before its trial fails (default: 4)", count))
+    .addOption(
+      setting("--outage-timeout <seconds>", "how long to wait for a server that goes away (default: 900)", count),
+    )
+    .addOption(setting("--price <in,out[,cached]>", "what a million tokens cost", price))
+    .addOption(setting("--header <name=value>", "an extra header; repeat it for more", addPair))
+    .addOption(setting("--header-env <name=variable>", "an extra header whose value is a secret", addPair));
 }
 
 export function addSettingsFlags(command: Command): Command {
@@ -78,6 +94,16 @@ export function addSettingsFlags(command: Command): Command {
     .addOption(setting("--seed <n>", "decides every random draw (default: 0)", count))
     .addOption(setting("--settings <file>", "these settings and the prompts, as YAML or JSON; a flag wins over it"))
     .addOption(setting("--limit-clips <n>", "try this many clips first", count));
+}
+
+function price(text: string): Price {
+  const [input, output, cachedInput, ...more] = text
+    .split(",")
+    .map((part) => (part.trim() ? Number(part) : Number.NaN));
+  if (input === undefined || output === undefined || more.length > 0 || !(input + output + (cachedInput ?? 0) >= 0)) {
+    throw new InvalidArgumentError("Give the price of input, output and, if it differs, cached input: 2.5,10,1.25.");
+  }
+  return { input, output, cachedInput };
 }
 
 function frameSize(text: string): SettingsOptions["frameSize"] {

@@ -63,7 +63,9 @@ export function targetOf(options: ServingOptions): CheckEndpointsRequest {
     maxAttempts,
   } = options;
   if (!endpoints || !model) throw new FramegaugeError("invalid", "USAGE", "Give both --endpoint URL and --model NAME.");
-  const serving: Serving = { endpoints, servedModel, apiKeyEnv, concurrency, timeoutSeconds, maxAttempts };
+  const { outageTimeout: outageSeconds, price, header: headers = {}, headerEnv: headerEnvs = {} } = options;
+  const limits = { concurrency, timeoutSeconds, maxAttempts, outageSeconds };
+  const serving: Serving = { endpoints, servedModel, apiKeyEnv, ...limits, price, headers, headerEnvs };
   return { model: checkName("model", model), serving };
 }
 
@@ -90,16 +92,16 @@ async function checkInput(
   return { dataset: dataset as Dataset, estimate: estimate as Estimate };
 }
 
-function describeCost({ items, clips, conditions, trials, framesSent, largestTrialFrames }: Estimate): string {
+function describeCost({ items, clips, conditions, trials, framesSent, largestTrial }: Estimate): string {
   return (
     `${counted(items, "item")} on ${counted(clips, "clip")} × ${conditions.length} conditions = ` +
-    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrialFrames} in the largest.`
+    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.`
   );
 }
 
 async function startOrResume(
   { api }: Connection,
-  { checkpoint: named, step }: RunOptions,
+  { checkpoint: named, step, spendingCap, skipPreflight }: RunOptions,
   { model, serving }: CheckEndpointsRequest,
   dataset: Dataset,
   settings: Settings,
@@ -113,8 +115,11 @@ async function startOrResume(
   const unfinished = latest?.state === "running" || latest?.state === "failed" ? latest : undefined;
   const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
   await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving });
-  if (!unfinished) return api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings });
+  if (!unfinished)
+    return api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight });
 
-  say(`Resuming ${unfinished.id}.`);
-  return unfinished.state === "running" ? unfinished : api.retryEvaluation({ id: unfinished.id });
+  const { id } = unfinished;
+  say(`Resuming ${id}.`);
+  const capped = await api.setSpendingCap({ id, spendingCap });
+  return capped.state === "running" ? capped : api.retryEvaluation({ id, skipPreflight });
 }

@@ -9,6 +9,7 @@ import type {
   CallTarget,
   Checkpoint,
   CreateCheckpointRequest,
+  GetCheckpointRequest,
   ListCheckpointsRequest,
   ListCheckpointsResponse,
 } from "../../protos/types.ts";
@@ -55,6 +56,29 @@ export function createCheckpoint(store: ApiStore, team: string, request: CreateC
       .executeTakeFirstOrThrow();
     publish("checkpoint.moved", { target: toTarget(moved) });
     return toCheckpoint(moved);
+  });
+}
+
+/** Gives the checkpoint a new id, under which nothing is stored or recorded. Returns the old one. */
+export function retireCheckpointId(
+  store: ApiStore,
+  team: string,
+  { model, checkpoint }: GetCheckpointRequest,
+): Promise<string> {
+  return store.transaction(async (db) => {
+    const { id } = await findCheckpoint(db, team, model, checkpoint);
+    await db.updateTable("checkpoints").set({ id: mintId() }).where("id", "=", id).execute();
+    const running = await db
+      .selectFrom("evaluations")
+      .select("id")
+      .where((row) => row.and({ team, checkpointId: id, state: "running" }))
+      .executeTakeFirst();
+    if (!running) return id;
+    throw new FramegaugeError(
+      "precondition",
+      "CHECKPOINT_IN_USE",
+      `Evaluation ${running.id} is using these replies. Cancel it first.`,
+    );
   });
 }
 

@@ -6,7 +6,7 @@ import type { Holdups } from "../../platform/holdups.ts";
 import { pause } from "../../platform/waiting.ts";
 import type { Evaluation, ListEvaluationsRequest, ListEvaluationsResponse } from "../../protos/types.ts";
 import type { ApiTables, EvaluationRow } from "./tables.ts";
-import { waitingFor } from "./waiting-for.ts";
+import { isPaused, waitingFor } from "./waiting-for.ts";
 
 type Db = Kysely<ApiTables>;
 
@@ -75,6 +75,8 @@ export function toEvaluation(row: EvaluationRow, holdups: Holdups): Evaluation {
     waitingFor: reportReady ? undefined : waitingFor(row, holdups),
     failure: row.failure ?? undefined,
     reportReady,
+    spendingCap: row.spendingCap ?? undefined,
+    paused: isPaused(row),
     createTime: row.createTime.toISOString(),
     endTime: row.endTime?.toISOString(),
   };

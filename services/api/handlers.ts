@@ -3,11 +3,12 @@ import type { Caller, Methods } from "../../platform/rpc/contract.ts";
 import type { Platform } from "../../platform/service.ts";
 import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.ts";
 import type { ApiCaller } from "./caller.ts";
-import { createCheckpoint, findCheckpoint, listCheckpoints, toCheckpoint } from "./checkpoints.ts";
+import { createCheckpoint, findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "./checkpoints.ts";
 import { findEvaluation, listEvaluations, toEvaluation, watchEvaluation } from "./evaluations.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { createModel, getModel, listModels } from "./models.ts";
+import { setSpendingCap } from "./spending.ts";
 import type { ApiStore, EvaluationRow } from "./tables.ts";
 
 export type Handlers = Methods<FramegaugeService, ApiCaller>;
@@ -41,6 +42,11 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
     getCheckpoint: async ({ model, checkpoint }, { team }) =>
       toCheckpoint(await findCheckpoint(db, team, model, checkpoint)),
     listCheckpoints: (request, { team }) => listCheckpoints(db, team, request),
+    discardReplies: async (request, caller) =>
+      peers["inference-gateway"].discardReplies(
+        { checkpointId: await retireCheckpointId(store, caller.team, request) },
+        caller,
+      ),
     checkEndpoints: (request, caller) => peers["inference-gateway"].checkEndpoints(request, caller),
 
     estimateEvaluation: (request, caller) => peers["context-builder"].estimateEvaluation(request, caller),
@@ -53,7 +59,12 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
       return watchEvaluation(read, caller.signal, stopping);
     },
     cancelEvaluation: async ({ id }, { team }) => present(await cancelEvaluation(store, team, id)),
-    retryEvaluation: async ({ id }, caller) => present(await retryEvaluation(store, peers, id, caller)),
+    retryEvaluation: async (request, caller) => present(await retryEvaluation(store, peers, request, caller)),
+    setSpendingCap: async (request, { team }) => present(await setSpendingCap(store, team, request)),
+    async getUsage(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      return peers["inference-gateway"].getUsage(request, caller);
+    },
 
     async getReport(request, caller) {
       await findEvaluation(db, caller.team, request.id);

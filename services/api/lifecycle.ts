@@ -9,10 +9,16 @@ import type { Publish } from "../../platform/database/store.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Peers } from "../../platform/service.ts";
 import { VERSION } from "../../platform/version.ts";
-import type { CreateEvaluationRequest, EvaluationRequested, Failure } from "../../protos/types.ts";
+import type {
+  CreateEvaluationRequest,
+  EvaluationRequested,
+  Failure,
+  RetryEvaluationRequest,
+} from "../../protos/types.ts";
 import { type ApiCaller, mintId } from "./caller.ts";
 import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
 import { findEvaluation } from "./evaluations.ts";
+import { capOf, checkCap } from "./spending.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
 export async function startEvaluation(
@@ -24,13 +30,14 @@ export async function startEvaluation(
   const { team, mintedId = mintId() } = caller;
   const id = `ev-${mintedId}`;
   const checkpoint = await findCheckpoint(store.db, team, request.model, request.checkpoint);
+  checkCap(request.spendingCap, checkpoint);
   const {
     id: dataset,
     name,
     digest,
     warnings,
   } = await peers["context-builder"].getDataset({ id: request.dataset }, caller);
-  const { settings, trials } = await peers["context-builder"].estimateEvaluation(
+  const { settings, trials, largestTrial } = await peers["context-builder"].estimateEvaluation(
     { dataset, settings: request.settings },
     caller,
   );
@@ -46,7 +53,10 @@ export async function startEvaluation(
         checkpoint: checkpoint.name,
         dataset,
         datasetFacts: json({ name, digest, warnings }),
+        checkpointId: checkpoint.id,
         settings: json(settings),
+        largestTrial: json(largestTrial),
+        spendingCap: request.spendingCap,
         state: "running",
         revision: 1,
         trials,
@@ -57,7 +67,7 @@ export async function startEvaluation(
       .onConflict((conflict) => conflict.doNothing())
       .returningAll()
       .executeTakeFirst();
-    if (row) publish("evaluation.requested", requestFor(row, checkpoint));
+    if (row) publish("evaluation.requested", requestFor(row, checkpoint, request.skipPreflight));
     return row ?? findEvaluation(db, team, id);
   });
 }
@@ -65,7 +75,7 @@ export async function startEvaluation(
 export async function retryEvaluation(
   store: ApiStore,
   peers: Peers,
-  id: string,
+  { id, skipPreflight = false }: RetryEvaluationRequest,
   caller: Caller,
 ): Promise<EvaluationRow> {
   const { team } = caller;
@@ -75,6 +85,12 @@ export async function retryEvaluation(
     throw refusal("NOTHING_TO_RETRY", `No trial of evaluation ${id} failed, and a wrong answer is never retried.`);
   }
   const checkpoint = await findCheckpoint(store.db, team, ended.model, ended.checkpoint);
+  if (checkpoint.id !== ended.checkpointId) {
+    throw refusal(
+      "REPLIES_DISCARDED",
+      `The replies of "${checkpoint.name}" were discarded after ${id} ran. Start a new evaluation.`,
+    );
+  }
   await requireEndpoints(peers, checkpoint, caller);
   const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
 
@@ -88,13 +104,14 @@ export async function retryEvaluation(
         waits: json({}),
         failure: null,
         built: false,
+        pausedAtCap: null,
         reportReady: false,
         endTime: null,
       })
       .where((evaluation) => evaluation.and({ id, revision: ended.revision }))
       .returningAll()
       .executeTakeFirst();
-    if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint), answered });
+    if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), answered });
     return row ?? findEvaluation(db, team, id);
   });
 }
@@ -129,13 +146,16 @@ async function requireEndpoints(peers: Peers, { model, serving }: CheckpointRow,
   refuseProblems("ENDPOINT_UNUSABLE", "the checkpoint's endpoints", problems);
 }
 
-function requestFor(row: EvaluationRow, checkpoint: CheckpointRow): EvaluationRequested {
+function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
   const { team, id, revision, model, dataset, datasetFacts, settings } = row;
   return {
     evaluation: { team, id, revision },
     dataset,
     settings,
     target: toTarget(checkpoint),
+    largestTrial: row.largestTrial,
+    skipPreflight,
+    cap: capOf(row),
     warnings: datasetFacts.warnings,
     provenance: {
       evaluation: id,

@@ -42,6 +42,8 @@ export function followProgress(store: ApiStore): EventHandlers {
         return isLatest && { waits: json({ ...waits, [service]: wait }) };
       }),
     "evaluation.built": ({ evaluation }) => update(evaluation, () => ({ built: true })),
+    "evaluation.paused": ({ evaluation, capVersion }) =>
+      update(evaluation, (row) => capVersion === row.capVersion && { pausedAtCap: capVersion }),
     "evaluation.failed": ({ evaluation, cause }) =>
       whileOpen(
         evaluation,

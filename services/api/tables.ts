@@ -2,7 +2,16 @@ import type { Generated, Selectable } from "kysely";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
-import type { Dataset, EvaluationState, Failure, OutcomeCounts, Role, Serving, Settings } from "../../protos/types.ts";
+import type {
+  Dataset,
+  EvaluationState,
+  Failure,
+  OutcomeCounts,
+  Role,
+  Serving,
+  Settings,
+  TrialShape,
+} from "../../protos/types.ts";
 
 /** By service: its latest word on what holds an evaluation up. */
 export type Waits = Record<string, { waitingFor?: string; unixMilliseconds: number }>;
@@ -34,7 +43,14 @@ export interface ApiTables {
     checkpoint: string;
     dataset: string;
     datasetFacts: Json<Pick<Dataset, "name" | "digest" | "warnings">>;
+    /** The id that its checkpoint's replies were stored under. */
+    checkpointId: string;
     settings: Json<Settings>;
+    largestTrial: Json<TrialShape>;
+    spendingCap: number | null;
+    capVersion: Generated<number>;
+    /** The version of the cap at which the gateway has paused this revision. */
+    pausedAtCap: number | null;
     state: EvaluationState;
     revision: number;
     trials: number;
@@ -91,7 +107,12 @@ export const MIGRATIONS: Migrations = {
       checkpoint text not null,
       dataset text not null,
       dataset_facts json not null,
+      checkpoint_id text not null,
       settings json not null,
+      largest_trial json not null,
+      spending_cap double precision,
+      cap_version integer not null default 1,
+      paused_at_cap integer,
       state text not null,
       revision integer not null,
       trials integer not null,

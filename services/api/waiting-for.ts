@@ -4,8 +4,13 @@ import type { Holdups } from "../../platform/holdups.ts";
 import type { PeerName } from "../../platform/service.ts";
 import type { EvaluationRow } from "./tables.ts";
 
+export function isPaused({ state, pausedAtCap, capVersion }: EvaluationRow): boolean {
+  return state === "running" && pausedAtCap === capVersion;
+}
+
 /** What an evaluation that has no report yet is waiting for, in words: its obstacles, or else its next step. */
 export function waitingFor(row: EvaluationRow, { busStalled, parked, unreadyServices }: Holdups): string {
+  if (isPaused(row)) return `a spending cap above ${row.spendingCap}`;
   const { id, state, waits, built } = row;
   const needsReplies = state === "running" && totalOutcomes(row.outcomes) < row.trials;
   const needed: Record<PeerName, boolean> = {

@@ -3,7 +3,7 @@ import { paginate } from "../../core/collections.ts";
 import { clipName } from "../../core/item.ts";
 import type { Plan, TrialGroup } from "../../core/plan.ts";
 import { planPosition } from "../../core/position/plan.ts";
-import { resolveSettings } from "../../core/settings.ts";
+import { generationOf, resolveSettings } from "../../core/settings.ts";
 import { holdsTrial, trialNumber } from "../../core/trial-set.ts";
 import type { Blobs } from "../../platform/blobs/blobs.ts";
 import type { Publish } from "../../platform/database/store.ts";
@@ -130,7 +130,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     evaluation,
     target,
     recipient: "scorer",
-    generation: { maxTokens: settings.maxTokens, temperature: 0 },
+    generation: generationOf(settings),
   } as const;
 
   let { groupsDone, batchesDone } = build;

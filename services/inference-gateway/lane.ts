@@ -1,16 +1,25 @@
 import { paginate } from "../../core/collections.ts";
-import { type ResolvedServing, resolveServing } from "../../core/serving.ts";
-import type { Log } from "../../platform/log.ts";
+import { resolveServing } from "../../core/serving.ts";
 import { outlastOutage } from "../../platform/outages.ts";
-import { withAnySignal } from "../../platform/waiting.ts";
 import type { Job } from "../../platform/work/dispatcher.ts";
 import { publishWaiting } from "../../platform/work/faults.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
-import type { CallTarget, EvaluationRevision } from "../../protos/types.ts";
-import { type ModelAccess, ModelCaller } from "./model-caller.ts";
-import { closeBatches, currentTarget, nextBatches, waitingEvaluations } from "./queue.ts";
-import { type ReplyStore, replyKeys } from "./replies.ts";
-import { Schedule, sameRevision, type Turn } from "./schedule.ts";
+import type { CallTarget } from "../../protos/types.ts";
+import { Account, type AccountTools } from "./account.ts";
+import type { Connect } from "./endpoint-check.ts";
+import {
+  closeBatches,
+  currentTarget,
+  nextBatches,
+  pauseEvaluation,
+  recordClearance,
+  stopEvaluation,
+  type WaitingEvaluation,
+  waitingEvaluations,
+} from "./queue.ts";
+import { replyKeys } from "./replies.ts";
+import { FatalFault, ReplicaPool } from "./routing/pool.ts";
+import { Schedule, sameRevision } from "./schedule.ts";
 import type { GatewayStore } from "./tables.ts";
 
 export const SERVICE = "inference-gateway";
@@ -19,12 +28,12 @@ export const SERVICE = "inference-gateway";
 const PUBLISH_MS = 250;
 /** Batches in memory for each slot: one at work and one ready, so that a free slot never waits for the database. */
 const BATCHES_PER_SLOT = 2;
+const PREFLIGHT = "the preflight checks of the model server";
 
-export interface LaneTools extends ModelAccess {
+export interface LaneTools extends AccountTools {
   store: GatewayStore;
-  replies: ReplyStore;
+  connect: Connect;
   worksOn(evaluation: string): boolean;
-  log: Log;
 }
 
 /**
@@ -35,9 +44,10 @@ export class Lane {
   readonly #tools: LaneTools;
   readonly #job: Job;
   readonly #schedule = new Schedule();
-  readonly #inFlight = new Set<Promise<void>>();
-  #server: { target: CallTarget; serving: ResolvedServing; caller: ModelCaller } | undefined;
-  #evaluations: EvaluationRevision[] = [];
+  readonly #accounts = new Map<string, Account>();
+  readonly #tasks = new Set<Promise<void>>();
+  #servers: { target: CallTarget; pool: ReplicaPool } | undefined;
+  #slotsTaken = 0;
   #publishedAt = 0;
   #fault: { error: unknown } | undefined;
 
@@ -54,105 +64,167 @@ export class Lane {
   async run(): Promise<void> {
     try {
       while (!this.#halted) {
-        await this.#publish();
-        await this.#refill();
-        if (this.#schedule.isEmpty) break;
+        await outlastOutage(() => this.#turnOver(), this.#job.draining);
+        if (this.#accounts.size === 0) break;
         this.#fillSlots();
         await this.#job.bell.wait(PUBLISH_MS);
       }
     } catch (error) {
       this.#fault ??= { error };
     }
-    // Replies that are on their way have been paid for.
-    while (this.#inFlight.size > 0) await Promise.race(this.#inFlight);
+    // Calls that wait for a server end here, while replies that are on their way have been paid for.
+    if (this.#fault) this.#servers?.pool.close();
+    while (this.#tasks.size > 0) await Promise.race(this.#tasks);
+    this.#servers?.pool.close();
     if (this.#fault) throw this.#fault.error;
     await this.#publish();
   }
 
-  async #refill(): Promise<void> {
-    const { store, replies, worksOn } = this.#tools;
-    const target = await currentTarget(store.db, this.#job.id);
-    if (this.#server?.target.version !== target.version) {
-      const serving = resolveServing(target.serving);
-      this.#server = { target, serving, caller: new ModelCaller(target.team, serving, this.#tools) };
-    }
+  async #turnOver(): Promise<void> {
+    const { store, worksOn } = this.#tools;
+    await this.#publish();
+    const servers = await this.#followTarget();
     const waiting = (await waitingEvaluations(store.db, this.#job.id)).filter(({ id }) => worksOn(id));
-    this.#schedule.keepOnly(waiting);
-    await this.#greet(waiting);
-
-    for (const evaluation of waiting) {
-      const open = this.#schedule.openBatches(evaluation).map(({ event }) => event.number);
-      const room = this.#server.serving.concurrency * BATCHES_PER_SLOT - open.length;
-      if (room <= 0) continue;
-      const batches = (await nextBatches(store.db, evaluation, open, room)).map((event) => {
-        const keys = replyKeys(event, target);
-        return { keys, admit: this.#schedule.open(event, keys) };
-      });
-      if (batches.length === 0) continue;
-      const stored = await replies.find(batches.flatMap(({ keys }) => keys));
-      for (const { admit } of batches) admit(stored);
+    this.#keepAccounts(waiting);
+    for (const account of this.#accounts.values()) {
+      if (account.clearance) await this.#loadBatches(account, account.clearance.server.profile, servers);
+      else if (account.busy === 0 && account.maySpend) this.#preflight(account, servers.pool);
     }
     if (this.#schedule.hasFinishedBatch) this.#job.bell.ring();
   }
 
-  /** Withdraws what an earlier holder of the lane may have said was holding these evaluations up. */
-  async #greet(waiting: EvaluationRevision[]): Promise<void> {
-    const fresh = waiting.filter((one) => !this.#evaluations.some((known) => sameRevision(known, one)));
-    this.#evaluations = waiting;
-    if (fresh.length === 0) return;
-    await this.#tools.store.transaction(async (_db, publish) => {
-      for (const evaluation of fresh) publishWaiting(publish, SERVICE, evaluation);
-    }, this.#job.lease);
+  async #followTarget(): Promise<{ target: CallTarget; pool: ReplicaPool }> {
+    const { target, identity } = await currentTarget(this.#tools.store.db, this.#job.id);
+    if (this.#servers?.target.version !== target.version) {
+      const serving = resolveServing(target.serving);
+      const pool = new ReplicaPool(this.#tools.connect(target.team, serving), serving, identity ?? undefined);
+      this.#servers?.pool.close();
+      this.#servers = { target, pool };
+      void pool.open();
+    }
+    return this.#servers;
+  }
+
+  #keepAccounts(waiting: WaitingEvaluation[]): void {
+    this.#schedule.keepOnly(waiting);
+    for (const [id, { evaluation, closed }] of this.#accounts) {
+      if (waiting.some((record) => sameRevision(record, evaluation))) continue;
+      closed.abort();
+      this.#accounts.delete(id);
+    }
+    for (const record of waiting) {
+      const account = this.#accounts.get(record.id) ?? new Account(record, this.#tools, this.#job);
+      account.record = record;
+      this.#accounts.set(record.id, account);
+    }
+  }
+
+  async #loadBatches(
+    { evaluation }: Account,
+    profile: string,
+    { target, pool }: { target: CallTarget; pool: ReplicaPool },
+  ): Promise<void> {
+    const { store, replies } = this.#tools;
+    const open = this.#schedule.openBatches(evaluation).map(({ event }) => event.number);
+    const room = pool.serving.concurrency * BATCHES_PER_SLOT - open.length;
+    const batches = (room > 0 ? await nextBatches(store.db, evaluation, open, room) : []).map((event) => {
+      const keys = replyKeys(event, target, profile);
+      return { keys, admit: this.#schedule.open(event, keys) };
+    });
+    if (batches.length === 0) return;
+    const stored = await outlastOutage(() => replies.find(batches.flatMap(({ keys }) => keys)), this.#job.draining);
+    for (const { admit } of batches) admit(stored);
+  }
+
+  #preflight(account: Account, pool: ReplicaPool): void {
+    const { store } = this.#tools;
+    this.#start(account, [pool.closed, account.closed.signal], async () => {
+      const clearance = await account.preflight(pool);
+      await store.transaction((db) => recordClearance(db, account.record, clearance), this.#job.lease);
+      account.clearance = clearance;
+      this.#job.bell.ring();
+    });
   }
 
   #fillSlots(): void {
-    while (this.#server && !this.#halted && this.#inFlight.size < this.#server.serving.concurrency) {
-      const turn = this.#schedule.next();
+    const pool = this.#servers?.pool;
+    while (pool && !this.#halted && this.#slotsTaken < pool.serving.concurrency) {
+      const turn = this.#schedule.next((id) => this.#accounts.get(id)?.maySpend ?? false);
       if (!turn) return;
-      const call: Promise<void> = this.#buy(turn, this.#server.target, this.#server.caller)
-        .catch((error: unknown) => {
-          if (!turn.purchase.unwanted.signal.aborted && !this.#job.draining.aborted) this.#fault ??= { error };
-        })
-        .finally(() => {
-          this.#inFlight.delete(call);
-          this.#fillSlots();
-          if (this.#halted || this.#schedule.hasFinishedBatch) this.#job.bell.ring();
-        });
-      this.#inFlight.add(call);
-    }
-  }
-
-  /** The slot stays taken until the reply is committed, so a crash repeats no more calls than there are slots. */
-  async #buy(turn: Turn, target: CallTarget, caller: ModelCaller): Promise<void> {
-    const { lease, draining, aborted } = this.#job;
-    const { evaluation } = turn.batch.event;
-    const beforeAttempt = async (): Promise<void> => {
-      draining.throwIfAborted();
-      await outlastOutage(lease.confirm, draining);
-    };
-    const result = await withAnySignal([turn.purchase.unwanted.signal, aborted], (signal) =>
-      caller.call(turn, beforeAttempt, signal),
-    );
-    if ("reply" in result) {
-      await outlastOutage(() => this.#tools.replies.save(turn.purchase.key, target, result.reply), aborted);
-    } else {
-      this.#tools.log.warn({ evaluation: evaluation.id, failure: result.failure }, "a call failed");
-    }
-    this.#schedule.finish(turn, result);
-  }
-
-  async #publish(): Promise<void> {
-    const due = this.#halted || this.#schedule.hasFinishedBatch || performance.now() - this.#publishedAt >= PUBLISH_MS;
-    const harvests = due ? this.#schedule.harvest() : [];
-    if (harvests.length === 0) return;
-    this.#publishedAt = performance.now();
-    await this.#tools.store.transaction(async (db, publish) => {
-      for (const { evaluation, recipient, answers, finished } of harvests) {
-        await closeBatches(db, evaluation, finished);
-        for (const page of paginate(answers, EVENT_PAGE_BYTES, eventBytes)) {
-          publish("calls.answered", { evaluation, recipient, answers: page });
+      const account = this.#accounts.get(turn.batch.event.evaluation.id) as Account;
+      this.#takeSlots(1);
+      this.#start(account, [pool.closed, turn.purchase.unwanted.signal], async () => {
+        try {
+          this.#schedule.finish(turn, await account.buy(turn, pool));
+        } catch (error) {
+          this.#schedule.giveBack(turn);
+          throw error;
+        } finally {
+          this.#takeSlots(-1);
         }
-      }
-    }, this.#job.lease);
+      });
+    }
+  }
+
+  #takeSlots(count: number): void {
+    this.#slotsTaken += count;
+    this.#tools.metrics.callsInFlight.inc(count);
+  }
+
+  /** Runs work beside the lane's loop. An error is no fault once one of the signals has called the work off. */
+  #start(account: Account, calledOff: AbortSignal[], work: () => Promise<void>): void {
+    account.busy += 1;
+    const task: Promise<void> = work()
+      .catch((error: unknown) => {
+        if ([...calledOff, this.#job.draining].some(({ aborted }) => aborted)) return;
+        if (error instanceof FatalFault) account.failure ??= { reason: error.reason, message: error.message };
+        else this.#fault ??= { error };
+      })
+      .finally(() => {
+        account.busy -= 1;
+        this.#tasks.delete(task);
+        this.#fillSlots();
+        if (this.#halted || !account.maySpend || this.#schedule.hasFinishedBatch) this.#job.bell.ring();
+      });
+    this.#tasks.add(task);
+  }
+
+  /** Tells the other services what has happened since the last time: answers, holdups, pauses and fatal faults. */
+  async #publish(): Promise<void> {
+    const accounts = [...this.#accounts.values()];
+    const ended = accounts.filter((account) => account.failure || (account.isAtCap && account.busy === 0));
+    const urgent = this.#halted || ended.length > 0 || this.#schedule.hasFinishedBatch;
+    if (!urgent && performance.now() - this.#publishedAt < PUBLISH_MS) return;
+    this.#publishedAt = performance.now();
+    const harvests = this.#schedule.harvest();
+    const holdups = accounts
+      .map((account) => ({
+        account,
+        holdup: this.#servers?.pool.holdup ?? (account.clearance ? undefined : PREFLIGHT),
+      }))
+      .filter(({ account, holdup }) => holdup !== account.announced);
+    if (harvests.length + ended.length + holdups.length === 0) return;
+
+    const commit = (): Promise<void> =>
+      this.#tools.store.transaction(async (db, publish) => {
+        for (const { evaluation, recipient, answers, finished } of harvests) {
+          const { warnings = [], server } = this.#accounts.get(evaluation.id)?.clearance ?? {};
+          await closeBatches(db, evaluation, finished);
+          for (const page of paginate(answers, EVENT_PAGE_BYTES, eventBytes)) {
+            publish("calls.answered", { evaluation, recipient, answers: page, warnings, server });
+          }
+        }
+        for (const { account, holdup } of holdups) publishWaiting(publish, SERVICE, account.evaluation, holdup);
+        for (const { evaluation, failure, record } of ended) {
+          if (failure) {
+            await stopEvaluation(db, evaluation);
+            publish("evaluation.failed", { evaluation, cause: failure });
+          } else if (await pauseEvaluation(db, record)) {
+            publish("evaluation.paused", { evaluation, capVersion: record.capVersion });
+          }
+        }
+      }, this.#job.lease);
+    await outlastOutage(commit, this.#job.aborted);
+    for (const { account, holdup } of holdups) account.announced = holdup;
   }
 }

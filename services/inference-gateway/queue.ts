@@ -1,9 +1,17 @@
 // The durable queue: batches wait here, by checkpoint, until each of their calls is answered.
-import { type Kysely, sql } from "kysely";
+import { type Kysely, type NotNull, sql } from "kysely";
+import { generationOf, resolveSettings } from "../../core/settings.ts";
 import { json } from "../../platform/database/database.ts";
 import { decode, encode } from "../../protos/codec.ts";
-import type { CallsRequested, CallTarget, EvaluationRevision } from "../../protos/types.ts";
-import type { GatewayStore, GatewayTables } from "./tables.ts";
+import type {
+  CallsRequested,
+  CallTarget,
+  EvaluationRequested,
+  EvaluationRevision,
+  ServerIdentity,
+  SpendingCap,
+} from "../../protos/types.ts";
+import type { Clearance, GatewayStore, GatewayTables, Terms } from "./tables.ts";
 
 type Db = Kysely<GatewayTables>;
 
@@ -21,8 +29,36 @@ export function enqueue(store: GatewayStore, event: CallsRequested): Promise<voi
   });
 }
 
-export async function stopEvaluation(store: GatewayStore, evaluation: EvaluationRevision): Promise<void> {
-  await store.transaction((db) => advance(db, evaluation, true));
+export function recordRequest(store: GatewayStore, event: EvaluationRequested): Promise<void> {
+  const { evaluation, settings, largestTrial, skipPreflight, cap } = event;
+  const terms = json({ largestTrial, skipPreflight, generation: generationOf(resolveSettings(settings)) });
+  return store.transaction(async (db) => {
+    await recordCap(db, evaluation, cap);
+    await db
+      .updateTable("evaluations")
+      .set({ terms })
+      .where((row) => row.and({ id: evaluation.id, revision: evaluation.revision }))
+      .execute();
+  });
+}
+
+export async function recordCap(
+  db: Db,
+  evaluation: EvaluationRevision,
+  { amount, version }: SpendingCap,
+): Promise<void> {
+  await advance(db, evaluation, false);
+  const cap = { spendingCap: amount ?? null, capVersion: version, paused: false };
+  await db
+    .updateTable("evaluations")
+    .set(cap)
+    .where("id", "=", evaluation.id)
+    .where("capVersion", "<", version)
+    .execute();
+}
+
+export async function stopEvaluation(db: Db, evaluation: EvaluationRevision): Promise<void> {
+  await advance(db, evaluation, true);
 }
 
 /** Takes note of a revision, drops the batches that it ends, and says whether its own calls are still wanted. */
@@ -34,7 +70,7 @@ async function advance(db: Db, { id, team, revision }: EvaluationRevision, stopp
     .onConflict((conflict) =>
       conflict
         .column("id")
-        .doUpdateSet({ revision, stopped })
+        .doUpdateSet({ revision, stopped, terms: null, clearance: null, paused: false })
         .where("evaluations.revision", stopped ? "<=" : "<", revision),
     )
     .returning("id")
@@ -62,23 +98,53 @@ export async function recordTarget(db: Db, target: CallTarget): Promise<void> {
     .execute();
 }
 
-export async function currentTarget(db: Db, checkpoint: string): Promise<CallTarget> {
-  const query = db.selectFrom("targets").select("target").where("checkpoint", "=", checkpoint);
-  return (await query.executeTakeFirstOrThrow()).target;
+export function currentTarget(
+  db: Db,
+  checkpoint: string,
+): Promise<{ target: CallTarget; identity: ServerIdentity | null }> {
+  return db
+    .selectFrom("targets")
+    .select(["target", "identity"])
+    .where("checkpoint", "=", checkpoint)
+    .executeTakeFirstOrThrow();
 }
 
-/** The evaluations that have batches waiting, for one checkpoint or for all. */
-export function waitingEvaluations(
-  db: Db,
-  checkpoint?: string,
-): Promise<(EvaluationRevision & { checkpoint: string })[]> {
-  return db
+export interface WaitingEvaluation extends EvaluationRevision {
+  checkpoint: string;
+  terms: Terms;
+  clearance: Clearance | null;
+  spendingCap: number | null;
+  capVersion: number;
+  /** So far. */
+  cost: number | null;
+}
+
+/** The evaluations whose batches can be worked on, for one checkpoint or for all. */
+export function waitingEvaluations(db: Db, checkpoint?: string): Promise<WaitingEvaluation[]> {
+  const open = db
     .selectFrom("batches")
-    .innerJoin("evaluations", "evaluations.id", "batches.evaluation")
-    .select(["id", "team", "batches.revision", "checkpoint"])
+    .select(["evaluation", "checkpoint"])
     .distinct()
     .where("payload", "is not", null)
-    .$if(checkpoint !== undefined, (query) => query.where("checkpoint", "=", checkpoint as string))
+    .$if(checkpoint !== undefined, (query) => query.where("checkpoint", "=", checkpoint as string));
+  return db
+    .selectFrom(open.as("open"))
+    .innerJoin("evaluations", "evaluations.id", "open.evaluation")
+    .leftJoin("usage", "usage.evaluation", "open.evaluation")
+    .select([
+      "id",
+      "evaluations.team",
+      "revision",
+      "checkpoint",
+      "terms",
+      "clearance",
+      "spendingCap",
+      "capVersion",
+      "cost",
+    ])
+    .where("terms", "is not", null)
+    .where("paused", "=", false)
+    .$narrowType<{ terms: NotNull }>()
     .execute();
 }
 
@@ -107,4 +173,32 @@ export async function closeBatches(db: Db, { id, revision }: EvaluationRevision,
     .set({ payload: null })
     .where((row) => row.and({ evaluation: id, revision }));
   await own.where("number", "in", numbers).execute();
+}
+
+/** The first identity that passes a preflight is the checkpoint's for good. */
+export async function recordClearance(
+  db: Db,
+  { id, revision, checkpoint }: WaitingEvaluation,
+  clearance: Clearance,
+): Promise<void> {
+  await db
+    .updateTable("evaluations")
+    .set({ clearance: json(clearance) })
+    .where((row) => row.and({ id, revision }))
+    .execute();
+  const unidentified = db.updateTable("targets").where("checkpoint", "=", checkpoint).where("identity", "is", null);
+  await unidentified.set({ identity: json(clearance.server) }).execute();
+}
+
+/** False when the cap has changed meanwhile, or the evaluation has no calls left to hold back. */
+export async function pauseEvaluation(db: Db, { id, revision, capVersion }: WaitingEvaluation): Promise<boolean> {
+  const open = db.selectFrom("batches").select("number").where("evaluation", "=", id).where("payload", "is not", null);
+  const paused = await db
+    .updateTable("evaluations")
+    .set({ paused: true })
+    .where((row) => row.and({ id, revision, capVersion }))
+    .where((row) => row.exists(open))
+    .returning("id")
+    .executeTakeFirst();
+  return paused !== undefined;
 }

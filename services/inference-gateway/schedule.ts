@@ -1,5 +1,13 @@
 import { at, groupBy } from "../../core/collections.ts";
-import type { Answer, CallsRequested, EvaluationRevision, Message, Recipient, Reply } from "../../protos/types.ts";
+import type {
+  Answer,
+  Call,
+  CallsRequested,
+  EvaluationRevision,
+  Message,
+  Recipient,
+  Reply,
+} from "../../protos/types.ts";
 
 export type CallResult = { reply: Reply } | { failure: string };
 
@@ -53,10 +61,6 @@ export class Schedule {
   readonly #lastTurns = new Map<string, number>();
   #turns = 0;
 
-  get isEmpty(): boolean {
-    return this.#batches.length === 0;
-  }
-
   get hasFinishedBatch(): boolean {
     return this.#batches.some(({ unsettled }) => unsettled === 0);
   }
@@ -92,12 +96,12 @@ export class Schedule {
    * Evaluations take turns. Within one, the oldest batch with no call in flight goes next, so that each call finds
    * the prefix that the one before it left. Only when every batch is busy does one get a second call.
    */
-  next(): Turn | undefined {
+  next(maySpend: (evaluation: string) => boolean): Turn | undefined {
     let best: OpenBatch | undefined;
     const lastTurn = ({ event }: OpenBatch): number => this.#lastTurns.get(event.evaluation.id) ?? 0;
     for (const batch of this.#batches) {
       while (batch.unstarted[0]?.purchase.started) batch.unstarted.shift();
-      if (batch.unstarted.length === 0) continue;
+      if (batch.unstarted.length === 0 || !maySpend(batch.event.evaluation.id)) continue;
       if (!best || (lastTurn(batch) - lastTurn(best) || batch.inFlight - best.inFlight) < 0) best = batch;
     }
     const wanted = best?.unstarted.shift();
@@ -111,6 +115,16 @@ export class Schedule {
   finish({ batch, purchase }: Turn, result: CallResult): void {
     batch.inFlight -= 1;
     this.#settle(purchase, result);
+  }
+
+  /** Gives a call back unanswered, for any other batch that wants its reply. */
+  giveBack({ batch, purchase }: Turn): void {
+    batch.inFlight -= 1;
+    purchase.started = false;
+    for (const { batch: buyer, callId } of purchase.buyers) {
+      const { messages } = buyer.event.calls.find(({ id }) => id === callId) as Call;
+      buyer.unstarted.unshift({ purchase, messages });
+    }
   }
 
   #settle(purchase: Purchase, result: CallResult): void {

@@ -1,28 +1,60 @@
 import { FramegaugeError } from "../../core/errors.ts";
+import type { ResolvedServing } from "../../core/serving.ts";
 import { DEFAULT_TEAM } from "../../platform/service.ts";
 
 /** Used for the default team's checkpoints that name no variable of their own. */
 export const DEFAULT_KEY_VARIABLE = "FRAMEGAUGE_MODEL_API_KEY";
 
-/** The API key that a checkpoint's `apiKeyEnv` stands for. Only names are ever stored. */
-export type Secrets = (team: string, variable: string | undefined) => string | undefined;
+/** Shorter values, such as vLLM's customary "EMPTY", protect nothing and could be part of an honest answer. */
+const SHORTEST_REDACTED = 6;
+
+/** The values behind a checkpoint's references. They live in the gateway's memory alone. */
+export interface Credentials {
+  apiKey?: string;
+  /** The checkpoint's extra headers, plain and secret. */
+  headers: Record<string, string>;
+  /** Takes the secrets out of what a server sends back, since servers echo their input. */
+  redact(text: string): string;
+}
+
+export type Secrets = (team: string, serving: ResolvedServing) => Credentials;
 
 /** A caller chooses both the variable and where it is sent, so the operator says which ones each team may name. */
 export function environmentSecrets(
   environment: Record<string, string | undefined>,
   mayUse: (team: string, variable: string) => boolean,
 ): Secrets {
-  return (team, variable = team === DEFAULT_TEAM ? DEFAULT_KEY_VARIABLE : undefined) => {
-    if (variable === undefined) return undefined;
-    const isDefault = team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE;
-    if (!isDefault && !mayUse(team, variable)) {
+  function read(team: string, variable: string): string {
+    if (!(team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE) && !mayUse(team, variable)) {
       throw unusable(`the server's operator has not listed ${team}:${variable} in FRAMEGAUGE_SECRETS`);
     }
-    const key = environment[variable]?.trim();
-    if (!key && !isDefault) throw unusable(`the variable ${variable} is not set where the gateway runs`);
-    if (key && !/^[\x20-\x7e]+$/.test(key)) throw unusable(`${variable} holds characters that no HTTP header can`);
-    return key || undefined;
+    const value = environment[variable]?.trim();
+    if (!value) throw unusable(`the variable ${variable} is not set where the gateway runs`);
+    if (!/^[\x20-\x7e]+$/.test(value)) throw unusable(`${variable} holds characters that no HTTP header can`);
+    return value;
+  }
+
+  return (team, { apiKeyEnv, headers, headerEnvs }) => {
+    const hasDefault = team === DEFAULT_TEAM && environment[DEFAULT_KEY_VARIABLE]?.trim();
+    const keyVariable = apiKeyEnv ?? (hasDefault ? DEFAULT_KEY_VARIABLE : undefined);
+    const apiKey = keyVariable && read(team, keyVariable);
+    const secretHeaders = Object.entries(headerEnvs).map(([name, variable]) => [name, read(team, variable)] as const);
+    const spellings = [apiKey ?? "", ...secretHeaders.map(([, value]) => value)]
+      .flatMap(spellingsOf)
+      .filter((spelling) => spelling.length >= SHORTEST_REDACTED);
+    return {
+      apiKey,
+      headers: { ...headers, ...Object.fromEntries(secretHeaders) },
+      redact: (text) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "[secret]"), text),
+    };
   };
+}
+
+/** As it is, without its scheme, and as JSON and URLs write it. */
+function spellingsOf(value: string): string[] {
+  const secret = value.replace(/^(bearer|basic) +/i, "");
+  const inJson = JSON.stringify(secret).slice(1, -1);
+  return [...new Set([inJson, inJson.replaceAll("/", "\\/"), secret, encodeURIComponent(secret)])];
 }
 
 function unusable(message: string): FramegaugeError {

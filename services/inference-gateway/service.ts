@@ -1,14 +1,17 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import type { Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
-import { checkEndpoints } from "./endpoint-check.ts";
+import { type Connect, checkEndpoints } from "./endpoint-check.ts";
 import { cacheEncodedFrames } from "./frame-cache.ts";
-import { HttpClient } from "./http-client.ts";
+import { GatewayMetrics } from "./gateway-metrics.ts";
 import { Lane, type LaneTools, SERVICE } from "./lane.ts";
-import { enqueue, recordTarget, stopEvaluation, waitingEvaluations } from "./queue.ts";
+import { enqueue, recordCap, recordRequest, recordTarget, stopEvaluation, waitingEvaluations } from "./queue.ts";
 import { ReplyStore } from "./replies.ts";
 import type { Secrets } from "./secrets.ts";
+import { connectServer } from "./servers/connect.ts";
+import { HttpClient } from "./servers/http-client.ts";
 import { type GatewayTables, MIGRATIONS } from "./tables.ts";
+import { getUsage } from "./usage.ts";
 
 /** A lane that waits on a dead model costs almost nothing, so there is room for many. */
 const LANES_AT_ONCE = 256;
@@ -22,18 +25,17 @@ export function createInferenceGateway(platform: Platform, { secrets }: GatewayO
   const { blobs, worksOn, log } = platform;
   const store = platform.store<GatewayTables>();
   const http = new HttpClient();
-  const tools = {
-    store,
-    http,
-    secrets,
-    worksOn,
-    log,
-    frames: cacheEncodedFrames(blobs),
-    replies: new ReplyStore(store),
+  const connect: Connect = (team, serving) => {
+    const credentials = secrets(team, serving);
+    return serving.endpoints.map((endpoint) => connectServer(http, endpoint, serving, credentials));
   };
+  const replies = new ReplyStore(store);
+  const metrics = new GatewayMetrics(platform.metrics, store);
 
   const methods: Peers["inference-gateway"] = {
-    checkEndpoints: (request, caller) => checkEndpoints(tools, request, caller),
+    checkEndpoints: (request, caller) => checkEndpoints(connect, request, caller),
+    getUsage: ({ id }, { team }) => getUsage(store.db, team, id),
+    discardReplies: async ({ checkpointId }, { team }) => ({ replies: await replies.discard(team, checkpointId) }),
   };
 
   return {
@@ -42,9 +44,11 @@ export function createInferenceGateway(platform: Platform, { secrets }: GatewayO
     events: {
       "calls.requested": (event) => enqueue(store, event),
       "checkpoint.moved": ({ target }) => recordTarget(store.db, target),
-      "evaluation.stopped": ({ evaluation }) => stopEvaluation(store, evaluation),
+      "evaluation.stopped": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
+      "evaluation.requested": (event) => recordRequest(store, event),
+      "evaluation.capped": ({ evaluation, cap }) => store.transaction((db) => recordCap(db, evaluation, cap)),
     },
-    workers: [laneWorker(tools)],
+    workers: [laneWorker({ store, connect, replies, metrics, worksOn, log, frames: cacheEncodedFrames(blobs) })],
     offer: ({ internal, admitServices }) => internal.add("InferenceGatewayService", methods, admitServices),
     close: () => http.close(),
   };

@@ -1,14 +1,61 @@
 import type { Generated } from "kysely";
-import type { Json } from "../../platform/database/database.ts";
+import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
-import type { CallTarget, Reply } from "../../protos/types.ts";
+import type {
+  CallTarget,
+  Generation,
+  Preflight,
+  Reply,
+  ServerIdentity,
+  TrialShape,
+  Warning,
+} from "../../protos/types.ts";
+
+export interface Terms {
+  largestTrial: TrialShape;
+  generation: Generation;
+  skipPreflight: boolean;
+}
+
+export interface Clearance {
+  server: ServerIdentity;
+  preflights: Preflight[];
+  /** For the report. */
+  warnings: Warning[];
+}
+
+export interface UsageRow {
+  team: string;
+  evaluation: string;
+  calls: number;
+  callsWithoutCounts: number;
+  promptTokens: number;
+  cachedTokens: number;
+  completionTokens: number;
+  seconds: number;
+  longestSeconds: number;
+  cost: number | null;
+}
 
 export interface GatewayTables {
-  /** Where each checkpoint is served now. */
-  targets: { checkpoint: string; version: number; target: Json<CallTarget> };
-  /** The latest revision of an evaluation that has asked for calls, and whether it is stopped. */
-  evaluations: { id: string; team: string; revision: number; stopped: boolean };
+  /** Where each checkpoint is served now, and what its servers first said that they serve. */
+  targets: { checkpoint: string; version: number; target: Json<CallTarget>; identity: NullableJson<ServerIdentity> };
+  /** The latest revision of each evaluation that the gateway has heard of. */
+  evaluations: {
+    id: string;
+    team: string;
+    revision: number;
+    stopped: boolean;
+    /** Null until the evaluation's request has come. Its calls wait for that. */
+    terms: NullableJson<Terms>;
+    /** Null until this revision has passed its preflight. */
+    clearance: NullableJson<Clearance>;
+    spendingCap: number | null;
+    capVersion: Generated<number>;
+    paused: Generated<boolean>;
+  };
+  usage: UsageRow;
   batches: {
     evaluation: string;
     revision: number;
@@ -24,12 +71,29 @@ export type GatewayStore = Store<GatewayTables>;
 
 export const MIGRATIONS: Migrations = {
   "001-queue-and-replies": [
-    "create table targets (checkpoint text primary key, version integer not null, target json not null)",
+    "create table targets (checkpoint text primary key, version integer not null, target json not null, identity json)",
     `create table evaluations (
       id text primary key,
       team text not null,
       revision integer not null,
-      stopped boolean not null
+      stopped boolean not null,
+      terms json,
+      clearance json,
+      spending_cap double precision,
+      cap_version integer not null default 0,
+      paused boolean not null default false
+    )`,
+    `create table usage (
+      team text not null,
+      evaluation text primary key,
+      calls integer not null,
+      calls_without_counts integer not null,
+      prompt_tokens bigint not null,
+      cached_tokens bigint not null,
+      completion_tokens bigint not null,
+      seconds double precision not null,
+      longest_seconds double precision not null,
+      cost double precision
     )`,
     `create table batches (
       evaluation text,

@@ -8,7 +8,14 @@ import { trialNumber } from "../../core/trial-set.ts";
 import type { EventHandlers } from "../../platform/bus/delivery.ts";
 import { anyOf, json } from "../../platform/database/database.ts";
 import { ROWS_PER_INSERT } from "../../platform/database/store.ts";
-import type { Answer, EvaluationPlanned, PlannedItem, TrialsFailed } from "../../protos/types.ts";
+import type {
+  Answer,
+  CallsAnswered,
+  EvaluationPlanned,
+  PlannedItem,
+  TrialsFailed,
+  Warning,
+} from "../../protos/types.ts";
 import { type Ledger, type ScorerTransaction, updateLedger } from "./ledger.ts";
 import type { ScorerStore, ScorerTables } from "./tables.ts";
 
@@ -19,9 +26,16 @@ interface KeyedAnswer {
 }
 
 export function intake(store: ScorerStore): EventHandlers {
-  const takeAnswers = ({ evaluation, answers }: TrialsFailed): Promise<void> =>
+  const takeAnswers = ({
+    evaluation,
+    answers,
+    warnings = [],
+    server,
+  }: TrialsFailed & Partial<CallsAnswered>): Promise<void> =>
     updateLedger(store, evaluation, async (ledger, current, db) => {
       if (!current) return;
+      ledger.server ??= server;
+      addWarnings(ledger, warnings);
       const keyed = answers.map(({ id, ...answer }) => ({ ...parseTrialId(id), answer }));
       await addAnswers(db, evaluation.id, ledger, keyed);
     });
@@ -40,15 +54,21 @@ export function intake(store: ScorerStore): EventHandlers {
         if (!current) return;
         ledger.built = true;
         ledger.versions = { ...versions, ...ledger.versions };
-        ledger.warnings.push(
-          ...warnings.filter(({ reason }) => !ledger.warnings.some((known) => known.reason === reason)),
-        );
+        addWarnings(ledger, warnings);
       }),
     "evaluation.stopped": ({ evaluation, cause }) =>
       updateLedger(store, evaluation, (ledger, current) => {
         if (current) ledger.stopped = cause;
       }),
   };
+}
+
+/** In a fixed order, so that the report does not depend on which event came first. */
+function addWarnings(ledger: Ledger, warnings: Warning[]): void {
+  const unheard = warnings.filter(({ message }) => !ledger.warnings.some((known) => known.message === message));
+  ledger.warnings = [...ledger.warnings, ...unheard].sort((a, b) =>
+    a.reason + a.message < b.reason + b.message ? -1 : 1,
+  );
 }
 
 async function addPlanPage(db: ScorerTransaction, ledger: Ledger, page: EvaluationPlanned): Promise<void> {

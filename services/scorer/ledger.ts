@@ -2,7 +2,15 @@ import type { Transaction } from "kysely";
 import { noOutcomes, totalOutcomes } from "../../core/results.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
-import type { EvaluationRevision, Failure, Lineage, OutcomeCounts, Provenance, Warning } from "../../protos/types.ts";
+import type {
+  EvaluationRevision,
+  Failure,
+  Lineage,
+  OutcomeCounts,
+  Provenance,
+  ServerIdentity,
+  Warning,
+} from "../../protos/types.ts";
 import type { ScorerStore, ScorerTables } from "./tables.ts";
 
 /** What the scorer has heard of an evaluation so far. Its events come in any order, so any part may be missing. */
@@ -15,6 +23,7 @@ export interface Ledger {
   warnings: Warning[];
   versions: Record<string, string>;
   calibration: boolean;
+  server?: ServerIdentity;
   /** These three are about the latest revision alone. */
   built?: true;
   stopped?: Failure;

@@ -65,7 +65,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
     kind: "trials",
     ...(await readResults(store.db, id)),
     conditions: ledger.plan?.conditions,
-    provenance: { ...provenance, revision, versions, calibration: ledger.calibration },
+    provenance: { ...provenance, revision, versions, calibration: ledger.calibration, server: ledger.server },
     warnings: [...(stop ? [stop] : []), ...request.warnings, ...ledger.warnings],
     stoppedEarly: stop !== undefined,
   };

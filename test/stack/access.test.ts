@@ -47,6 +47,7 @@ const REQUESTS = {
   createCheckpoint: () => ({ model: "anyones-model", name: "anyones-checkpoint", serving: serving() }),
   getCheckpoint: ({ model, checkpoint }) => ({ model, checkpoint }),
   listCheckpoints: ({ model }) => ({ model }),
+  discardReplies: ({ model, checkpoint }) => ({ model, checkpoint }),
   checkEndpoints: () => ({ model: "anyones-model", serving: serving() }),
   estimateEvaluation: ({ dataset }) => ({ dataset, settings: SMALL }),
   createEvaluation: ({ model, checkpoint, dataset }) => ({ model, checkpoint, dataset, settings: SMALL }),
@@ -55,6 +56,8 @@ const REQUESTS = {
   watchEvaluation: ({ evaluation }) => ({ id: evaluation }),
   cancelEvaluation: ({ stopped }) => ({ id: stopped }),
   retryEvaluation: ({ stopped }) => ({ id: stopped }),
+  setSpendingCap: ({ evaluation }) => ({ id: evaluation }),
+  getUsage: ({ evaluation }) => ({ id: evaluation }),
   getReport: ({ evaluation }) => ({ id: evaluation }),
   renderReport: ({ evaluation }) => ({ id: evaluation }),
   exportResults: ({ evaluation }) => ({ id: evaluation }),
@@ -129,6 +132,11 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
     expect(foreign.replace(minted, "")).toBe((await blueSees(unknown)).replace(minted, ""));
 
     if (method === "retryEvaluation") await ended(clients.connect(redKeys.read), { id: red.stopped });
+    if (method === "discardReplies") {
+      const api = clients.connect(redKeys.write);
+      for (const running of (await api.listEvaluations({ checkpoint: red.checkpoint })).evaluations)
+        await ended(api, running);
+    }
     const own = await call(redKeys[role], red);
     expect(own).toEqual({ response: expect.anything() });
     expect(own.response.problems ?? []).toEqual([]);

@@ -17,20 +17,40 @@ export function completion(content, choice = {}) {
 /**
  * A scripted OpenAI-compatible server that records what it is asked. `server.answer(call)` gives the reply's text,
  * or `{ status, headers, body }`, or undefined once it has dealt with `call.response` itself. Tests may replace it.
+ * What the gateway asks of its own accord goes to `server.answerCheck` and `server.checks` instead.
  */
-export async function startModelServer({ answer = byContent, model = "scripted", port = 0 } = {}) {
-  const server = { url: "", model, answer, calls: [], inFlight: 0, mostInFlight: 0, close };
+export async function startModelServer({
+  answer = byContent,
+  model = "scripted",
+  port = 0,
+  root = model,
+  keepAlive = true,
+} = {}) {
+  const server = {
+    url: "",
+    model,
+    root,
+    answer,
+    answerCheck: () => "OK",
+    calls: [],
+    checks: [],
+    inFlight: 0,
+    mostInFlight: 0,
+    close,
+  };
   const http = createServer(async (request, response) => {
+    response.shouldKeepAlive &&= keepAlive;
     const send = ({ status = 200, headers = {}, body }) =>
       response.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));
-    if (request.url === "/v1/models") return send({ body: { data: [{ id: server.model }] } });
+    if (request.url === "/v1/models") return send({ body: { data: [{ id: server.model, root: server.root }] } });
     if (request.url !== "/v1/chat/completions") return send({ status: 404, body: { detail: "Not Found" } });
     const raw = await text(request).catch(() => undefined);
     if (raw === undefined) return;
     const call = { ...readChat(JSON.parse(raw)), headers: request.headers, response };
-    server.calls.push(call);
+    const isCheck = call.prompt === "Hello";
+    (isCheck ? server.checks : server.calls).push(call);
     server.mostInFlight = Math.max(server.mostInFlight, ++server.inFlight);
-    const result = await server.answer(call);
+    const result = await (isCheck ? server.answerCheck(call) : server.answer(call));
     server.inFlight -= 1;
     if (result !== undefined) send(typeof result === "string" ? { body: completion(result) } : result);
   });

@@ -24,11 +24,11 @@ export const SMALL = { positions: 3, framesPerClip: 2, frameWidth: 64, frameHeig
 let checkpoints = 0;
 
 /** Posts a checkpoint, by default a new one, and starts its evaluation. */
-export async function startEvaluation(api, { dataset, server, settings = SMALL, serving = {}, ...names }) {
+export async function startEvaluation(api, { dataset, server, settings = SMALL, serving = {}, spendingCap, ...names }) {
   const { model = server.model, checkpoint = `checkpoint-${++checkpoints}`, step } = names;
   const served = { endpoints: [server.url], servedModel: server.model, ...serving };
   await api.createCheckpoint({ model, name: checkpoint, step, serving: served });
-  return api.createEvaluation({ model, checkpoint, dataset, settings });
+  return api.createEvaluation({ model, checkpoint, dataset, settings, spendingCap });
 }
 
 export async function ended(api, { id }) {

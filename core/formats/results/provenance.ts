@@ -16,6 +16,7 @@ const provenanceSchema = z.object({
   files: z.array(z.string()).default([]),
   versions: z.record(z.string(), z.string()).default({}),
   calibration: z.boolean().default(false),
+  server: z.object({ profile: z.string(), serves: z.string(), contextTokens: z.int32().optional() }).optional(),
 } satisfies Record<keyof Provenance, z.ZodType>);
 
 export function unknownProvenance(files: string[]): Provenance {

@@ -1,13 +1,8 @@
 // The OpenAI chat completions protocol, as vLLM, SGLang, llama.cpp and others speak it.
 import { z } from "zod";
-import { CALIBRATION_FINGERPRINT } from "../../core/calibration.ts";
-import type { Finish, Generation, Reply, Speaker } from "../../protos/types.ts";
-
-/** A message whose clips have become their frames, each in base64. */
-export interface LoadedMessage {
-  role: Speaker;
-  parts: (string | Buffer[])[];
-}
+import { CALIBRATION_FINGERPRINT } from "../../../core/calibration.ts";
+import type { Finish, Generation, Reply } from "../../../protos/types.ts";
+import type { LoadedMessage } from "./model-server.ts";
 
 const IMAGE_START = '{"type":"image_url","image_url":{"url":"data:image/jpeg;base64,';
 const IMAGE_END = '"}}';
@@ -16,10 +11,6 @@ export function apiUrl(endpoint: string, path: string): URL {
   const url = new URL(endpoint);
   url.pathname = url.pathname.replace(/\/*$/, path);
   return url;
-}
-
-export function authHeaders(apiKey: string | undefined): Record<string, string> {
-  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
 }
 
 /** The request's JSON in pieces, with the cached frames among them as they are. */
@@ -67,7 +58,14 @@ const completionSchema = z.object({
     ],
     z.unknown(),
   ),
-  usage: z.object({ prompt_tokens: tokenCount, completion_tokens: tokenCount }).nullish().catch(undefined),
+  usage: z
+    .object({
+      prompt_tokens: tokenCount,
+      completion_tokens: tokenCount,
+      prompt_tokens_details: z.object({ cached_tokens: tokenCount }).nullish().catch(undefined),
+    })
+    .nullish()
+    .catch(undefined),
 });
 
 const FINISHES = new Map<unknown, Finish>([
@@ -91,14 +89,15 @@ export function readCompletion(body: string): Reply | undefined {
     reasoning: message.reasoning || message.reasoning_content || undefined,
     promptTokens: data.usage?.prompt_tokens,
     completionTokens: data.usage?.completion_tokens,
+    cachedTokens: data.usage?.prompt_tokens_details?.cached_tokens,
     calibration: data.system_fingerprint === CALIBRATION_FINGERPRINT || undefined,
   };
 }
 
-const modelListSchema = z.object({ data: z.array(z.object({ id: z.string() })) });
+const modelListSchema = z.object({ data: z.array(z.object({ id: z.string(), root: optionalText })) });
 
-export function readModelList(body: string): string[] | undefined {
-  return modelListSchema.safeParse(parseJson(body)).data?.data.map(({ id }) => id);
+export function readModelList(body: string): { id: string; root?: string | null }[] | undefined {
+  return modelListSchema.safeParse(parseJson(body)).data?.data;
 }
 
 const errorSchema = z.union([
@@ -110,10 +109,10 @@ const errorSchema = z.union([
 
 const ERROR_CHARACTERS = 300;
 
-/** What a server said was wrong. Servers echo their input, so it is cut short and the key is taken out. */
-export function errorText(body: string, apiKey: string | undefined): string {
+/** What a server said was wrong. Servers echo their input, so it is cut short. */
+export function errorText(body: string): string {
   const said = errorSchema.safeParse(parseJson(body)).data ?? body;
-  const text = (apiKey ? said.replaceAll(apiKey, "[key]") : said).replace(/\s+/g, " ").trim();
+  const text = said.replace(/\s+/g, " ").trim();
   return text.length > ERROR_CHARACTERS ? `${text.slice(0, ERROR_CHARACTERS)}…` : text || "(an empty body)";
 }
 

@@ -14,7 +14,11 @@ export interface HttpResponse {
   status: number;
   headers: http.IncomingHttpHeaders;
   text: string;
+  /** It came over a new connection. */
+  reconnected: boolean;
 }
+
+export class TimeoutError extends Error {}
 
 const LARGEST_RESPONSE_BYTES = 16 * 1024 * 1024;
 /** vLLM closes an idle connection after 5 s; closing ours first avoids writing into one that is gone. */
@@ -32,18 +36,18 @@ export class HttpClient {
     let deadline: NodeJS.Timeout | undefined;
     return new Promise<HttpResponse>((resolve, reject) => {
       const request = protocol.request(url, { method, agent, signal, headers: { ...described, ...headers } });
-      const giveUp = (message: string): void => {
-        reject(new Error(message));
+      const giveUp = (error: Error): void => {
+        reject(error);
         request.destroy();
       };
-      deadline = setTimeout(() => giveUp(`no reply within ${timeoutMs / 1000} s`), timeoutMs);
+      deadline = setTimeout(() => giveUp(new TimeoutError(`no reply within ${timeoutMs / 1000} s`)), timeoutMs);
       request.on("error", reject);
       request.on("response", (response) => {
         const chunks: Buffer[] = [];
         let received = 0;
         response.on("data", (chunk: Buffer) => {
           received += chunk.length;
-          if (received > LARGEST_RESPONSE_BYTES) giveUp("the reply is over 16 MB");
+          if (received > LARGEST_RESPONSE_BYTES) giveUp(new Error("the reply is over 16 MB"));
           else chunks.push(chunk);
         });
         response.on("error", () => reject(new Error("the connection closed in the middle of the reply")));
@@ -51,6 +55,7 @@ export class HttpClient {
           resolve({
             status: response.statusCode ?? 0,
             headers: response.headers,
+            reconnected: !request.reusedSocket,
             text: Buffer.concat(chunks).toString(),
           });
         });

@@ -1,0 +1,176 @@
+import { at, groupBy } from "../../core/collections.ts";
+import { someOf } from "../../core/wording.ts";
+import type { Log } from "../../platform/log.ts";
+import { outlastOutage } from "../../platform/outages.ts";
+import { untilAborted, withAnySignal } from "../../platform/waiting.ts";
+import type { Job } from "../../platform/work/dispatcher.ts";
+import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
+import type { EvaluationRevision, Failure, Preflight, Reply, ServerIdentity, Warning } from "../../protos/types.ts";
+import { type EncodedFrames, MissingFrameError } from "./frame-cache.ts";
+import type { GatewayMetrics } from "./gateway-metrics.ts";
+import { preflightPool } from "./preflight/pool-preflight.ts";
+import { droppedFrames } from "./preflight/preflight.ts";
+import type { WaitingEvaluation } from "./queue.ts";
+import type { Receipt, ReplyStore } from "./replies.ts";
+import { loadRequest } from "./requests.ts";
+import { type Called, type CallOptions, call } from "./routing/call.ts";
+import { FatalFault, type ReplicaPool } from "./routing/pool.ts";
+import type { CallResult, Turn } from "./schedule.ts";
+import type { ModelRequest } from "./servers/model-server.ts";
+import type { Clearance } from "./tables.ts";
+import { usageOf } from "./usage.ts";
+
+const REASONING_CHARACTERS_KEPT = 50_000;
+
+const PREFLIGHT_SKIPPED: Warning = {
+  reason: "PREFLIGHT_SKIPPED",
+  message: "Preflight was skipped, so nothing shows that the server kept every frame, in order.",
+};
+
+export interface AccountTools {
+  frames: EncodedFrames;
+  replies: ReplyStore;
+  metrics: GatewayMetrics;
+  log: Log;
+}
+
+/** One revision of an evaluation at its checkpoint's servers: it is cleared by preflight, and then buys replies. */
+export class Account {
+  readonly evaluation: EvaluationRevision;
+  /** As last read from the queue. */
+  record: WaitingEvaluation;
+  clearance: Clearance | undefined;
+  /** Set when the evaluation must stop. */
+  failure: Failure | undefined;
+  /** Its preflight or its calls that are under way. */
+  busy = 0;
+  /** What api was last told holds it up; null before the first word. */
+  announced: string | undefined | null = null;
+  readonly closed = new AbortController();
+  readonly #tools: AccountTools;
+  readonly #job: Job;
+  #cost: number;
+
+  constructor(record: WaitingEvaluation, tools: AccountTools, job: Job) {
+    const { team, id, revision } = record;
+    this.evaluation = { team, id, revision };
+    this.record = record;
+    this.clearance = record.clearance ?? undefined;
+    this.#cost = record.cost ?? 0;
+    this.#tools = tools;
+    this.#job = job;
+  }
+
+  get isAtCap(): boolean {
+    return this.record.spendingCap !== null && this.#cost >= this.record.spendingCap;
+  }
+
+  get maySpend(): boolean {
+    return !this.failure && !this.isAtCap;
+  }
+
+  /** Throws a FatalFault when the servers would spoil the evaluation. */
+  async preflight(pool: ReplicaPool): Promise<Clearance> {
+    const { terms } = this.record;
+    const receipts: Promise<void>[] = [];
+    const preflights = await this.#calling(pool, [this.closed.signal], async (options) => {
+      await untilAborted(pool.open(), options.waiting);
+      const onAttempt: CallOptions["onAttempt"] = (attempt, seconds) => {
+        options.onAttempt?.(attempt, seconds);
+        if ("reply" in attempt) receipts.push(this.#pay(pool, attempt.reply, seconds).catch(() => undefined));
+      };
+      return preflightPool(pool, { ...terms, ...options, onAttempt }).finally(() => Promise.all(receipts));
+    });
+    const faults = findings(preflights, "faults");
+    if (faults[0]) throw new FatalFault(faults[0].reason, faults.map(({ message }) => message).join(" "));
+    const warnings = terms.skipPreflight ? [PREFLIGHT_SKIPPED] : findings(preflights, "warnings");
+    return { server: pool.identity as ServerIdentity, preflights, warnings };
+  }
+
+  /** Resolves only once the reply is committed, so a crash repeats no more calls than there are slots. */
+  async buy(turn: Turn, pool: ReplicaPool): Promise<CallResult> {
+    const { batch, purchase } = turn;
+    let request: ModelRequest;
+    try {
+      request = await loadRequest(turn, this.#tools.frames);
+    } catch (error) {
+      if (error instanceof MissingFrameError) return this.#failed(error.message);
+      throw error;
+    }
+    // A batch stays where its prefix is cached. A second call at once is the run's tail, and goes where there is room.
+    const staysPut = batch.inFlight === 1;
+    const called = (await this.#calling(pool, [purchase.unwanted.signal], (options) =>
+      call(pool, request, {
+        ...options,
+        choose: (up, failedOn) => {
+          const preferred = up.filter((one) =>
+            failedOn ? one !== failedOn : staysPut && one.server.endpoint === batch.endpoint,
+          );
+          return preferred.length > 0 ? preferred : up;
+        },
+        beforeAttempt: async (replica) => {
+          if (staysPut) batch.endpoint = replica.server.endpoint;
+          await options.beforeAttempt?.(replica);
+        },
+      }),
+    )) as Called;
+    const { endpoint } = called;
+    if ("fault" in called) {
+      const { kind, reason, message } = called.fault;
+      if (kind === "permanent") throw new FatalFault(reason, `${endpoint}: ${message}`);
+      return this.#failed(`${endpoint}: ${message}`);
+    }
+
+    const reply = { ...called.reply, reasoning: called.reply.reasoning?.slice(-REASONING_CHARACTERS_KEPT) };
+    const flaw =
+      eventBytes(reply.text) > EVENT_PAGE_BYTES
+        ? "the reply is over 400 kB: lower maxTokens (--max-tokens)"
+        : droppedFrames(this.clearance?.preflights ?? [], endpoint, request, reply);
+    await this.#pay(
+      pool,
+      reply,
+      called.seconds,
+      flaw ? undefined : { key: purchase.key, checkpoint: this.#job.id, reply },
+    );
+    return flaw ? this.#failed(`${endpoint}: ${flaw}`) : { reply };
+  }
+
+  /** A stopping process starts no further attempt, but lets those in flight finish. */
+  #calling<T>(
+    pool: ReplicaPool,
+    unwanted: AbortSignal[],
+    work: (options: Omit<CallOptions, "choose">) => Promise<T>,
+  ): Promise<T> {
+    const { lease, draining, aborted } = this.#job;
+    return withAnySignal([...unwanted, aborted], (sending) =>
+      withAnySignal([sending, draining, pool.closed], (waiting) => {
+        const beforeAttempt = (): Promise<void> => outlastOutage(lease.confirm, waiting);
+        return work({ sending, waiting, beforeAttempt, onAttempt: this.#tools.metrics.observe });
+      }),
+    );
+  }
+
+  async #pay({ serving }: ReplicaPool, reply: Reply, seconds: number, keep?: Receipt["keep"]): Promise<void> {
+    const usage = usageOf(this.evaluation.team, this.evaluation.id, reply, seconds, serving.price);
+    this.#cost += usage.cost ?? 0;
+    if (this.record.spendingCap !== null && usage.callsWithoutCounts > 0) {
+      const message = "The server gives no token counts, so the spending cap cannot be kept. Lift it to go on.";
+      this.failure ??= { reason: "COST_UNKNOWN", message };
+    }
+    await outlastOutage(() => this.#tools.replies.save({ usage, keep }), this.#job.aborted);
+  }
+
+  #failed(failure: string): CallResult {
+    this.#tools.log.warn({ evaluation: this.evaluation.id, failure }, "a call failed");
+    return { failure };
+  }
+}
+
+/** Replicas mostly share their flags, so each finding is told once, with the endpoints that it holds for. */
+function findings(preflights: Preflight[], kind: "faults" | "warnings"): Warning[] {
+  const all = preflights.flatMap(({ endpoint, [kind]: found }) => found.map((finding) => ({ ...finding, endpoint })));
+  return [...groupBy(all, ({ message }) => message)].map(([message, alike]) => {
+    const where = alike.length === preflights.length ? "" : `${someOf(alike.map(({ endpoint }) => endpoint))}: `;
+    return { reason: at(alike, 0).reason, message: where + message };
+  });
+}

@@ -1,0 +1,75 @@
+import { backoffMs, pause, untilAborted } from "../../../platform/waiting.ts";
+import type { Reply } from "../../../protos/types.ts";
+import type { Attempt, ModelRequest, ServerFault } from "../servers/model-server.ts";
+import type { ReplicaPool } from "./pool.ts";
+import type { Replica } from "./replica.ts";
+
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 60_000;
+/** A rate limit, or a server that goes down, says little about the call, so each costs it this much of an attempt. */
+const NOT_ITS_FAULT = 1 / 5;
+
+export interface CallOptions {
+  /** Which of the replicas that are up may take the next attempt. `failedOn` took the last one. */
+  choose(up: Replica[], failedOn: Replica | undefined): Replica[];
+  /** Runs once a place is taken, and may throw to call the attempt off. */
+  beforeAttempt?(replica: Replica): Promise<void>;
+  onAttempt?(attempt: Attempt, seconds: number): void;
+  /** Ends the waits between attempts. */
+  waiting: AbortSignal;
+  /** Ends an attempt that is in flight. */
+  sending: AbortSignal;
+}
+
+export type Called = { endpoint: string } & ({ reply: Reply; seconds: number } | { fault: ServerFault });
+
+/**
+ * Gets one request answered, through faults, rate limits and outages. Undefined when `choose` accepts no replica.
+ * Throws a FatalFault when the whole pool is lost.
+ */
+export async function call(
+  pool: ReplicaPool,
+  request: ModelRequest,
+  options: CallOptions,
+): Promise<Called | undefined> {
+  const { choose, beforeAttempt, onAttempt, waiting, sending } = options;
+  let failedOn: Replica | undefined;
+  for (let spent = 0; ; ) {
+    const replica = await pool.acquire((up) => choose(up, failedOn), waiting);
+    if (!replica) return undefined;
+    const { endpoint } = replica.server;
+    let attempt: Attempt;
+    let seconds: number;
+    try {
+      await beforeAttempt?.(replica);
+      const startedAt = performance.now();
+      attempt = await replica.server.ask(request, sending);
+      seconds = (performance.now() - startedAt) / 1000;
+      replica.learn(attempt, startedAt);
+    } finally {
+      pool.release(replica);
+    }
+    onAttempt?.(attempt, seconds);
+
+    if ("reply" in attempt) {
+      if (await replica.vouchesFor(attempt)) return { endpoint, reply: attempt.reply, seconds };
+      continue;
+    }
+    const { fault } = attempt;
+    if (fault.kind === "rejected" || fault.kind === "permanent") {
+      // A server that now serves something else is out, and another replica may take the call.
+      if (await replica.vouchesFor({ ...attempt, reconnected: attempt.reconnected || fault.kind === "permanent" })) {
+        return { endpoint, fault };
+      }
+      continue;
+    }
+    await untilAborted(replica.examine(fault), waiting);
+    const isItsFault = replica.isUp && fault.kind !== "busy";
+    spent += isItsFault ? 1 : NOT_ITS_FAULT;
+    if (replica.isUp && spent >= pool.serving.maxAttempts) return { endpoint, fault };
+    // A call that brings a server down each time must not do so for ever.
+    if (spent >= 2 * pool.serving.maxAttempts) return { endpoint, fault };
+    failedOn = replica;
+    if (isItsFault) await pause(backoffMs(Math.ceil(spent), FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS), waiting);
+  }
+}

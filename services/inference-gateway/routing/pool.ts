@@ -1,0 +1,149 @@
+import { EventEmitter, once, setMaxListeners } from "node:events";
+import { FramegaugeError } from "../../../core/errors.ts";
+import type { ResolvedServing } from "../../../core/serving.ts";
+import type { ServerIdentity } from "../../../protos/types.ts";
+import type { ModelServer, ServerFault } from "../servers/model-server.ts";
+import { Replica } from "./replica.ts";
+
+/** A fault that ends an evaluation, since no further call would fare better. */
+export class FatalFault extends FramegaugeError {
+  constructor(reason: string, message: string) {
+    super("precondition", reason, message);
+  }
+}
+
+/** Waiters look again this often, for what changes with time alone: a wait that is over, or a deadline. */
+const TICK_MS = 100;
+/** A wait that a server asks for is worth telling the user about from this length. */
+const NOTABLE_WAIT_MS = 5000;
+
+/** A checkpoint's replicas. It hands out places on those that are fit, within the checkpoint's concurrency. */
+export class ReplicaPool {
+  readonly replicas: Replica[];
+  readonly serving: ResolvedServing;
+  /** What every replica must serve. */
+  identity: ServerIdentity | undefined;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly #closed = new AbortController();
+  readonly #ticker = setInterval(() => this.#changed(), TICK_MS);
+  #outSince: number | undefined;
+  #opened: Promise<unknown> | undefined;
+
+  /** Without a recorded identity, the first replica to answer sets it. */
+  constructor(servers: ModelServer[], serving: ResolvedServing, recorded?: ServerIdentity) {
+    this.serving = serving;
+    this.identity = recorded;
+    setMaxListeners(0, this.#closed.signal);
+    const options = {
+      concurrency: serving.concurrency,
+      vouch: (identity: ServerIdentity) => this.#vouch(identity),
+      onChange: () => this.#changed(),
+      closed: this.#closed.signal,
+    };
+    this.replicas = servers.map((server) => new Replica(server, options));
+  }
+
+  /** Checks every replica once, and keeps checking until the pool is closed. */
+  open(): Promise<unknown> {
+    this.#opened ??= Promise.all(
+      this.replicas.map(async (replica) => {
+        await replica.check();
+        void replica.watch();
+      }),
+    );
+    return this.#opened;
+  }
+
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  close(): void {
+    clearInterval(this.#ticker);
+    this.#closed.abort();
+  }
+
+  /** In words, while no replica can take a call. */
+  get holdup(): string | undefined {
+    const up = this.replicas.filter(({ isUp }) => isUp);
+    if (up.length === 0 && this.#faults) return `the model server to come back (${this.#faults})`;
+    const isLimited = up.length > 0 && up.every(({ quietUntil }) => quietUntil - performance.now() > NOTABLE_WAIT_MS);
+    return isLimited ? "the model server's rate limit to pass" : undefined;
+  }
+
+  /** Waits until some replica is up. Throws a FatalFault when none will be. */
+  async whenUp(signal: AbortSignal): Promise<Replica[]> {
+    for (;;) {
+      signal.throwIfAborted();
+      const up = this.replicas.filter(({ isUp }) => isUp);
+      if (up.length > 0) return up;
+      this.#refuseIfHopeless();
+      await once(this.#changes, "change", { signal });
+    }
+  }
+
+  /**
+   * Takes a place on one of the replicas that `choose` accepts, the least busy first, and undefined once it accepts
+   * none of those that are up. The place must be given back with `release`.
+   */
+  async acquire(choose: (up: Replica[]) => Replica[], signal: AbortSignal): Promise<Replica | undefined> {
+    for (;;) {
+      await this.whenUp(signal);
+      const up = this.replicas.filter(({ isUp }) => isUp);
+      const chosen = choose(up);
+      if (up.length > 0 && chosen.length === 0) return undefined;
+      const [replica] = chosen.filter(({ hasRoom }) => hasRoom).sort((a, b) => a.inFlight - b.inFlight);
+      if (replica && this.replicas.reduce((sum, { inFlight }) => sum + inFlight, 0) < this.serving.concurrency) {
+        replica.inFlight += 1;
+        return replica;
+      }
+      this.#refuseLongWait(up);
+      await once(this.#changes, "change", { signal });
+    }
+  }
+
+  release(replica: Replica): void {
+    replica.inFlight -= 1;
+    this.#changed();
+  }
+
+  get #faults(): string {
+    return this.replicas
+      .flatMap(({ server, fault }) => (fault ? `${server.endpoint} ${fault.message}` : []))
+      .join("; ");
+  }
+
+  #changed(): void {
+    if (this.replicas.some(({ fault }) => !fault)) this.#outSince = undefined;
+    else this.#outSince ??= performance.now();
+    this.#changes.emit("change");
+  }
+
+  #refuseIfHopeless(): void {
+    const [first] = this.replicas;
+    if (first?.fault && this.replicas.every(({ fault }) => fault?.kind === "permanent")) {
+      throw new FatalFault(first.fault.reason, `${this.#faults}.`);
+    }
+    const { outageSeconds } = this.serving;
+    if (this.#outSince !== undefined && performance.now() - this.#outSince >= outageSeconds * 1000) {
+      throw new FatalFault("OUTAGE", `No endpoint has answered for ${outageSeconds} s: ${this.#faults}.`);
+    }
+  }
+
+  #refuseLongWait(up: Replica[]): void {
+    const seconds = Math.min(...up.map(({ quietUntil }) => quietUntil - performance.now())) / 1000;
+    if (up.length > 0 && seconds > Math.max(this.serving.outageSeconds, NOTABLE_WAIT_MS / 1000)) {
+      const message = `The server asks for a wait of ${Math.ceil(seconds)} s, which is longer than an outage may last.`;
+      throw new FatalFault("RATE_LIMITED", message);
+    }
+  }
+
+  #vouch(identity: ServerIdentity): ServerFault | undefined {
+    this.identity ??= identity;
+    if (identity.serves === this.identity.serves) return undefined;
+    const message =
+      `serves "${identity.serves}", but this checkpoint is "${this.identity.serves}". ` +
+      "Serve the same weights everywhere, or name another checkpoint, or discard this one's replies";
+    return { kind: "permanent", reason: "WEIGHTS_DIFFER", message };
+  }
+}

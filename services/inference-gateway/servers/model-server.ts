@@ -1,0 +1,51 @@
+// What the rest of the gateway knows of a model server, whatever its kind.
+import type { Generation, Reply, ServerIdentity, Speaker } from "../../../protos/types.ts";
+
+/** A message whose clips have become their frames, each a JPEG in base64. */
+export interface LoadedMessage {
+  role: Speaker;
+  parts: (string | Buffer[])[];
+}
+
+export interface ModelRequest {
+  messages: LoadedMessage[];
+  generation: Generation;
+}
+
+export interface ServerFault {
+  /**
+   * - `away`: the server cannot be reached, or says that it is not up.
+   * - `busy`: it asks us to slow down.
+   * - `slow`: the deadline passed.
+   * - `transient`: it failed, and might not next time.
+   * - `rejected`: it will never take this request, but may take others.
+   * - `permanent`: no request will fare better until someone acts.
+   */
+  kind: "away" | "busy" | "slow" | "transient" | "rejected" | "permanent";
+  /** Stable, for programs, such as CONTEXT_OVERFLOW. */
+  reason: string;
+  /** Names the remedy where there is one. It holds no secret, and not the endpoint. */
+  message: string;
+  /** How long the server asked us to wait. */
+  waitMs?: number;
+}
+
+export type Attempt = ({ reply: Reply } | { fault: ServerFault }) & {
+  /** It went over a connection made for it, so the process behind the URL may be a new one. */
+  reconnected?: boolean;
+};
+
+/** One endpoint. Its methods throw only when the signal aborts; a fault of the server is a result. */
+export interface ModelServer {
+  endpoint: string;
+  /** Whether it is up and serves the model, and what it says of the weights. It is cheap, and called often. */
+  identify(signal: AbortSignal): Promise<{ identity: ServerIdentity } | { fault: ServerFault }>;
+  /** One attempt, after `identify` has succeeded at least once. */
+  ask(request: ModelRequest, signal: AbortSignal): Promise<Attempt>;
+}
+
+/** The cheapest request that shows whether a server answers at all. */
+export const CANARY: ModelRequest = {
+  messages: [{ role: "user", parts: ["Hello"] }],
+  generation: { maxTokens: 1, temperature: 0 },
+};
