@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { PostgresPool, PostgresPoolClient } from "kysely";
 import { compiledPath } from "../compiled.ts";
@@ -9,8 +10,12 @@ export type QueryMessage = { text: string; values: unknown[] } | "close";
 export type ResultMessage =
   { result: { rows: unknown[]; command?: string; rowCount?: number } } | { error: { message: string; code?: string } };
 
+const WASM_TIERING_BUDGET = 200_000_000;
+
 /** PGlite behind the interface of a pg pool, so that both modes run the same SQL through the same dialect. */
 export async function openPglite(folder: string): Promise<PostgresPool> {
+  // By default V8 optimises much of Postgres that runs only at the start, which doubles the CPU time of a start.
+  setFlagsFromString(`--wasm-tiering-budget=${WASM_TIERING_BUDGET}`);
   if (!existsSync(folder)) await initialise(folder);
   const thread = await startThread(folder);
   // There is one connection, so its users take turns.
