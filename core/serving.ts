@@ -2,6 +2,18 @@ import { z } from "zod";
 import type { Serving } from "../protos/types.ts";
 import { parseOrRefuse } from "./settings.ts";
 
+export const PROFILE_NAMES = [
+  "openai-compatible",
+  "vllm",
+  "sglang",
+  "llama-cpp",
+  "transformers",
+  "ollama",
+  "openai",
+  "anthropic",
+  "gemini",
+] as const;
+
 const CALLS_PER_ENDPOINT = 8;
 
 /** Names under which a value is surely a secret, and so must not be stored. */
@@ -64,6 +76,7 @@ const servingSchema = z.strictObject({
     (name) => SECRET_NAMES.test(name) && "would be stored: name a variable for it with headerEnvs (--header-env)",
   ),
   headerEnvs: headerMap(variableName),
+  profile: z.enum(PROFILE_NAMES).optional(),
 });
 
 export type ResolvedServing = z.output<typeof servingSchema> & { concurrency: number };

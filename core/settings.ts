@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Generation, Problem, Settings } from "../protos/types.ts";
 import { refuseProblems } from "./errors.ts";
+import { extraBodySchema } from "./extra-body.ts";
 
 /** The prompts of Video-LevelGauge (arXiv 2508.19650, appendix A.4), laid out as its released code does. */
 const PAPER_SYSTEM_PROMPT = "You are a helpful assistant.";
@@ -29,6 +30,10 @@ const settingsSchema = z.strictObject({
     .max(10_000)
     .refine((text) => text.includes("{question}") && text.includes("{options}"), "must hold {question} and {options}")
     .default(PAPER_PROMPT),
+  delivery: z.enum(["images", "frame-lists", "mp4"]).default("images"),
+  thinking: z.enum(["on", "off"]).optional(),
+  optionProbabilities: z.boolean().optional(),
+  extraBody: extraBodySchema.optional(),
 });
 
 export type ResolvedSettings = z.output<typeof settingsSchema>;
@@ -39,8 +44,9 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
 }
 
 /** The part of the settings that goes into every request. */
-export function generationOf({ maxTokens }: ResolvedSettings): Generation {
-  return { maxTokens, temperature: 0 };
+export function generationOf(settings: ResolvedSettings): Generation {
+  const { maxTokens, delivery, thinking, optionProbabilities, extraBody } = settings;
+  return { maxTokens, temperature: 0, delivery, thinking, optionProbabilities, extraBody };
 }
 
 export function parseOrRefuse<Schema extends z.ZodType>(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Provenance, Settings } from "../../../protos/types.ts";
 import { describeProblem, FramegaugeError, messageOf } from "../../errors.ts";
+import { PROFILE_NAMES } from "../../serving.ts";
 import { parseOrRefuse, resolveSettings } from "../../settings.ts";
 import { printable } from "../source.ts";
 import type { Row } from "../table/row.ts";
@@ -16,7 +17,9 @@ const provenanceSchema = z.object({
   files: z.array(z.string()).default([]),
   versions: z.record(z.string(), z.string()).default({}),
   calibration: z.boolean().default(false),
-  server: z.object({ profile: z.string(), serves: z.string(), contextTokens: z.int32().optional() }).optional(),
+  server: z
+    .object({ profile: z.enum(PROFILE_NAMES), serves: z.string(), contextTokens: z.int32().optional() })
+    .optional(),
 } satisfies Record<keyof Provenance, z.ZodType>);
 
 export function unknownProvenance(files: string[]): Provenance {

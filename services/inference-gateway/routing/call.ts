@@ -1,6 +1,5 @@
 import { backoffMs, pause, untilAborted } from "../../../platform/waiting.ts";
-import type { Reply } from "../../../protos/types.ts";
-import type { Attempt, ModelRequest, ServerFault } from "../servers/model-server.ts";
+import type { Attempt, ModelRequest, ServerFault, ServerReply } from "../servers/model-server.ts";
 import type { ReplicaPool } from "./pool.ts";
 import type { Replica } from "./replica.ts";
 
@@ -21,7 +20,7 @@ export interface CallOptions {
   sending: AbortSignal;
 }
 
-export type Called = { endpoint: string } & ({ reply: Reply; seconds: number } | { fault: ServerFault });
+export type Called = { endpoint: string } & ({ reply: ServerReply; seconds: number } | { fault: ServerFault });
 
 /**
  * Gets one request answered, through faults, rate limits and outages. Undefined when `choose` accepts no replica.

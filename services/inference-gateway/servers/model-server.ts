@@ -1,15 +1,31 @@
 // What the rest of the gateway knows of a model server, whatever its kind.
 import type { Generation, Reply, ServerIdentity, Speaker } from "../../../protos/types.ts";
 
-/** A message whose clips have become their frames, each a JPEG in base64. */
+/** A video file in base64, and how many frames it holds. */
+export interface LoadedMp4 {
+  mp4: Buffer;
+  frames: number;
+}
+
+/** Text, or a clip's frames, each a JPEG in base64. With the delivery mp4, one file stands for all the clips. */
+export type LoadedPart = string | Buffer[] | LoadedMp4;
+
 export interface LoadedMessage {
   role: Speaker;
-  parts: (string | Buffer[])[];
+  parts: LoadedPart[];
 }
 
 export interface ModelRequest {
   messages: LoadedMessage[];
+  /** Its `delivery` decides whether a clip goes as images or as one list of frames. */
   generation: Generation;
+  /** Asks for `promptText`, where the profile has `echoesPrompt`. */
+  echoPrompt?: boolean;
+}
+
+export interface ServerReply extends Reply {
+  /** The prompt as the chat template laid it out, with a placeholder for each image or video. */
+  promptText?: string;
 }
 
 export interface ServerFault {
@@ -30,7 +46,7 @@ export interface ServerFault {
   waitMs?: number;
 }
 
-export type Attempt = ({ reply: Reply } | { fault: ServerFault }) & {
+export type Attempt = ({ reply: ServerReply } | { fault: ServerFault }) & {
   /** It went over a connection made for it, so the process behind the URL may be a new one. */
   reconnected?: boolean;
 };
@@ -47,5 +63,5 @@ export interface ModelServer {
 /** The cheapest request that shows whether a server answers at all. */
 export const CANARY: ModelRequest = {
   messages: [{ role: "user", parts: ["Hello"] }],
-  generation: { maxTokens: 1, temperature: 0 },
+  generation: { maxTokens: 1, temperature: 0, delivery: "images" },
 };

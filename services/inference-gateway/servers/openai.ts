@@ -28,7 +28,7 @@ export function chatBody(model: string, messages: LoadedMessage[], { temperature
     for (const part of parts.flat()) {
       if (typeof part === "string") {
         text += separator + JSON.stringify({ type: "text", text: part });
-      } else {
+      } else if (Buffer.isBuffer(part)) {
         pieces.push(Buffer.from(text + separator + IMAGE_START), part);
         text = IMAGE_END;
       }

@@ -77,12 +77,17 @@ function provenanceSection(provenance: Provenance): Html {
   const facts: [string, string | number | undefined][] = [
     ["model", provenance.model],
     ["checkpoint", provenance.checkpoint],
+    ["server", provenance.server?.profile],
+    ["serves", provenance.server?.serves],
     ["dataset", provenance.dataset],
     ["dataset digest", provenance.datasetDigest],
     ["evaluation", provenance.evaluation],
     ["revision", provenance.revision],
     ["files", files.length > 0 ? files.join("\n") : undefined],
-    ...Object.entries(settings).map(([name, value]): [string, string | number] => [spaced(name), value]),
+    ...Object.entries(settings).map(([name, value]): [string, string] => [
+      spaced(name),
+      typeof value === "object" ? JSON.stringify(value) : String(value),
+    ]),
     ...Object.entries(versions).map(([program, version]): [string, string] => [`${program} version`, version]),
   ];
   return html`<section>

@@ -1,0 +1,43 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { digestOf } from "../core/digest.ts";
+import { ffmpegBuild, runFfmpeg } from "./ffmpeg.ts";
+
+/** vLLM and SGLang sample a file for Qwen models at this rate, and so keep every frame. Gemini is told it. */
+export const MP4_FRAMES_PER_SECOND = 2;
+
+const DEADLINE_SECONDS = 600;
+
+const INPUT = `-v error -xerror -f image2pipe -c:v mjpeg -framerate ${MP4_FRAMES_PER_SECOND}`.split(" ");
+const OUTPUT = [
+  // Each frame is a key frame at a fixed quantiser, so a clip has the same pixels wherever in the file it stands.
+  "-c:v libx264 -preset veryfast -g 1 -qp 18 -threads 1",
+  // Every decoder takes 4:2:0, whose sides must be even.
+  "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:flags=bicubic+bitexact+accurate_rnd:out_range=tv -pix_fmt yuv420p",
+  "-fflags +bitexact -flags:v +bitexact -movflags +faststart -abort_on empty_output -f mp4",
+].flatMap((options) => options.split(" "));
+
+/** Changes whenever the same frames might give other bytes. */
+export async function mp4Recipe(): Promise<string> {
+  return digestOf([(await ffmpegBuild()).version, INPUT, OUTPUT]);
+}
+
+/** An H.264 file of JPEGs of one size: each once, in order. */
+export async function encodeMp4(jpegs: Buffer[], signal?: AbortSignal): Promise<Buffer> {
+  const { passthrough } = await ffmpegBuild();
+  const folder = await mkdtemp(join(tmpdir(), "framegauge-mp4-"));
+  try {
+    await runFfmpeg({
+      inputs: [{ source: Readable.from(jpegs, { objectMode: false }), options: INPUT }],
+      outputs: [{ target: "frames.mp4", options: [...passthrough, ...OUTPUT] }],
+      cwd: folder,
+      deadlineSeconds: DEADLINE_SECONDS,
+      signal,
+    });
+    return await readFile(join(folder, "frames.mp4"));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
