@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: cluster servers demo test test-fast test-release lint format build ffmpeg
+.PHONY: bench cluster servers demo test test-fast test-release lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -24,6 +24,10 @@ test-release: build ffmpeg
 ## Kafka, Postgres and the five services as local processes, until Ctrl+C.
 cluster: build ffmpeg servers
 	@node --import tsx scripts/cluster/main.ts
+
+## The measured figures of docs/. Takes some minutes.
+bench: build
+	nice $(BIN)/tsx bench/evidence.ts
 
 lint: build
 	$(BIN)/tsc -p tsconfig.tools.json

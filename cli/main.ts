@@ -7,6 +7,7 @@ import { demoCommand } from "./commands/demo.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { parkedCommand } from "./commands/parked.ts";
+import { planCommand } from "./commands/plan.ts";
 import { probesCommand } from "./commands/probes.ts";
 import { runCommand } from "./commands/run.ts";
 import { serveCommand } from "./commands/serve.ts";
@@ -18,6 +19,7 @@ const COMMANDS = [
   demoCommand,
   runCommand,
   analyzeCommand,
+  planCommand,
   serveCommand,
   listCommand,
   reportCommand,

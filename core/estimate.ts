@@ -2,6 +2,7 @@ import type { Estimate, TrialShape } from "../protos/types.ts";
 import { at } from "./collections.ts";
 import { clipName } from "./item.ts";
 import type { ClipRequest, Plan, PlannedTrial } from "./plan.ts";
+import { dipOfDataset } from "./position/evidence/planning.ts";
 import type { ResolvedSettings } from "./settings.ts";
 import { sum } from "./statistics/summary.ts";
 
@@ -16,6 +17,10 @@ export function estimatePlan({ items, conditions, groups }: Plan, settings: Reso
     framesSent: sum(shapes.map(({ frames }) => frames)),
     largestTrial: shapes.reduce((a, b) => ((b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a)),
     videos: new Set(groups.flatMap(({ clips }) => clips.map(({ video }) => video))).size,
+    detectableDip: dipOfDataset(
+      items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
+      settings.positions,
+    ),
   };
 }
 

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import { checkName } from "../../core/names.ts";
+import { describeDip } from "../../core/position/evidence/presentation.ts";
 import { requestSchema } from "../../core/requests.ts";
 import { resolveSettings } from "../../core/settings.ts";
 import { counted } from "../../core/wording.ts";
@@ -92,10 +93,14 @@ async function checkInput(
   return { dataset: dataset as Dataset, estimate: estimate as Estimate };
 }
 
-function describeCost({ items, clips, conditions, trials, framesSent, largestTrial }: Estimate): string {
+function describeCost({ items, clips, conditions, trials, framesSent, largestTrial, detectableDip }: Estimate): string {
+  const dip = describeDip(detectableDip);
   return (
     `${counted(items, "item")} on ${counted(clips, "clip")} × ${conditions.length} conditions = ` +
-    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.`
+    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.\n` +
+    (dip
+      ? `For a typical model, that is enough to find ${dip}, 4 times in 5.`
+      : "That is too little to tell bias from noise: `framegauge plan` says how many items are needed.")
   );
 }
 

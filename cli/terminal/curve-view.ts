@@ -1,14 +1,16 @@
 import { at, range } from "../../core/collections.ts";
 import type { Curve } from "../../core/position/presentation.ts";
 import { formatScore } from "../../core/wording.ts";
+import type { Interval } from "../../protos/types.ts";
 import type { Paint } from "./style.ts";
 
 const STEPS = 10;
 const MAX_SPACING = 7;
 const MARGIN = 3;
+const MARKS = { alone: "╌", band: "░", interval: "│", line: "·", point: "●", differs: "◆" };
 
 /** The curve as lines of text, with each position and its value below the axis where there is room. */
-export function renderCurve({ points, alone, domain }: Curve, width: number, paint: Paint): string[] {
+export function renderCurve({ points, band, alone, domain }: Curve, width: number, paint: Paint): string[] {
   const [bottom, top] = domain;
   const gutter = Math.max(String(top).length, "pos".length);
   const room = width - gutter - 2 - 2 * MARGIN;
@@ -19,23 +21,27 @@ export function renderCurve({ points, alone, domain }: Curve, width: number, pai
   const placed = points.map((point) => ({ ...point, column: MARGIN + Math.round((point.position - first) * spacing) }));
 
   const rowOf = (value: number): number => Math.round((STEPS * (top - value)) / (top - bottom));
-  const grid = range(STEPS + 1).map((row) =>
-    new Array<string>(columns).fill(alone !== undefined && row === rowOf(alone) ? "╌" : " "),
-  );
+  const covers = (span: Interval | undefined, row: number): boolean =>
+    span !== undefined && row >= rowOf(span.high) && row <= rowOf(span.low);
+  const grid = range(STEPS + 1).map((row) => {
+    const isAlone = alone !== undefined && row === rowOf(alone);
+    return new Array<string>(columns).fill(isAlone ? MARKS.alone : covers(band, row) ? MARKS.band : " ");
+  });
   for (const [index, to] of placed.entries()) {
     const from = placed[index - 1] ?? to;
     for (let column = from.column + 1; column < to.column; column++) {
       const value = from.value + ((to.value - from.value) * (column - from.column)) / (to.column - from.column);
-      at(grid, rowOf(value))[column] = "·";
+      at(grid, rowOf(value))[column] = MARKS.line;
     }
-    at(grid, rowOf(to.value))[to.column] = "●";
+    for (const [row, cells] of grid.entries()) if (covers(to.interval, row)) cells[to.column] = MARKS.interval;
+    at(grid, rowOf(to.value))[to.column] = to.differs ? MARKS.differs : MARKS.point;
   }
 
   const plot = grid.map((cells, row) => {
     const level = top - (row * (top - bottom)) / STEPS;
     const axis = row % 5 === 0 ? `${String(level).padStart(gutter)} ┤` : `${" ".repeat(gutter)} │`;
     const drawn = cells.join("").trimEnd();
-    return paint("dim", axis) + drawn.replace(/╌+|[·●]+/g, (run) => paint(run[0] === "╌" ? "dim" : "cyan", run));
+    return paint("dim", axis) + drawn.replace(/(\S)\1*/g, (run, mark: string) => paint(styleOf(mark), run));
   });
   const below = (name: string, textOf: (point: Curve["points"][number]) => string): string =>
     `${name.padStart(gutter)}  ${spread(placed.map((point) => ({ column: point.column, text: textOf(point) })))}`;
@@ -48,6 +54,25 @@ export function renderCurve({ points, alone, domain }: Curve, width: number, pai
     ),
     ...(spacing >= 4 ? [below("%", ({ value }) => formatScore(value, spacing >= 6 ? 1 : 0))] : []),
   ];
+}
+
+export function renderLegend({ points, band, alone }: Curve, paint: Paint): string[] {
+  const entries = [
+    [MARKS.alone, "the probe alone", alone !== undefined],
+    [MARKS.interval, "95% interval", points.some(({ interval }) => interval)],
+    [MARKS.band, "noise alone", band !== undefined],
+    [MARKS.differs, "differs from the mean", points.some(({ differs }) => differs)],
+  ] as const;
+  const legend = entries
+    .filter(([, , isDrawn]) => isDrawn)
+    .map(([mark, meaning]) => `  ${paint(styleOf(mark), mark)} ${paint("dim", meaning)}`)
+    .join("");
+  return legend === "" ? [] : [legend];
+}
+
+function styleOf(mark: string): "dim" | "yellow" | "cyan" {
+  if (mark === MARKS.alone || mark === MARKS.band) return "dim";
+  return mark === MARKS.differs ? "yellow" : "cyan";
 }
 
 /** Centres each text on its column, and drops one that would touch the text before it. */

@@ -1,17 +1,17 @@
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
-import { at } from "../../core/collections.ts";
+import { at, groupBy } from "../../core/collections.ts";
+import { describeTask, figureNotes, patternCaveat, VERDICT_NAMES } from "../../core/position/evidence/presentation.ts";
 import { curveOf, describePattern, FIGURES, TASK_COLUMNS, taskRow } from "../../core/position/presentation.ts";
 import { sum } from "../../core/statistics/summary.ts";
 import { basisOf, CALIBRATION_NOTICE, formatScore, gapOf, subjectOf } from "../../core/wording.ts";
-import type { PositionReport, Report } from "../../protos/types.ts";
-import { renderCurve } from "./curve-view.ts";
+import type { PositionEvidence, PositionReport, Report } from "../../protos/types.ts";
+import { renderCurve, renderLegend } from "./curve-view.ts";
 import { type Paint, painter, type ViewOptions } from "./style.ts";
 import { printable } from "./text.ts";
 
 const MIN_WIDTH = 40;
 const MIN_NAME_WIDTH = 16;
-const WIDTH_FOR_MEANINGS = 70;
 const GAP = "  ";
 
 /** A report for the terminal, ending in a newline. Its warnings are left to `printWarnings`. */
@@ -29,6 +29,7 @@ export function renderReport(report: Report, options: ViewOptions): string {
   ];
   const blocks = [
     heading,
+    [`${position ? paint("bold", `${VERDICT_NAMES[position.evidence.verdict]}. `) : ""}${printable(report.summary)}`],
     ...(position ? positionBlocks(position, width, paint) : []),
     [`Trials: ${counts.join(", ")}`],
   ];
@@ -40,18 +41,42 @@ function positionBlocks(position: PositionReport, width: number, paint: Paint): 
   if (position.byTask.length === 0) return [["There are no figures."]];
   const curve = curveOf(position);
   const pattern = describePattern(position);
-  const legend = curve?.alone === undefined ? "" : paint("dim", "  ╌╌ the probe alone");
   const values = FIGURES.map(({ key }) => formatScore(position[key]));
   const valueWidth = Math.max(...values.map(({ length }) => length));
-  const figures = FIGURES.map(({ symbol, meaning }, index) => {
-    const figure = `${symbol.padEnd(8)}${paint("bold", at(values, index).padStart(valueWidth))}`;
-    return width < WIDTH_FOR_MEANINGS ? figure : `${figure}  ${paint("dim", meaning)}`;
+  const notes = figureNotes(position.evidence);
+  const noteWidth = Math.max(...Object.values(notes).map((note) => (note ? (GAP + note).length : 0)));
+  const figures = FIGURES.map(({ key, symbol }, index) => {
+    const value = paint("bold", at(values, index).padStart(valueWidth));
+    return symbol.padEnd(8) + value + (GAP + (notes[key] ?? "")).padEnd(noteWidth).slice(0, noteWidth);
   });
+  const explained = FIGURES.map(({ meaning }, index) => at(figures, index) + GAP + paint("dim", meaning));
+  const fits = explained.every((line) => stringWidth(line) <= width);
+  const findings = findingLines(position.evidence);
   return [
-    ...(curve ? [[`${curve.label} by position${legend}`, ...renderCurve(curve, width, paint)]] : []),
-    [...(pattern ? [`${paint("bold", `${pattern.name}.`)} ${pattern.meaning}`] : []), ...figures],
+    ...(curve
+      ? [[`${curve.label} by position`, ...renderCurve(curve, width, paint), ...renderLegend(curve, paint)]]
+      : []),
+    [
+      ...(pattern ? [`${paint("bold", `${pattern.name}.`)} ${pattern.meaning} ${patternCaveat(position)}`] : []),
+      ...(fits ? explained : figures.map((line) => line.trimEnd())),
+    ],
+    ...(findings.length > 0 ? [findings] : []),
     taskTable(position, width, paint),
   ];
+}
+
+function findingLines(evidence: PositionEvidence): string[] {
+  const { byPosition, byTask, pValue, unanswered } = evidence;
+  const differing = byPosition.filter(({ differs }) => differs).map(({ position }) => position);
+  const tasks = [...groupBy(byTask, describeTask)].map(
+    ([finding, own]) => `${finding} (${own.map(({ task }) => printable(task)).join(", ")}).`,
+  );
+  const shares = byPosition.map((finding) => `${formatScore(finding.unanswered, 1)}%`);
+  return [
+    differing.length > 0 && `Positions that differ from the mean: ${differing.join(", ")}.`,
+    pValue !== undefined && byTask.length > 1 && `By task, corrected for their number: ${tasks.join(" ")}`,
+    Boolean(unanswered) && shares.length > 0 && `Replies without an answer, by position: ${shares.join(", ")}.`,
+  ].filter((line) => typeof line === "string");
 }
 
 /** Names wrap to the room that the figures leave. Without enough of it, they go on a line above the figures. */

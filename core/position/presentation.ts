@@ -1,4 +1,4 @@
-import type { Pattern, PositionReport, TaskPositionReport } from "../../protos/types.ts";
+import type { Interval, Pattern, PositionReport, TaskPositionReport } from "../../protos/types.ts";
 import { at } from "../collections.ts";
 import { formatScore } from "../wording.ts";
 
@@ -46,7 +46,9 @@ export function taskRow(task: TaskPositionReport): string[] {
 export interface Curve {
   measure: "relativeScores" | "accuracies";
   label: string;
-  points: { position: number; value: number }[];
+  points: { position: number; value: number; interval: Interval | undefined; differs: boolean }[];
+  /** Where noise alone would keep the whole curve, 19 times in 20. */
+  band: Interval | undefined;
   /** The level of the probe alone. */
   alone: number | undefined;
   /** Multiples of 10, and never so close that small wobbles look like cliffs. */
@@ -55,18 +57,27 @@ export interface Curve {
 
 const MIN_SPAN = 20;
 
-export function curveOf({ positions, relativeScores, accuracies, sMeta }: PositionReport): Curve | undefined {
+export function curveOf({ positions, relativeScores, accuracies, sMeta, evidence }: PositionReport): Curve | undefined {
   if (accuracies.length === 0) return undefined;
   const relative = relativeScores.length > 0;
   const values = relative ? relativeScores : accuracies;
   const alone = relative ? 100 : sMeta;
-  const levels = alone === undefined ? values : [...values, alone];
+  const points = positions.map((position, index) => {
+    const { interval, differs = false } = evidence.byPosition[index] ?? {};
+    return { position, value: at(values, index), interval, differs };
+  });
+  const band = evidence.noiseFloor?.band;
+  const spans = [band, ...points.map(({ interval }) => interval)].flatMap((span) =>
+    span ? [span.low, span.high] : [],
+  );
+  const levels = [...values, ...spans, ...(alone === undefined ? [] : [alone])];
   const top = Math.max(MIN_SPAN, 10 * Math.ceil(Math.max(...levels) / 10));
   const bottom = Math.min(top - MIN_SPAN, 10 * Math.floor(Math.min(...levels) / 10));
   return {
     measure: relative ? "relativeScores" : "accuracies",
     label: relative ? "Relative score (RS)" : "Accuracy",
-    points: positions.map((position, index) => ({ position, value: at(values, index) })),
+    points,
+    band,
     alone,
     domain: [bottom, top],
   };

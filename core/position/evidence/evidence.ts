@@ -25,7 +25,7 @@ import { noiseFloor, positionPValues } from "./noise.ts";
 
 /** In percent. Over this, the figures measure the form of the replies rather than the model's sight. */
 const MOST_UNANSWERED = 20;
-const RESAMPLES = 1000;
+const RESAMPLES = 500;
 
 /** An item's trials: alone if that was asked, and then at each position. */
 type Row = TrialResult[];

@@ -48,9 +48,8 @@ export function statisticsFor(positions: number[]): Product[] {
 
 /** Each curve's smaller p-value. It has had two tries, so it must itself be ranked among those of the flips. */
 export function leastTailShares(curves: number[][], statistics: Product[]): number[] {
-  const shares = statistics.map((product) => {
-    const values = curves.map((curve) => product(curve, curve));
-    return values.map(tailShare(values));
-  });
-  return curves.map((_, index) => Math.min(...shares.map((own) => at(own, index))));
+  return statistics
+    .map((product) => curves.map((curve) => product(curve, curve)))
+    .map((values) => values.map(tailShare(values)))
+    .reduce((least, shares) => least.map((share, index) => Math.min(share, at(shares, index))));
 }

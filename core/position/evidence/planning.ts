@@ -90,7 +90,11 @@ export function assumptionsOf(items: ItemScores[], positions: number[]): Assumpt
   return {
     positions: positions.length,
     accuracy,
-    disagreement: bisect(0, 100, (disagreement) => noiseVariance(disagreement, squares) >= observed),
+    disagreement: bisect(
+      0,
+      mostDisagreement(accuracy),
+      (disagreement) => noiseVariance(disagreement, squares) >= observed,
+    ),
     questionsPerClip: items.length / new Set(items.map(({ clip }) => clip)).size,
     taskSizes: [...groupBy(items, ({ task }) => task).values()].map(({ length }) => length),
   };

@@ -96,10 +96,12 @@ export function layOut({ items, tasks, questionsPerClip }: Scenario, seed: numbe
 
 /** A simulated run as a table of results. */
 export function asResults(items: ItemScores[]): TrialResult[] {
-  return items.flatMap(({ scores, ...item }) =>
+  return items.flatMap(({ item, clip, task, scores }) =>
     scores.map(
       (score, index): TrialResult => ({
-        ...item,
+        item,
+        clip,
+        task,
         condition: index === 0 ? ALONE : String(index),
         outcome: score === 1 ? "correct" : "wrong",
         score,

@@ -2,6 +2,7 @@ import type { Obstacle, PositionReport, Report } from "../../../protos/types.ts"
 import { at } from "../../collections.ts";
 import { MIN_CLIPS } from "../../statistics/jackknife.ts";
 import { counted, formatPValue, formatScore, someOf } from "../../wording.ts";
+import { describeDip } from "./presentation.ts";
 
 /** A P_mean that is surely below this is worth a mention even when the curve is level. */
 const NOTABLE_P_MEAN = 95;
@@ -45,13 +46,13 @@ function bias({ positions, relativeScores, accuracies, evidence }: PositionRepor
   const depth = worst / (positions.length - 1);
   const part = at(["start", "middle", "end"], Number(depth > 0.2) + Number(depth >= 0.8));
   return (
-    `position matters (${formatPValue(evidence.pValue)}): ${measure} falls from ${place(best)} to ${place(worst)}, ` +
+    `position matters (${formatPValue(evidence.pValue)}): ${measure} is ${place(worst)} against ${place(best)}, ` +
     `so look at how the model handles the ${part} of its context`
   );
 }
 
 function noBias({ pMean, evidence }: PositionReport): string {
-  const finding = `no positional bias was detected (${formatPValue(evidence.pValue)})`;
+  const finding = `no effect of position was found (${formatPValue(evidence.pValue)})`;
   const tasks = evidence.byTask.filter(({ verdict }) => verdict === "biased").map(({ task }) => `"${task}"`);
   if (tasks.length > 0) return `${finding} overall, but position matters within ${someOf(tasks)}, so look there`;
   const cost =
@@ -59,9 +60,9 @@ function noBias({ pMean, evidence }: PositionReport): string {
       ? `context costs ${formatScore(100 - pMean, 1)} points of RS on average, but `
       : "";
   if (!evidence.detectableDip) return `${finding}, so do not act on the curve's shape`;
-  const dip = evidence.detectableDip.middle ?? evidence.detectableDip.onePosition;
-  const missed = dip === undefined ? "even a deep dip" : `a dip of under ${formatScore(dip, 1)} points`;
-  return `${cost}${finding}, so do not act on the curve's shape; ${missed} could have been missed, and more items would narrow that`;
+  const dip = describeDip(evidence.detectableDip);
+  const missed = dip ? `anything less than ${dip}` : "even a deep dip";
+  return `${cost}${finding}, so do not act on the curve's shape; ${missed} could have been missed`;
 }
 
 function percent(value: number | undefined): string {

@@ -7,8 +7,8 @@ type Point = Curve["points"][number];
 const LABEL_WIDTH = 44;
 const TICK_WIDTH = 24;
 
-/** Takes its colours from the page: `currentColor`, `--accent` and `--surface`. */
-export function curveChart(document: Document, { label, points, alone, domain }: Curve, width: number): Element {
+/** Takes its colours from the page: `currentColor`, `--accent`, `--alert` and `--surface`. */
+export function curveChart(document: Document, { label, points, band, alone, domain }: Curve, width: number): Element {
   const roomPerPoint = (width - 80) / points.length;
   const everyTick = Math.ceil(TICK_WIDTH / roomPerPoint);
   const values = points.map(({ value }) => value);
@@ -59,6 +59,15 @@ export function curveChart(document: Document, { label, points, alone, domain }:
       insetTop: 10,
     },
     marks: [
+      band
+        ? Plot.rect([band], {
+            y1: "low",
+            y2: "high",
+            fill: "currentColor",
+            fillOpacity: 0.1,
+            ariaDescription: "Noise band",
+          })
+        : [],
       alone === undefined
         ? []
         : [
@@ -71,8 +80,25 @@ export function curveChart(document: Document, { label, points, alone, domain }:
               dx: 6,
             }),
           ],
+      Plot.ruleX(
+        points.flatMap(({ position, interval }) => (interval ? [{ position, ...interval }] : [])),
+        {
+          x: "position",
+          y1: "low",
+          y2: "high",
+          stroke: "var(--accent)",
+          strokeOpacity: 0.3,
+          strokeWidth: Math.min(8, roomPerPoint / 2),
+          ariaDescription: "95% intervals",
+        },
+      ),
       Plot.line(points, { ...place, stroke: "var(--accent)", strokeWidth: 2.5 }),
-      Plot.dot(points, { ...place, fill: "var(--accent)", stroke: "var(--surface)", r: Math.min(5, roomPerPoint / 2) }),
+      Plot.dot(points, {
+        ...place,
+        fill: ({ differs }: Point) => (differs ? "var(--alert)" : "var(--accent)"),
+        stroke: "var(--surface)",
+        r: Math.min(5, roomPerPoint / 2),
+      }),
       Plot.text(labelled.filter(inDip), { ...valueLabel, dy: 17 }),
       Plot.text(
         labelled.filter((point) => !inDip(point)),

@@ -1,4 +1,5 @@
 import { parseHTML } from "linkedom";
+import { figureNotes, patternCaveat } from "../../../core/position/evidence/presentation.ts";
 import {
   type Curve,
   curveOf,
@@ -10,6 +11,7 @@ import {
 import { formatScore } from "../../../core/wording.ts";
 import type { PositionReport } from "../../../protos/types.ts";
 import { curveChart } from "./charts.ts";
+import { evidenceSections } from "./evidence-sections.ts";
 import { heatMap } from "./heat-map.ts";
 import { Html, html } from "./html.ts";
 
@@ -32,25 +34,25 @@ const CAPTIONS: Record<Curve["measure"], { curve: string; heatMap: string }> = {
 export function positionSections(report: PositionReport): Html {
   if (report.byTask.length === 0) return html`<section><h2>There are no figures</h2></section>`;
   const curve = curveOf(report);
-  return html`${headline(report)}${curve && curveSections(report, curve)}${taskSection(report)}`;
+  return html`${curve && curveSection(curve)}${headline(report)}${evidenceSections(report)}${curve && heatSection(report, curve)}${taskSection(report)}`;
 }
 
 function headline(report: PositionReport): Html {
   const pattern = describePattern(report);
+  const notes = figureNotes(report.evidence);
   const figures = FIGURES.map(
     ({ key, symbol, meaning }) =>
-      html`<div><dt>${symbol}</dt><dd class="value">${formatScore(report[key])}</dd><dd class="meaning">${meaning}</dd></div>`,
+      html`<div><dt>${symbol}</dt><dd class="value">${formatScore(report[key])}</dd>${notes[key] && html`<dd class="beside">${notes[key]}</dd>`}<dd class="meaning">${meaning}</dd></div>`,
   );
-  return html`<section class="verdict">
-    <h2>${pattern?.name ?? "Figures"}</h2>
-    ${pattern && html`<p>${pattern.meaning}</p>`}
+  return html`<section class="paper">
+    <h2>The paper's figures</h2>
+    ${pattern && html`<p><strong>${pattern.name}.</strong> ${pattern.meaning} ${patternCaveat(report)}</p>`}
     <dl class="figures">${figures}</dl>
-    <p class="note muted">Chance alone gives P_ran and P_var above 0, and on a few hundred items or fewer it often
-      gives a pattern too.</p>
+    <p class="note muted">Noise alone gives P_ran and P_var above 0.${report.evidence.noiseFloor && " Below each is what it typically gives on these items, and what it stays under 19 times in 20."}</p>
   </section>`;
 }
 
-function curveSections(report: PositionReport, curve: Curve): Html {
+function curveSection(curve: Curve): Html {
   const { document } = parseHTML("<html></html>");
   const charts = Object.entries(CHART_WIDTHS).map(
     ([size, width]) => html`<div class="chart ${size}">${new Html(curveChart(document, curve, width).outerHTML)}</div>`,
@@ -59,8 +61,21 @@ function curveSections(report: PositionReport, curve: Curve): Html {
     <h2>${curve.label} by position</h2>
     <p class="muted">${CAPTIONS[curve.measure].curve}</p>
     ${charts}
-  </section>
-  <section>
+    ${legend(curve)}
+  </section>`;
+}
+
+function legend({ points, band }: Curve): Html | false {
+  const entries = [
+    points.some(({ interval }) => interval) && html`<li><i class="interval"></i>95% interval</li>`,
+    band && html`<li><i class="band"></i>Where noise alone keeps the whole curve, 19 times in 20</li>`,
+    points.some(({ differs }) => differs) && html`<li><i class="differs"></i>Differs from the mean</li>`,
+  ];
+  return entries.some(Boolean) && html`<ul class="legend note muted">${entries}</ul>`;
+}
+
+function heatSection(report: PositionReport, curve: Curve): Html {
+  return html`<section>
     <h2>Task by position</h2>
     <p class="muted">${CAPTIONS[curve.measure].heatMap}</p>
     <div class="scroll" tabindex="0">${heatMap(report, curve.measure)}</div>

@@ -1,6 +1,7 @@
 import { totalOutcomes } from "../../../core/results.ts";
 import { basisOf, CALIBRATION_NOTICE, formatScore, gapOf, subjectOf } from "../../../core/wording.ts";
 import type { Outcome, OutcomeCounts, Provenance, Report } from "../../../protos/types.ts";
+import { summarySection } from "./evidence-sections.ts";
 import { type Html, html } from "./html.ts";
 import { positionSections } from "./position-sections.ts";
 import { STYLES } from "./styles.ts";
@@ -33,6 +34,7 @@ export function renderReportPage(report: Report): string {
     <h1>${subjectOf(provenance)}</h1>
     <p class="muted">${basisOf(report)}</p>
   </header>
+  ${summarySection(report)}
   ${provenance.calibration && html`<p class="notice"><strong>${CALIBRATION_NOTICE}</strong></p>`}
   ${warningNotice(report)}
   ${position && positionSections(position)}

@@ -4,12 +4,14 @@ export const STYLES = new Html(`
 :root {
   color-scheme: light dark;
   --page: #f6f7f9; --surface: #fff; --text: #1a1f29; --muted: #586174; --line: #dde1e8;
-  --accent: #1f5fd0; --notice: #fff5da; --notice-line: #b97d00; --loss: 232 106 23; --gain: 52 128 235;
+  --accent: #1f5fd0; --alert: #c8440b;
+  --notice: #fff5da; --notice-line: #b97d00; --loss: 232 106 23; --gain: 52 128 235;
 }
 @media screen and (prefers-color-scheme: dark) {
   :root {
     --page: #0f1218; --surface: #181d26; --text: #e8ebf1; --muted: #9ea8ba; --line: #2c3442;
-    --accent: #74a9ff; --notice: #33290f; --notice-line: #e0ac3c; --loss: 214 96 20;
+    --accent: #74a9ff; --alert: #ff9257;
+    --notice: #33290f; --notice-line: #e0ac3c; --loss: 214 96 20;
   }
 }
 * { box-sizing: border-box; }
@@ -27,12 +29,23 @@ section { background: var(--surface); }
 section > p + *, section > h2 + :not(p) { margin-top: 1rem; }
 .notice { background: var(--notice); border-color: var(--notice-line); padding-block: .9rem; }
 .notice ul { margin-top: .3rem; padding-left: 1.2rem; }
-.verdict h2 { font-size: 1.5rem; }
+.summary { border-left: .4rem solid var(--verdict, var(--notice-line)); }
+.summary.biased { --verdict: var(--alert); }
+.summary.not-detected { --verdict: var(--accent); }
+.summary h2 { font-size: 1.5rem; }
+.summary p { font-size: 1.1rem; overflow-wrap: anywhere; }
+.legend { display: flex; flex-wrap: wrap; gap: .2rem 1.5rem; padding: 0; list-style: none; }
+.legend i { display: inline-block; width: .7rem; height: .7rem; margin-right: .4rem; print-color-adjust: exact; }
+.legend .interval { width: .4rem; background: var(--accent); opacity: .3; }
+.legend .band { width: 1.4rem; background: var(--text); opacity: .12; }
+.legend .differs { border-radius: 50%; background: var(--alert); }
+.findings th, .findings td { padding-block: .25rem; }
+.findings .marked > * { font-weight: 700; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(8rem, 1fr)); gap: 1rem 1.25rem; }
 .figures div { border-top: 1px solid var(--line); padding-top: .7rem; }
 .figures dt { font-weight: 600; }
 .figures .value { font-size: 1.8rem; font-weight: 650; line-height: 1.25; }
-.figures .meaning, .note { font-size: .85rem; }
+.figures .beside, .figures .meaning, .note { font-size: .85rem; }
 section > .note { margin-top: 1rem; }
 .chart svg { display: block; width: 100%; }
 .chart.narrow { display: none; }
@@ -70,6 +83,11 @@ footer { margin-top: 1.25rem; }
   .heat [colspan] { grid-column: 1 / -1; }
   .tasks tr { grid-template-columns: repeat(6, minmax(3.2rem, 1fr)); }
   .tasks tr > :last-child { grid-area: 1 / 4 / 2 / -1; padding: .1rem 0; text-align: right; }
+  .findings { display: table; }
+  .findings > * { display: table-row-group; }
+  .findings tr { display: table-row; }
+  .findings tr > :first-child { min-width: 0; }
+  .findings tr > :not(:first-child) { padding-left: .5rem; }
   .outcomes tr { grid-template-columns: 2fr 1fr 1fr; }
   .outcomes tr > :last-child { grid-column: 1 / -1; width: auto; padding: 0; }
   .heat tr > :first-child { grid-column: 1 / -1; }

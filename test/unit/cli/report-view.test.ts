@@ -16,7 +16,7 @@ function reportWith(correct, { task = "T", alone = 10, ...more } = {}) {
     items: 10,
     correct: count,
   }));
-  return reportOf(trialsWith(totals), more);
+  return reportOf(trialsWith(totals), { totals, ...more });
 }
 
 test("shows the figures, the tasks and the outcomes", () => {
@@ -28,10 +28,19 @@ test("shows the figures, the tasks and the outcomes", () => {
   expect(view).not.toMatch(/calibration|incomplete/i);
 });
 
+test("opens with the verdict, and draws the evidence", () => {
+  const view = renderReport(example, plain);
+  expect(view.split("\n\n")[1]).toMatch(/^Biased\. Position matters \(p < 0\.001\): RS is 86\.3 at position 7/);
+  expect(view).toMatch(/P_ran +12\.40 +noise: \d/);
+  expect(view).toMatch(/P_mean +89\.59 +95%: 87\.4 to 91\.8/);
+  expect(view).toMatch(/◆·.*░│░/s);
+  expect(view).toContain("Positions that differ from the mean: 1,");
+});
+
 test("draws each point at its level, above its position", () => {
-  const lines = renderReport(reportWith([10, 5, 0]), plain).split("\n");
+  const lines = renderReport(reportWith([10, 5, 0], { kind: "totals" }), plain).split("\n");
   const line = (start) => lines.find((text) => text.trimStart().startsWith(start));
-  const dots = ["100 ┤", "50 ┤", "0 ┤"].map((level) => line(level).indexOf("●"));
+  const dots = ["100 ┤", "50 ┤", "0 ┤"].map((level) => line(level).search(/[●◆]/));
   expect(dots).toEqual(["1", "2", "3"].map((position) => line("pos").indexOf(position)));
 });
 

@@ -1,5 +1,6 @@
 import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
+import { asResults, EXAMPLE, EXAMPLE_CURVE, simulate } from "../../../core/position/evidence/simulation.ts";
 import { resolveSettings } from "../../../core/settings.ts";
 import { renderReportPage } from "../../../services/reporting/pages/report-page.ts";
 import { PAPER_TOTALS, reportOf, trialsWith } from "../../support/paper-figures.ts";
@@ -13,7 +14,7 @@ function open(totals, more = {}) {
 
 test("shows the figures, the curve, the heat map and the tasks", () => {
   const { markup, all, texts } = open(PAPER_TOTALS, { provenance: { model: "m", settings: resolveSettings() } });
-  expect(texts(".verdict h2")).toEqual(["Lost in the middle"]);
+  expect(texts(".summary h2, .paper strong")).toEqual(["Insufficient data", "Lost in the middle."]);
   expect(texts(".figures .value")).toEqual(["64.85", "89.59", "12.40", "11.68", "115.86"]);
   const depths = all(".chart.wide circle").map((dot) => Number(dot.getAttribute("cy")));
   expect([depths.length, depths.indexOf(Math.min(...depths)), depths.indexOf(Math.max(...depths))]).toEqual([10, 0, 6]);
@@ -21,6 +22,21 @@ test("shows the figures, the curve, the heat map and the tasks", () => {
   expect(texts(".tasks tbody tr:first-child > *").join(" ")).toBe("AP 372 66.94 81.85 20.48 33.12 235.75 Volatile");
   expect(texts(".facts > *").join(" ")).toContain("frames per clip 6");
   expect(markup).not.toMatch(/calibration/i);
+});
+
+test("opens with the verdict, and draws the intervals and the noise band", () => {
+  const results = asResults(simulate({ ...EXAMPLE, curve: EXAMPLE_CURVE }, 1));
+  const { all, texts } = open([], { kind: "trials", results });
+  expect(texts("header + section")[0]).toMatch(/Biased\s+Position matters/);
+  const numbers = (selector, ...names) =>
+    all(`.chart.wide ${selector}`).map((mark) => names.map((name) => Number(mark.getAttribute(name))));
+  const dots = numbers("circle", "cy").flat();
+  const intervals = numbers('[aria-description="95% intervals"] line', "y1", "y2");
+  expect(intervals.map(([low, high], index) => high < dots[index] && dots[index] < low)).toEqual(dots.map(() => true));
+  const [[top, height]] = numbers('[aria-description="Noise band"] rect', "y", "height");
+  const outside = dots.flatMap((dot, index) => (dot < top || dot > top + height ? [String(index + 1)] : []));
+  expect(outside).toContain("1");
+  expect(texts(".findings .marked th").slice(0, outside.length)).toEqual(outside);
 });
 
 test("needs no script and no network", () => {
