@@ -21,12 +21,16 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   const signal = AbortSignal.any([interrupted, ended.signal]);
   setMaxListeners(0, signal);
   const own = new Set<string>();
-  const { server, dataDir } = place;
+  const { server, dataDir, framesDir } = place;
+  const environment = {
+    ...process.env,
+    ...(framesDir && { FRAMEGAUGE_BLOBS: framesDir, FRAMEGAUGE_S3_ENDPOINT: undefined }),
+  };
   const key = server && apiKey();
   const personal = { worksOn: (evaluation: string) => own.has(evaluation) };
   const embedded = server
     ? undefined
-    : await (await import("./platform.ts")).startPlatform({ dataDir, environment: process.env, personal });
+    : await (await import("./platform.ts")).startPlatform({ dataDir, environment, personal });
   const { api, close } = connectApi(embedded?.url ?? (server as string), signal, embedded ? embedded.ownerKey : key);
   const workOn = (evaluation: string): void => {
     own.add(evaluation);

@@ -3,7 +3,7 @@ import { CommanderError } from "commander";
 import { FramegaugeError } from "../core/errors.ts";
 import { Interrupted } from "./signals.ts";
 
-export const EXIT = { done: 0, error: 1, badInput: 2, failedTrials: 3 } as const;
+export const EXIT = { done: 0, error: 1, badInput: 2, failedTrials: 3, gateFailed: 10, gateInconclusive: 11 } as const;
 
 export function exitCodeOf(error: unknown): number {
   if (error instanceof Interrupted) return 128 + constants.signals[error.signal];

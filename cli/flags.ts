@@ -17,6 +17,7 @@ export function dataDirFlag(): Option {
 
 export interface PlaceOptions {
   dataDir: string;
+  framesDir?: string;
   server?: string;
 }
 
@@ -24,12 +25,16 @@ export function addPlaceFlags(command: Command): Command {
   return command
     .optionsGroup("Where it runs:")
     .addOption(dataDirFlag())
-    .addOption(setting("--server <url>", "use a framegauge server instead", httpUrl).conflicts("dataDir"));
+    .addOption(setting("--frames-dir <dir>", "keep the frames here instead, where other jobs may share them"))
+    .addOption(
+      setting("--server <url>", "use a framegauge server instead", httpUrl).conflicts(["dataDir", "framesDir"]),
+    );
 }
 
-export function placeFlags({ dataDir, server }: PlaceOptions): string {
+export function placeFlags({ dataDir, framesDir, server }: PlaceOptions): string {
   if (server) return ` --server ${shellWord(server)}`;
-  return dataDir === DEFAULT_DATA_DIR ? "" : ` --data-dir ${shellWord(dataDir)}`;
+  const frames = framesDir ? ` --frames-dir ${shellWord(framesDir)}` : "";
+  return (dataDir === DEFAULT_DATA_DIR ? "" : ` --data-dir ${shellWord(dataDir)}`) + frames;
 }
 
 export interface OutputOptions {

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../platform/version.ts";
 import { analyzeCommand } from "./commands/analyze.ts";
 import { calibrationServerCommand } from "./commands/calibration-server.ts";
+import { compareCommand } from "./commands/compare.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
 import { keysCommand } from "./commands/keys.ts";
@@ -20,6 +21,7 @@ const COMMANDS = [
   runCommand,
   analyzeCommand,
   planCommand,
+  compareCommand,
   serveCommand,
   listCommand,
   reportCommand,

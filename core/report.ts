@@ -42,7 +42,7 @@ export function buildReport(input: ReportInput): Report {
     schemaVersion: 1,
     protocol: "position",
     complete: tally.itemsLeftOut === 0 && tally.missingTrials === 0 && tally.tasks.length > 0,
-    stoppedEarly: input.stoppedEarly ?? false,
+    stoppedEarly: input.stoppedEarly ?? input.provenance.stopped ?? false,
     outcomes: tally.outcomes,
     items: sum(tally.tasks.map(({ items }) => items)),
     itemsLeftOut: tally.itemsLeftOut,

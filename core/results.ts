@@ -12,6 +12,7 @@ export interface TrialResult {
   score?: number;
   /** The letter that the reply chose. */
   choice?: string;
+  question?: string;
   truth?: string;
   options?: string[];
   response?: string;

@@ -4,7 +4,7 @@ import { FramegaugeError, messageOf } from "../../core/errors.ts";
 import { type TableFormat, tableFormatOf } from "../../core/formats/results-writer.ts";
 import { counted } from "../../core/wording.ts";
 import { outlastOutage } from "../../platform/outages.ts";
-import type { Evaluation, FileChunk } from "../../protos/types.ts";
+import type { Comparison, Evaluation, FileChunk } from "../../protos/types.ts";
 import type { Connection } from "../connection.ts";
 import { EXIT } from "../exit-codes.ts";
 import type { OutputOptions } from "../flags.ts";
@@ -62,10 +62,11 @@ export async function conclude(
   { api, flags }: Connection,
   evaluation: Evaluation,
   options: OutputOptions,
+  comparison?: Comparison,
 ): Promise<void> {
   const { id, state } = evaluation;
   const report = await api.getReport({ id });
-  if (options.json) printJson(report);
+  if (options.json) printJson({ ...report, comparison });
   else process.stdout.write(`\n${renderReport(report, viewOptionsOf(process.stdout))}\n`);
   printWarnings(report.warnings);
   // The report does not depend on the gateway, so neither does its presentation.

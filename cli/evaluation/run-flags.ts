@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { enumWords, protoRoot } from "../../protos/schema.ts";
 import type { Context, Price, Protocol } from "../../protos/types.ts";
+import { addGateFlags, type GateOptions } from "../comparison/flags.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags.ts";
 import { addPair, collect, positiveNumber, wholeNumber } from "../option-parsers.ts";
 
@@ -30,11 +31,13 @@ export interface SettingsOptions {
   limitClips?: number;
 }
 
-export interface RunOptions extends ServingOptions, SettingsOptions, PlaceOptions, OutputOptions {
+export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions, PlaceOptions, OutputOptions {
   dataset: string;
   videos: string;
   checkpoint?: string;
   step?: number;
+  waitForEndpoint?: number;
+  baseline?: string;
   dryRun?: boolean;
   spendingCap?: number;
   skipPreflight?: boolean;
@@ -42,6 +45,7 @@ export interface RunOptions extends ServingOptions, SettingsOptions, PlaceOption
 
 /** The platform checks each range, so that it is stated once. */
 const count = wholeNumber(0, 2 ** 31 - 1);
+const SECONDS_IN_A_DAY = 86_400;
 
 export function addRunFlags(command: Command): Command {
   command
@@ -52,11 +56,21 @@ export function addRunFlags(command: Command): Command {
     .addOption(setting("--checkpoint <name>", "names these weights, so that their stored replies are reused"))
     .addOption(setting("--step <n>", "the checkpoint's training step", count))
     .addOption(
+      setting(
+        "--wait-for-endpoint <seconds>",
+        "wait this long for the server to come up",
+        wholeNumber(0, SECONDS_IN_A_DAY),
+      ),
+    )
+    .addOption(
       setting("--spending-cap <amount>", "pause once the calls have cost this much; needs --price", positiveNumber),
     )
     .option("--skip-preflight", "do not check that the server keeps every frame; the report says so");
   addSettingsFlags(command).option("--dry-run", "count the cost, and call no model");
-  return addOutputFlags(addPlaceFlags(command));
+  command
+    .optionsGroup("The gate:")
+    .addOption(setting("--baseline <results>", "compare with this results file or evaluation, and exit by the gate"));
+  return addOutputFlags(addPlaceFlags(addGateFlags(command)));
 }
 
 export function addServingFlags(command: Command): Command {

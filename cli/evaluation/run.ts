@@ -9,25 +9,38 @@ import { resolveSettings } from "../../core/settings.ts";
 import { counted } from "../../core/wording.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { CheckEndpointsRequest, Dataset, Estimate, Evaluation, Serving, Settings } from "../../protos/types.ts";
+import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection.ts";
 import { readSettingsFile } from "../settings-file.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
+import { waitForEndpoints } from "./endpoint-wait.ts";
+import { prepareGate } from "./gate.ts";
 import { checkOutputs, conclude, follow } from "./results.ts";
 import type { RunOptions, ServingOptions, SettingsOptions } from "./run-flags.ts";
 
 export async function run(options: RunOptions): Promise<void> {
   const settings = await settingsOf(options);
   const target = options.dryRun ? undefined : targetOf(options);
-  if (target) await checkOutputs(options, [options.dataset]);
+  if (target) await checkOutputs(options, [options.dataset, options.baseline ?? [], options.gate ?? []].flat());
   await withConnection(options, async (connection) => {
-    const { dataset, estimate } = await checkInput(connection, options, settings, target);
+    const { dataset, estimate } = await checkInput(
+      connection,
+      options,
+      settings,
+      options.waitForEndpoint ? undefined : target,
+    );
+    const gatekeeper = await prepareGate(connection.api, options, dataset, estimate);
     if (!target) {
       printWarnings(dataset.warnings);
       return options.json ? printJson(estimate) : void process.stdout.write(`${describeCost(estimate)}\n`);
     }
     say(describeCost(estimate));
+    if (options.waitForEndpoint) await waitForEndpoints(connection, target, options.waitForEndpoint);
     const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings);
-    await conclude(connection, await follow(connection, evaluation), options);
+    const ended = await follow(connection, evaluation);
+    const comparison = await gatekeeper?.(ended.id);
+    await conclude(connection, ended, options, comparison);
+    if (comparison) await presentComparison(comparison, options);
   });
 }
 

@@ -22,6 +22,7 @@ const COLUMNS = [
   "correct",
   "choice",
   "truth",
+  "question",
   "options",
   "response",
   "failure",

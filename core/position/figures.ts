@@ -28,11 +28,15 @@ function figuresOf(positions: number[], tasks: TaskTally[]): Figures {
   const pMean = mean(relativeScores);
   const pRan = at(sorted, sorted.length - 1) - at(sorted, 0);
   const pVar = variance(relativeScores);
-  const composite = 4 * pRan + 3 * (100 - pMean) + 3 * pVar;
+  const composite = compositeOf(pRan, pMean, pVar);
   const figures = { accuracies, relativeScores, sMeta, pMean, pRan, pVar, composite };
   if (positions.length < MIN_PATTERN_POSITIONS) return figures;
   const fit = fitCurve(positions, relativeScores);
   return { ...figures, pattern: patternOf(fit), fit };
+}
+
+export function compositeOf(pRan: number, pMean: number, pVar: number): number {
+  return 4 * pRan + 3 * (100 - pMean) + 3 * pVar;
 }
 
 /** The unweighted mean over tasks, so that a large task does not drown the others. */

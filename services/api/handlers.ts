@@ -4,6 +4,7 @@ import type { Platform } from "../../platform/service.ts";
 import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.ts";
 import type { ApiCaller } from "./caller.ts";
 import { createCheckpoint, findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "./checkpoints.ts";
+import { createComparison } from "./comparisons.ts";
 import { findEvaluation, listEvaluations, toEvaluation, watchEvaluation } from "./evaluations.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
@@ -88,6 +89,10 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
       return { ...trial, ...(await peers["context-builder"].getManifest(request, caller)) };
     },
     getFrame: (request, caller) => peers["context-builder"].getFrame(request, caller),
+
+    createComparison: (request, caller) => createComparison(db, peers, request, caller),
+    getComparison: (request, caller) => peers.scorer.getComparison(request, caller),
+    listComparisons: (request, caller) => peers.scorer.listComparisons(request, caller),
 
     createKey: (request, { team, mintedId }) => createKey(db, team, request, mintedId),
     listKeys: (request, { team }) => listKeys(db, { team }, request),

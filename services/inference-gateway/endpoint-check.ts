@@ -24,8 +24,10 @@ export async function checkEndpoints(
     servers.map(async ({ endpoint, identify }) => {
       const found = await identify(signal);
       // A server that is only busy will take the calls later.
-      return "fault" in found && found.fault.kind !== "busy" ? [{ message: `${endpoint} ${found.fault.message}` }] : [];
+      return "fault" in found && found.fault.kind !== "busy" ? [{ endpoint, ...found.fault }] : [];
     }),
-  );
-  return { problems: faults.flat(), warnings: [] };
+  ).then((found) => found.flat());
+  const problems = faults.map(({ endpoint, message }) => ({ message: `${endpoint} ${message}` }));
+  const mayComeUp = faults.length > 0 && faults.every(({ kind }) => ["away", "slow", "transient"].includes(kind));
+  return { problems, warnings: [], ...(mayComeUp && { mayComeUp }) };
 }

@@ -65,7 +65,14 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
     kind: "trials",
     ...(await readResults(store.db, id)),
     conditions: ledger.plan?.conditions,
-    provenance: { ...provenance, revision, versions, calibration: ledger.calibration, server: ledger.server },
+    provenance: {
+      ...provenance,
+      revision,
+      versions,
+      calibration: ledger.calibration,
+      server: ledger.server,
+      ...(stop && { stopped: true }),
+    },
     warnings: [...(stop ? [stop] : []), ...request.warnings, ...ledger.warnings],
     stoppedEarly: stop !== undefined,
   };
@@ -85,7 +92,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
   }, lease);
 }
 
-async function readResults(db: Db, evaluation: string): Promise<{ items: string[]; results: TrialResult[] }> {
+export async function readResults(db: Db, evaluation: string): Promise<{ items: string[]; results: TrialResult[] }> {
   const planned = await db.selectFrom("items").select(["key", "item"]).where("evaluation", "=", evaluation).execute();
   const items = new Map(planned.map(({ key, item }) => [key, item]));
   const rows = await db
@@ -97,9 +104,9 @@ async function readResults(db: Db, evaluation: string): Promise<{ items: string[
     .where("outcome", "is not", null)
     .execute();
   const results = rows.map(({ itemKey, condition, outcome, score, choice, failed }): TrialResult => {
-    const { id, clip, task, truth, options } = items.get(itemKey) as PlannedItem;
+    const { id, clip, task, question, truth, options } = items.get(itemKey) as PlannedItem;
     const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
-    return { item: id, condition, clip, task, truth, options, ...reading, failure: failed?.failure };
+    return { item: id, condition, clip, task, question, truth, options, ...reading, failure: failed?.failure };
   });
   return { items: planned.map(({ item }) => item.id), results };
 }

@@ -1,4 +1,5 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
+import { createComparison, getComparison, listComparisons } from "./comparisons.ts";
 import { intake } from "./intake.ts";
 import { exportScores } from "./metrics.ts";
 import { getReport, reportWorker } from "./reports.ts";
@@ -15,6 +16,9 @@ export function createScorer(platform: Platform): Service {
     listTrials: (request, { team }) => listTrials(store.db, team, request),
     getTrial: (request, { team }) => getTrial(store.db, team, request),
     getAnsweredTrials: ({ id }, { team }) => answeredTrials(store.db, team, id),
+    createComparison: (request, caller) => createComparison(store.db, request, caller),
+    getComparison: ({ id }, { team }) => getComparison(store.db, team, id),
+    listComparisons: (request, { team }) => listComparisons(store.db, team, request),
   };
 
   return {

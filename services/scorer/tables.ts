@@ -2,7 +2,7 @@ import type { Generated } from "kysely";
 import type { Json } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
-import type { Answer, Outcome, PlannedItem, Report } from "../../protos/types.ts";
+import type { Answer, Comparison, FlippedItem, Outcome, PlannedItem, Report } from "../../protos/types.ts";
 import type { Ledger } from "./ledger.ts";
 
 export interface ScorerTables {
@@ -31,6 +31,17 @@ export interface ScorerTables {
     checkpointTime: string;
     /** True for a stopped evaluation, which is no point in its model's history. */
     partial: boolean;
+    createTime: Generated<Date>;
+  };
+  comparisons: {
+    team: string;
+    id: string;
+    sequence: Generated<number>;
+    baseline: string | null;
+    candidate: string;
+    /** Without its flipped items, which lists do not read. */
+    comparison: Json<Comparison>;
+    flipped: Json<FlippedItem[]>;
     createTime: Generated<Date>;
   };
 }
@@ -68,5 +79,19 @@ export const MIGRATIONS: Migrations = {
       primary key (evaluation, revision)
     )`,
     "create index on reports (team, model, suite_entry)",
+  ],
+  "002-comparisons": [
+    `create table comparisons (
+      team text,
+      id text,
+      sequence bigint generated always as identity,
+      baseline text,
+      candidate text not null,
+      comparison json not null,
+      flipped json not null,
+      create_time timestamptz not null default now(),
+      primary key (team, id)
+    )`,
+    "create index on comparisons (team, sequence)",
   ],
 };

@@ -29,6 +29,7 @@ const unknown = {
   stopped: "ev-fedcba9876543210",
   trial: "nobodys-trial",
   frame: sha256("no frame"),
+  comparison: "cmp-0123456789abcdef",
   key: "key-0123456789abcdef",
   upload: sha256("no upload"),
 };
@@ -64,6 +65,9 @@ const REQUESTS = {
   listTrials: ({ evaluation }) => ({ id: evaluation }),
   getTrial: ({ evaluation, trial }) => ({ id: evaluation, trial }),
   getFrame: ({ frame }) => ({ hash: frame }),
+  createComparison: ({ evaluation }) => ({ baseline: evaluation, candidate: evaluation }),
+  getComparison: ({ comparison }) => ({ id: comparison }),
+  listComparisons: ({ evaluation }) => ({ candidate: evaluation }),
   createKey: () => ({ role: "read" }),
   listKeys: () => ({}),
   revokeKey: ({ key }) => ({ id: key }),
@@ -97,6 +101,7 @@ beforeAll(async () => {
     trial: trial.id,
     frame: /"hash":"(\w+)"/.exec(JSON.stringify(manifest))[1],
     upload: (await api.uploadFile(chunksOf("red's file"))).sha256,
+    comparison: (await api.createComparison({ baseline: evaluation.id, candidate: evaluation.id })).id,
     key: (await api.createKey({ role: "read" })).id,
   };
   const secrets = await Promise.all(ROLES.map(async (role) => [role, (await api.createKey({ role })).secret]));

@@ -20,6 +20,7 @@ const provenanceSchema = z.object({
   server: z
     .object({ profile: z.enum(PROFILE_NAMES), serves: z.string(), contextTokens: z.int32().optional() })
     .optional(),
+  stopped: z.boolean().optional(),
 } satisfies Record<keyof Provenance, z.ZodType>);
 
 export function unknownProvenance(files: string[]): Provenance {

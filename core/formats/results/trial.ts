@@ -36,6 +36,7 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
     condition,
     clip: textOf(row, "clip") || item,
     task: textOf(row, "task") || DEFAULT_TASK,
+    question: textOf(row, "question"),
     choice: readLetter(row, "choice"),
     failure: textOf(row, "failure"),
     ...answer,

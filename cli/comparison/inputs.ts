@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import type { ComparisonOptions, Side } from "../../core/comparison/compare.ts";
+import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
+import { readResults } from "../../core/formats/results.ts";
+import { checkRules } from "../../core/gate/rules.ts";
+import { requestSchema } from "../../core/requests.ts";
+import type { TrialResult } from "../../core/results.ts";
+import { messageType } from "../../protos/schema.ts";
+import type { Gate } from "../../protos/types.ts";
+import type { Api } from "../api-client.ts";
+import { readResultSources } from "../result-files.ts";
+import { readSettingsFile } from "../settings-file.ts";
+import type { GateOptions } from "./flags.ts";
+
+const TRIALS_PER_PAGE = 1000;
+
+export function isEvaluationId(name: string): boolean {
+  return /^ev-[0-9a-f]+$/.test(name) && !existsSync(name);
+}
+
+export async function comparisonOptionsOf({ gate, commonPart, maxFlips }: GateOptions): Promise<ComparisonOptions> {
+  return { gate: gate === undefined ? undefined : await readGate(gate), commonPart, maxFlips };
+}
+
+async function readGate(file: string): Promise<Gate> {
+  const gate = (await readSettingsFile(file, requestSchema(messageType("Gate")))) as Gate;
+  // A file that has lost its rules must not quietly become the default gate.
+  if (gate.rules.length === 0) refuseProblems("GATE_INVALID", "the gate", [{ file, message: "It has no rules." }]);
+  checkRules(gate);
+  return gate;
+}
+
+export async function readSide(path: string): Promise<Side> {
+  const [set, ...more] = await readResults(await readResultSources([path]), {});
+  if (set?.kind === "trials" && more.length === 0) return set;
+  const message =
+    more.length > 0
+      ? `"${path}" holds the results of ${more.length + 1} evaluations, and a comparison takes one on each side.`
+      : `"${path}" holds only totals, and a comparison pairs the results of each item.`;
+  throw new FramegaugeError("invalid", "NOT_COMPARABLE", message);
+}
+
+export async function fetchSide(api: Api, id: string): Promise<Side> {
+  const { provenance } = await api.getReport({ id });
+  const results: TrialResult[] = [];
+  let pageToken: string | undefined;
+  do {
+    const page = await api.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken });
+    results.push(...page.trials.map(({ reply: _reply, ...trial }) => trial));
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  if ((await api.getEvaluation({ id })).revision === provenance.revision) return { provenance, results };
+  throw new FramegaugeError(
+    "precondition",
+    "REPORT_NOT_READY",
+    `${id} is being retried. Compare it once it has ended.`,
+  );
+}

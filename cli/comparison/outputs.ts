@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import type { Comparison } from "../../protos/types.ts";
+import { EXIT } from "../exit-codes.ts";
+import { checkWritable, writeOutput } from "../output-files.ts";
+import { renderComparison } from "../terminal/comparison-view.ts";
+import { printWarnings, say } from "../terminal/messages.ts";
+import { viewOptionsOf } from "../terminal/style.ts";
+import type { GateOptions } from "./flags.ts";
+import { renderJunit } from "./junit.ts";
+import { renderMarkdown } from "./markdown.ts";
+
+const GATE_EXITS = { fail: EXIT.gateFailed, inconclusive: EXIT.gateInconclusive };
+
+export async function checkGateOutputs(
+  { junit, markdown, gate }: GateOptions,
+  inputs: (string | undefined)[],
+): Promise<void> {
+  const kept = [gate, ...inputs].flatMap((path) => (path === undefined ? [] : resolve(path)));
+  for (const path of [junit, markdown]) if (path !== undefined) await checkWritable(path, kept);
+}
+
+/** All but the JSON document, which is its command's to print. */
+export async function presentComparison(
+  comparison: Comparison,
+  options: GateOptions & { json?: boolean },
+): Promise<void> {
+  const { verdict, summary } = comparison.gate;
+  if (options.json) say(`Gate: ${verdict}. ${summary}`);
+  else process.stdout.write(renderComparison(comparison, viewOptionsOf(process.stdout)));
+  printWarnings(comparison.warnings);
+  if (options.junit !== undefined) await writeOutput(options.junit, renderJunit(comparison));
+  if (options.markdown !== undefined) await writeOutput(options.markdown, renderMarkdown(comparison));
+  // A verdict outranks failed trials, but not an evaluation that ended in an error.
+  if (verdict !== "pass" && !options.advisory && process.exitCode !== EXIT.error)
+    process.exitCode = GATE_EXITS[verdict];
+}

@@ -1,0 +1,39 @@
+import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
+import { pause, untilAborted } from "../../platform/waiting.ts";
+import type { CheckEndpointsRequest, Problem } from "../../protos/types.ts";
+import type { Connection } from "../connection.ts";
+import { say } from "../terminal/messages.ts";
+
+const POLL_MS = 1000;
+
+/** Waits until every endpoint serves the model. A fault that time will not mend, such as a wrong key, ends the wait. */
+export async function waitForEndpoints(
+  { api, signal }: Connection,
+  target: CheckEndpointsRequest,
+  seconds: number,
+): Promise<void> {
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  let latest: Problem[] = [];
+  say(`Waiting up to ${seconds} s for the model server…`);
+  while (!deadline.aborted) {
+    const check = await untilAborted(api.checkEndpoints(target), deadline).catch((error) => {
+      if (!deadline.aborted) throw error;
+    });
+    if (!check) break;
+    if (!check.mayComeUp) {
+      refuseProblems("INPUT_INVALID", "the input", check.problems);
+      return say("The model server is up.");
+    }
+    for (const { message } of check.problems) {
+      if (!latest.some((known) => known.message === message)) say(`Not yet: ${message}`);
+    }
+    latest = check.problems;
+    await pause(POLL_MS, signal);
+  }
+  throw new FramegaugeError(
+    "unavailable",
+    "ENDPOINT_NOT_UP",
+    `The model server did not come up in ${seconds} s.`,
+    latest,
+  );
+}

@@ -1,0 +1,168 @@
+// What two sets of results have in common, judged from what they asked and not from how it was answered.
+import type { Provenance, Warning } from "../../protos/types.ts";
+import { range } from "../collections.ts";
+import { digestOf } from "../digest.ts";
+import { FramegaugeError } from "../errors.ts";
+import { quote, quoteSome } from "../formats/source.ts";
+import { DEFAULT_TASK } from "../item.ts";
+import { ALONE, positionsOf } from "../position/conditions.ts";
+import type { TrialResult } from "../results.ts";
+import { resolveSettings } from "../settings.ts";
+import { counted, someOf } from "../wording.ts";
+import type { Columns } from "./table.ts";
+
+export type ItemFacts = Pick<TrialResult, "item" | "clip" | "task" | "question" | "options" | "truth">;
+
+/** What was asked, or is about to be. */
+export interface Outline {
+  provenance: Provenance;
+  conditions: string[];
+  items: ItemFacts[];
+}
+
+export interface CommonPart extends Columns {
+  /** Each with the clip and the task that either side states. */
+  items: ItemFacts[];
+  /** Both sides state one dataset and the same settings, so an item that one lacks is a gap in its results. */
+  sameExperiment: boolean;
+  warnings: Warning[];
+}
+
+const FACTS = ["question", "options", "truth", "clip", "task"] as const;
+
+export function outlineOf(provenance: Provenance, results: TrialResult[]): Outline {
+  // A stopped evaluation may have no result at all under some condition.
+  const planned = provenance.settings?.positions;
+  const conditions = new Set([
+    ...(planned === undefined ? [] : [ALONE, ...range(planned).map((index) => String(index + 1))]),
+    ...results.map(({ condition }) => condition),
+  ]);
+  return { provenance, conditions: [...conditions], items: [...byId(results).values()] };
+}
+
+export function wholeOf({ conditions, items }: Outline): CommonPart {
+  return { ...columnsOf(conditions), items, sameExperiment: true, warnings: [] };
+}
+
+/** Refuses sides that differ, naming each difference, unless their common part is wanted. */
+export function commonPartOf(baseline: Outline, candidate: Outline, wanted: boolean): CommonPart {
+  const stated = statedDifferences(baseline.provenance, candidate.provenance);
+  const sameExperiment = stated.length === 0 && [baseline, candidate].every(statesExperiment);
+  const { items, changed } = matchItems(baseline.items, candidate.items);
+  const differences = [...stated, ...changed, ...(sameExperiment ? [] : unmatched(baseline, candidate))];
+  // Position 5 of 10 is not position 5 of 20.
+  const lengths = new Set([baseline, candidate].flatMap(({ provenance }) => provenance.settings?.positions ?? []));
+  const conditions = baseline.conditions.filter(
+    (condition) => candidate.conditions.includes(condition) && (lengths.size < 2 || condition === ALONE),
+  );
+  const common = { ...columnsOf(conditions), items, sameExperiment };
+  if (differences.length === 0) return { ...common, warnings: uncheckedWarnings(baseline, candidate) };
+
+  const problems = differences.map((message) => ({ message }));
+  if (items.length === 0 || conditions.length === 0) {
+    const lacking = items.length === 0 ? "item" : "condition";
+    const message = `The baseline and the candidate have no ${lacking} in common.`;
+    throw new FramegaugeError("invalid", "NOTHING_IN_COMMON", message, problems);
+  }
+  if (!wanted) {
+    const message =
+      "The baseline and the candidate are not the same experiment. " +
+      "To compare what they have in common, add --common-part (commonPart in the API).";
+    throw new FramegaugeError("invalid", "NOT_COMPARABLE", message, problems);
+  }
+  const message =
+    `Only the common part is compared: ${counted(items.length, "item")} under ${counted(conditions.length, "condition")}. ` +
+    `${differences.join(" ")} A change may come from this, and not from the model.`;
+  return { ...common, warnings: [{ reason: "COMMON_PART", message }] };
+}
+
+function columnsOf(conditions: string[]): Columns {
+  return { alone: conditions.includes(ALONE), positions: positionsOf(conditions) };
+}
+
+function byId(items: ItemFacts[]): Map<string, ItemFacts> {
+  return new Map(items.map((facts) => [facts.item, facts]));
+}
+
+function statesExperiment({ provenance }: Outline): boolean {
+  return provenance.datasetDigest !== undefined && provenance.settings !== undefined;
+}
+
+function uncheckedWarnings(baseline: Outline, candidate: Outline): Warning[] {
+  if ([baseline, candidate].every(statesExperiment)) return [];
+  const message =
+    "Results without provenance do not say which videos and settings they come from. Those are taken to be the same.";
+  return [{ reason: "PROVENANCE_UNKNOWN", message }];
+}
+
+function statedDifferences(baseline: Provenance, candidate: Provenance): string[] {
+  const differences: string[] = [];
+  const differ = (subject: string, before: string, after: string): void =>
+    void differences.push(`${subject} is ${before} in the baseline, and ${after} in the candidate.`);
+  if (baseline.datasetDigest && candidate.datasetDigest && baseline.datasetDigest !== candidate.datasetDigest) {
+    differ("The dataset", datasetOf(baseline), datasetOf(candidate));
+  }
+  if (baseline.settings && candidate.settings) {
+    const [before, after] = [resolveSettings(baseline.settings), resolveSettings(candidate.settings)];
+    for (const name of Object.keys({ ...before, ...after }).sort() as (keyof typeof before)[]) {
+      if (digestOf([before[name]]) !== digestOf([after[name]]))
+        differ(`The setting ${name}`, spell(before[name]), spell(after[name]));
+    }
+  }
+  return differences;
+}
+
+function datasetOf({ dataset = "", datasetDigest = "" }: Provenance): string {
+  return `${quote(dataset)} (digest ${datasetDigest.slice(0, 12)})`;
+}
+
+function spell(setting: unknown): string {
+  return typeof setting === "string" ? quote(setting) : (JSON.stringify(setting) ?? "not set");
+}
+
+/** An id is the same item only if the two sides agree on every fact that both of them state. */
+function matchItems(baseline: ItemFacts[], candidate: ItemFacts[]): { items: ItemFacts[]; changed: string[] } {
+  const others = byId(candidate);
+  const items: ItemFacts[] = [];
+  const disputed = new Map(FACTS.map((fact) => [fact, [] as string[]]));
+  for (const own of baseline) {
+    const other = others.get(own.item);
+    if (!other) continue;
+    const [before, after] = [statedFacts(own), statedFacts(other)];
+    const fact = FACTS.find((name) => before[name] && after[name] && before[name] !== after[name]);
+    if (fact) disputed.get(fact)?.push(own.item);
+    else items.push({ item: own.item, clip: before.clip ?? other.clip, task: before.task ?? other.task });
+  }
+  const changed = [...disputed]
+    .filter(([, ids]) => ids.length > 0)
+    .map(
+      ([fact, ids]) => `${counted(ids.length, "item differs", "items differ")} in ${fact}: ${quoteSome(ids.sort())}.`,
+    );
+  return { items, changed };
+}
+
+/** A table without clips names each after its item, and one without tasks has the default task. */
+function statedFacts(facts: ItemFacts): Partial<Record<(typeof FACTS)[number], string>> {
+  const { item, clip, task, question, options, truth } = facts;
+  return {
+    question,
+    truth,
+    options: options?.length ? JSON.stringify(options) : undefined,
+    clip: clip === item ? undefined : clip,
+    task: task === DEFAULT_TASK ? undefined : task,
+  };
+}
+
+function unmatched(baseline: Outline, candidate: Outline): string[] {
+  const onlyIn = (side: string, own: Outline, other: Outline): string[] => {
+    const known = byId(other.items);
+    const items = own.items.flatMap(({ item }) => (known.has(item) ? [] : [item])).sort();
+    const { alone, positions } = columnsOf(own.conditions.filter((name) => !other.conditions.includes(name)));
+    const conditions = [...(alone ? [ALONE] : []), ...positions.map(String)];
+    return [
+      ...(items.length > 0 ? [`Only the ${side} has ${counted(items.length, "item")}: ${quoteSome(items)}.`] : []),
+      ...(conditions.length > 0 ? [`Only the ${side} has these conditions: ${someOf(conditions)}.`] : []),
+    ];
+  };
+  return [...onlyIn("baseline", baseline, candidate), ...onlyIn("candidate", candidate, baseline)];
+}

@@ -1,0 +1,50 @@
+// The figures as functions of a curve, for the jackknife. Each is undefined for columns that cannot give it.
+import { at } from "../collections.ts";
+import { compositeOf } from "../position/figures.ts";
+import type { Statistic } from "../statistics/jackknife.ts";
+import { mean, variance } from "../statistics/summary.ts";
+import type { Columns } from "./table.ts";
+
+type Figure = (columns: Columns) => Statistic | undefined;
+
+const MIDDLE_POSITIONS = 4;
+const END_POSITIONS = 3;
+
+function ofRelativeScores(leastPositions: number, figure: (scores: number[]) => number): Figure {
+  return ({ alone, positions }) =>
+    alone && positions.length >= leastPositions
+      ? (curve) => figure(curve.slice(1).map((accuracy) => 100 * (accuracy / at(curve, 0))))
+      : undefined;
+}
+
+export const sMeta: Figure = ({ alone }) => (alone ? (curve) => at(curve, 0) : undefined);
+export const pMean: Figure = ofRelativeScores(1, mean);
+export const pVar: Figure = ofRelativeScores(2, variance);
+export const pRan: Figure = ofRelativeScores(2, spread);
+export const composite: Figure = ofRelativeScores(2, (rs) => compositeOf(spread(rs), mean(rs), variance(rs)));
+export const worstPosition: Figure = ofRelativeScores(1, (scores) => Math.min(...scores));
+
+/** The two ends minus the middle four: three of an odd number, and fewer where the ends leave fewer. */
+export const middleDip: Figure = ofRelativeScores(3, (scores) => {
+  const outer = Math.max(1, Math.ceil((scores.length - MIDDLE_POSITIONS) / 2));
+  return mean([at(scores, 0), at(scores, scores.length - 1)]) - mean(scores.slice(outer, -outer));
+});
+
+/** The first three minus the last three, or one half minus the other where there are fewer than six. */
+export const tilt: Figure = ofRelativeScores(2, (scores) => {
+  const count = Math.min(END_POSITIONS, Math.floor(scores.length / 2));
+  return mean(scores.slice(0, count)) - mean(scores.slice(-count));
+});
+
+export function accuracyAt({ alone, positions }: Columns, position: number | undefined): Statistic | undefined {
+  const index = position === undefined ? -1 : positions.indexOf(position);
+  return index < 0 ? undefined : (curve) => at(curve, index + Number(alone));
+}
+
+export function relativeScoreAt(columns: Columns, position: number): Statistic | undefined {
+  return ofRelativeScores(1, (scores) => at(scores, columns.positions.indexOf(position)))(columns);
+}
+
+function spread(scores: number[]): number {
+  return Math.max(...scores) - Math.min(...scores);
+}

@@ -1,0 +1,78 @@
+import * as figures from "../comparison/statistics.ts";
+import type { Columns } from "../comparison/table.ts";
+import type { Statistic } from "../statistics/jackknife.ts";
+
+export interface Metric {
+  label: string;
+  /** The kind of fixed bound that it takes: `min` where higher is better. */
+  bound: "min" | "max";
+  /** The default against a baseline. */
+  tolerance: number;
+  /** What it needs, for when `statistic` gives none. */
+  needs: string;
+  statistic(columns: Columns, position: number | undefined): Statistic | undefined;
+}
+
+const METRICS = {
+  pMean: {
+    label: "P_mean",
+    bound: "min",
+    tolerance: 5,
+    needs: "the probe alone and a position",
+    statistic: figures.pMean,
+  },
+  sMeta: { label: "S_meta", bound: "min", tolerance: 5, needs: "the probe alone", statistic: figures.sMeta },
+  accuracy: { label: "Accuracy", bound: "min", tolerance: 5, needs: "its position", statistic: figures.accuracyAt },
+  middleDip: {
+    label: "Middle dip",
+    bound: "max",
+    tolerance: 5,
+    needs: "the probe alone and 3 positions",
+    statistic: figures.middleDip,
+  },
+  tilt: {
+    label: "Tilt",
+    bound: "max",
+    tolerance: 5,
+    needs: "the probe alone and 2 positions",
+    statistic: figures.tilt,
+  },
+  correctedPVar: {
+    label: "Corrected P_var",
+    bound: "max",
+    tolerance: 10,
+    needs: "the probe alone and 2 positions",
+    statistic: figures.pVar,
+  },
+} satisfies Record<string, Metric>;
+
+export type MetricName = keyof typeof METRICS;
+
+export const METRIC_NAMES = Object.keys(METRICS) as MetricName[];
+
+const NO_INTERVAL = "has no valid paired interval, so a gate on it would follow noise";
+const REFUSALS: [spellings: string[], why: string][] = [
+  [["pran"], `P_ran ${NO_INTERVAL}. Use middleDip, tilt or correctedPVar.`],
+  [["cm", "composite"], `CM ${NO_INTERVAL}. Use pMean with correctedPVar.`],
+  [["worstposition", "worst", "worstrs"], `The worst position ${NO_INTERVAL}. Use correctedPVar, or accuracy at one.`],
+  [["pvar"], "Raw P_var fails a model that is merely noisier. Use correctedPVar."],
+];
+
+/** `P_mean`, `p-mean` and `pMean` are one name. */
+export function metricNamed(text: string): MetricName | undefined {
+  return METRIC_NAMES.find((name) => plain(name) === plain(text));
+}
+
+/** For a name that `metricNamed` has given. */
+export function metricOf(name: string): Metric {
+  return METRICS[name as MetricName];
+}
+
+export function whyNoMetric(text: string): string {
+  const refusal = REFUSALS.find(([spellings]) => spellings.includes(plain(text)));
+  return refusal?.[1] ?? `must be one of ${METRIC_NAMES.join(", ")}`;
+}
+
+function plain(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, "");
+}

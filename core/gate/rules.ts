@@ -1,0 +1,101 @@
+import type { Gate, GateRule, Problem } from "../../protos/types.ts";
+import type { Columns } from "../comparison/table.ts";
+import { digestOf } from "../digest.ts";
+import { FramegaugeError, refuseProblems } from "../errors.ts";
+import { quote, quoteSome } from "../formats/source.ts";
+import { METRIC_NAMES, metricNamed, metricOf, whyNoMetric } from "./metrics.ts";
+
+/** What the rules will be applied to. */
+export interface Subject extends Columns {
+  /** Undefined where they are not all known. */
+  tasks: string[] | undefined;
+  hasBaseline: boolean;
+}
+
+const MOST_RULES = 200;
+
+/** Refuses what is wrong with rules whatever they are applied to, and fills in their names and tolerances. */
+export function checkRules({ rules }: Gate): GateRule[] {
+  if (rules.length > MOST_RULES) refuse([{ field: "rules", message: `must be ${MOST_RULES} or fewer` }]);
+  refuse(problemsOf(rules, ownFaults));
+  const filled = rules.map(fillIn);
+  // A repeat would count twice among the checks, and so make the gate slower to fail.
+  const digests = filled.map(digestOf);
+  refuse(
+    problemsOf(filled, (rule, index) => (digests.indexOf(digestOf(rule)) < index ? { metric: "repeats a rule" } : {})),
+  );
+  return filled;
+}
+
+/** The gate's rules, refused where the subject cannot meet them, or else the defaults that fit it. */
+export function resolveRules(gate: Gate | undefined, subject: Subject): GateRule[] {
+  const rules = gate?.rules.length ? checkRules(gate) : defaultRules(subject);
+  if (!subject.hasBaseline && rules.some(needsBaseline)) {
+    const message = "Give a baseline, or a gate in which every rule has a fixed bound (min or max).";
+    throw new FramegaugeError("invalid", "BASELINE_MISSING", message);
+  }
+  refuse(problemsOf(rules, (rule) => misfits(rule, subject)));
+  return rules;
+}
+
+export function needsBaseline({ min, max }: GateRule): boolean {
+  return min === undefined && max === undefined;
+}
+
+/** Without the probe alone there is no RS, so the accuracies stand in. */
+function defaultRules(columns: Columns): GateRule[] {
+  if (!columns.alone) return columns.positions.map((position) => fillIn({ metric: "accuracy", position }));
+  return METRIC_NAMES.filter((name) => metricOf(name).statistic(columns, undefined)).map((metric) =>
+    fillIn({ metric }),
+  );
+}
+
+function fillIn(rule: GateRule): GateRule {
+  const metric = metricNamed(rule.metric) as string;
+  return { ...rule, metric, tolerance: rule.tolerance ?? (needsBaseline(rule) ? metricOf(metric).tolerance : 0) };
+}
+
+/** A message for each field that is wrong. */
+type Faults = Partial<Record<keyof GateRule, string | false>>;
+
+function ownFaults(rule: GateRule): Faults {
+  const name = metricNamed(rule.metric);
+  if (!name) return { metric: whyNoMetric(rule.metric) };
+  const { bound } = metricOf(name);
+  const other = bound === "min" ? "max" : "min";
+  const given = rule[bound] ?? 0;
+  return {
+    tolerance: (rule.tolerance ?? 0) < 0 && "cannot be negative",
+    [other]:
+      rule[other] !== undefined && `${name} takes ${bound}, since ${bound === "min" ? "higher" : "lower"} is better`,
+    [bound]: given < 0 && "cannot be negative",
+    position:
+      name === "accuracy"
+        ? rule.position === undefined && "is required for accuracy; for the probe alone, use sMeta"
+        : rule.position !== undefined && "goes with accuracy only",
+  };
+}
+
+function misfits({ metric, position, task }: GateRule, subject: Subject): Faults {
+  const { statistic, needs } = metricOf(metric);
+  const { tasks } = subject;
+  return {
+    metric: !statistic(subject, position) && `${metric} needs ${needs}, which the compared results do not have`,
+    task:
+      task !== undefined &&
+      tasks?.includes(task) === false &&
+      `no compared item is of the task ${quote(task)}; the tasks are ${quoteSome(tasks)}`,
+  };
+}
+
+function problemsOf(rules: GateRule[], faultsOf: (rule: GateRule, index: number) => Faults): Problem[] {
+  return rules.flatMap((rule, index) =>
+    Object.entries(faultsOf(rule, index)).flatMap(([field, message]) =>
+      message ? [{ field: `rules.${index}.${field}`, message }] : [],
+    ),
+  );
+}
+
+function refuse(problems: Problem[]): void {
+  refuseProblems("GATE_INVALID", "the gate", problems);
+}

@@ -1,0 +1,80 @@
+import type { Kysely } from "kysely";
+import type { compare, Side } from "../../core/comparison/compare.ts";
+import { FramegaugeError, notFound } from "../../core/errors.ts";
+import { json } from "../../platform/database/database.ts";
+import { readPage } from "../../platform/database/pages.ts";
+import type { Caller } from "../../platform/rpc/contract.ts";
+import { callInThread } from "../../platform/threads/threads.ts";
+import type {
+  Comparison,
+  ListComparisonsRequest,
+  ListComparisonsResponse,
+  NamedComparisonRequest,
+} from "../../protos/types.ts";
+import { getReport, readResults } from "./reports.ts";
+import type { ScorerTables } from "./tables.ts";
+
+type Db = Kysely<ScorerTables>;
+
+export async function createComparison(
+  db: Db,
+  { id, request }: NamedComparisonRequest,
+  { team, signal }: Caller,
+): Promise<Comparison> {
+  const { baseline, candidate } = request;
+  const input = {
+    ...request,
+    baseline: baseline === undefined ? undefined : await readSide(db, team, baseline),
+    candidate: await readSide(db, team, candidate),
+  };
+  const comparison = await callInThread<typeof compare>("core/comparison/compare.ts", "compare", input, signal);
+  const flipped = comparison.flips?.listed.splice(0) ?? [];
+  await db
+    .insertInto("comparisons")
+    .values({ team, id, baseline, candidate, comparison: json(comparison), flipped: json(flipped) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  return getComparison(db, team, id);
+}
+
+export async function getComparison(db: Db, team: string, id: string): Promise<Comparison> {
+  const row = await db
+    .selectFrom("comparisons")
+    .selectAll()
+    .where((stored) => stored.and({ team, id }))
+    .executeTakeFirst();
+  if (!row) throw notFound("comparison", id);
+  const { flips } = row.comparison;
+  return { ...toComparison(row), flips: flips && { ...flips, listed: row.flipped } };
+}
+
+export async function listComparisons(
+  db: Db,
+  team: string,
+  request: ListComparisonsRequest,
+): Promise<ListComparisonsResponse> {
+  const { baseline, candidate } = request;
+  const query = db
+    .selectFrom("comparisons")
+    .select(["id", "sequence", "comparison", "createTime"])
+    .where((stored) => stored.and({ team, baseline, candidate }));
+  const { rows, nextPageToken } = await readPage(query, request, "desc");
+  return { comparisons: rows.map(toComparison), nextPageToken };
+}
+
+function toComparison(row: { id: string; comparison: Comparison; createTime: Date }): Comparison {
+  return { ...row.comparison, id: row.id, createTime: row.createTime.toISOString() };
+}
+
+/** Only the latest revision's trials are kept, so the revision is read again after them. */
+async function readSide(db: Db, team: string, id: string): Promise<Side> {
+  const { provenance } = await getReport(db, team, { id });
+  const { results } = await readResults(db, id);
+  const { ledger } = await db.selectFrom("evaluations").select("ledger").where("id", "=", id).executeTakeFirstOrThrow();
+  if (ledger.revision === provenance.revision) return { provenance, results };
+  throw new FramegaugeError(
+    "precondition",
+    "REPORT_NOT_READY",
+    `${id} is being retried. Compare it once it has ended.`,
+  );
+}
