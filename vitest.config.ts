@@ -11,6 +11,18 @@ export default defineConfig({
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], ...patience } },
       { test: { name: "stack", include: ["test/stack/**/*.test.ts"], ...patience } },
       { test: { name: "release", include: ["test/release/**/*.test.ts"], ...patience } },
+      {
+        test: {
+          name: "cluster",
+          include: ["test/cluster/**/*.test.ts"],
+          globalSetup: "test/support/cluster-servers.ts",
+          // A cluster is a dozen processes, so these files take turns, after the others.
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+        },
+      },
     ],
   },
 });

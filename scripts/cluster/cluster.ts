@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Lifecycle } from "../../platform/lifecycle.ts";
 import type { Child } from "./child.ts";
-import { createKafka, type LocalKafka } from "./kafka.ts";
+import { createKafka, type KafkaOptions, type LocalKafka } from "./kafka.ts";
 import { createPostgres, type LocalPostgres } from "./postgres.ts";
 import { createServices, type LocalServices, type ServicesOptions } from "./services.ts";
 
@@ -33,10 +33,16 @@ export async function startCluster(options: ClusterOptions = {}): Promise<LocalC
   }
 }
 
-export async function startServers(lifecycle: Lifecycle): Promise<Pick<LocalCluster, "folder" | "postgres" | "kafka">> {
+export async function startServers(
+  lifecycle: Lifecycle,
+  settings: { postgres?: Record<string, string>; kafka?: KafkaOptions } = {},
+): Promise<Pick<LocalCluster, "folder" | "postgres" | "kafka">> {
   const folder = await mkdtemp(join(tmpdir(), "framegauge-cluster-"));
   lifecycle.onStop(() => rm(folder, { recursive: true, force: true }));
-  const [postgres, kafka] = await Promise.all([createPostgres(folder), createKafka(folder)]);
+  const creating = [createPostgres(folder, settings.postgres), createKafka(folder, settings.kafka)] as const;
+  // Neither may still be writing when a failure of the other removes the folder.
+  await Promise.allSettled(creating);
+  const [postgres, kafka] = await Promise.all(creating);
   await startTogether([postgres.child, kafka.child], lifecycle);
   return { folder, postgres, kafka };
 }

@@ -6,23 +6,34 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
-import { Child, freePort } from "./child.ts";
+import { Child, freePort, tied } from "./child.ts";
 
 /** Where `make cluster` has Maven put the jars of pom.xml. */
 const JARS = join(PACKAGE_ROOT, ".cache/kafka/*");
 /** The quick compiler alone starts a broker in half the time. */
-const JAVA = ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", JARS];
+const JAVA = ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", JARS];
 
 export interface LocalKafka {
   child: Child;
   broker: string;
 }
 
-/** A single-node Kafka on free loopback ports. `settings` go into its configuration. */
-export async function createKafka(folder: string, settings: Record<string, string> = {}): Promise<LocalKafka> {
+export interface KafkaOptions {
+  /** Beside the plain one, such as SASL_SSL://127.0.0.1:9094. */
+  listeners?: string[];
+  /** Such as SCRAM-SHA-512=[name=ada,password=secret]. */
+  users?: string[];
+  settings?: Record<string, string>;
+}
+
+/** A single-node Kafka on free loopback ports. */
+export async function createKafka(
+  folder: string,
+  { listeners: more = [], users = [], settings }: KafkaOptions = {},
+): Promise<LocalKafka> {
   const port = await freePort();
   const [broker, controller] = [`127.0.0.1:${port}`, `127.0.0.1:${await freePort()}`];
-  const listeners = `PLAINTEXT://${broker},CONTROLLER://${controller}`;
+  const listeners = [`PLAINTEXT://${broker}`, `CONTROLLER://${controller}`, ...more].join();
   const properties = {
     "process.roles": "broker,controller",
     "node.id": 1,
@@ -30,6 +41,7 @@ export async function createKafka(folder: string, settings: Record<string, strin
     listeners,
     "advertised.listeners": listeners,
     "controller.listener.names": "CONTROLLER",
+    "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL",
     "log.dirs": join(folder, "kafka"),
     "auto.create.topics.enable": false,
     "offsets.topic.replication.factor": 1,
@@ -48,7 +60,10 @@ export async function createKafka(folder: string, settings: Record<string, strin
   );
   const clusterId = randomBytes(16).toString("base64url");
   const format = ["kafka.tools.StorageTool", "format", "--standalone", `--cluster-id=${clusterId}`, "-c", file];
-  await promisify(execFile)("java", [...JAVA, ...format]);
+  await promisify(execFile)(
+    "setpriv",
+    tied(["java", ...JAVA, ...format, ...users.map((user) => `--add-scram=${user}`)]),
+  );
 
   const child = new Child({
     name: "Kafka",

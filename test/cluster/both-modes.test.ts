@@ -1,0 +1,60 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { eventually, isTrial, MODES, startInMode, withoutId } from "../support/cluster.ts";
+import { byContent, startModelServer } from "../support/model-server.ts";
+import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { evaluate, SMALL, startEvaluation } from "../support/platform.ts";
+
+const platforms = {};
+
+beforeAll(async () => {
+  const [small, huge] = await Promise.all([makeNumberedDataset(), makeNumberedDataset({ clips: 6, questions: 200 })]);
+  for (const mode of MODES) {
+    const platform = await startInMode(mode);
+    const register = async (name, { path, videos }) => (await platform.api.createDataset({ name, path, videos })).id;
+    platforms[mode] = Object.assign(platform, {
+      small: await register("small", small),
+      huge: await register("huge", huge),
+    });
+  }
+});
+afterAll(() => Promise.all(Object.values(platforms).map(({ stop }) => stop())));
+
+async function newServer(options) {
+  const server = await startModelServer(options);
+  onTestFinished(server.close);
+  return server;
+}
+
+test("one evaluation gives the same report and the same trials in both modes", async () => {
+  const server = await newServer();
+  const results = [];
+  for (const { api, small } of Object.values(platforms)) {
+    const { evaluation, report } = await evaluate(api, { dataset: small, server, checkpoint: "same" });
+    results.push({ report: withoutId(report), ...(await api.listTrials({ id: evaluation.id })) });
+  }
+  expect(results[0].trials).toHaveLength(32);
+  expect(results[1]).toEqual(results[0]);
+});
+
+describe.each(MODES)("in %s mode, a small evaluation on another model overtakes", (mode) => {
+  test.each([
+    ["a huge one", (call) => new Promise((resolve) => setTimeout(resolve, 100, byContent(call)))],
+    ["one whose model hangs", () => new Promise(() => undefined)],
+    ["one whose model is down", () => ({ status: 503, body: "down" })],
+  ])("%s", async (_name, answer) => {
+    const { api, small, huge } = platforms[mode];
+    const slow = await newServer({ model: "slow", answer: (call) => (isTrial(call) ? answer(call) : "A") });
+    const { id } = await startEvaluation(api, {
+      dataset: huge,
+      server: slow,
+      settings: SMALL,
+      serving: { concurrency: 1 },
+    });
+    await eventually(() => expect(slow.calls.some(isTrial)).toBe(true));
+
+    const { evaluation } = await evaluate(api, { dataset: small, server: await newServer({ model: "quick" }) });
+    expect(evaluation).toMatchObject({ state: "completed", trialsDone: 32 });
+    expect((await api.getEvaluation({ id })).state).toBe("running");
+    await api.cancelEvaluation({ id });
+  });
+});
