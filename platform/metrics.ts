@@ -44,6 +44,12 @@ export class Instruments {
     labelNames: ["worker"],
     registers: [this.registry],
   });
+  readonly jobsRunning = new Gauge({
+    name: "framegauge_jobs_running",
+    help: "Jobs that this process holds.",
+    labelNames: ["worker"],
+    registers: [this.registry],
+  });
 
   constructor() {
     // The default precision wakes an idle process a hundred times a second.

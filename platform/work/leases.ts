@@ -66,6 +66,16 @@ export class Leases {
     };
   }
 
+  async countHeld(prefix: string): Promise<number> {
+    const held = this.#leases.selectFrom("leases").where("name", "^@", prefix).where("expireTime", ">=", NOW);
+    return (await held.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
+  }
+
+  /** For names that nobody will claim again. */
+  async forgetExpired(prefix: string): Promise<void> {
+    await this.#leases.deleteFrom("leases").where("name", "^@", prefix).where("expireTime", "<", NOW).execute();
+  }
+
   close(): void {
     clearInterval(this.#heartbeat);
   }
