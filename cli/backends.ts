@@ -12,17 +12,24 @@ import { openPostgres } from "../platform/database/postgres.ts";
 import { lockFolder } from "../platform/folder-lock.ts";
 import { Lifecycle } from "../platform/lifecycle.ts";
 import { createLog, type Log } from "../platform/log.ts";
-import { isOutage, outlastOutage } from "../platform/outages.ts";
+import { outlastOutage } from "../platform/outages.ts";
 import type { Backends } from "../platform/runtime.ts";
+import { withAnySignal } from "../platform/waiting.ts";
 import { forgetClaims } from "../platform/work/leases.ts";
 
 /** Postgres often starts together with the services. */
 const DATABASE_WAIT_MS = 60_000;
 
-export async function openBackends(config: Config, dataDir: string, log: Log, lifecycle: Lifecycle): Promise<Backends> {
+export async function openBackends(
+  config: Config,
+  dataDir: string,
+  log: Log,
+  lifecycle: Lifecycle,
+  signal?: AbortSignal,
+): Promise<Backends> {
   if (config.DATABASE_URL) requireVariables(config, ["KAFKA_BROKERS", "BLOBS", "INTERNAL_TOKEN"], "in cluster mode");
   return {
-    database: await openDatabase(config, dataDir, log, lifecycle),
+    database: await openDatabase(config, dataDir, log, lifecycle, signal),
     transport: config.KAFKA_BROKERS ? await openKafka(config, config.KAFKA_BROKERS, log) : inProcessTransport(),
     blobs: await openBlobs({ location: config.BLOBS ?? join(dataDir, "blobs"), s3Endpoint: config.S3_ENDPOINT }),
   };
@@ -41,19 +48,28 @@ export async function withDatabase<T>(
   }
 }
 
-async function openDatabase(config: Config, dataDir: string, log: Log, lifecycle: Lifecycle): Promise<Database> {
+async function openDatabase(
+  config: Config,
+  dataDir: string,
+  log: Log,
+  lifecycle: Lifecycle,
+  signal?: AbortSignal,
+): Promise<Database> {
   const { DATABASE_URL: url, LEASE_SECONDS: idleTransactionMs } = config;
   if (!url) lifecycle.onStop(await lockFolder(dataDir));
   const pool = url ? openPostgres({ url, idleTransactionMs, log }) : await openPglite(join(dataDir, "database"));
   const database = connectDatabase(pool);
   lifecycle.onStop(() => database.destroy());
-  await outlastOutage(
-    () => migrate(database, "platform", PLATFORM_MIGRATIONS),
-    AbortSignal.timeout(DATABASE_WAIT_MS),
-    (error) => log.warn({ cause: messageOf(error) }, "waiting for the database"),
+  await withAnySignal([AbortSignal.timeout(DATABASE_WAIT_MS), ...(signal ? [signal] : [])], (patience) =>
+    outlastOutage(
+      () => migrate(database, "platform", PLATFORM_MIGRATIONS),
+      patience,
+      (error) => log.warn({ cause: messageOf(error) }, "waiting for the database"),
+    ),
   ).catch((error) => {
-    if (!isOutage(error)) throw error;
-    throw new FramegaugeError("unavailable", "DATABASE_UNREACHABLE", `Cannot reach the database: ${messageOf(error)}`);
+    if (error instanceof FramegaugeError) throw error;
+    signal?.throwIfAborted();
+    throw new FramegaugeError("unavailable", "DATABASE_UNUSABLE", `Cannot open the database: ${messageOf(error)}`);
   });
   if (!url) await forgetClaims(database);
   return database;

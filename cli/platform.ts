@@ -25,6 +25,8 @@ export interface PlatformOptions {
   host?: string;
   port?: number;
   grpcPort?: number;
+  /** Ends the wait for a database that is away. */
+  signal?: AbortSignal;
   /**
    * Set when the platform runs inside one user's command. It is then embedded, works on that command's evaluation
    * alone, may use any of the user's variables as a key, logs to the data folder, and stops promptly.
@@ -50,11 +52,12 @@ export async function startPlatform(options: PlatformOptions): Promise<RunningPl
   if (personal) await mkdir(dataDir, { recursive: true });
   const log = createLog(config.LOG_LEVEL, personal && join(dataDir, "log.jsonl"));
   const lifecycle = new Lifecycle();
+  lifecycle.onStop(() => log.info("stopped"));
   try {
     const runtime = await startRuntime(
       {
         services: target === "all" ? services : { [target]: services[target] },
-        backends: await openBackends(config, dataDir, log, lifecycle),
+        backends: await openBackends(config, dataDir, log, lifecycle, options.signal),
         network,
         leaseMs: config.LEASE_SECONDS,
         drainMs: config.DRAIN_SECONDS,

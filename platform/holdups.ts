@@ -1,10 +1,11 @@
 import { type Database, fromNow } from "./database/database.ts";
+import { checkDependencies } from "./readiness.ts";
 import type { PeerName } from "./service.ts";
 import { recently } from "./waiting.ts";
 
 /** What stands in the way of evaluations that no service can report itself, because it is away or never heard. */
 export interface Holdups {
-  /** Events have waited in the outbox for longer than they ever do while the bus works. */
+  /** The bus does not answer, or events have waited in the outbox for longer than they ever do while it works. */
   busStalled: boolean;
   unreadyServices: PeerName[];
   parked: { id: number; service: string; evaluation: string | null }[];
@@ -14,10 +15,14 @@ const STALL_MS = 5000;
 const FRESH_MS = 1000;
 const PARKED_READ = 1000;
 
-export function watchHoldups(database: Database, unreadyServices: () => Promise<PeerName[]>): () => Promise<Holdups> {
+export function watchHoldups(
+  database: Database,
+  checkBus: () => Promise<void>,
+  unreadyServices: () => Promise<PeerName[]>,
+): () => Promise<Holdups> {
   const platform = database.withSchema("platform");
   return recently(FRESH_MS, async () => {
-    const [stale, parked, unready] = await Promise.all([
+    const [stale, parked, unready, busWorks] = await Promise.all([
       platform.selectFrom("outbox").select("id").where("createTime", "<", fromNow(-STALL_MS)).limit(1).execute(),
       platform
         .selectFrom("parked")
@@ -26,7 +31,12 @@ export function watchHoldups(database: Database, unreadyServices: () => Promise<
         .limit(PARKED_READ)
         .execute(),
       unreadyServices(),
+      checkDependencies({ bus: checkBus }).then(
+        () => true,
+        () => false,
+      ),
     ]);
-    return { busStalled: stale.length > 0, parked, unreadyServices: unready };
+    // No service is ready without the bus, and naming them all would hide the cause.
+    return { busStalled: !busWorks || stale.length > 0, parked, unreadyServices: busWorks ? unready : [] };
   });
 }

@@ -9,3 +9,8 @@ export function createLog(level: string, file?: string): Log {
     pino.destination({ dest: file ?? process.stderr.fd, sync: true }),
   );
 }
+
+/** Node would print a library's warnings as plain text, among the JSON. */
+export function logWarnings(log: Log): void {
+  process.removeAllListeners("warning").on("warning", ({ name, message }) => log.warn({ name }, message));
+}

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { sql } from "kysely";
+import { messageOf } from "../core/errors.ts";
 import type { Blobs } from "./blobs/blobs.ts";
 import { subscribe } from "./bus/delivery.ts";
 import { OutboxRelay } from "./bus/outbox.ts";
@@ -59,7 +60,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
   const leases = new Leases(database, leaseMs, log);
   lifecycle.onStop(() => leases.close());
   const peers = new PeerClients();
-  const holdups = watchHoldups(database, peers.unready);
+  const holdups = watchHoldups(database, () => transport.check(), peers.unready);
 
   const dependencies: Record<string, () => Promise<unknown>> = {
     database: () => sql`select 1`.execute(database),
@@ -125,15 +126,20 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
   const updateHealth = (): Promise<void> =>
     checkReady().then(
       () => setServing(true),
-      () => setServing(false),
+      (error) => {
+        setServing(false);
+        log.warn({ cause: messageOf(error) }, "not ready");
+      },
     );
   const healthTimer = setInterval(updateHealth, HEALTH_EVERY_MS);
   lifecycle.onStop(() => {
+    log.info("stopping");
     clearInterval(healthTimer);
     setServing(false);
     stop.abort();
   });
   await updateHealth();
+  log.info({ ...addresses, services: hosted }, "listening");
   return { ...addresses, internalAddress, wake: () => wake(dispatchers) };
 }
 

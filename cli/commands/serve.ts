@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { SERVICE_NAMES, type ServiceName } from "../../platform/service.ts";
 import { dataDirFlag, setting } from "../flags.ts";
 import { wholeNumber } from "../option-parsers.ts";
-import { interruption } from "../signals.ts";
+import { Interrupted, interruption } from "../signals.ts";
 
 const DEFAULT_PORT = 7400;
 
@@ -33,10 +33,20 @@ export function serveCommand(): Command {
 
 async function serve({ port, grpcPort = port && port + 1, ...place }: ServeOptions): Promise<void> {
   const signal = interruption();
-  const { startPlatform } = await import("../platform.ts");
-  const { url, grpcAddress, stop } = await startPlatform({ ...place, port, grpcPort, environment: process.env });
-  const addresses = grpcAddress ? `REST: ${url}  gRPC: ${grpcAddress}` : `Health and metrics: ${url}`;
-  process.stdout.write(`framegauge is listening. ${addresses}\n`);
+  const [{ startPlatform }, { createLog, logWarnings }] = await Promise.all([
+    import("../platform.ts"),
+    import("../../platform/log.ts"),
+  ]);
+  logWarnings(createLog("warn"));
+  const platform = await startPlatform({ ...place, port, grpcPort, signal, environment: process.env }).catch(
+    (error) => {
+      if (!(error instanceof Interrupted)) throw error;
+    },
+  );
+  if (!platform) return;
+  // One service alone is read by a log collector, which wants nothing but JSON.
+  if (place.target === "all")
+    process.stdout.write(`framegauge is listening. REST: ${platform.url}  gRPC: ${platform.grpcAddress}\n`);
   if (!signal.aborted) await once(signal, "abort");
-  await stop();
+  await platform.stop();
 }

@@ -25,6 +25,7 @@ export interface KafkaOptions {
 
 /** Our own loops retry without end, so the library gives up soon. */
 const RETRY = { retries: 2, initialRetryTime: 100, restartOnFailure: async () => false };
+const REQUEST_DEADLINE_MS = 15_000;
 const RECORD_OVERHEAD_BYTES = 100;
 
 /** Events over Kafka, keyed by evaluation. It starts without a broker, and is not ready until there is one. */
@@ -49,6 +50,8 @@ export class KafkaTransport implements Transport {
       ssl: options.tls,
       sasl: options.sasl as SASLOptions | undefined,
       connectionTimeout: 5000,
+      // A request to join a group is answered only when the other members have joined, or their sessions have run out.
+      requestTimeout: options.sessionMs + REQUEST_DEADLINE_MS,
       retry: RETRY,
       // Each failure also reaches one of our loops, which logs it once.
       logLevel: kafkajs.logLevel.NOTHING,

@@ -32,5 +32,8 @@ export function fromStatus(error: ServiceError, service: string): Error {
     return new FramegaugeError(errorCodeOf("grpc", error.code) ?? "internal", reason, error.details, problems);
   }
   if (![status.UNAVAILABLE, status.DEADLINE_EXCEEDED, status.CANCELLED].includes(error.code)) return error;
-  return new FramegaugeError("unavailable", "SERVICE_UNAVAILABLE", `The ${service} service is not answering.`);
+  // Other causes hold addresses, which a caller of the public API has no need of.
+  const cause = /[a-z -]*certificate[a-z' -]*/i.exec(error.details)?.[0].trim();
+  const message = `The ${service} service is not answering${cause ? `: TLS failed (${cause})` : ""}.`;
+  return new FramegaugeError("unavailable", "SERVICE_UNAVAILABLE", message);
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { at } from "../../core/collections.ts";
+import { messageOf } from "../../core/errors.ts";
 import { startCluster } from "./cluster.ts";
 
 const stop = new AbortController();
@@ -12,7 +13,10 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => s
 console.log("Starting Kafka, Postgres and the five services…");
 const { FRAMEGAUGE_PORT = "7400", ...inherited } = process.env;
 const environment = Object.fromEntries(Object.entries(inherited).filter(([name]) => name.startsWith("FRAMEGAUGE_")));
-const cluster = await startCluster({ port: Number(FRAMEGAUGE_PORT), environment });
+const cluster = await startCluster({ port: Number(FRAMEGAUGE_PORT), environment }).catch((error) => {
+  console.error(stop.signal.aborted ? "The cluster has stopped." : messageOf(error));
+  process.exit(1);
+});
 const { url, grpcAddress } = at(cluster.replicas, 0);
 const operator = join(cluster.folder, "operator.env");
 await writeFile(operator, `export FRAMEGAUGE_DATABASE_URL=${cluster.postgres.url}\n`, { mode: 0o600 });

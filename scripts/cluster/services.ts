@@ -37,8 +37,8 @@ export async function createServices(options: ServicesOptions): Promise<LocalSer
   const places: { service: ServiceName; name: string; port: number; grpcPort: number }[] = [];
   for (const service of SERVICE_NAMES) {
     for (const number of range(counts[service] ?? 1)) {
-      const fixed = places.length === 0 ? apiPort : undefined;
-      const ports = { port: fixed ?? (await freePort()), grpcPort: fixed ? fixed + 1 : await freePort() };
+      const fixed = places.length === 0 && apiPort;
+      const ports = { port: fixed || (await freePort()), grpcPort: fixed ? fixed + 1 : await freePort() };
       places.push({ service, name: `${service}-${number + 1}`, ...ports });
     }
   }

@@ -59,6 +59,7 @@ export class Account {
     this.#cost = record.cost ?? 0;
     this.#tools = tools;
     this.#job = job;
+    tools.log.info({ evaluation: id }, "took up an evaluation's calls");
   }
 
   get isAtCap(): boolean {

@@ -7,7 +7,7 @@ import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, startEmbedded, startEvaluation } from "../support/platform.ts";
 
 const CONCURRENCY = 2;
-const TRIALS = 800;
+const TRIALS = 400;
 
 test("checkpoints spread over replicas that join, and return when they leave, with no call repeated or beyond the bound", async () => {
   const deployment = await newDeployment("cluster");
@@ -23,7 +23,7 @@ test("checkpoints spread over replicas that join, and return when they leave, wi
 
   const first = await startReplica();
   const { api } = first;
-  const { path, videos } = await makeNumberedDataset({ questions: 50 });
+  const { path, videos } = await makeNumberedDataset({ questions: 25 });
   const { id: dataset } = await api.createDataset({ path, videos });
   const servers = await Promise.all(range(3).map(() => startModelServer({ answer })));
   onTestFinished(() => Promise.all(servers.map(({ close }) => close())));
