@@ -7,6 +7,7 @@ import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
 import type { CallTarget } from "../../protos/types.ts";
 import { Account, type AccountTools } from "./account.ts";
 import type { Connect } from "./endpoint-check.ts";
+import { findFailures, saveFailure } from "./failures.ts";
 import {
   closeBatches,
   currentTarget,
@@ -132,8 +133,10 @@ export class Lane {
       return { keys, admit: this.#schedule.open(event, keys) };
     });
     if (batches.length === 0) return;
-    const stored = await outlastOutage(() => replies.find(batches.flatMap(({ keys }) => keys)), this.#job.draining);
-    for (const { admit } of batches) admit(stored);
+    const wanted = batches.flatMap(({ keys }) => keys);
+    const find = () => Promise.all([replies.find(wanted), findFailures(store, evaluation, wanted)]);
+    const [stored, failed] = await outlastOutage(find, this.#job.draining);
+    for (const { admit } of batches) admit(stored, failed);
   }
 
   #preflight(account: Account, pool: ReplicaPool): void {
@@ -155,7 +158,9 @@ export class Lane {
       this.#takeSlots(1);
       this.#start(account, [pool.closed, turn.purchase.unwanted.signal], async () => {
         try {
-          this.#schedule.finish(turn, await account.buy(turn, pool));
+          const result = await account.buy(turn, pool);
+          if ("failure" in result) await saveFailure(this.#tools.store, turn, result.failure, this.#job);
+          this.#schedule.finish(turn, result);
         } catch (error) {
           this.#schedule.giveBack(turn);
           throw error;

@@ -73,7 +73,7 @@ export class Schedule {
    * Opens a batch, and returns the function to call with its stored replies. The batch joins the purchases under way
    * before the store is asked, so a reply that is saved meanwhile reaches it one way or the other.
    */
-  open(event: CallsRequested, keys: string[]): (stored: Map<string, Reply>) => void {
+  open(event: CallsRequested, keys: string[]): (stored: Map<string, Reply>, failed?: Map<string, string>) => void {
     const batch: OpenBatch = { event, unstarted: [], inFlight: 0, unsettled: keys.length, replies: [], failures: [] };
     this.#batches.push(batch);
     const purchases = event.calls.map(({ id, messages }, index) => {
@@ -83,10 +83,12 @@ export class Schedule {
       this.#purchases.set(key, purchase);
       return { purchase, messages };
     });
-    return (stored) => {
+    return (stored, failed) => {
       for (const { purchase } of purchases) {
         const reply = stored.get(purchase.key);
+        const failure = failed?.get(purchase.key);
         if (reply) this.#settle(purchase, { reply });
+        else if (failure !== undefined && !purchase.started) this.#settle(purchase, { failure });
       }
       batch.unstarted = purchases.filter(({ purchase }) => !purchase.started);
     };

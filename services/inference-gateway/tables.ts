@@ -64,6 +64,8 @@ export interface GatewayTables {
     /** A CallsRequested; null once it is answered or dropped. The row stays, so that a duplicate is known as one. */
     payload: Uint8Array | null;
   };
+  /** Calls that a revision has given up on, by their reply's key. Another revision tries them again. */
+  failures: { evaluation: string; revision: number; key: string; failure: Json<string> };
   replies: { key: string; team: string; checkpoint: string; reply: Json<Reply>; createTime: Generated<Date> };
 }
 
@@ -104,6 +106,13 @@ export const MIGRATIONS: Migrations = {
       primary key (evaluation, revision, number)
     )`,
     "create index on batches (checkpoint, evaluation, number) where payload is not null",
+    `create table failures (
+      evaluation text,
+      revision integer,
+      key text,
+      failure json not null,
+      primary key (evaluation, revision, key)
+    )`,
     `create table replies (
       key text primary key,
       team text not null,
