@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench cluster servers demo test test-fast test-release lint format build ffmpeg
+.PHONY: bench chaos cluster servers demo test test-fast test-release lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -28,6 +28,10 @@ cluster: build ffmpeg servers
 ## The measured figures of docs/. Takes some minutes.
 bench: build
 	nice $(BIN)/tsx bench/evidence.ts
+
+## The fault test at length: 100 faults. SEED=n gives another schedule.
+chaos: build ffmpeg servers
+	CHAOS_ROUNDS=10 CHAOS_SEED=$(SEED) $(BIN)/vitest run test/cluster/chaos.test.ts
 
 lint: build
 	$(BIN)/tsc -p tsconfig.tools.json
