@@ -41,7 +41,7 @@ export interface Platform {
   metrics: Registry;
   log: Log;
   holdups(): Promise<Holdups>;
-  /** Whether this process may spend GPU and decoding time on an evaluation: `run` works on its own alone. */
+  /** Whether this process may move an evaluation on: `run` works on its own alone. */
   worksOn(evaluation: string): boolean;
   /** Aborts when the process begins to stop. */
   stopping: AbortSignal;

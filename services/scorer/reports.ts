@@ -3,7 +3,7 @@ import { FramegaugeError } from "../../core/errors.ts";
 import type { buildReport, ReportInput } from "../../core/report.ts";
 import type { TrialResult } from "../../core/results.ts";
 import { json } from "../../platform/database/database.ts";
-import type { Log } from "../../platform/log.ts";
+import type { Platform } from "../../platform/service.ts";
 import { callInThread } from "../../platform/threads/threads.ts";
 import type { Job, Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
@@ -16,14 +16,14 @@ type Db = Kysely<ScorerTables>;
 const REPORTS_AT_ONCE = 2;
 
 /** Writes the report of each revision that has all its outcomes, or has been stopped. */
-export function reportWorker(store: ScorerStore, log: Log): Worker {
+export function reportWorker(store: ScorerStore, { log, worksOn }: Platform): Worker {
   return {
     name: "report",
     capacity: REPORTS_AT_ONCE,
     async pending() {
-      return (await store.db.selectFrom("evaluations").select("id").where("due", "=", true).execute()).map(
-        ({ id }) => id,
-      );
+      const due = await store.db.selectFrom("evaluations").select(["id", "ledger"]).where("due", "=", true).execute();
+      // Were another command to finish it, the `run` that left it would find it finished and buy every reply afresh.
+      return due.filter(({ id, ledger }) => ledger.stopped || worksOn(id)).map(({ id }) => id);
     },
     async run(job) {
       await writeReport(store, job);

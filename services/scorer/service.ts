@@ -24,7 +24,7 @@ export function createScorer(platform: Platform): Service {
   return {
     migrations: MIGRATIONS,
     events: intake(store),
-    workers: [reportWorker(store, platform.log)],
+    workers: [reportWorker(store, platform)],
     offer: ({ internal, admitServices }) => internal.add("ScorerService", methods, admitServices),
   };
 }
