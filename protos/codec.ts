@@ -28,6 +28,8 @@ export const toWire: (type: protobuf.Type, value: unknown) => Fields = converter
     return number;
   },
   struct: (value) => toStruct(value as Fields),
+  // protobuf.js would write half of a surrogate pair as invalid UTF-8, which other readers refuse.
+  text: (text) => (text as string).replace(/\p{Cs}/gu, "\ufffd"),
 });
 
 export const fromWire: (type: protobuf.Type, value: unknown) => Fields = converter({
@@ -42,6 +44,7 @@ export const fromWire: (type: protobuf.Type, value: unknown) => Fields = convert
 interface Direction {
   enumValue(words: Map<string, number>): Convert;
   struct: Convert;
+  text?: Convert;
 }
 
 function converter(direction: Direction): (type: protobuf.Type, value: unknown) => Fields {
@@ -63,7 +66,7 @@ function converter(direction: Direction): (type: protobuf.Type, value: unknown) 
   }
 
   function fieldConverter(field: protobuf.Field): Convert {
-    const one = valueConverter(field.resolvedType);
+    const one = field.type === "string" ? direction.text : valueConverter(field.resolvedType);
     if (!one) return (value) => value;
     if (field.repeated) return (values) => (values as unknown[]).map(one);
     if (!field.map) return one;
