@@ -1,3 +1,4 @@
+import wrapAnsi from "wrap-ansi";
 import { WAITING_FOR_REPLIES } from "../../core/wording.ts";
 import type { Evaluation } from "../../protos/types.ts";
 import { printable } from "./text.ts";
@@ -26,7 +27,8 @@ export class ProgressBar {
   update(evaluation: Evaluation): void {
     const line = this.#describe(evaluation);
     if (this.#stream.isTTY) {
-      this.#stream.write(`\r\x1b[2K${line.slice(0, (this.#stream.columns || 80) - 1)}`);
+      const [fitting] = wrapAnsi(line, (this.#stream.columns || 80) - 1, { hard: true, wordWrap: false }).split("\n");
+      this.#stream.write(`\r\x1b[2K${fitting}`);
     } else if (evaluation.reportReady || this.#now() - this.#lastLineAt >= LINE_EVERY_MS) {
       this.#stream.write(`${line}\n`);
       this.#lastLineAt = this.#now();
