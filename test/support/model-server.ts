@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
 import { sha256 } from "../../core/digest.ts";
 import { askedIn } from "./numbered-dataset.ts";
 
@@ -71,4 +72,26 @@ function readChat(body) {
   );
   const prompt = parts.flatMap((part) => part.text ?? []).join("\n");
   return { body, images, prompt, fingerprint: sha256(JSON.stringify(body.messages)) };
+}
+
+/** Lets the server answer `answered` more calls, and holds the rest back until the returned function is called. */
+export function holdAfter(server, answered) {
+  const { answer } = server;
+  let left = answered;
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  server.answer = async (call) => {
+    if (left-- <= 0) await released;
+    return answer(call);
+  };
+  return release;
+}
+
+/** A model server that is closed when the running test ends. */
+export async function serverForTest(options) {
+  const server = await startModelServer(options);
+  onTestFinished(server.close);
+  return server;
 }
