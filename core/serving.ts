@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Serving } from "../protos/types.ts";
+import type { Serving, Weights } from "../protos/types.ts";
+import { refuseProblems } from "./errors.ts";
 import { parseOrRefuse } from "./settings.ts";
 
 export const PROFILE_NAMES = [
@@ -61,7 +62,6 @@ const endpointSchema = z
 const servingSchema = z.strictObject({
   endpoints: z
     .array(endpointSchema)
-    .min(1, "needs at least one URL")
     .max(256)
     .transform((urls) => [...new Set(urls)]),
   servedModel: z.string().min(1).max(1000),
@@ -85,5 +85,11 @@ export type ResolvedServing = z.output<typeof servingSchema> & { concurrency: nu
 export function resolveServing(serving: Serving, model?: string): ResolvedServing {
   const named = { ...serving, servedModel: serving.servedModel ?? model };
   const parsed = parseOrRefuse(servingSchema, named, "SERVING_INVALID", "the endpoint settings");
-  return { ...parsed, concurrency: parsed.concurrency ?? CALLS_PER_ENDPOINT * parsed.endpoints.length };
+  return { ...parsed, concurrency: parsed.concurrency ?? CALLS_PER_ENDPOINT * Math.max(1, parsed.endpoints.length) };
+}
+
+export function checkOneWayToServe({ endpoints }: Serving, weights: Weights | undefined): void {
+  if (endpoints.length > 0 !== Boolean(weights)) return;
+  const message = weights ? "must be empty when weights are given" : "needs at least one URL, unless weights are given";
+  refuseProblems("SERVING_INVALID", "the endpoint settings", [{ field: "endpoints", message }]);
 }

@@ -15,6 +15,7 @@ export const TOPICS = {
   "calls.requested": "CallsRequested",
   "calls.answered": "CallsAnswered",
   "trials.failed": "TrialsFailed",
+  "verdict.decided": "VerdictDecided",
   "checkpoint.moved": "CheckpointMoved",
 } as const satisfies Record<string, keyof Messages>;
 

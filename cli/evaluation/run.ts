@@ -132,7 +132,7 @@ async function startOrResume(
   );
   const unfinished = latest?.state === "running" || latest?.state === "failed" ? latest : undefined;
   const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
-  await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving });
+  await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving, skipSuite: true });
   if (!unfinished)
     return api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight });
 

@@ -2,9 +2,10 @@ import type { Kysely, Selectable } from "kysely";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { checkName } from "../../core/names.ts";
-import { resolveServing } from "../../core/serving.ts";
+import { checkOneWayToServe, resolveServing } from "../../core/serving.ts";
 import { json } from "../../platform/database/database.ts";
 import { readPage } from "../../platform/database/pages.ts";
+import type { Publish } from "../../platform/database/store.ts";
 import type {
   CallTarget,
   Checkpoint,
@@ -12,6 +13,7 @@ import type {
   GetCheckpointRequest,
   ListCheckpointsRequest,
   ListCheckpointsResponse,
+  Serving,
 } from "../../protos/types.ts";
 import { mintId } from "./caller.ts";
 import { createModel, getModel } from "./models.ts";
@@ -20,43 +22,69 @@ import type { ApiStore, ApiTables } from "./tables.ts";
 type Db = Kysely<ApiTables>;
 export type CheckpointRow = Selectable<ApiTables["checkpoints"]>;
 
-/** The weights never change, but their server may: posting again moves the checkpoint, with its running evaluations. */
-export function createCheckpoint(store: ApiStore, team: string, request: CreateCheckpointRequest): Promise<Checkpoint> {
-  const { model, step, labels } = request;
+const NO_ENDPOINTS: Serving = { endpoints: [], headers: {}, headerEnvs: {} };
+
+/** What a request to post a checkpoint would store. */
+export type Posted = Pick<
+  CheckpointRow,
+  "model" | "name" | "step" | "labels" | "serving" | "weights" | "fingerprint" | "parent"
+>;
+
+export function readPosted(request: CreateCheckpointRequest): Posted {
+  const { model, labels, serving = NO_ENDPOINTS, weights, step = null, fingerprint = null, parent = null } = request;
+  checkOneWayToServe(serving, weights);
   const name = checkName("checkpoint", request.name);
-  const serving = resolveServing(request.serving, model);
-  return store.transaction(async (db, publish) => {
-    await createModel(db, team, model);
-    const row = await db
-      .insertInto("checkpoints")
-      .values({
-        id: mintId(),
-        team,
-        model,
-        name,
-        step,
-        labels: json(labels),
-        serving: json(serving),
-        servingVersion: 1,
-      })
-      .onConflict((conflict) => conflict.columns(["team", "model", "name"]).doUpdateSet({ name }))
-      .returningAll()
-      .executeTakeFirstOrThrow();
-    if (step !== undefined && step !== row.step) {
-      const has = row.step === null ? "no step" : `step ${row.step}`;
-      const message = `Checkpoint "${name}" was posted with ${has}, and a checkpoint never changes. Use another name.`;
-      throw new FramegaugeError("conflict", "CHECKPOINT_CONFLICT", message);
-    }
-    if (digestOf(row.serving) === digestOf(serving)) return toCheckpoint(row);
-    const moved = await db
-      .updateTable("checkpoints")
-      .set({ serving: json(serving), servingVersion: row.servingVersion + 1 })
-      .where("id", "=", row.id)
-      .returningAll()
-      .executeTakeFirstOrThrow();
-    publish("checkpoint.moved", { target: toTarget(moved) });
-    return toCheckpoint(moved);
-  });
+  if (parent === name) throw new FramegaugeError("invalid", "PARENT_INVALID", "A checkpoint cannot be its own parent.");
+  return {
+    model,
+    name,
+    step,
+    labels,
+    serving: resolveServing(serving, model),
+    weights: weights ?? null,
+    fingerprint,
+    parent,
+  };
+}
+
+/** Refuses a post that says something else about the weights than the first one did. */
+export function checkSameWeights(known: CheckpointRow, posted: Posted): void {
+  for (const fact of ["fingerprint", "step", "parent"] as const) {
+    if (posted[fact] === null || posted[fact] === known[fact]) continue;
+    const has = known[fact] === null ? `no ${fact}` : `the ${fact} ${known[fact]}`;
+    const message = `Checkpoint "${known.name}" was posted with ${has}, and a checkpoint never changes. Use another name.`;
+    throw new FramegaugeError("conflict", "CHECKPOINT_CONFLICT", message);
+  }
+}
+
+/** The weights never change, but their server may: posting again moves the checkpoint, with its running evaluations. */
+export async function saveCheckpoint(
+  db: Db,
+  publish: Publish,
+  team: string,
+  posted: Posted,
+  givesWay: boolean,
+): Promise<CheckpointRow> {
+  const { model, name, parent } = posted;
+  await createModel(db, team, model);
+  if (parent !== null) await findCheckpoint(db, team, model, parent);
+  const place = { serving: json(posted.serving), weights: posted.weights && json(posted.weights) };
+  const row = await db
+    .insertInto("checkpoints")
+    .values({ ...posted, ...place, id: mintId(), team, labels: json(posted.labels), servingVersion: 1, givesWay })
+    .onConflict((conflict) => conflict.columns(["team", "model", "name"]).doUpdateSet({ name }))
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  checkSameWeights(row, posted);
+  if (digestOf([row.serving, row.weights]) === digestOf([posted.serving, posted.weights])) return row;
+  const moved = await db
+    .updateTable("checkpoints")
+    .set({ ...place, servingVersion: row.servingVersion + 1 })
+    .where("id", "=", row.id)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  publish("checkpoint.moved", { target: toTarget(moved) });
+  return moved;
 }
 
 /** Gives the checkpoint a new id, under which nothing is stored or recorded. Returns the old one. */
@@ -104,10 +132,23 @@ export async function listCheckpoints(
   return { checkpoints: rows.map(toCheckpoint), nextPageToken };
 }
 
-export function toCheckpoint({ model, name, step, labels, serving, createTime }: CheckpointRow): Checkpoint {
-  return { model, name, step: step ?? undefined, labels, serving, createTime: createTime.toISOString() };
+export function toCheckpoint(row: CheckpointRow): Checkpoint {
+  const { model, name, labels, serving } = row;
+  return {
+    model,
+    name,
+    step: row.step ?? undefined,
+    labels,
+    serving,
+    weights: row.weights ?? undefined,
+    fingerprint: row.fingerprint ?? undefined,
+    parent: row.parent ?? undefined,
+    createTime: row.createTime.toISOString(),
+  };
 }
 
-export function toTarget({ team, id, serving, servingVersion }: CheckpointRow): CallTarget {
-  return { team, checkpointId: id, serving, version: servingVersion };
+export function toTarget(row: CheckpointRow): CallTarget {
+  const { model, step, weights, serving, createTime: checkpointTime } = toCheckpoint(row);
+  const launch = weights && { weights, model, step, checkpointTime, givesWay: row.givesWay };
+  return { team: row.team, checkpointId: row.id, serving, version: row.servingVersion, launch };
 }

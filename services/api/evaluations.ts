@@ -1,18 +1,13 @@
 import type { Kysely } from "kysely";
-import { FramegaugeError, notFound } from "../../core/errors.ts";
+import { notFound } from "../../core/errors.ts";
 import { totalOutcomes } from "../../core/results.ts";
 import { readPage } from "../../platform/database/pages.ts";
 import type { Holdups } from "../../platform/holdups.ts";
-import { pause } from "../../platform/waiting.ts";
 import type { Evaluation, ListEvaluationsRequest, ListEvaluationsResponse } from "../../protos/types.ts";
 import type { ApiTables, EvaluationRow } from "./tables.ts";
 import { isPaused, waitingFor } from "./waiting-for.ts";
 
 type Db = Kysely<ApiTables>;
-
-const WATCH_POLL_MS = 200;
-/** Proxies close a stream that stays silent. */
-const WATCH_REPEAT_MS = 15_000;
 
 export async function findEvaluation(db: Db, team: string, id: string, lock = false): Promise<EvaluationRow> {
   const query = db
@@ -37,26 +32,6 @@ export async function listEvaluations(
     .where((row) => row.and({ team, model, checkpoint, dataset, state }));
   const { rows, nextPageToken } = await readPage(query, request, "desc");
   return { evaluations: rows.map((row) => toEvaluation(row, holdups)), nextPageToken };
-}
-
-/** Polls, because the replica that hears of a change need not be the one that holds the stream. */
-export async function* watchEvaluation(
-  read: () => Promise<Evaluation>,
-  signal: AbortSignal,
-  stopping: AbortSignal,
-): AsyncIterable<Evaluation> {
-  let sent = { text: "", at: 0 };
-  while (!signal.aborted) {
-    if (stopping.aborted) throw new FramegaugeError("unavailable", "STOPPING", "The server is stopping. Watch again.");
-    const evaluation = await read();
-    const text = JSON.stringify(evaluation);
-    if (text !== sent.text || performance.now() - sent.at > WATCH_REPEAT_MS) {
-      yield evaluation;
-      sent = { text, at: performance.now() };
-    }
-    if (evaluation.reportReady) return;
-    await pause(WATCH_POLL_MS, signal);
-  }
 }
 
 export function toEvaluation(row: EvaluationRow, holdups: Holdups): Evaluation {

@@ -3,14 +3,18 @@ import type { Caller, Methods } from "../../platform/rpc/contract.ts";
 import type { Platform } from "../../platform/service.ts";
 import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.ts";
 import type { ApiCaller } from "./caller.ts";
-import { createCheckpoint, findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "./checkpoints.ts";
+import { findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "./checkpoints.ts";
 import { createComparison } from "./comparisons.ts";
-import { findEvaluation, listEvaluations, toEvaluation, watchEvaluation } from "./evaluations.ts";
+import { findEvaluation, listEvaluations, toEvaluation } from "./evaluations.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { createModel, getModel, listModels } from "./models.ts";
 import { setSpendingCap } from "./spending.ts";
+import { postCheckpoint } from "./suites/posting.ts";
+import { getSuite, setSuite } from "./suites/suites.ts";
+import { getVerdict } from "./suites/verdicts.ts";
 import type { ApiStore, EvaluationRow } from "./tables.ts";
+import { watch } from "./watch.ts";
 
 export type Handlers = Methods<FramegaugeService, ApiCaller>;
 
@@ -20,6 +24,8 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
   const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await holdups());
   const getEvaluation = async ({ id }: { id: string }, { team }: Caller): Promise<Evaluation> =>
     present(await findEvaluation(db, team, id));
+  const readVerdict: Handlers["getVerdict"] = async (request, { team }) =>
+    getVerdict(db, team, request, await holdups());
   const checkDataset: Handlers["checkDataset"] = (request, caller) =>
     peers["context-builder"].checkDataset({ request, anyPath: caller.isLocal }, caller);
 
@@ -39,10 +45,21 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
     getModel: ({ model }, { team }) => getModel(db, team, model),
     listModels: (request, { team }) => listModels(db, team, request),
 
-    createCheckpoint: (request, { team }) => createCheckpoint(store, team, request),
+    setSuite: (request, caller) => setSuite(store, peers, request, caller),
+    getSuite: ({ model }, { team }) => getSuite(db, team, model),
+
+    createCheckpoint: async (request, caller) => toCheckpoint(await postCheckpoint(store, peers, request, caller)),
     getCheckpoint: async ({ model, checkpoint }, { team }) =>
       toCheckpoint(await findCheckpoint(db, team, model, checkpoint)),
     listCheckpoints: (request, { team }) => listCheckpoints(db, team, request),
+    getVerdict: readVerdict,
+    watchVerdict: (request, caller) =>
+      watch(
+        () => readVerdict(request, caller),
+        ({ state }) => state !== "pending",
+        caller,
+        stopping,
+      ),
     discardReplies: async (request, caller) =>
       peers["inference-gateway"].discardReplies(
         { checkpointId: await retireCheckpointId(store, caller.team, request) },
@@ -54,11 +71,13 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
     createEvaluation: async (request, caller) => present(await startEvaluation(store, peers, request, caller)),
     getEvaluation,
     listEvaluations: async (request, { team }) => listEvaluations(db, team, request, await holdups()),
-    watchEvaluation(request, caller) {
-      // A watch that has nothing to send must end with its key too.
-      const read = (): Promise<Evaluation> => caller.confirm().then(() => getEvaluation(request, caller));
-      return watchEvaluation(read, caller.signal, stopping);
-    },
+    watchEvaluation: (request, caller) =>
+      watch(
+        () => getEvaluation(request, caller),
+        ({ reportReady }) => reportReady,
+        caller,
+        stopping,
+      ),
     cancelEvaluation: async ({ id }, { team }) => present(await cancelEvaluation(store, team, id)),
     retryEvaluation: async (request, caller) => present(await retryEvaluation(store, peers, request, caller)),
     setSpendingCap: async (request, { team }) => present(await setSpendingCap(store, team, request)),

@@ -11,6 +11,9 @@ import type { Peers } from "../../platform/service.ts";
 import { VERSION } from "../../platform/version.ts";
 import type {
   CreateEvaluationRequest,
+  Dataset,
+  Estimate,
+  EstimateEvaluationRequest,
   EvaluationRequested,
   Failure,
   RetryEvaluationRequest,
@@ -21,55 +24,86 @@ import { findEvaluation } from "./evaluations.ts";
 import { capOf, checkCap } from "./spending.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
+const CANCELLED: Failure = { reason: "CANCELLED", message: "The evaluation was cancelled." };
+
+/** A dataset and settings that the context-builder has found it can plan. */
+export interface Experiment {
+  dataset: Dataset;
+  estimate: Estimate;
+}
+
+export async function planExperiment(
+  peers: Peers,
+  request: EstimateEvaluationRequest,
+  caller: Caller,
+): Promise<Experiment> {
+  const builder = peers["context-builder"];
+  const dataset = await builder.getDataset({ id: request.dataset }, caller);
+  return {
+    dataset,
+    estimate: await builder.estimateEvaluation({ dataset: dataset.id, settings: request.settings }, caller),
+  };
+}
+
 export async function startEvaluation(
   store: ApiStore,
   peers: Peers,
   request: CreateEvaluationRequest,
   caller: ApiCaller,
 ): Promise<EvaluationRow> {
-  const { team, mintedId = mintId() } = caller;
-  const id = `ev-${mintedId}`;
-  const checkpoint = await findCheckpoint(store.db, team, request.model, request.checkpoint);
+  const checkpoint = await findCheckpoint(store.db, caller.team, request.model, request.checkpoint);
   checkCap(request.spendingCap, checkpoint);
-  const {
-    id: dataset,
-    name,
-    digest,
-    warnings,
-  } = await peers["context-builder"].getDataset({ id: request.dataset }, caller);
-  const { settings, trials, largestTrial } = await peers["context-builder"].estimateEvaluation(
-    { dataset, settings: request.settings },
-    caller,
-  );
-  await requireEndpoints(peers, checkpoint, caller);
+  const experiment = await planExperiment(peers, request, caller);
+  await requireServer(peers, checkpoint, caller);
+  const terms = { ...request, mintedId: caller.mintedId };
+  return store.transaction((db, publish) => recordEvaluation(db, publish, checkpoint, experiment, terms));
+}
 
-  return store.transaction(async (db, publish) => {
-    const row = await db
-      .insertInto("evaluations")
-      .values({
-        id,
-        team,
-        model: checkpoint.model,
-        checkpoint: checkpoint.name,
-        dataset,
-        datasetFacts: json({ name, digest, warnings }),
-        checkpointId: checkpoint.id,
-        settings: json(settings),
-        largestTrial: json(largestTrial),
-        spendingCap: request.spendingCap,
-        state: "running",
-        revision: 1,
-        trials,
-        outcomes: json(noOutcomes()),
-        waits: json({}),
-        reportReady: false,
-      })
-      .onConflict((conflict) => conflict.doNothing())
-      .returningAll()
-      .executeTakeFirst();
-    if (row) publish("evaluation.requested", requestFor(row, checkpoint, request.skipPreflight));
-    return row ?? findEvaluation(db, team, id);
-  });
+interface Terms extends Pick<CreateEvaluationRequest, "spendingCap" | "skipPreflight"> {
+  mintedId?: string;
+  verdict?: string;
+  suiteEntry?: string;
+}
+
+export async function recordEvaluation(
+  db: Transaction<ApiTables>,
+  publish: Publish,
+  checkpoint: CheckpointRow,
+  experiment: Experiment,
+  { mintedId = mintId(), verdict, suiteEntry = entryNameOf(experiment), spendingCap, skipPreflight }: Terms,
+): Promise<EvaluationRow> {
+  const { team } = checkpoint;
+  const { name, digest, warnings } = experiment.dataset;
+  const { settings, trials, largestTrial } = experiment.estimate;
+  const id = `ev-${mintedId}`;
+  const row = await db
+    .insertInto("evaluations")
+    .values({
+      id,
+      team,
+      model: checkpoint.model,
+      checkpoint: checkpoint.name,
+      checkpointId: checkpoint.id,
+      dataset: experiment.dataset.id,
+      datasetFacts: json({ name, digest, warnings }),
+      settings: json(settings),
+      experiment: digestOf([digest, settings]),
+      suiteEntry,
+      verdict,
+      largestTrial: json(largestTrial),
+      spendingCap,
+      state: "running",
+      revision: 1,
+      trials,
+      outcomes: json(noOutcomes()),
+      waits: json({}),
+      reportReady: false,
+    })
+    .onConflict((conflict) => conflict.doNothing())
+    .returningAll()
+    .executeTakeFirst();
+  if (row) publish("evaluation.requested", requestFor(row, checkpoint, skipPreflight));
+  return row ?? findEvaluation(db, team, id);
 }
 
 export async function retryEvaluation(
@@ -91,7 +125,7 @@ export async function retryEvaluation(
       `The replies of "${checkpoint.name}" were discarded after ${id} ran. Start a new evaluation.`,
     );
   }
-  await requireEndpoints(peers, checkpoint, caller);
+  await requireServer(peers, checkpoint, caller);
   const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
 
   return store.transaction(async (db, publish) => {
@@ -111,6 +145,7 @@ export async function retryEvaluation(
       .where((evaluation) => evaluation.and({ id, revision: ended.revision }))
       .returningAll()
       .executeTakeFirst();
+    if (row?.verdict) await db.updateTable("verdicts").set({ pending: true }).where("id", "=", row.verdict).execute();
     if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), answered });
     return row ?? findEvaluation(db, team, id);
   });
@@ -121,7 +156,7 @@ export function cancelEvaluation(store: ApiStore, team: string, id: string): Pro
     const row = await findEvaluation(db, team, id, true);
     if (row.state === "cancelled") return row;
     if (row.state !== "running") throw refusal("EVALUATION_ENDED", `Evaluation ${id} has already ${row.state}.`);
-    return stop(db, publish, row, "cancelled", { reason: "CANCELLED", message: "The evaluation was cancelled." });
+    return stop(db, publish, row, "cancelled", CANCELLED);
   });
 }
 
@@ -135,15 +170,22 @@ export function stop(
   publish("evaluation.stopped", { evaluation: { team, id, revision }, cause });
   return db
     .updateTable("evaluations")
-    .set({ state, failure: state === "failed" ? json(cause) : null, endTime: NOW })
+    .set({ state, failure: cause.reason === CANCELLED.reason ? null : json(cause), endTime: NOW })
     .where("id", "=", id)
     .returningAll()
     .executeTakeFirstOrThrow();
 }
 
-async function requireEndpoints(peers: Peers, { model, serving }: CheckpointRow, caller: Caller): Promise<void> {
-  const { problems } = await peers["inference-gateway"].checkEndpoints({ model, serving }, caller);
-  refuseProblems("ENDPOINT_UNUSABLE", "the checkpoint's endpoints", problems);
+export async function requireServer(
+  peers: Peers,
+  { model, serving, weights }: Pick<CheckpointRow, "model" | "serving" | "weights">,
+  caller: Caller,
+): Promise<void> {
+  const { problems } = await peers["inference-gateway"].checkEndpoints(
+    { model, serving, weights: weights ?? undefined },
+    caller,
+  );
+  refuseProblems("ENDPOINT_UNUSABLE", `the checkpoint's ${weights ? "weights" : "endpoints"}`, problems);
 }
 
 function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
@@ -170,7 +212,7 @@ function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight
     },
     lineage: {
       model,
-      suiteEntry: suiteEntry(row),
+      suiteEntry: row.suiteEntry,
       step: checkpoint.step ?? undefined,
       checkpointTime: checkpoint.createTime.toISOString(),
     },
@@ -178,12 +220,12 @@ function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight
 }
 
 /** The dataset's name, with a mark of the settings unless they are the defaults, so that no series mixes two. */
-function suiteEntry({ datasetFacts, settings }: EvaluationRow): string {
+function entryNameOf({ dataset, estimate }: Experiment): string {
   const defaults: Record<string, unknown> = resolveSettings();
-  const changed = Object.entries(settings).filter(([name, value]) => digestOf([value]) !== digestOf([defaults[name]]));
-  return changed.length === 0
-    ? datasetFacts.name
-    : `${datasetFacts.name}-${digestOf(Object.fromEntries(changed)).slice(0, 6)}`;
+  const changed = Object.entries(estimate.settings).filter(
+    ([name, value]) => digestOf([value]) !== digestOf([defaults[name]]),
+  );
+  return changed.length === 0 ? dataset.name : `${dataset.name}-${digestOf(Object.fromEntries(changed)).slice(0, 6)}`;
 }
 
 function refusal(reason: string, message: string): FramegaugeError {

@@ -1,6 +1,7 @@
 // Follows what the other services say of an evaluation.
 import type { Transaction, Updateable } from "kysely";
 import { totalOutcomes } from "../../core/results.ts";
+import { SUPERSEDED } from "../../core/verdict.ts";
 import type { EventHandlers } from "../../platform/bus/delivery.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
@@ -47,7 +48,9 @@ export function followProgress(store: ApiStore): EventHandlers {
     "evaluation.failed": ({ evaluation, cause }) =>
       whileOpen(
         evaluation,
-        async (row, db, publish) => row.state === "running" && stop(db, publish, row, "failed", cause),
+        async (row, db, publish) =>
+          row.state === "running" &&
+          stop(db, publish, row, cause.reason === SUPERSEDED ? "cancelled" : "failed", cause),
       ),
     "evaluation.scored": ({ evaluation, outcomes, partial }) =>
       update(evaluation, () => ({

@@ -5,6 +5,7 @@ import { guard } from "./guard.ts";
 import { createHandlers } from "./handlers.ts";
 import { followProgress } from "./progress.ts";
 import { offerRest } from "./rest.ts";
+import { verdictWorker } from "./suites/deciding.ts";
 import { type ApiTables, MIGRATIONS } from "./tables.ts";
 
 /** The front door, and the life of an evaluation. */
@@ -16,6 +17,7 @@ export function createApi(platform: Platform, options: AccessOptions): Service {
     migrations: MIGRATIONS,
     start: () => access.start(),
     events: followProgress(store),
+    workers: [verdictWorker(store, platform)],
     offer({ http, publicGrpc }) {
       offerRest(http, handlers, access, platform.log);
       offerGrpc(publicGrpc, handlers, access);

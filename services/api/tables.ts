@@ -10,7 +10,10 @@ import type {
   Role,
   Serving,
   Settings,
+  Suite,
   TrialShape,
+  Verdict,
+  Weights,
 } from "../../protos/types.ts";
 
 /** By service: its latest word on what holds an evaluation up. */
@@ -36,6 +39,25 @@ export interface ApiTables {
     labels: Json<Record<string, string>>;
     serving: Json<Serving>;
     servingVersion: number;
+    weights: NullableJson<Weights>;
+    fingerprint: string | null;
+    parent: string | null;
+    /** Its suite kept only the latest checkpoint when it was posted. */
+    givesWay: boolean;
+  };
+  suites: { team: string; model: string; suite: Json<Suite> };
+  verdicts: {
+    id: string;
+    team: string;
+    model: string;
+    checkpoint: string;
+    /** As it stood when the checkpoint was posted. */
+    suite: Json<Suite>;
+    /** True while it waits for a first or a new decision. */
+    pending: boolean;
+    /** A reference's evaluation that had not ended when it was last looked at. */
+    awaits: string | null;
+    decided: NullableJson<Verdict>;
   };
   evaluations: Listed & {
     id: string;
@@ -46,6 +68,11 @@ export interface ApiTables {
     /** The id that its checkpoint's replies were stored under. */
     checkpointId: string;
     settings: Json<Settings>;
+    /** A hash of the dataset's content and the settings: evaluations that share it can be compared. */
+    experiment: string;
+    suiteEntry: string;
+    /** The verdict that it was started for. */
+    verdict: string | null;
     largestTrial: Json<TrialShape>;
     spendingCap: number | null;
     capVersion: Generated<number>;
@@ -95,11 +122,35 @@ export const MIGRATIONS: Migrations = {
       labels json not null,
       serving json not null,
       serving_version integer not null,
+      weights json,
+      fingerprint text,
+      parent text,
+      gives_way boolean not null,
       sequence bigint generated always as identity,
       create_time timestamptz not null default now(),
       unique (team, model, name),
       foreign key (team, model) references models
     )`,
+    `create table suites (
+      team text,
+      model text,
+      suite json not null,
+      primary key (team, model),
+      foreign key (team, model) references models
+    )`,
+    `create table verdicts (
+      id text primary key,
+      team text not null,
+      model text not null,
+      checkpoint text not null,
+      suite json not null,
+      pending boolean not null,
+      awaits text,
+      decided json,
+      unique (team, model, checkpoint),
+      foreign key (team, model, checkpoint) references checkpoints (team, model, name)
+    )`,
+    "create index on verdicts (id) where pending",
     `create table evaluations (
       id text primary key,
       team text not null,
@@ -109,6 +160,9 @@ export const MIGRATIONS: Migrations = {
       dataset_facts json not null,
       checkpoint_id text not null,
       settings json not null,
+      experiment text not null,
+      suite_entry text not null,
+      verdict text references verdicts,
       largest_trial json not null,
       spending_cap double precision,
       cap_version integer not null default 1,
@@ -127,6 +181,8 @@ export const MIGRATIONS: Migrations = {
       foreign key (team, model, checkpoint) references checkpoints (team, model, name)
     )`,
     "create index on evaluations (team, sequence)",
+    "create index on evaluations (team, model, experiment)",
+    "create index on evaluations (verdict)",
     `create table idempotency_keys (
       team text references teams,
       key text,

@@ -1,5 +1,5 @@
 import { FramegaugeError } from "../../core/errors.ts";
-import { type ResolvedServing, resolveServing } from "../../core/serving.ts";
+import { checkOneWayToServe, type ResolvedServing, resolveServing } from "../../core/serving.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { CheckEndpointsRequest, EndpointCheck } from "../../protos/types.ts";
 import type { ModelServer } from "./servers/model-server.ts";
@@ -15,6 +15,7 @@ export async function checkEndpoints(
 ): Promise<EndpointCheck> {
   let servers: ModelServer[];
   try {
+    checkOneWayToServe(request.serving, request.weights);
     servers = connect(team, resolveServing(request.serving, request.model));
   } catch (error) {
     if (!(error instanceof FramegaugeError)) throw error;

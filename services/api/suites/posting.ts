@@ -1,0 +1,64 @@
+import type { Kysely } from "kysely";
+import { json } from "../../../platform/database/database.ts";
+import type { Caller } from "../../../platform/rpc/contract.ts";
+import type { Peers } from "../../../platform/service.ts";
+import type { CreateCheckpointRequest, SuiteEntry } from "../../../protos/types.ts";
+import { mintId } from "../caller.ts";
+import { type CheckpointRow, readPosted, saveCheckpoint } from "../checkpoints.ts";
+import { planExperiment, recordEvaluation, requireServer } from "../lifecycle.ts";
+import type { ApiStore, ApiTables } from "../tables.ts";
+import { findSuite } from "./suites.ts";
+import { findVerdict } from "./verdicts.ts";
+
+/** The checkpoint, its verdict and its evaluations commit together, and only once however often it is posted. */
+export async function postCheckpoint(
+  store: ApiStore,
+  peers: Peers,
+  request: CreateCheckpointRequest,
+  caller: Caller,
+): Promise<CheckpointRow> {
+  const { team } = caller;
+  const posted = readPosted(request);
+  const { model, name } = posted;
+  const suite = request.skipSuite ? undefined : await findSuite(store.db, team, model);
+  const runsSuite = suite && suite.entries.length > 0 && !(await findVerdict(store.db, team, model, name));
+  if (!runsSuite) return store.transaction((db, publish) => saveCheckpoint(db, publish, team, posted, false));
+
+  await requireServer(peers, posted, caller);
+  const planned = await Promise.all(
+    suite.entries.map(async (entry) => ({ entry, experiment: await planExperiment(peers, entry, caller) })),
+  );
+  return store.transaction(async (db, publish) => {
+    const checkpoint = await saveCheckpoint(db, publish, team, posted, suite.keepLatestOnly ?? false);
+    const verdict = await db
+      .insertInto("verdicts")
+      .values({ id: mintId(), team, model, checkpoint: name, suite: json(suite), pending: true })
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("id")
+      .executeTakeFirst();
+    for (const { entry, experiment } of verdict ? planned : []) {
+      if (!(await isDue(db, entry, checkpoint))) continue;
+      await recordEvaluation(db, publish, checkpoint, experiment, { verdict: verdict?.id, suiteEntry: entry.name });
+    }
+    return checkpoint;
+  });
+}
+
+/** By stretches and not by multiples, since a run may never save at a multiple, or that checkpoint may be lost. */
+async function isDue(
+  db: Kysely<ApiTables>,
+  { name, everySteps }: SuiteEntry,
+  { team, model, step }: CheckpointRow,
+): Promise<boolean> {
+  if (everySteps === undefined || step === null) return true;
+  const first = Math.floor(step / everySteps) * everySteps;
+  const covering = await db
+    .selectFrom("evaluations")
+    .innerJoin("checkpoints", "checkpoints.id", "evaluations.checkpointId")
+    .select("evaluations.id")
+    .where((row) => row.and({ "evaluations.team": team, "evaluations.model": model, suiteEntry: name }))
+    .where("state", "in", ["running", "completed"])
+    .where((row) => row.between("step", first, Math.min(first + everySteps - 1, 2 ** 31 - 1)))
+    .executeTakeFirst();
+  return covering === undefined;
+}

@@ -1,0 +1,66 @@
+// Which evaluations a checkpoint's evaluation is held against.
+import type { Kysely, SelectQueryBuilder } from "kysely";
+import type { CheckpointName, Judgement } from "../../../protos/types.ts";
+import type { CheckpointRow } from "../checkpoints.ts";
+import type { ApiTables, EvaluationRow } from "../tables.ts";
+
+type Db = Kysely<ApiTables>;
+type Compared = Pick<EvaluationRow, "id" | "model" | "checkpoint" | "revision" | "reportReady">;
+
+/** The evaluation to compare with or, where there is none, the judgement that says so. */
+export type Found = { reference: "baseline" | "parent"; evaluation: Compared } | Judgement;
+
+export async function findBaseline(db: Db, own: EvaluationRow, baseline: CheckpointName | undefined): Promise<Found> {
+  const reference = "baseline";
+  if (!baseline) return { reference, summary: "No baseline is pinned." };
+  if (baseline.model === own.model && baseline.checkpoint === own.checkpoint) {
+    return { reference, summary: "This checkpoint is the baseline." };
+  }
+  return findNamed(db, own, reference, baseline);
+}
+
+export async function findParent(
+  db: Db,
+  own: EvaluationRow,
+  { model, parent, step, sequence }: CheckpointRow,
+): Promise<Found> {
+  const reference = "parent";
+  if (parent !== null) return findNamed(db, own, reference, { model, checkpoint: parent });
+  const evaluations = comparable(db, own, model);
+  const earlier =
+    step === null ? evaluations.where("checkpoints.sequence", "<", sequence) : evaluations.where("step", "<", step);
+  const nearest = (step === null ? earlier : earlier.orderBy("step", "desc")).orderBy("checkpoints.sequence", "desc");
+  const evaluation = await best(nearest);
+  return evaluation
+    ? { reference, evaluation }
+    : { reference, summary: "No earlier checkpoint has been evaluated on this entry." };
+}
+
+/** A reference that was asked for and cannot be had keeps the checkpoint from passing. */
+async function findNamed(
+  db: Db,
+  own: EvaluationRow,
+  reference: "baseline" | "parent",
+  against: CheckpointName,
+): Promise<Found> {
+  const evaluation = await best(comparable(db, own, against.model).where("checkpoint", "=", against.checkpoint));
+  if (evaluation) return { reference, evaluation };
+  const summary = `Model "${against.model}" has no finished evaluation of it with this dataset and these settings.`;
+  return { reference, against, result: "inconclusive", summary };
+}
+
+type Evaluations = SelectQueryBuilder<ApiTables, "evaluations" | "checkpoints", Compared>;
+
+function comparable(db: Db, { team, experiment }: EvaluationRow, model: string): Evaluations {
+  return db
+    .selectFrom("evaluations")
+    .innerJoin("checkpoints", "checkpoints.id", "evaluations.checkpointId")
+    .select(["evaluations.id", "evaluations.model", "checkpoint", "revision", "reportReady"])
+    .where((row) => row.and({ "evaluations.team": team, "evaluations.model": model, experiment }))
+    .where("state", "in", ["running", "completed"]);
+}
+
+/** Of one checkpoint's evaluations, the latest that has ended, or else one that will. */
+function best(evaluations: Evaluations): Promise<Compared | undefined> {
+  return evaluations.orderBy("reportReady", "desc").orderBy("evaluations.sequence", "desc").limit(1).executeTakeFirst();
+}

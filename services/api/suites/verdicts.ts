@@ -1,0 +1,67 @@
+import type { Kysely, Selectable } from "kysely";
+import { FramegaugeError } from "../../../core/errors.ts";
+import { totalOutcomes } from "../../../core/results.ts";
+import type { Holdups } from "../../../platform/holdups.ts";
+import type { EntryVerdict, GetCheckpointRequest, SuiteEntry, Verdict } from "../../../protos/types.ts";
+import { findCheckpoint } from "../checkpoints.ts";
+import type { ApiTables, EvaluationRow } from "../tables.ts";
+import { waitingFor } from "../waiting-for.ts";
+
+type Db = Kysely<ApiTables>;
+export type VerdictRow = Selectable<ApiTables["verdicts"]>;
+
+export function findVerdict(db: Db, team: string, model: string, checkpoint: string): Promise<VerdictRow | undefined> {
+  return db
+    .selectFrom("verdicts")
+    .selectAll()
+    .where((row) => row.and({ team, model, checkpoint }))
+    .executeTakeFirst();
+}
+
+export function evaluationsOf(db: Db, { id }: VerdictRow): Promise<EvaluationRow[]> {
+  return db.selectFrom("evaluations").selectAll().where("verdict", "=", id).orderBy("sequence").execute();
+}
+
+export function notDue({ name, everySteps }: SuiteEntry): EntryVerdict {
+  return { entry: name, summary: `It runs every ${everySteps} steps, and is not due.`, judgements: [] };
+}
+
+export async function getVerdict(
+  db: Db,
+  team: string,
+  request: GetCheckpointRequest,
+  holdups: Holdups,
+): Promise<Verdict> {
+  const { model, name: checkpoint, step } = await findCheckpoint(db, team, request.model, request.checkpoint);
+  const row = await findVerdict(db, team, model, checkpoint);
+  if (!row) {
+    const message = `No suite has run on "${checkpoint}". Give the model one, and post the checkpoint again.`;
+    throw new FramegaugeError("not-found", "VERDICT_NOT_FOUND", message);
+  }
+  if (row.decided && !row.pending) return row.decided;
+
+  const own = await evaluationsOf(db, row);
+  const reference = await db.selectFrom("evaluations").selectAll().where("id", "=", row.awaits).execute();
+  const awaited = [...own, ...reference].filter(({ reportReady }) => !reportReady);
+  const progressOf = (evaluation: EvaluationRow): string => {
+    const done = `${totalOutcomes(evaluation.outcomes)} of ${evaluation.trials} trials`;
+    return evaluation.reportReady ? `${done}.` : `${done}, waiting for ${waitingFor(evaluation, holdups)}.`;
+  };
+  const nameOf = (evaluation: EvaluationRow): string =>
+    own.includes(evaluation) ? evaluation.suiteEntry : `The reference "${evaluation.checkpoint}"`;
+  return {
+    model,
+    checkpoint,
+    step: step ?? undefined,
+    state: "pending",
+    summary: awaited.map((one) => `${nameOf(one)}: ${progressOf(one)}`).join(" ") || "The results are being compared.",
+    revision: (row.decided?.revision ?? 0) + 1,
+    entries: row.suite.entries.map((entry) => {
+      const evaluation = own.find(({ suiteEntry }) => suiteEntry === entry.name);
+      return evaluation
+        ? { entry: entry.name, evaluation: evaluation.id, summary: progressOf(evaluation), judgements: [] }
+        : notDue(entry);
+    }),
+    awaitedEvaluations: awaited.map(({ id }) => id),
+  };
+}
