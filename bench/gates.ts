@@ -40,7 +40,6 @@ const CELLS: Record<string, [print: typeof printGates, shift: Shift]> = {
   worse: [printGates, { items: 1177, from: FLAT, to: EXAMPLE_CURVE }],
   "more-example": [printAdvice, { items: 1177, from: EXAMPLE_CURVE, to: EXAMPLE_CURVE }],
   "more-worse": [printAdvice, { items: 300, from: FLAT, to: EXAMPLE_CURVE }],
-  "more-flat": [printAdvice, { items: 300, from: FLAT, to: FLAT }],
 };
 
 const wanted = process.argv.slice(2);
