@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { VERSION } from "../platform/version.ts";
 import { analyzeCommand } from "./commands/analyze.ts";
 import { calibrationServerCommand } from "./commands/calibration-server.ts";
+import { postCommand, suiteCommand, verdictCommand } from "./commands/checkpoints.ts";
 import { compareCommand } from "./commands/compare.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
@@ -22,6 +23,9 @@ const COMMANDS = [
   analyzeCommand,
   planCommand,
   compareCommand,
+  suiteCommand,
+  postCommand,
+  verdictCommand,
   serveCommand,
   listCommand,
   reportCommand,

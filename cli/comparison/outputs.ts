@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Comparison } from "../../protos/types.ts";
-import { EXIT } from "../exit-codes.ts";
+import { EXIT, GATE_EXITS } from "../exit-codes.ts";
 import { checkWritable, writeOutput } from "../output-files.ts";
 import { renderComparison } from "../terminal/comparison-view.ts";
 import { printWarnings, say } from "../terminal/messages.ts";
@@ -8,8 +8,6 @@ import { viewOptionsOf } from "../terminal/style.ts";
 import type { GateOptions } from "./flags.ts";
 import { renderJunit } from "./junit.ts";
 import { renderMarkdown } from "./markdown.ts";
-
-const GATE_EXITS = { fail: EXIT.gateFailed, inconclusive: EXIT.gateInconclusive };
 
 export async function checkGateOutputs(
   { junit, markdown, gate }: GateOptions,

@@ -8,9 +8,18 @@ import { requestSchema } from "../../core/requests.ts";
 import { resolveSettings } from "../../core/settings.ts";
 import { counted } from "../../core/wording.ts";
 import { messageType } from "../../protos/schema.ts";
-import type { CheckEndpointsRequest, Dataset, Estimate, Evaluation, Serving, Settings } from "../../protos/types.ts";
+import type {
+  CheckEndpointsRequest,
+  Dataset,
+  DatasetCheck,
+  Estimate,
+  Evaluation,
+  Serving,
+  Settings,
+} from "../../protos/types.ts";
 import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection.ts";
+import type { PlaceOptions } from "../flags.ts";
 import { readSettingsFile } from "../settings-file.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { waitForEndpoints } from "./endpoint-wait.ts";
@@ -67,33 +76,45 @@ export async function settingsOf(options: SettingsOptions): Promise<Settings> {
 }
 
 export function targetOf(options: ServingOptions): CheckEndpointsRequest {
+  const { endpoint, model } = options;
+  if (!endpoint || !model) throw new FramegaugeError("invalid", "USAGE", "Give both --endpoint URL and --model NAME.");
+  return { model: checkName("model", model), serving: servingOf(options) };
+}
+
+export function servingOf(options: ServingOptions): Serving {
   const {
-    endpoint: endpoints,
-    model,
+    endpoint: endpoints = [],
     servedModel,
     apiKeyEnv,
     concurrency,
     timeout: timeoutSeconds,
     maxAttempts,
   } = options;
-  if (!endpoints || !model) throw new FramegaugeError("invalid", "USAGE", "Give both --endpoint URL and --model NAME.");
   const { outageTimeout: outageSeconds, price, header: headers = {}, headerEnv: headerEnvs = {} } = options;
   const limits = { concurrency, timeoutSeconds, maxAttempts, outageSeconds };
-  const serving: Serving = { endpoints, servedModel, apiKeyEnv, ...limits, price, headers, headerEnvs };
-  return { model: checkName("model", model), serving };
+  return { endpoints, servedModel, apiKeyEnv, ...limits, price, headers, headerEnvs };
+}
+
+export async function registerDataset(
+  { api, signal }: Connection,
+  { server }: PlaceOptions,
+  files: { path: string; videos: string },
+): Promise<DatasetCheck> {
+  return server ? (await import("./upload.ts")).uploadDataset(api, files, signal) : api.checkDataset(files);
 }
 
 /** Finds the problems of the dataset, the plan and the endpoints together, before any model time is spent. */
 async function checkInput(
-  { api, signal }: Connection,
+  connection: Connection,
   options: RunOptions,
   settings: Settings,
   target: CheckEndpointsRequest | undefined,
 ): Promise<{ dataset: Dataset; estimate: Estimate }> {
   say(target ? "Checking the dataset, its videos and the model server…" : "Checking the dataset and its videos…");
+  const { api } = connection;
   const files = { path: resolve(options.dataset), videos: resolve(options.videos) };
   const [{ dataset, problems }, endpoints] = await Promise.all([
-    options.server ? (await import("./upload.ts")).uploadDataset(api, files, signal) : api.checkDataset(files),
+    registerDataset(connection, options, files),
     target && api.checkEndpoints(target),
   ]);
   const estimate =

@@ -1,42 +1,29 @@
-import wrapAnsi from "wrap-ansi";
 import { WAITING_FOR_REPLIES } from "../../core/wording.ts";
 import type { Evaluation } from "../../protos/types.ts";
-import { printable } from "./text.ts";
+import { StatusLine, type StatusStream } from "./status-line.ts";
 
 const BAR_WIDTH = 24;
-/** In a log, where a line cannot be redrawn. */
-const LINE_EVERY_MS = 10_000;
 /** The rate is taken over this window, so that a burst of stored replies does not flatter the ETA for long. */
 const RATE_WINDOW_MS = 60_000;
 const SHORTEST_RATE_MS = 1000;
 
-type Stream = Pick<NodeJS.WriteStream, "write" | "isTTY" | "columns">;
-
-/** A progress bar with an ETA. It redraws in a terminal, and writes a line now and then anywhere else. */
+/** An evaluation's progress, with an ETA. */
 export class ProgressBar {
-  readonly #stream: Stream;
+  readonly #line: StatusLine;
   readonly #now: () => number;
   #samples: { time: number; done: number }[] = [];
-  #lastLineAt = Number.NEGATIVE_INFINITY;
 
-  constructor(stream: Stream, now: () => number = () => performance.now()) {
-    this.#stream = stream;
+  constructor(stream: StatusStream, now: () => number = () => performance.now()) {
+    this.#line = new StatusLine(stream, now);
     this.#now = now;
   }
 
   update(evaluation: Evaluation): void {
-    const line = this.#describe(evaluation);
-    if (this.#stream.isTTY) {
-      const [fitting] = wrapAnsi(line, (this.#stream.columns || 80) - 1, { hard: true, wordWrap: false }).split("\n");
-      this.#stream.write(`\r\x1b[2K${fitting}`);
-    } else if (evaluation.reportReady || this.#now() - this.#lastLineAt >= LINE_EVERY_MS) {
-      this.#stream.write(`${line}\n`);
-      this.#lastLineAt = this.#now();
-    }
+    this.#line.show(this.#describe(evaluation), evaluation.reportReady);
   }
 
   end(): void {
-    if (this.#stream.isTTY) this.#stream.write("\n");
+    this.#line.end();
   }
 
   #describe({ trials, trialsDone, outcomes, waitingFor }: Evaluation): string {
@@ -48,7 +35,7 @@ export class ProgressBar {
       outcomes.failed > 0 && `${outcomes.failed} failed`,
       rate && `${rate.toFixed(rate < 10 ? 2 : 0)}/s`,
       rate && waitingFor && `ETA ${clock((trials - trialsDone) / rate)}`,
-      isHeldUp && `waiting for ${printable(waitingFor)}`,
+      isHeldUp && `waiting for ${waitingFor}`,
     ]
       .filter(Boolean)
       .join("  ");

@@ -1,7 +1,12 @@
+import { writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { stringify } from "yaml";
+import { runCli } from "../support/cli.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, startEmbedded } from "../support/platform.ts";
+import { scratch } from "../support/scratch.ts";
 
 const settings = { positions: 2, framesPerClip: 1, frameWidth: 64, frameHeight: 48 };
 const right = ({ prompt }) => askedIn(prompt).truth;
@@ -13,6 +18,7 @@ let platform;
 let api;
 let good;
 let bad;
+let files;
 let entry;
 
 beforeAll(async () => {
@@ -22,8 +28,8 @@ beforeAll(async () => {
     startModelServer({ answer: blinded }),
   ]);
   ({ api } = platform);
-  const { path, videos } = await makeNumberedDataset({ clips: 12, questions: 1 });
-  await api.createDataset({ path, videos });
+  files = await makeNumberedDataset({ clips: 12, questions: 1 });
+  await api.createDataset({ path: files.path, videos: files.videos });
   entry = { name: "quick", dataset: "numbered", settings };
 });
 afterAll(() => Promise.all([platform.stop(), good.close(), bad.close()]));
@@ -167,6 +173,28 @@ test("an entry with everySteps runs once in each stretch, and a cancelled evalua
   expect(verdicts.map(({ state }) => state)).toEqual(["decided", "skipped", "decided"]);
   expect(judged(verdicts[2]).parent).toEqual(["step-300", "pass"]);
   await silent.close();
+});
+
+test("the CLI sets a suite from a file, posts, waits, and exits by the verdict", async () => {
+  const file = join(dirname(files.path), "suite.yaml");
+  const entries = [{ name: "quick", dataset: "numbered.jsonl", videos: "videos", settings }];
+  await writeFile(file, stringify({ baseline: "first", entries }));
+  const run = (...args) =>
+    runCli([...args, "--model", "by-cli", "--server", platform.url], { env: { XDG_CACHE_HOME: scratch() } });
+  const postTo = (server, ...args) => run("post", "--endpoint", server.url, "--served-model", server.model, ...args);
+
+  expect((await run("suite", "set", file)).code).toBe(0);
+  expect((await postTo(good, "--checkpoint", "first", "--step", 1, "--label", "run=a")).code).toBe(0);
+  const worse = await postTo(bad, "--checkpoint", "second", "--step", 2, "--wait");
+  expect(worse).toMatchObject({
+    code: 10,
+    stdout: expect.stringMatching(
+      /^by-cli @ second: fail\n {2}quick {2}fail {2}ev-\w+\n {4}Against the baseline "first"/,
+    ),
+  });
+  const first = await run("verdict", "--checkpoint", "first", "--wait", "--json");
+  expect([first.code, JSON.parse(first.stdout).result]).toEqual([11, "inconclusive"]);
+  expect((await api.getCheckpoint({ model: "by-cli", checkpoint: "first" })).labels).toEqual({ run: "a" });
 });
 
 test("a suite's problems come at once, and a post that cannot run stores nothing", async () => {

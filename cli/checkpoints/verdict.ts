@@ -1,0 +1,124 @@
+import { FramegaugeError, messageOf } from "../../core/errors.ts";
+import { describeJudgement } from "../../core/verdict.ts";
+import { outlastOutage } from "../../platform/outages.ts";
+import type { GetCheckpointRequest, Verdict } from "../../protos/types.ts";
+import { type Connection, withConnection } from "../connection.ts";
+import { servingOf } from "../evaluation/run.ts";
+import type { ServingOptions } from "../evaluation/run-flags.ts";
+import { GATE_EXITS } from "../exit-codes.ts";
+import type { PlaceOptions } from "../flags.ts";
+import { printJson, say } from "../terminal/messages.ts";
+import { StatusLine } from "../terminal/status-line.ts";
+import { printable } from "../terminal/text.ts";
+
+export type VerdictOptions = GetCheckpointRequest & PlaceOptions & { wait?: boolean; json?: boolean };
+
+export interface PostOptions extends VerdictOptions, Omit<ServingOptions, "model"> {
+  step?: number;
+  label?: Record<string, string>;
+  fingerprint?: string;
+  parent?: string;
+  weights?: string;
+  launcher?: string;
+  marker?: string;
+}
+
+export async function post(options: PostOptions): Promise<void> {
+  const {
+    model,
+    checkpoint: name,
+    step,
+    label: labels = {},
+    fingerprint,
+    parent,
+    weights: path,
+    launcher,
+    marker,
+  } = options;
+  if (!model || !options.endpoint === !path || (path && !launcher) || (marker && !path)) {
+    const message = "Give --model NAME, and either --endpoint URL or --weights PATH with --launcher NAME.";
+    throw new FramegaugeError("invalid", "USAGE", message);
+  }
+  const weights = path && launcher ? { path, launcher, marker } : undefined;
+  await withConnection(options, async (connection) => {
+    const { api, flags } = connection;
+    const suite = await api.getSuite({ model }).catch(noSuchModel);
+    if (!suite?.entries.length) {
+      const message = `${model} has no suite. Give it one: framegauge suite set FILE --model NAME${flags}`;
+      throw new FramegaugeError("precondition", "SUITE_MISSING", message);
+    }
+    await api.createCheckpoint({
+      model,
+      name,
+      step,
+      labels,
+      fingerprint,
+      parent,
+      weights,
+      serving: servingOf(options),
+    });
+    const verdict = await readVerdict(connection, options);
+    present(verdict, options);
+    if (waits(options)) exitBy(verdict);
+  });
+}
+
+export function showVerdict(options: VerdictOptions): Promise<void> {
+  return withConnection(options, async (connection) => {
+    const verdict = await readVerdict(connection, options);
+    present(verdict, options);
+    exitBy(verdict);
+  });
+}
+
+function noSuchModel(error: unknown): undefined {
+  if (error instanceof FramegaugeError && error.reason === "MODEL_NOT_FOUND") return undefined;
+  throw error;
+}
+
+/** Without a server, nothing would go on once the command has ended. */
+function waits({ wait, server }: VerdictOptions): boolean {
+  return Boolean(wait) || !server;
+}
+
+async function readVerdict({ api, signal, workOn }: Connection, options: VerdictOptions): Promise<Verdict> {
+  const name = { model: options.model, checkpoint: options.checkpoint };
+  let verdict = await api.getVerdict(name);
+  const status = new StatusLine(process.stderr);
+  const watch = async (): Promise<void> => {
+    for await (verdict of api.watchVerdict(name)) {
+      verdict.awaitedEvaluations.forEach(workOn);
+      if (verdict.state === "pending") status.show(verdict.summary);
+    }
+  };
+  try {
+    while (waits(options) && verdict.state === "pending") {
+      await outlastOutage(watch, signal, (error) => status.show(messageOf(error)));
+    }
+    return verdict;
+  } finally {
+    status.end();
+  }
+}
+
+function present(verdict: Verdict, { json }: VerdictOptions): void {
+  const { model, checkpoint, state, result, summary, entries } = verdict;
+  const headline = `${model} @ ${checkpoint}: ${result ?? state}`;
+  if (json) {
+    printJson(verdict);
+    say(`${headline}. ${summary}`);
+    return;
+  }
+  const lines = entries.flatMap((entry) => [
+    `  ${[entry.entry, entry.result, entry.evaluation].filter(Boolean).join("  ")}`,
+    ...(entry.judgements.length > 0 ? entry.judgements.map(describeJudgement) : [entry.summary]).map(
+      (line) => `    ${line}`,
+    ),
+  ]);
+  process.stdout.write([headline, ...lines].map((line) => `${printable(line)}\n`).join(""));
+}
+
+/** Only a pass exits 0, so that a pipeline never ships a checkpoint that was skipped or is still pending. */
+function exitBy({ result = "inconclusive" }: Verdict): void {
+  process.exitCode = GATE_EXITS[result];
+}
