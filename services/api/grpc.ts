@@ -15,13 +15,15 @@ export function offerGrpc(server: RpcServer, handlers: Handlers, access: Access)
     signal,
     idempotencyKey: metadataText(metadata, "idempotency-key"),
   }));
-  const definition = { api: { fileDescriptorProtos: fileDescriptors() } } as unknown as PackageDefinition;
-  new ReflectionService(definition, { services: [`${PROTO_PACKAGE}.FramegaugeService`] }).addToServer(server.grpc);
+  const fileDescriptorProtos = ["api", "health"].flatMap(fileDescriptors);
+  const definition = { all: { fileDescriptorProtos } } as unknown as PackageDefinition;
+  const services = [`${PROTO_PACKAGE}.FramegaugeService`, "grpc.health.v1.Health"];
+  new ReflectionService(definition, { services }).addToServer(server.grpc);
 }
 
 /** As buf compiled them: clients such as grpcurl refuse the descriptors that proto-loader makes of a `map<>` field. */
-function fileDescriptors(): Uint8Array[] {
-  const descriptorSet = protobuf.Reader.create(readFileSync(compiledPath("protos/api.binpb")));
+function fileDescriptors(name: string): Uint8Array[] {
+  const descriptorSet = protobuf.Reader.create(readFileSync(compiledPath(`protos/${name}.binpb`)));
   const files: Uint8Array[] = [];
   // A FileDescriptorSet is one repeated field: a tag, then a file, and so on.
   while (descriptorSet.pos < descriptorSet.len) {

@@ -69,8 +69,9 @@ test("gRPC reflection gives enough to make a call, with maps as protoc describes
   const stream = connect(reflection.v1.ServerReflection).serverReflectionInfo();
   const ask = (request) => stream.write(request) && once(stream, "data").then(([response]) => response);
 
-  const [{ name }] = (await ask({ listServices: "*" })).listServicesResponse.service;
-  expect(name).toBe("framegauge.v1.FramegaugeService");
+  const name = "framegauge.v1.FramegaugeService";
+  const { service } = (await ask({ listServices: "*" })).listServicesResponse;
+  expect(service).toEqual([{ name }, { name: "grpc.health.v1.Health" }]);
   const { fileDescriptorProto } = (await ask({ fileContainingSymbol: name })).fileDescriptorResponse;
   stream.end();
   const file = fileDescriptorProto.map((bytes) => descriptor.FileDescriptorProto.decode(bytes));
