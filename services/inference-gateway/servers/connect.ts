@@ -1,95 +1,138 @@
 import { messageOf } from "../../../core/errors.ts";
+import { mergeFields } from "../../../core/extra-body.ts";
 import type { ResolvedServing } from "../../../core/serving.ts";
-import { someOf } from "../../../core/wording.ts";
+import type { ServerIdentity } from "../../../protos/types.ts";
 import type { Credentials } from "../secrets.ts";
-import { DEFAULT_KEY_VARIABLE } from "../secrets.ts";
-import { type HttpClient, type HttpRequest, type HttpResponse, TimeoutError } from "./http-client.ts";
+import { errorText, faultOf } from "./faults.ts";
+import { type HttpClient, type HttpResponse, TimeoutError } from "./http-client.ts";
+import { parseJson, writeJson } from "./json.ts";
 import { type Attempt, CANARY, type ModelRequest, type ModelServer, type ServerFault } from "./model-server.ts";
-import { apiUrl, chatBody, errorText, readCompletion, readModelList } from "./openai.ts";
+import type { Profile } from "./profile.ts";
+import { profileOf, profileOfHost, profileOfList } from "./profiles.ts";
+import { ignoredSetting, oversize, unsupportedSettings } from "./review.ts";
+import { FaultFound, type ListedModel, readModelList, type Survey } from "./survey.ts";
 
 const IDENTIFY_TIMEOUT_MS = 15_000;
+/** Long enough to cost a hosted API nothing, and short enough to notice an alias that moves during an evaluation. */
+const HOSTED_IDENTITY_MS = 600_000;
 
 export function connectServer(
   http: HttpClient,
   endpoint: string,
-  { servedModel, timeoutSeconds }: ResolvedServing,
-  credentials: Credentials,
+  serving: ResolvedServing,
+  { apiKey, headers: extraHeaders, redact }: Credentials,
 ): ModelServer {
-  const { apiKey, redact } = credentials;
-  const headers = { ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...credentials.headers };
+  const { servedModel: model, timeoutSeconds } = serving;
+  const fixed = serving.profile ? profileOf(serving.profile) : profileOfHost(endpoint);
+  let profile: Profile = fixed ?? profileOf("openai-compatible");
+  let known: { identity: ServerIdentity; at: number } | undefined;
+  let wasUp = false;
   let answersForModel = false;
 
-  async function send(
-    path: string,
-    request: Omit<HttpRequest, "url" | "headers">,
-    signal: AbortSignal,
-  ): Promise<HttpResponse | ServerFault> {
+  /** The response, if it is a 200. */
+  async function send(url: URL, signal: AbortSignal, body?: Buffer[]): Promise<Sent> {
+    const headers = { ...profile.wire.headers(apiKey), ...extraHeaders };
+    const timeoutMs = body ? timeoutSeconds * 1000 : IDENTIFY_TIMEOUT_MS;
+    let response: HttpResponse;
     try {
-      const response = await http.send({ ...request, url: apiUrl(endpoint, path), headers }, signal);
-      return { ...response, text: redact(response.text) };
+      response = await http.send({ method: body ? "POST" : "GET", url, headers, body, timeoutMs }, signal);
     } catch (error) {
       signal.throwIfAborted();
-      if (error instanceof TimeoutError) return { kind: "slow", reason: "TIMEOUT", message: error.message };
-      return { kind: "away", reason: "UNREACHABLE", message: `cannot be reached: ${messageOf(error)}` };
+      if (error instanceof TimeoutError) return { fault: { kind: "slow", reason: "TIMEOUT", message: error.message } };
+      return { fault: { kind: "away", reason: "UNREACHABLE", message: `cannot be reached: ${messageOf(error)}` } };
+    }
+    const { status, reconnected } = response;
+    const text = redact(response.text);
+    if (status === 200) return { text, reconnected };
+    return { fault: faultOf({ ...response, text }, profile.errors, Boolean(apiKey)), reconnected };
+  }
+
+  async function ask(request: ModelRequest, signal: AbortSignal): Promise<Attempt> {
+    const { wire, fields } = profile;
+    const { generation } = request;
+    const body = writeJson({
+      ...mergeFields(fields(request, model), generation.extraBody),
+      ...wire.conversation(request, model),
+    });
+    const [misfit = known && oversize(known.identity, request, body)] = unsupportedSettings(profile, generation);
+    if (misfit) return { fault: { kind: "permanent", ...misfit } };
+
+    const sent = await send(urlOf(endpoint, wire.path(model)), signal, body);
+    const { reconnected } = sent;
+    if ("fault" in sent) {
+      const { fault } = sent;
+      if (fault.kind === "away" || fault.kind === "slow") wasUp = false;
+      // The canary lacks the user's settings, so a refusal of its own says nothing of theirs.
+      const isCanarysOwn = request === CANARY && fault.reason === "SETTING_REFUSED";
+      return isCanarysOwn ? { fault: { ...fault, kind: "rejected" }, reconnected } : sent;
+    }
+    const reply = wire.readReply(parseJson(sent.text), request);
+    if (!reply) {
+      const message = `the reply is no completion: ${errorText(sent.text)}`;
+      return { fault: { kind: "transient", reason: "REPLY_MALFORMED", message }, reconnected };
+    }
+    const ignored = ignoredSetting(generation, reply);
+    return ignored ? { fault: { kind: "permanent", ...ignored }, reconnected } : { reply, reconnected };
+  }
+
+  function surveyOf(signal: AbortSignal): Survey {
+    async function get(base: string, path: string, absent: ServerFault["kind"][]): Promise<unknown> {
+      const sent = await send(urlOf(base, path), signal);
+      if (!("fault" in sent)) return parseJson(sent.text);
+      if (absent.includes(sent.fault.kind)) return undefined;
+      throw new FaultFound(sent.fault);
+    }
+    let models: Promise<ListedModel[]> | undefined;
+    return {
+      model,
+      wasUp,
+      get: (path) => get(endpoint, path, ["rejected"]),
+      getBeside: (path) => get(endpoint.replace(/\/v1(?=\?|$)/, ""), path, ["rejected", "permanent"]),
+      models: () => (models ??= get(endpoint, "/models", ["rejected"]).then(readModelList)),
+    };
+  }
+
+  /** Not every server says which models it has, so this one is asked for a single token. */
+  async function confirmModel(signal: AbortSignal): Promise<{ serves: string }> {
+    const attempt = answersForModel ? undefined : await ask(CANARY, signal);
+    if (attempt && "fault" in attempt && attempt.fault.reason !== "SETTING_REFUSED") {
+      if (attempt.fault.kind !== "rejected") throw new FaultFound(attempt.fault);
+      const hint = /\/v1\w*$/.test(new URL(endpoint).pathname) ? "" : "; an endpoint's URL usually ends in /v1";
+      const message = `does not answer for the model "${model}" (${attempt.fault.message})${hint}`;
+      throw new FaultFound({ kind: "permanent", reason: "MODEL_UNKNOWN", message });
+    }
+    answersForModel = true;
+    return { serves: model };
+  }
+
+  async function identify(signal: AbortSignal): ReturnType<ModelServer["identify"]> {
+    if (known && wasUp && profile.host && performance.now() - known.at < HOSTED_IDENTITY_MS) {
+      return { identity: known.identity };
+    }
+    try {
+      const survey = surveyOf(signal);
+      profile = fixed ?? profileOfList(await survey.models(), model);
+      const identity = { profile: profile.name, ...((await profile.identify(survey)) ?? (await confirmModel(signal))) };
+      known = { identity, at: performance.now() };
+      wasUp = true;
+      return { identity };
+    } catch (error) {
+      if (!(error instanceof FaultFound)) throw error;
+      wasUp = false;
+      return { fault: error.fault };
     }
   }
 
-  function faultOf({ status, headers: received, text }: HttpResponse): ServerFault {
-    const message = `HTTP ${status}: ${errorText(text)}`;
-    if (status === 401 || status === 403) {
-      const remedy = apiKey
-        ? "refused the API key"
-        : `needs an API key: set ${DEFAULT_KEY_VARIABLE}, or use --api-key-env`;
-      return { kind: "permanent", reason: "KEY_REFUSED", message: `${remedy} (${message})` };
-    }
-    const waitMs = Number(received["retry-after"]) * 1000 || undefined;
-    const kind =
-      status === 429 ? "busy" : status >= 502 ? "away" : status >= 500 || status === 408 ? "transient" : "rejected";
-    return { kind, reason: "HTTP_ERROR", message, waitMs };
-  }
+  return { endpoint, ask, identify };
+}
 
-  async function ask({ messages, generation }: ModelRequest, signal: AbortSignal): Promise<Attempt> {
-    const body = chatBody(servedModel, messages, generation);
-    const response = await send(
-      "/chat/completions",
-      { method: "POST", body, timeoutMs: timeoutSeconds * 1000 },
-      signal,
-    );
-    if ("kind" in response) return { fault: response };
-    const { status, text, reconnected } = response;
-    if (status !== 200) return { fault: faultOf(response), reconnected };
-    const reply = readCompletion(text);
-    if (reply) return { reply, reconnected };
-    const message = `the reply is no completion: ${errorText(text)}`;
-    return { fault: { kind: "transient", reason: "REPLY_MALFORMED", message }, reconnected };
-  }
+type Sent = ({ text: string } | { fault: ServerFault }) & Pick<Attempt, "reconnected">;
 
-  return {
-    endpoint,
-    ask,
-    async identify(signal) {
-      const list = await send("/models", { method: "GET", timeoutMs: IDENTIFY_TIMEOUT_MS }, signal);
-      if ("kind" in list) return { fault: list };
-      if (list.status !== 200 && faultOf(list).kind !== "rejected") return { fault: faultOf(list) };
-      const models = readModelList(list.text) ?? [];
-      const unknown = (message: string): { fault: ServerFault } => ({
-        fault: { kind: "permanent", reason: "MODEL_UNKNOWN", message },
-      });
-      const listed = models.find(({ id }) => id === servedModel);
-      if (!listed && models.length > 0) {
-        return unknown(`does not serve the model "${servedModel}"; it serves ${someOf(models.map(({ id }) => id))}`);
-      }
-      if (!listed && !answersForModel) {
-        // Not every server lists its models, so this one is asked for a single token.
-        const attempt = await ask(CANARY, signal);
-        if ("fault" in attempt) {
-          if (attempt.fault.kind !== "rejected") return attempt;
-          const hint = new URL(endpoint).pathname.endsWith("/v1") ? "" : "; an endpoint's URL usually ends in /v1";
-          return unknown(`does not answer for the model "${servedModel}" (${attempt.fault.message})${hint}`);
-        }
-        answersForModel = true;
-      }
-      return { identity: { profile: "openai-compatible", serves: listed?.root ?? servedModel } };
-    },
-  };
+/** Keeps the query of both, since some proxies need theirs on every request. */
+function urlOf(base: string, route: string): URL {
+  const url = new URL(base);
+  const [path = "", query] = route.split("?");
+  url.pathname = url.pathname.replace(/\/*$/, () => path);
+  for (const [name, value] of new URLSearchParams(query)) url.searchParams.set(name, value);
+  return url;
 }

@@ -65,3 +65,16 @@ export const CANARY: ModelRequest = {
   messages: [{ role: "user", parts: ["Hello"] }],
   generation: { maxTokens: 1, temperature: 0, delivery: "images" },
 };
+
+export function clipsOf({ messages }: ModelRequest): Buffer[][] {
+  return messages.flatMap(({ parts }) => parts.filter((part) => Array.isArray(part)));
+}
+
+/** The frames in the longest of a request's videos; undefined when it has none. */
+export function longestVideo(request: ModelRequest): number | undefined {
+  if (request.generation.delivery === "images") return undefined;
+  const lengths = request.messages
+    .flatMap(({ parts }) => parts)
+    .flatMap((part) => (typeof part === "string" ? [] : Array.isArray(part) ? part.length : part.frames));
+  return lengths.length > 0 ? Math.max(...lengths) : undefined;
+}

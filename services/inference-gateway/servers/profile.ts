@@ -1,12 +1,65 @@
-import type { ProfileName } from "../../../protos/types.ts";
+import type { Fields } from "../../../core/extra-body.ts";
+import type { Delivery, Generation, ProfileName, ServerIdentity, TrialShape, Warning } from "../../../protos/types.ts";
+import type { ErrorRule } from "./faults.ts";
+import type { ModelRequest } from "./model-server.ts";
+import type { ListedModel, Survey } from "./survey.ts";
+import type { Wire } from "./wires/wire.ts";
 
 /** What is particular to one kind of server. */
 export interface Profile {
   name: ProfileName;
-  /** As its makers write it. */
+  /** As a sentence would start with it. */
   title: string;
-  /** What mends each fault, as a clause without a full stop: "start vLLM with …". */
-  remedies: { droppedFrames: string; movedMedia: string; smallContext: string; noImages: string };
+  wire: Wire;
+  /** A hosted API is known by its host. It is not restarted with other weights, so it is seldom asked what it serves. */
+  host?: RegExp;
+  /** Any other server is known by how it lists a model. */
+  lists?(model: ListedModel): boolean;
+  /** Also checks its health. Undefined when the server does not say whether it has the model. */
+  identify(survey: Survey): Promise<Omit<ServerIdentity, "profile"> | undefined>;
+  /** The fields of a request, apart from the model and the messages. */
+  fields(request: ModelRequest, model: string): Fields;
+  deliveries: Delivery[];
+  /** What switches thinking: the API itself, or a variable that the model's chat template may or may not read. */
+  thinking?: "api" | "template";
+  optionProbabilities?: boolean;
   /** It answers a request's `echoPrompt`. */
   echoesPrompt?: boolean;
+  limits?(server: ServerIdentity): Limits;
+  /** The first that matches wins. */
+  errors: ErrorRule[];
+  /** What mends each fault, as a clause without a full stop: "start vLLM with …". */
+  remedies: Remedies;
+  /** How it would change the experiment without any error. */
+  cautions?(proposal: Proposal): (Warning | false)[];
 }
+
+export type Remedies = Record<"droppedFrames" | "movedMedia" | "smallContext" | "noImages", string>;
+
+/** Of one request. Sizes count base64. */
+export interface Limits {
+  images?: number;
+  requestBytes?: number;
+  imageBytes?: number;
+  /** In pixels, for a request with this many images. */
+  longestSide?(images: number): number;
+}
+
+/** An evaluation that a server is to serve. */
+export interface Proposal {
+  server: ServerIdentity;
+  servedModel: string;
+  generation: Generation;
+  largestTrial: TrialShape;
+}
+
+export const SEND_FEWER = "send fewer frames (--positions, --frames-per-clip)";
+export const SEND_LESS = "send fewer or smaller frames (--positions, --frames-per-clip, --frame-size)";
+
+/** For a server whose flags are unknown, or are not the user's to set. */
+export const PLAIN_REMEDIES: Remedies = {
+  droppedFrames: SEND_FEWER,
+  movedMedia: "use a model or a chat template that keeps text and images in order",
+  smallContext: `use a longer context, or ${SEND_LESS}`,
+  noImages: "use a model that takes images",
+};

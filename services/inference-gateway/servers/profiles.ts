@@ -1,12 +1,42 @@
 import type { ProfileName } from "../../../protos/types.ts";
 import type { Profile } from "./profile.ts";
+import { anthropic } from "./profiles/anthropic.ts";
+import { gemini } from "./profiles/gemini.ts";
+import { llamaCpp } from "./profiles/llama-cpp.ts";
+import { ollama } from "./profiles/ollama.ts";
+import { openai } from "./profiles/openai.ts";
+import { openaiCompatible } from "./profiles/openai-compatible.ts";
+import { sglang } from "./profiles/sglang.ts";
+import { transformers } from "./profiles/transformers.ts";
+import { vllm } from "./profiles/vllm.ts";
+import type { ListedModel } from "./survey.ts";
+
+/** Those that name themselves come before those that are known by the shape of their list. */
+const PROFILES: Record<ProfileName, Profile> = {
+  vllm,
+  sglang,
+  "llama-cpp": llamaCpp,
+  transformers,
+  ollama,
+  openai,
+  anthropic,
+  gemini,
+  "openai-compatible": openaiCompatible,
+};
 
 export function profileOf(name: ProfileName): Profile {
-  const remedies = {
-    droppedFrames: "raise the server's limit on frames, or send fewer",
-    movedMedia: "serve the model with a chat template that keeps text and images in order",
-    smallContext: "raise the server's context length, or send fewer or smaller frames",
-    noImages: "serve a model that takes images",
-  };
-  return { name, title: name, remedies };
+  return PROFILES[name];
+}
+
+export function profileOfHost(endpoint: string): Profile | undefined {
+  const { hostname, pathname } = new URL(endpoint);
+  // Google also offers OpenAI's protocol, under a path of that name.
+  if (pathname.endsWith("/openai")) return undefined;
+  return Object.values(PROFILES).find(({ host }) => host?.test(hostname));
+}
+
+/** A proxy may list the models of several servers, so the wanted one speaks for it. */
+export function profileOfList(models: ListedModel[], wanted: string): Profile {
+  const model = models.find(({ id }) => id === wanted) ?? models[0];
+  return Object.values(PROFILES).find(({ lists }) => model && lists?.(model)) ?? openaiCompatible;
 }

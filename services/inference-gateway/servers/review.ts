@@ -1,18 +1,104 @@
-import type { Generation, Preflight, ServerIdentity, TrialShape } from "../../../protos/types.ts";
+// Whether a server can do what the settings ask of it.
+import { withoutReasoning } from "../../../core/answers/plain-text.ts";
+import { sum } from "../../../core/statistics/summary.ts";
+import { counted } from "../../../core/wording.ts";
+import type { Generation, Preflight, Reply, ServerIdentity, Warning } from "../../../protos/types.ts";
+import { clipsOf, type ModelRequest } from "./model-server.ts";
+import { type Profile, type Proposal, SEND_FEWER, SEND_LESS } from "./profile.ts";
 import { profileOf } from "./profiles.ts";
+import { videoCautions } from "./video-models.ts";
 
-export interface Proposal {
-  server: ServerIdentity;
-  servedModel: string;
-  generation: Generation;
-  largestTrial: TrialShape;
-}
+export type { Proposal };
 
 /** What the profile alone shows to be wrong with an evaluation's settings. It makes no call, so it is never skipped. */
-export function reviewSettings({ server, generation }: Proposal): Pick<Preflight, "faults" | "warnings"> {
-  const message = `${profileOf(server.profile).title} does not take the delivery ${generation.delivery}.`;
+export function reviewSettings(proposal: Proposal): Pick<Preflight, "faults" | "warnings"> {
+  const { server, generation, largestTrial } = proposal;
+  const profile = profileOf(server.profile);
+  const { frames, frameWidth, frameHeight } = largestTrial;
+  const images = generation.delivery === "images" ? frames : 0;
+  const tooLarge = overLimit(server, { images, longestSide: Math.max(frameWidth, frameHeight) });
+  const faults = [...unsupportedSettings(profile, generation), ...(tooLarge ? [tooLarge] : [])];
+  const warnings = [
+    ...(profile.cautions?.(proposal) ?? []),
+    ...videoCautions(proposal, profile),
+    generation.thinking !== undefined &&
+      profile.thinking === "template" && {
+        reason: "THINKING_UNCONFIRMED",
+        message: `Thinking is ${generation.thinking} only if the model's chat template reads enable_thinking.`,
+      },
+  ];
   return {
-    faults: generation.delivery === "images" ? [] : [{ reason: "DELIVERY_UNSUPPORTED", message }],
-    warnings: [],
+    faults: faults.map(({ reason, message }) => ({ reason, message: `${message}.` })),
+    warnings: warnings.filter((warning) => warning !== false),
   };
+}
+
+export function unsupportedSettings(profile: Profile, generation: Generation): Warning[] {
+  const { title, deliveries } = profile;
+  const { delivery, thinking, optionProbabilities } = generation;
+  const faults = [
+    !deliveries.includes(delivery) && {
+      reason: "DELIVERY_UNSUPPORTED",
+      message: `${title} does not take the delivery ${delivery}: use --delivery ${deliveries.join(" or ")}`,
+    },
+    thinking !== undefined &&
+      !profile.thinking && {
+        reason: "THINKING_UNSUPPORTED",
+        message: `${title} has no known switch for thinking: name its --profile, or pass its own field in --extra-body`,
+      },
+    optionProbabilities === true &&
+      !profile.optionProbabilities && {
+        reason: "PROBABILITIES_UNSUPPORTED",
+        message: `${title} gives no token probabilities: leave out --option-probabilities`,
+      },
+  ];
+  return faults.filter((fault) => fault !== false);
+}
+
+/** When a reply shows that the server took a setting and did nothing about it. */
+export function ignoredSetting({ thinking, optionProbabilities }: Generation, reply: Reply): Warning | undefined {
+  const { text, reasoning, finish } = reply;
+  if (thinking === "off" && (reasoning?.trim() || /<think>\s*[^\s<]/.test(text))) {
+    const message = "The model reasons despite --thinking off: leave the flag out, or pass its own switch in --extra-body";
+    return { reason: "SETTING_IGNORED", message };
+  }
+  if (optionProbabilities && !reply.optionProbabilities && finish !== "refusal" && withoutReasoning(text).trim()) {
+    const message = "The server returns no token probabilities: leave out --option-probabilities";
+    return { reason: "SETTING_IGNORED", message };
+  }
+  return undefined;
+}
+
+/** When a request cannot fit, and so need not be sent. */
+export function oversize(server: ServerIdentity, request: ModelRequest, body: Buffer[]): Warning | undefined {
+  const images = request.generation.delivery === "images" ? clipsOf(request).flat() : [];
+  return overLimit(server, {
+    images: images.length,
+    imageBytes: images.reduce((most, { length }) => Math.max(most, length), 0),
+    requestBytes: sum(body.map(({ length }) => length)),
+  });
+}
+
+function overLimit(
+  server: ServerIdentity,
+  size: { images: number; longestSide?: number; imageBytes?: number; requestBytes?: number },
+): Warning | undefined {
+  const { title, limits: limitsOf } = profileOf(server.profile);
+  const limits = limitsOf?.(server) ?? {};
+  const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e5) / 10} MB`;
+  const over = (
+    reason: string,
+    [found = 0, most = Number.POSITIVE_INFINITY]: (number | undefined)[],
+    told: (amount: number) => string,
+    remedy: string,
+  ): Warning | undefined =>
+    found > most ? { reason, message: `${title} takes at most ${told(most)}, not ${told(found)}: ${remedy}` } : undefined;
+  const shrink = "lower --frame-size";
+  const sides = [size.longestSide, limits.longestSide?.(size.images)];
+  return (
+    over("TOO_MANY_IMAGES", [size.images, limits.images], (count) => counted(count, "image"), SEND_FEWER) ??
+    over("IMAGE_TOO_LARGE", sides, (pixels) => `${pixels} pixels a side`, shrink) ??
+    over("IMAGE_TOO_LARGE", [size.imageBytes, limits.imageBytes], (bytes) => `${megabytes(bytes)} an image`, shrink) ??
+    over("REQUEST_TOO_LARGE", [size.requestBytes, limits.requestBytes], megabytes, SEND_LESS)
+  );
 }

@@ -1,0 +1,87 @@
+// From a server's error to what the gateway should do about it.
+import type { IncomingHttpHeaders } from "node:http";
+import { z } from "zod";
+import { DEFAULT_KEY_VARIABLE } from "../secrets.ts";
+import type { HttpResponse } from "./http-client.ts";
+import { parseJson } from "./json.ts";
+import type { ServerFault } from "./model-server.ts";
+
+export interface ErrorRule {
+  status: number | number[];
+  /** Sought in the error's message, and in the codes and details beside it. */
+  says: RegExp;
+  reason: string;
+  /** Permanent unless given. */
+  kind?: ServerFault["kind"];
+  remedy?: string;
+}
+
+export const NAME_THE_MODEL = "check --model and --served-model";
+export const CHECK_THE_KEY = "check the API key";
+export const CHANGE_THE_SETTING = "change --thinking, --option-probabilities, --max-tokens or --extra-body";
+export const ADD_CREDIT = "add credit or raise the account's limit, then run the evaluation again to resume it";
+
+const ERROR_CHARACTERS = 300;
+
+export function faultOf({ status, headers, text }: HttpResponse, rules: ErrorRule[], hasKey: boolean): ServerFault {
+  const message = `HTTP ${status}: ${errorText(text)}`;
+  const rule = rules.find((one) => [one.status].flat().includes(status) && one.says.test(text));
+  if (!rule && (status === 401 || status === 403)) {
+    const cause = hasKey ? "refused the API key" : `needs an API key: set ${DEFAULT_KEY_VARIABLE}, or use --api-key-env`;
+    return { kind: "permanent", reason: "KEY_REFUSED", message: `${cause} (${message})` };
+  }
+  const { kind = "permanent", reason, remedy } = rule ?? byStatus(status);
+  if (kind === "permanent" || kind === "rejected") {
+    return { kind, reason, message: remedy ? `${message.replace(/\.$/, "")}. To mend it, ${remedy}` : message };
+  }
+  return { kind, reason, message, waitMs: askedWaitMs(headers, text) };
+}
+
+function byStatus(status: number): Pick<ErrorRule, "kind" | "reason" | "remedy"> {
+  if (status === 402) return { reason: "QUOTA_SPENT", remedy: ADD_CREDIT };
+  if (status === 413) {
+    const remedy = "send fewer or smaller frames, or raise the body limit of the proxy in front of the server";
+    return { reason: "REQUEST_TOO_LARGE", remedy };
+  }
+  if (status === 429) return { kind: "busy", reason: "RATE_LIMITED" };
+  if (status === 529) return { kind: "busy", reason: "OVERLOADED" };
+  const kind = status >= 502 ? "away" : status >= 500 || status === 408 ? "transient" : "rejected";
+  return { kind, reason: "HTTP_ERROR" };
+}
+
+/** In the order of how much each form can be trusted. */
+function askedWaitMs(headers: IncomingHttpHeaders, body: string): number | undefined {
+  const after = headers["retry-after"];
+  // A date is read by the server's clock, which may differ from ours.
+  const now = Date.parse(headers.date ?? "") || Date.now();
+  const spent = ["requests", "tokens"].filter((limit) => headers[`x-ratelimit-remaining-${limit}`] === "0");
+  return [
+    Number(headers["retry-after-ms"]),
+    Number(after) * 1000,
+    after?.endsWith("GMT") ? Date.parse(after) - now : 0,
+    durationMs(/"retryDelay":\s*"([^"]*)"/.exec(body)?.[1]),
+    Math.max(...spent.map((limit) => durationMs(headers[`x-ratelimit-reset-${limit}`]))),
+  ].find((ms) => ms > 0 && Number.isFinite(ms));
+}
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** Of "36s", "6m0s" or "1.5s". */
+function durationMs(text: string | string[] = ""): number {
+  const terms = [...String(text).matchAll(/([\d.]{1,20})(ms|s|m|h)/g)];
+  return terms.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
+}
+
+const errorSchema = z.union([
+  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
+  z.object({ error: z.string() }).transform(({ error }) => error),
+  z.object({ message: z.string() }).transform(({ message }) => message),
+  z.object({ detail: z.string() }).transform(({ detail }) => detail),
+]);
+
+/** What a server said was wrong. Servers echo their input, so it is cut short. */
+export function errorText(body: string): string {
+  const said = errorSchema.safeParse(parseJson(body)).data ?? body;
+  const text = said.replace(/\s+/g, " ").trim();
+  return text.length > ERROR_CHARACTERS ? `${text.slice(0, ERROR_CHARACTERS)}…` : text || "(an empty body)";
+}

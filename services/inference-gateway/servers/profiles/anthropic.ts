@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { ADD_CREDIT, CHANGE_THE_SETTING, NAME_THE_MODEL } from "../faults.ts";
+import { someCount } from "../json.ts";
+import { PLAIN_REMEDIES, type Profile, SEND_LESS } from "../profile.ts";
+import { messagesWire } from "../wires/messages.ts";
+
+/** Pixels a side. Some models take more. */
+const SURELY_UNSHRUNK = 1568;
+
+const modelSchema = z.object({ id: z.string(), max_input_tokens: someCount });
+
+export const anthropic: Profile = {
+  name: "anthropic",
+  title: "Anthropic's API",
+  wire: messagesWire,
+  host: /^api\.anthropic\.com$/,
+  async identify(survey) {
+    // It resolves an alias to the model behind it.
+    const { data } = modelSchema.safeParse(await survey.get(`/models/${encodeURIComponent(survey.model)}`));
+    return data && { serves: data.id, contextTokens: data.max_input_tokens || undefined };
+  },
+  fields: ({ generation: { maxTokens, thinking } }) => ({
+    max_tokens: maxTokens,
+    thinking: thinking && { type: thinking === "on" ? "adaptive" : "disabled" },
+  }),
+  deliveries: ["images"],
+  thinking: "api",
+  limits: ({ contextTokens }) => ({
+    images: contextTokens !== undefined && contextTokens <= 200_000 ? 100 : 600,
+    requestBytes: 32e6,
+    imageBytes: 5 * 1024 * 1024,
+    longestSide: (images) => (images > 20 ? 2000 : 8000),
+  }),
+  errors: [
+    {
+      status: [400, 429],
+      says: /spend_limit_reached|credit balance is too low|API usage limits/,
+      reason: "QUOTA_SPENT",
+      remedy: ADD_CREDIT,
+    },
+    { status: 400, says: /prompt is too long/, reason: "CONTEXT_OVERFLOW", remedy: PLAIN_REMEDIES.smallContext },
+    { status: 400, says: /too many images|too much media/i, reason: "TOO_MANY_IMAGES", remedy: SEND_LESS },
+    {
+      status: 400,
+      says: /thinking|max_tokens|temperature|Extra inputs/,
+      reason: "SETTING_REFUSED",
+      remedy: CHANGE_THE_SETTING,
+    },
+    { status: 404, says: /"model: /, reason: "MODEL_UNKNOWN", remedy: NAME_THE_MODEL },
+  ],
+  remedies: PLAIN_REMEDIES,
+  cautions: ({ largestTrial: { frameWidth, frameHeight } }) => [
+    {
+      reason: "TEMPERATURE_UNSET",
+      message: "Anthropic's API takes no temperature, so its replies are sampled, and vary.",
+    },
+    Math.max(frameWidth, frameHeight) > SURELY_UNSHRUNK && {
+      reason: "FRAMES_SHRUNK",
+      message: `Anthropic's API may shrink frames of over ${SURELY_UNSHRUNK} pixels a side.`,
+    },
+  ],
+};
