@@ -13,6 +13,8 @@ export interface TrialResult {
   /** The letter that the reply chose. */
   choice?: string;
   question?: string;
+  /** By letter, and not renormalised. */
+  optionProbabilities?: Record<string, number>;
   truth?: string;
   options?: string[];
   response?: string;

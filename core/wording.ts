@@ -1,4 +1,4 @@
-import type { Provenance, Report } from "../protos/types.ts";
+import type { Delivery, Provenance, Report } from "../protos/types.ts";
 
 /** "1 item", "1,177 items". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
@@ -24,10 +24,19 @@ export function subjectOf({ model, checkpoint, files }: Provenance): string {
   return checkpoint === undefined ? name : `${name} @ ${checkpoint}`;
 }
 
+const DELIVERIES: Record<Delivery, string> = {
+  images: "sent as images",
+  "frame-lists": "sent as frame lists",
+  mp4: "sent as one MP4",
+};
+
 /** What the figures rest on. */
 export function basisOf({ provenance, items, position }: Report): string {
   const sizes = [counted(items, "item"), ...(position ? [counted(position.positions.length, "position")] : [])];
-  return [...(provenance.dataset === undefined ? [] : [provenance.dataset]), ...sizes].join(" · ");
+  const delivery = provenance.settings?.delivery;
+  return [provenance.dataset, ...sizes, delivery && DELIVERIES[delivery]]
+    .filter((fact) => fact !== undefined)
+    .join(" · ");
 }
 
 /** What a reader must know before any figure, if the report is not whole. */

@@ -3,14 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { digestOf } from "../core/digest.ts";
-import { ffmpegBuild, runFfmpeg } from "./ffmpeg.ts";
+import { FfmpegFailure, ffmpegBuild, runFfmpeg } from "./ffmpeg.ts";
 
 /** vLLM and SGLang sample a file for Qwen models at this rate, and so keep every frame. Gemini is told it. */
 export const MP4_FRAMES_PER_SECOND = 2;
 
 const DEADLINE_SECONDS = 600;
 
-const INPUT = `-v error -xerror -f image2pipe -c:v mjpeg -framerate ${MP4_FRAMES_PER_SECOND}`.split(" ");
+const INPUT = `-v error -xerror -progress pipe:1 -f image2pipe -c:v mjpeg -framerate ${MP4_FRAMES_PER_SECOND}`.split(
+  " ",
+);
 const OUTPUT = [
   // Each frame is a key frame at a fixed quantiser, so a clip has the same pixels wherever in the file it stands.
   "-c:v libx264 -preset veryfast -g 1 -qp 18 -threads 1",
@@ -29,13 +31,17 @@ export async function encodeMp4(jpegs: Buffer[], signal?: AbortSignal): Promise<
   const { passthrough } = await ffmpegBuild();
   const folder = await mkdtemp(join(tmpdir(), "framegauge-mp4-"));
   try {
-    await runFfmpeg({
+    const { stdout } = await runFfmpeg({
       inputs: [{ source: Readable.from(jpegs, { objectMode: false }), options: INPUT }],
       outputs: [{ target: "frames.mp4", options: [...passthrough, ...OUTPUT] }],
       cwd: folder,
       deadlineSeconds: DEADLINE_SECONDS,
       signal,
     });
+    // ffmpeg passes over what is no picture without a word.
+    const written = Number([...stdout.matchAll(/^frame=(\d+)/gm)].at(-1)?.[1]);
+    if (written !== jpegs.length)
+      throw new FfmpegFailure("refusal", `ffmpeg read ${written} of ${jpegs.length} frames`);
     return await readFile(join(folder, "frames.mp4"));
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { enumWords, protoRoot } from "../../protos/schema.ts";
-import type { Context, Price, Protocol } from "../../protos/types.ts";
+import type { Context, Delivery, Price, ProfileName, Protocol, Thinking } from "../../protos/types.ts";
 import { addGateFlags, type GateOptions } from "../comparison/flags.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags.ts";
 import { addPair, collect, positiveNumber, wholeNumber } from "../option-parsers.ts";
@@ -9,6 +9,7 @@ export interface ServingOptions {
   endpoint?: string[];
   model?: string;
   servedModel?: string;
+  profile?: ProfileName;
   apiKeyEnv?: string;
   concurrency?: number;
   timeout?: number;
@@ -29,6 +30,10 @@ export interface SettingsOptions {
   maxTokens?: number;
   seed?: number;
   limitClips?: number;
+  delivery?: Delivery;
+  thinking?: Thinking;
+  optionProbabilities?: boolean;
+  extraBody?: Record<string, unknown>;
 }
 
 export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions, PlaceOptions, OutputOptions {
@@ -46,6 +51,8 @@ export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions
 /** The platform checks each range, so that it is stated once. */
 const count = wholeNumber(0, 2 ** 31 - 1);
 const SECONDS_IN_A_DAY = 86_400;
+
+const words = (name: string): string[] => [...enumWords(protoRoot().lookupEnum(name)).keys()];
 
 export function addRunFlags(command: Command): Command {
   command
@@ -76,11 +83,10 @@ export function addRunFlags(command: Command): Command {
 export function addServingFlags(command: Command): Command {
   return command
     .optionsGroup("The model:")
-    .addOption(
-      setting("--endpoint <url>", "an OpenAI-compatible server, ending in /v1; repeat it for replicas", collect),
-    )
+    .addOption(setting("--endpoint <url>", "the server's URL, usually ending in /v1; repeat it for replicas", collect))
     .addOption(setting("--model <name>", "the model's name"))
     .addOption(setting("--served-model <name>", "what the server calls it, if that differs"))
+    .addOption(setting("--profile <name>", "the kind of server (default: detected)").choices(words("ProfileName")))
     .addOption(
       setting("--api-key-env <name>", "the variable with the server's key (default: FRAMEGAUGE_MODEL_API_KEY)"),
     )
@@ -96,7 +102,6 @@ export function addServingFlags(command: Command): Command {
 }
 
 export function addSettingsFlags(command: Command): Command {
-  const words = (name: string): string[] => [...enumWords(protoRoot().lookupEnum(name)).keys()];
   return command
     .optionsGroup("The experiment:")
     .addOption(setting("--protocol <name>", "what to vary (default: position)").choices(words("Protocol")))
@@ -105,6 +110,14 @@ export function addSettingsFlags(command: Command): Command {
     .addOption(setting("--frames-per-clip <n>", "frames in a segment (default: 6)", count))
     .addOption(setting("--frame-size <WxH>", "the size of each frame (default: 800x600)", frameSize))
     .addOption(setting("--max-tokens <n>", "the most tokens in a reply (default: 512)", count))
+    .addOption(setting("--delivery <name>", "how frames reach the model (default: images)").choices(words("Delivery")))
+    .addOption(
+      setting("--thinking <switch>", "whether the model reasons first (default: the server's)").choices(
+        words("Thinking"),
+      ),
+    )
+    .option("--option-probabilities", "record the probability of each option's letter")
+    .addOption(setting("--extra-body <json>", "fields to merge into every request", jsonObject))
     .addOption(setting("--seed <n>", "decides every random draw (default: 0)", count))
     .addOption(setting("--settings <file>", "these settings and the prompts, as YAML or JSON; a flag wins over it"))
     .addOption(setting("--limit-clips <n>", "try this many clips first", count));
@@ -118,6 +131,15 @@ function price(text: string): Price {
     throw new InvalidArgumentError("Give the price of input, output and, if it differs, cached input: 2.5,10,1.25.");
   }
   return { input, output, cachedInput };
+}
+
+function jsonObject(text: string): Record<string, unknown> {
+  try {
+    // The settings check what it holds.
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError('Give a JSON object, such as {"seed":1}.');
+  }
 }
 
 function frameSize(text: string): SettingsOptions["frameSize"] {

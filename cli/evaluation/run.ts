@@ -66,10 +66,12 @@ export async function settingsOf(options: SettingsOptions): Promise<Settings> {
     limitClips,
   } = options;
   const flags = { protocol, context, positions, framesPerClip, ...frameSize, maxTokens, seed, limitClips };
+  const { delivery, thinking, optionProbabilities, extraBody } = options;
+  const requested = { delivery, thinking, optionProbabilities, extraBody };
   const fromFile = file ? ((await readSettingsFile(file, requestSchema(messageType("Settings")))) as Settings) : {};
   const settings = {
     ...fromFile,
-    ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
+    ...Object.fromEntries(Object.entries({ ...flags, ...requested }).filter(([, value]) => value !== undefined)),
   };
   resolveSettings(settings);
   return settings;
@@ -85,6 +87,7 @@ export function servingOf(options: ServingOptions): Serving {
   const {
     endpoint: endpoints = [],
     servedModel,
+    profile,
     apiKeyEnv,
     concurrency,
     timeout: timeoutSeconds,
@@ -92,7 +95,7 @@ export function servingOf(options: ServingOptions): Serving {
   } = options;
   const { outageTimeout: outageSeconds, price, header: headers = {}, headerEnv: headerEnvs = {} } = options;
   const limits = { concurrency, timeoutSeconds, maxAttempts, outageSeconds };
-  return { endpoints, servedModel, apiKeyEnv, ...limits, price, headers, headerEnvs };
+  return { endpoints, servedModel, profile, apiKeyEnv, ...limits, price, headers, headerEnvs };
 }
 
 export async function registerDataset(

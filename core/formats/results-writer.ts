@@ -21,6 +21,7 @@ const COLUMNS = [
   "outcome",
   "correct",
   "choice",
+  "option_probabilities",
   "truth",
   "question",
   "options",
@@ -32,7 +33,7 @@ const COLUMNS = [
   "provenance",
 ] as const;
 
-type Cell = string | number | string[] | undefined;
+type Cell = string | number | string[] | Record<string, number> | undefined;
 type ExportRow = Partial<Record<(typeof COLUMNS)[number], Cell>>;
 
 const XLSX_MAX_ROWS = 1_048_576;
@@ -54,6 +55,8 @@ export async function writeResults(
     (result, index): ExportRow => ({
       ...result,
       correct: result.outcome === "failed" ? undefined : result.score,
+      option_probabilities:
+        Object.keys(result.optionProbabilities ?? {}).length > 0 ? result.optionProbabilities : undefined,
       model,
       checkpoint,
       dataset,
@@ -124,5 +127,5 @@ function toGrid(rows: ExportRow[]): (string | number | null)[][] {
 }
 
 function flat(cell: Cell): string | number | null {
-  return Array.isArray(cell) ? JSON.stringify(cell) : (cell ?? null);
+  return typeof cell === "object" ? JSON.stringify(cell) : (cell ?? null);
 }

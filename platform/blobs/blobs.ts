@@ -38,6 +38,10 @@ export function frameKey(team: string, hash: string): string {
   return `${team}/frames/${hash.slice(0, 2)}/${hash}.jpg`;
 }
 
+export function mp4Key(team: string, name: string): string {
+  return `${team}/mp4/${name.slice(0, 2)}/${name}.mp4`;
+}
+
 export function uploadKey(team: string, sha256: string): string {
   return `${team}/uploads/${sha256.slice(0, 2)}/${sha256}`;
 }

@@ -19,6 +19,8 @@ import { assemble, itemKeysOf } from "./batches.ts";
 import { ClipSupply, type Extract } from "./clip-supply.ts";
 import { loadDataset } from "./datasets.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
+import type { Mp4Store } from "./media/mp4-store.ts";
+import { withMp4s } from "./mp4-delivery.ts";
 import type { BuilderStore, BuilderTables } from "./tables.ts";
 import { withUploadedVideo } from "./uploaded-files.ts";
 
@@ -29,6 +31,7 @@ export interface BuildTools {
   store: BuilderStore;
   blobs: Blobs;
   frames: FrameStore;
+  mp4s: Mp4Store;
   videosAtOnce: number;
 }
 
@@ -80,7 +83,7 @@ async function loadBuild(store: BuilderStore, evaluation: string): Promise<Build
 }
 
 async function runBuild(tools: BuildTools, build: Build, job: Job, signal: AbortSignal): Promise<void> {
-  const { store, blobs, frames, videosAtOnce } = tools;
+  const { store, blobs, frames, mp4s, videosAtOnce } = tools;
   const { evaluation, dataset, target, answered } = build.request;
   const { team, id, revision } = evaluation;
   const { items, videos } = await loadDataset(store, team, dataset);
@@ -136,7 +139,9 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   let { groupsDone, batchesDone } = build;
   for (const group of groups.slice(groupsDone)) {
     signal.throwIfAborted();
-    const { batches, failed } = assemble(group.trials, await Promise.all(group.clips.map((clip) => supply.get(clip))));
+    const assembled = assemble(group.trials, await Promise.all(group.clips.map((clip) => supply.get(clip))));
+    const { batches, failed } =
+      settings.delivery === "mp4" ? await withMp4s(assembled, (hashes) => mp4s(team, hashes, signal)) : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
     await commit({ groupsDone: ++groupsDone, batchesDone }, async (db, publish) => {
       for (const event of events) {

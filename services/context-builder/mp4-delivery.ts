@@ -18,7 +18,9 @@ export async function withMp4s(
     const runs = parts.filter(({ clip }, index) => clip !== undefined && parts[index - 1]?.clip === undefined);
     if (runs.length === 0) return undefined;
     if (runs.length > 1) return new MediaError("text stands between its clips, which one MP4 cannot show");
-    const hashes = parts.flatMap(({ clip }) => (clip === undefined ? [] : at(clips, clip).frames.map(({ hash }) => hash)));
+    const hashes = parts.flatMap(({ clip }) =>
+      clip === undefined ? [] : at(clips, clip).frames.map(({ hash }) => hash),
+    );
     const file = files.get(hashes.join()) ?? make(hashes);
     files.set(hashes.join(), file);
     return file;

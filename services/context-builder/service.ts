@@ -14,6 +14,7 @@ import { buildWorker } from "./build.ts";
 import { recordRequest, recordStop } from "./builds.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets.ts";
 import { createFrameStore } from "./media/frame-store.ts";
+import { createMp4Store } from "./media/mp4-store.ts";
 import { ANY_PATH, pathsUnder } from "./path-rule.ts";
 import { checkDataset, type DatasetFiles } from "./registration.ts";
 import { serverFiles } from "./server-files.ts";
@@ -32,6 +33,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
   const store = platform.store<BuilderTables>();
   const decoders = availableParallelism();
   const frames = createFrameStore({ blobs, concurrency: decoders });
+  const mp4s = createMp4Store({ blobs, concurrency: decoders });
 
   async function filesOf({ request, anyPath }: DatasetRegistration, caller: Caller): Promise<DatasetFiles> {
     const { path, videos, upload } = request;
@@ -71,7 +73,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
       "evaluation.stopped": (event) => recordStop(store, event),
     },
     // One more than the decoders, so that the next video's index is read while they work.
-    workers: [buildWorker({ store, blobs, frames, videosAtOnce: decoders + 1 }, platform)],
+    workers: [buildWorker({ store, blobs, frames, mp4s, videosAtOnce: decoders + 1 }, platform)],
     offer: ({ internal, admitServices }) => internal.add("ContextBuilderService", methods, admitServices),
   };
 }

@@ -22,12 +22,12 @@ export function replyKeys({ clips, calls, generation }: CallsRequested, target: 
     generation,
   });
   const clipHashes = clips.map(({ frames }) => sha256(frames.map(({ hash }) => hash).join()));
-  return calls.map(({ messages }) => {
+  return calls.map(({ messages, mp4 }) => {
     const seen = messages.map(({ role, parts }) => [
       role,
       parts.map(({ text, clip }) => (clip === undefined ? text : [at(clipHashes, clip)])),
     ]);
-    return sha256(JSON.stringify([request, seen]));
+    return sha256(JSON.stringify([request, seen, mp4]));
   });
 }
 

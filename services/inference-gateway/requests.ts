@@ -20,6 +20,9 @@ export async function loadRequest({ batch, messages, mp4 }: Turn, encoded: Encod
     return [{ mp4: await encoded(mp4Key(team, mp4)), frames }];
   }
 
-  const loaded = messages.map(async ({ role, parts }) => ({ role, parts: (await Promise.all(parts.map(load))).flat() }));
+  const loaded = messages.map(async ({ role, parts }) => ({
+    role,
+    parts: (await Promise.all(parts.map(load))).flat(),
+  }));
   return { messages: await Promise.all(loaded), generation };
 }

@@ -15,7 +15,7 @@ export type CallResult = { reply: Reply } | { failure: string };
 export interface OpenBatch {
   event: CallsRequested;
   /** Calls that it has yet to start, in order. Empty until the stored replies have been looked up. */
-  unstarted: Pick<Turn, "purchase" | "messages">[];
+  unstarted: Pick<Turn, "purchase" | "messages" | "mp4">[];
   inFlight: number;
   unsettled: number;
   /** Replies that have not been published yet. */
@@ -39,6 +39,7 @@ export interface Turn {
   purchase: Purchase;
   /** Their `clip` parts index the clips of this batch. */
   messages: Message[];
+  mp4?: string;
 }
 
 export interface Harvest {
@@ -76,12 +77,12 @@ export class Schedule {
   open(event: CallsRequested, keys: string[]): (stored: Map<string, Reply>, failed?: Map<string, string>) => void {
     const batch: OpenBatch = { event, unstarted: [], inFlight: 0, unsettled: keys.length, replies: [], failures: [] };
     this.#batches.push(batch);
-    const purchases = event.calls.map(({ id, messages }, index) => {
+    const purchases = event.calls.map(({ id, messages, mp4 }, index) => {
       const key = at(keys, index);
       const purchase = this.#purchases.get(key) ?? { key, buyers: [], started: false, unwanted: new AbortController() };
       purchase.buyers.push({ batch, callId: id });
       this.#purchases.set(key, purchase);
-      return { purchase, messages };
+      return { purchase, messages, mp4 };
     });
     return (stored, failed) => {
       for (const { purchase } of purchases) {
@@ -124,8 +125,8 @@ export class Schedule {
     batch.inFlight -= 1;
     purchase.started = false;
     for (const { batch: buyer, callId } of purchase.buyers) {
-      const { messages } = buyer.event.calls.find(({ id }) => id === callId) as Call;
-      buyer.unstarted.unshift({ purchase, messages });
+      const { messages, mp4 } = buyer.event.calls.find(({ id }) => id === callId) as Call;
+      buyer.unstarted.unshift({ purchase, messages, mp4 });
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Kysely, SelectQueryBuilder } from "kysely";
 import { notFound } from "../../core/errors.ts";
+import { optionLetter } from "../../core/item.ts";
 import { itemKey, parseTrialId, trialId } from "../../core/plan.ts";
 import { toTrialSet } from "../../core/trial-set.ts";
 import { readPage } from "../../platform/database/pages.ts";
@@ -69,6 +70,8 @@ export async function answeredTrials(db: Db, team: string, evaluation: string): 
 
 function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow): Trial {
   const { id, clip, task, question, options, truth } = item;
+  const letters = options.map((_, index) => optionLetter(index));
+  const likely = Object.entries(answer.reply?.optionProbabilities?.byLetter ?? {}).sort();
   const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
   return {
     id: trialId(id, condition),
@@ -81,5 +84,6 @@ function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow):
     truth,
     ...reading,
     ...answer,
+    optionProbabilities: Object.fromEntries(likely.filter(([letter]) => letters.includes(letter))),
   };
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Outcome } from "../../../protos/types.ts";
 import { readOutcome } from "../../answers/outcome.ts";
 import { range } from "../../collections.ts";
@@ -38,6 +39,7 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
     task: textOf(row, "task") || DEFAULT_TASK,
     question: textOf(row, "question"),
     choice: readLetter(row, "choice"),
+    optionProbabilities: readProbabilities(row, "option_probabilities"),
     failure: textOf(row, "failure"),
     ...answer,
     ...readVerdict(row, answer),
@@ -75,6 +77,19 @@ function readCondition(row: Row, given: string | undefined): string | undefined 
 /** Tables mark "no choice" in many ways, so anything but a letter is none. */
 function readLetter(row: Row, column: string): string | undefined {
   return /^\(?([a-z])[.)]?$/i.exec(row.text(column) ?? "")?.[1]?.toUpperCase();
+}
+
+const probabilitiesSchema = z.record(z.string().regex(/^[A-Z]$/), z.number().min(0).max(1));
+
+function readProbabilities(row: Row, column: string): Record<string, number> | undefined {
+  if (!row.has(column)) return undefined;
+  const cell = row.cells.get(column);
+  try {
+    // Python writes a dict with single quotes.
+    return probabilitiesSchema.parse(typeof cell === "string" ? JSON.parse(cell.replaceAll("'", '"')) : cell);
+  } catch {
+    return row.reject(column, 'This must give letters their probabilities, such as {"A": 0.7, "B": 0.2}.');
+  }
 }
 
 function readVerdict(row: Row, answer: Answer): Verdict {

@@ -27,7 +27,9 @@ export function faultOf({ status, headers, text }: HttpResponse, rules: ErrorRul
   const message = `HTTP ${status}: ${errorText(text)}`;
   const rule = rules.find((one) => [one.status].flat().includes(status) && one.says.test(text));
   if (!rule && (status === 401 || status === 403)) {
-    const cause = hasKey ? "refused the API key" : `needs an API key: set ${DEFAULT_KEY_VARIABLE}, or use --api-key-env`;
+    const cause = hasKey
+      ? "refused the API key"
+      : `needs an API key: set ${DEFAULT_KEY_VARIABLE}, or use --api-key-env`;
     return { kind: "permanent", reason: "KEY_REFUSED", message: `${cause} (${message})` };
   }
   const { kind = "permanent", reason, remedy } = rule ?? byStatus(status);

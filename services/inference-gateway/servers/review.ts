@@ -59,7 +59,8 @@ export function unsupportedSettings(profile: Profile, generation: Generation): W
 export function ignoredSetting({ thinking, optionProbabilities }: Generation, reply: Reply): Warning | undefined {
   const { text, reasoning, finish } = reply;
   if (thinking === "off" && (reasoning?.trim() || /<think>\s*[^\s<]/.test(text))) {
-    const message = "The model reasons despite --thinking off: leave the flag out, or pass its own switch in --extra-body";
+    const message =
+      "The model reasons despite --thinking off: leave the flag out, or pass its own switch in --extra-body";
     return { reason: "SETTING_IGNORED", message };
   }
   if (optionProbabilities && !reply.optionProbabilities && finish !== "refusal" && withoutReasoning(text).trim()) {
@@ -92,7 +93,9 @@ function overLimit(
     told: (amount: number) => string,
     remedy: string,
   ): Warning | undefined =>
-    found > most ? { reason, message: `${title} takes at most ${told(most)}, not ${told(found)}: ${remedy}` } : undefined;
+    found > most
+      ? { reason, message: `${title} takes at most ${told(most)}, not ${told(found)}: ${remedy}` }
+      : undefined;
   const shrink = "lower --frame-size";
   const sides = [size.longestSide, limits.longestSide?.(size.images)];
   return (

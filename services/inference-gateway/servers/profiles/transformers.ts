@@ -15,8 +15,8 @@ export const transformers: Profile = {
   name: "transformers",
   title: "transformers serve",
   wire: chatWire,
-  // It does not name itself, but gives each model a status, and as its owner the first part of its name.
-  lists: ({ id, owned_by: owner = "", status }) => status !== undefined && id.startsWith(owner),
+  // It does not name itself, but gives each model a status, and as its owner "local" or the start of its name.
+  lists: ({ id, owned_by: owner = "", status }) => status !== undefined && (owner === "local" || id.startsWith(owner)),
   async identify(survey) {
     await survey.getBeside("/health");
     // It loads a model on demand, so one that it does not list may yet be served.

@@ -92,7 +92,9 @@ function readReply(json: unknown, { generation, echoPrompt }: ModelRequest): Ser
   const [{ message, finish_reason: reason, logprobs }] = data.choices;
   if (reason === "abort" || reason === "error") return undefined;
   const { content, refusal } = message;
-  const said = Array.isArray(content) ? content.map((part) => (part.type === "text" ? part.text : "")).join("") : content;
+  const said = Array.isArray(content)
+    ? content.map((part) => (part.type === "text" ? part.text : "")).join("")
+    : content;
   const text = said || refusal || "";
   const steps = logprobs?.content.map(({ token, top_logprobs }) => ({ token, likeliest: top_logprobs }));
   return {

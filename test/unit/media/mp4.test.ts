@@ -1,0 +1,85 @@
+import { rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import sharp from "sharp";
+import { expect, test } from "vitest";
+import { sha256 } from "../../../core/digest.ts";
+import { frameKey, mp4Key } from "../../../platform/blobs/blobs.ts";
+import { folderBlobs } from "../../../platform/blobs/folder-blobs.ts";
+import { MediaError } from "../../../services/context-builder/media/media-error.ts";
+import { createMp4Store } from "../../../services/context-builder/media/mp4-store.ts";
+import { withMp4s } from "../../../services/context-builder/mp4-delivery.ts";
+import { never } from "../../support/frames.ts";
+import { framesOfMp4 } from "../../support/mp4.ts";
+import { scratch } from "../../support/scratch.ts";
+import { numberedFrame, readFrameNumber } from "../../support/videos.ts";
+
+function bench() {
+  const root = scratch();
+  const blobs = folderBlobs(root);
+  const store = createMp4Store({ blobs, concurrency: 2 });
+  async function put(jpeg) {
+    await blobs.put(frameKey("team", sha256(jpeg)), jpeg);
+    return sha256(jpeg);
+  }
+  async function frame(index, width = 64, height = 48) {
+    const raw = { width, height, channels: 3 };
+    return put(
+      await sharp(numberedFrame(1, index, width, height), { raw })
+        .jpeg()
+        .toBuffer(),
+    );
+  }
+  return {
+    put,
+    frame,
+    make: (hashes) => store("team", hashes, never),
+    read: (name) => blobs.get(mp4Key("team", name)),
+    pathOf: (name) => join(root, mp4Key("team", name)),
+  };
+}
+
+test.each([
+  [[3, 3, 9, 1, 3], 64, 48],
+  [[7], 65, 49],
+])("frames %j of %i×%i are all there, in order, and alike wherever they stand", async (indices, width, height) => {
+  const { frame, make, read } = bench();
+  const hashes = await Promise.all(indices.map((index) => frame(index, width, height)));
+  const frames = await framesOfMp4(await read(await make(hashes)));
+  expect((await Promise.all(frames.map(readFrameNumber))).map(({ index }) => index)).toEqual(indices);
+  expect(new Set(frames.map(sha256)).size).toBe(new Set(indices).size);
+});
+
+test("a file is made once, and a lost one is made again with the same bytes", async () => {
+  const { frame, make, read, pathOf } = bench();
+  const hashes = [await frame(1), await frame(2)];
+  const name = await make(hashes);
+  const [bytes, { ino }] = [await read(name), await stat(pathOf(name))];
+  expect(await make(hashes)).toBe(name);
+  expect((await stat(pathOf(name))).ino).toBe(ino);
+  await rm(pathOf(name));
+  expect(await read(await make(hashes))).toEqual(bytes);
+});
+
+test("a frame that is lost or damaged fails the file instead of shortening it", async () => {
+  const { frame, put, make } = bench();
+  const [first, last] = [await frame(1), await frame(2)];
+  expect(await make([first, sha256("lost"), last])).toBeInstanceOf(MediaError);
+  expect(await make([first, await put(Buffer.from("not a picture")), last])).toBeInstanceOf(MediaError);
+});
+
+test("calls that show the same frames share a file, and one that no file can show fails", async () => {
+  const clips = ["a", "b"].map((hash) => ({ frames: [{ hash }] }));
+  const call = (id, ...parts) => ({ id, messages: [{ role: "user", parts }] });
+  const [a, b, text] = [{ clip: 0 }, { clip: 1 }, { text: "?" }];
+  const calls = [call("1", b, a, text), call("2", b, a, text), call("3", a, text, b), call("4", text)];
+  const made = [];
+  const make = async (hashes) => `${made.push(hashes)}`;
+  const { batches, failed } = await withMp4s({ batches: [{ clips, calls }], failed: [] }, make);
+  expect(made).toEqual([["b", "a"]]);
+  expect(batches[0].calls.map(({ id, mp4 }) => [id, mp4])).toEqual([
+    ["1", "1"],
+    ["2", "1"],
+    ["4", undefined],
+  ]);
+  expect(failed).toEqual([{ id: "3", failure: expect.stringContaining("text stands between") }]);
+});
