@@ -98,7 +98,7 @@ test("a reply that never comes is failed at the deadline, and its connection is 
 });
 
 test.each([
-  ["failed", () => ({ status: 400, body: { error: { message: "too many images" } } })],
+  ["failed", () => ({ status: 400, body: { error: { message: "an image is malformed" } } })],
   ["wrong", (call) => (right(call) === "A" ? "B" : "A")],
   ["unparsed", () => ({ body: completion(null) })],
   ["truncated", () => ({ body: completion("Let me think", { finish_reason: "length" }) })],

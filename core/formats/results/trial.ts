@@ -7,6 +7,7 @@ import { ALONE } from "../../position/conditions.ts";
 import { noOutcomes, type TrialResult } from "../../results.ts";
 import { checkOptions } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
+import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
 import { isExported, textOf } from "./guard.ts";
 
@@ -79,14 +80,19 @@ function readLetter(row: Row, column: string): string | undefined {
   return /^\(?([a-z])[.)]?$/i.exec(row.text(column) ?? "")?.[1]?.toUpperCase();
 }
 
-const probabilitiesSchema = z.record(z.string().regex(/^[A-Z]$/), z.number().min(0).max(1));
+/** A column of structs has a null for each letter that a row lacks. */
+const probabilitiesSchema = z.record(z.string().regex(/^[A-Z]$/), z.number().min(0).max(1).nullable());
 
 function readProbabilities(row: Row, column: string): Record<string, number> | undefined {
   if (!row.has(column)) return undefined;
   const cell = row.cells.get(column);
   try {
     // Python writes a dict with single quotes.
-    return probabilitiesSchema.parse(typeof cell === "string" ? JSON.parse(cell.replaceAll("'", '"')) : cell);
+    const value: unknown = typeof cell === "string" ? JSON.parse(cell.replaceAll("'", '"')) : cell;
+    const letters = probabilitiesSchema.parse(value instanceof JsonObject ? Object.fromEntries(value.entries) : value);
+    return Object.fromEntries(
+      Object.entries(letters).flatMap(([letter, chance]) => (chance === null ? [] : [[letter, chance]])),
+    );
   } catch {
     return row.reject(column, 'This must give letters their probabilities, such as {"A": 0.7, "B": 0.2}.');
   }

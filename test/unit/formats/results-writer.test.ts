@@ -106,9 +106,9 @@ test.each([
 test("a failed trial has an empty `correct`, and only the first row has the provenance", async () => {
   const failed = { ...TRIAL, condition: "2", outcome: "failed", score: undefined, failure: "timeout" };
   expect(String(await writeResults([TRIAL, failed], PROVENANCE, "csv")).split("\n")).toEqual([
-    "item,condition,clip,task,outcome,correct,choice,truth,question,options,response,failure,model,checkpoint,dataset,provenance",
-    expect.stringMatching(/^q,1,v.mp4,OCR,correct,1,,,,,,,m,,,"\{.*\}"$/),
-    "q,2,v.mp4,OCR,failed,,,,,,,timeout,m,,,",
+    "item,condition,clip,task,outcome,correct,choice,option_probabilities,truth,question,options,response,failure,model,checkpoint,dataset,provenance",
+    expect.stringMatching(/^q,1,v.mp4,OCR,correct,1,,,,,,,,m,,,"\{.*\}"$/),
+    "q,2,v.mp4,OCR,failed,,,,,,,,timeout,m,,,",
     "",
   ]);
 });
