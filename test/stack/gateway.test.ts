@@ -81,7 +81,7 @@ test.each(Object.keys(FAULTS))("%s is retried, and is a failure, never a score, 
   });
   expect(Math.min(...attemptsAt(server))).toBe(2);
   // A rate limit costs a fifth of an attempt.
-  expect(Math.max(...attemptsAt(server))).toBeLessThanOrEqual(name === "a 429" ? 11 : 2);
+  expect(Math.max(...attemptsAt(server))).toBeLessThanOrEqual(name === "a 429" ? 10 : 2);
   expect(report).toMatchObject({ complete: false, outcomes: { correct: 4, wrong: 0, unparsed: 0, failed: 4 } });
   expect(report.position.sMeta).toBe(100);
   expect((await trialsOf(evaluation)).at(-1).failure).toMatch(failure);

@@ -5,8 +5,8 @@ import type { Replica } from "./replica.ts";
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;
-/** A rate limit, or a server that goes down, says little about the call, so each costs it this much of an attempt. */
-const NOT_ITS_FAULT = 1 / 5;
+/** A rate limit, or a server that goes down, says little about the call, so it takes this many to use up an attempt. */
+const MISHAPS_PER_ATTEMPT = 5;
 
 export interface CallOptions {
   /** Which of the replicas that are up may take the next attempt. `failedOn` took the last one. */
@@ -33,7 +33,9 @@ export async function call(
 ): Promise<Called | undefined> {
   const { choose, beforeAttempt, onAttempt, waiting, sending } = options;
   let failedOn: Replica | undefined;
-  for (let spent = 0; ; ) {
+  let ownFaults = 0;
+  let mishaps = 0;
+  for (;;) {
     const replica = await pool.acquire((up) => choose(up, failedOn), waiting);
     if (!replica) return undefined;
     const { endpoint } = replica.server;
@@ -64,11 +66,13 @@ export async function call(
     }
     await untilAborted(replica.examine(fault), waiting);
     const isItsFault = replica.isUp && fault.kind !== "busy";
-    spent += isItsFault ? 1 : NOT_ITS_FAULT;
+    if (isItsFault) ownFaults += 1;
+    else mishaps += 1;
+    const spent = ownFaults + mishaps / MISHAPS_PER_ATTEMPT;
     if (replica.isUp && spent >= pool.serving.maxAttempts) return { endpoint, fault };
     // A call that brings a server down each time must not do so for ever.
     if (spent >= 2 * pool.serving.maxAttempts) return { endpoint, fault };
     failedOn = replica;
-    if (isItsFault) await pause(backoffMs(Math.ceil(spent), FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS), waiting);
+    if (isItsFault) await pause(backoffMs(ownFaults, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS), waiting);
   }
 }
