@@ -8,6 +8,7 @@ import type { Network } from "../platform/listeners.ts";
 import { createLog } from "../platform/log.ts";
 import { isLoopback } from "../platform/loopback.ts";
 import { type Runtime, type RuntimeOptions, startRuntime } from "../platform/runtime.ts";
+import { type MayUse, secretReader } from "../platform/secrets.ts";
 import type { ServiceName } from "../platform/service.ts";
 import type { AccessOptions } from "../services/api/access.ts";
 import { createApi } from "../services/api/service.ts";
@@ -94,13 +95,16 @@ function servicesOf(
   access: AccessOptions,
   { environment, personal }: PlatformOptions,
 ): Required<RuntimeOptions["services"]> {
-  const secrets = environmentSecrets(
-    environment,
-    (team, variable) =>
-      Boolean(personal) || config.SECRETS.some((grant) => grant.team === team && grant.value === variable),
-  );
+  const mayUse: MayUse = (team, variable) =>
+    Boolean(personal) || config.SECRETS.some((grant) => grant.team === team && grant.value === variable);
+  const secrets = environmentSecrets(environment, mayUse);
+  const webhooks = {
+    readSecret: secretReader(environment, mayUse, { service: "api", reason: "SECRET_UNUSABLE" }),
+    deadlineMs: config.WEBHOOK_TIMEOUT_SECONDS,
+    retryMs: config.WEBHOOK_RETRY_SECONDS,
+  };
   return {
-    api: (platform) => createApi(platform, access),
+    api: (platform) => createApi(platform, access, webhooks),
     "context-builder": (platform) => createContextBuilder(platform, { datasetRoots: config.DATASET_ROOTS }),
     "inference-gateway": (platform) => createInferenceGateway(platform, { secrets }),
     scorer: createScorer,

@@ -46,6 +46,11 @@ const variables = z.object({
   LEASE_SECONDS: milliseconds.default(15_000),
   DRAIN_SECONDS: milliseconds.default(25_000),
   SECRETS: grants.default([]),
+  WEBHOOK_TIMEOUT_SECONDS: milliseconds.default(15_000),
+  WEBHOOK_RETRY_SECONDS: list
+    .transform((entries): unknown[] => entries)
+    .pipe(z.array(milliseconds))
+    .prefault("5,30,120,600,1800,7200,21600,43200"),
   BOOTSTRAP_KEYS: grants
     .refine(
       (keys) => keys.every(({ value }) => isStrongKey(value)),

@@ -7,7 +7,11 @@ export async function pause(milliseconds: number, signal?: AbortSignal): Promise
 
 /** Doubles with each attempt, from 1, with jitter so that callers that failed together do not return together. */
 export function backoffMs(attempt: number, firstMs: number, longestMs: number): number {
-  return Math.min(longestMs, firstMs * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
+  return jittered(Math.min(longestMs, firstMs * 2 ** (attempt - 1)));
+}
+
+export function jittered(longestMs: number): number {
+  return longestMs * (0.5 + Math.random() / 2);
 }
 
 /** Wakes one waiter. A ring while nobody waits is kept, so that none is missed between a look and a wait. */

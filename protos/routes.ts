@@ -8,7 +8,7 @@ export type ApiMethod = keyof FramegaugeService;
 export const ROLES: readonly Role[] = ["read", "write", "admin"];
 
 export interface Route {
-  verb: "GET" | "POST" | "PUT";
+  verb: "GET" | "POST" | "PUT" | "DELETE";
   /** Each `{name}` is a field of the request. Its other fields go in the query of a GET, or else in the body. */
   path: string;
   /** The lowest role that may call it, on REST and gRPC alike. */
@@ -35,6 +35,7 @@ export const ROUTES: Record<ApiMethod, Route> = {
   listCheckpoints: { verb: "GET", path: "/v1/models/{model}/checkpoints", role: "read" },
   getVerdict: { verb: "GET", path: "/v1/models/{model}/checkpoints/{checkpoint}/verdict", role: "read" },
   watchVerdict: { verb: "GET", path: "/v1/models/{model}/checkpoints/{checkpoint}/verdict/events", role: "read" },
+  getHistory: { verb: "GET", path: "/v1/models/{model}/history", role: "read" },
   discardReplies: { verb: "POST", path: "/v1/models/{model}/checkpoints/{checkpoint}/discard-replies", role: "write" },
   checkEndpoints: { verb: "POST", path: "/v1/endpoints/check", role: "write" },
   estimateEvaluation: { verb: "POST", path: "/v1/evaluations/estimate", role: "read" },
@@ -55,6 +56,10 @@ export const ROUTES: Record<ApiMethod, Route> = {
   createComparison: { verb: "POST", path: "/v1/comparisons", role: "write", creates: true },
   getComparison: { verb: "GET", path: "/v1/comparisons/{id}", role: "read" },
   listComparisons: { verb: "GET", path: "/v1/comparisons", role: "read" },
+  createWebhook: { verb: "POST", path: "/v1/webhooks", role: "write", creates: true },
+  listWebhooks: { verb: "GET", path: "/v1/webhooks", role: "read" },
+  deleteWebhook: { verb: "DELETE", path: "/v1/webhooks/{id}", role: "write" },
+  listWebhookDeliveries: { verb: "GET", path: "/v1/webhooks/{id}/deliveries", role: "read" },
   createKey: { verb: "POST", path: "/v1/keys", role: "admin", creates: true },
   listKeys: { verb: "GET", path: "/v1/keys", role: "admin" },
   revokeKey: { verb: "POST", path: "/v1/keys/{id}/revoke", role: "admin" },

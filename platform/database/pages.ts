@@ -23,10 +23,7 @@ export async function readPage<Tables, Table extends keyof Tables, Row extends {
   request: PageRequest,
   order: "asc" | "desc",
 ): Promise<Page<Row>> {
-  if (request.pageSize !== undefined && request.pageSize < 0) {
-    throw new FramegaugeError("invalid", "PAGE_SIZE_INVALID", "pageSize cannot be negative.");
-  }
-  const size = Math.min(request.pageSize || DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE);
+  const size = pageSizeOf(request);
   const sequence = sql.ref("sequence");
   const rest = request.pageToken
     ? query.where(sequence, order === "asc" ? ">" : "<", sql`${parseToken(request.pageToken)}::bigint`)
@@ -38,6 +35,11 @@ export async function readPage<Tables, Table extends keyof Tables, Row extends {
   if (rows.length <= size) return { rows };
   const token = Buffer.from(`after:${rows[size - 1]?.sequence}`).toString("base64url");
   return { rows: rows.slice(0, size), nextPageToken: token };
+}
+
+export function pageSizeOf({ pageSize = 0 }: PageRequest): number {
+  if (pageSize < 0) throw new FramegaugeError("invalid", "PAGE_SIZE_INVALID", "pageSize cannot be negative.");
+  return Math.min(pageSize || DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE);
 }
 
 function parseToken(token: string): number {

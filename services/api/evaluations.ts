@@ -34,7 +34,7 @@ export async function listEvaluations(
   return { evaluations: rows.map((row) => toEvaluation(row, holdups)), nextPageToken };
 }
 
-export function toEvaluation(row: EvaluationRow, holdups: Holdups): Evaluation {
+export function toEvaluation(row: EvaluationRow, holdups?: Holdups): Evaluation {
   const { id, model, checkpoint, dataset, settings, state, revision, trials, outcomes, reportReady } = row;
   return {
     id,
@@ -47,7 +47,7 @@ export function toEvaluation(row: EvaluationRow, holdups: Holdups): Evaluation {
     trials,
     trialsDone: totalOutcomes(outcomes),
     outcomes,
-    waitingFor: reportReady ? undefined : waitingFor(row, holdups),
+    waitingFor: reportReady ? undefined : holdups && waitingFor(row, holdups),
     failure: row.failure ?? undefined,
     reportReady,
     spendingCap: row.spendingCap ?? undefined,

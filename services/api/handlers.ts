@@ -1,11 +1,13 @@
 import { refuseProblems } from "../../core/errors.ts";
 import type { Caller, Methods } from "../../platform/rpc/contract.ts";
+import type { ReadSecret } from "../../platform/secrets.ts";
 import type { Platform } from "../../platform/service.ts";
 import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.ts";
 import type { ApiCaller } from "./caller.ts";
 import { findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "./checkpoints.ts";
 import { createComparison } from "./comparisons.ts";
 import { findEvaluation, listEvaluations, toEvaluation } from "./evaluations.ts";
+import { getHistory } from "./history.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { createModel, getModel, listModels } from "./models.ts";
@@ -15,11 +17,17 @@ import { getSuite, setSuite } from "./suites/suites.ts";
 import { getVerdict } from "./suites/verdicts.ts";
 import type { ApiStore, EvaluationRow } from "./tables.ts";
 import { watch } from "./watch.ts";
+import { listDeliveries } from "./webhooks/deliveries.ts";
+import { createWebhook, deleteWebhook, listWebhooks } from "./webhooks/webhooks.ts";
 
 export type Handlers = Methods<FramegaugeService, ApiCaller>;
 
 /** The public API, which REST and gRPC both serve. */
-export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Platform): Handlers {
+export function createHandlers(
+  store: ApiStore,
+  { peers, holdups, stopping }: Platform,
+  readSecret: ReadSecret,
+): Handlers {
   const { db } = store;
   const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await holdups());
   const getEvaluation = async ({ id }: { id: string }, { team }: Caller): Promise<Evaluation> =>
@@ -60,6 +68,7 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
         caller,
         stopping,
       ),
+    getHistory: (request, caller) => getHistory(db, peers, request, caller),
     discardReplies: async (request, caller) =>
       peers["inference-gateway"].discardReplies(
         { checkpointId: await retireCheckpointId(store, caller.team, request) },
@@ -112,6 +121,11 @@ export function createHandlers(store: ApiStore, { peers, holdups, stopping }: Pl
     createComparison: (request, caller) => createComparison(db, peers, request, caller),
     getComparison: (request, caller) => peers.scorer.getComparison(request, caller),
     listComparisons: (request, caller) => peers.scorer.listComparisons(request, caller),
+
+    createWebhook: (request, caller) => createWebhook(db, readSecret, request, caller),
+    listWebhooks: (request, { team }) => listWebhooks(db, team, request),
+    deleteWebhook: ({ id }, { team }) => deleteWebhook(store, team, id),
+    listWebhookDeliveries: (request, { team }) => listDeliveries(db, team, request),
 
     createKey: (request, { team, mintedId }) => createKey(db, team, request, mintedId),
     listKeys: (request, { team }) => listKeys(db, { team }, request),

@@ -9,6 +9,7 @@ import type { EvaluationRevision } from "../../protos/types.ts";
 import { findEvaluation } from "./evaluations.ts";
 import { stop } from "./lifecycle.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
+import { announceEvaluation } from "./webhooks/deliveries.ts";
 
 type Changes = Updateable<ApiTables["evaluations"]>;
 
@@ -53,11 +54,19 @@ export function followProgress(store: ApiStore): EventHandlers {
           stop(db, publish, row, cause.reason === SUPERSEDED ? "cancelled" : "failed", cause),
       ),
     "evaluation.scored": ({ evaluation, outcomes, partial }) =>
-      update(evaluation, () => ({
-        outcomes: json(outcomes),
-        reportReady: true,
-        // A stop that came after the last outcome has stopped nothing.
-        ...(partial ? {} : { state: "completed", failure: null, endTime: new Date() }),
-      })),
+      whileOpen(evaluation, async ({ id }, db) => {
+        const ended = await db
+          .updateTable("evaluations")
+          .set({
+            outcomes: json(outcomes),
+            reportReady: true,
+            // A stop that came after the last outcome has stopped nothing.
+            ...(partial ? {} : { state: "completed", failure: null, endTime: new Date() }),
+          })
+          .where("id", "=", id)
+          .returningAll()
+          .executeTakeFirstOrThrow();
+        await announceEvaluation(db, ended);
+      }),
   };
 }

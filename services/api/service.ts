@@ -7,17 +7,18 @@ import { followProgress } from "./progress.ts";
 import { offerRest } from "./rest.ts";
 import { verdictWorker } from "./suites/deciding.ts";
 import { type ApiTables, MIGRATIONS } from "./tables.ts";
+import { type WebhookOptions, webhookWorker } from "./webhooks/sending.ts";
 
 /** The front door, and the life of an evaluation. */
-export function createApi(platform: Platform, options: AccessOptions): Service {
+export function createApi(platform: Platform, options: AccessOptions, webhooks: WebhookOptions): Service {
   const store = platform.store<ApiTables>();
   const access = new Access(store.db, options);
-  const handlers = guard(createHandlers(store, platform), store);
+  const handlers = guard(createHandlers(store, platform, webhooks.readSecret), store);
   return {
     migrations: MIGRATIONS,
     start: () => access.start(),
     events: followProgress(store),
-    workers: [verdictWorker(store, platform)],
+    workers: [verdictWorker(store, platform), webhookWorker(store, platform, webhooks)],
     offer({ http, publicGrpc }) {
       offerRest(http, handlers, access, platform.log);
       offerGrpc(publicGrpc, handlers, access);

@@ -3,7 +3,9 @@ import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
 import type {
+  CreateWebhookRequest,
   Dataset,
+  EntryReport,
   EvaluationState,
   Failure,
   OutcomeCounts,
@@ -13,6 +15,9 @@ import type {
   Suite,
   TrialShape,
   Verdict,
+  WebhookAttempt,
+  WebhookData,
+  WebhookDeliveryState,
   Weights,
 } from "../../protos/types.ts";
 
@@ -88,6 +93,26 @@ export interface ApiTables {
     built: Generated<boolean>;
     reportReady: boolean;
     endTime: Date | null;
+  };
+  webhooks: Listed & {
+    id: string;
+    model: string | null;
+    events: Json<string[]>;
+    receiver: Json<Pick<CreateWebhookRequest, "url" | "urlEnv" | "secretEnv">>;
+    deleteTime: Date | null;
+  };
+  deliveries: Omit<Listed, "team"> & {
+    id: string;
+    webhook: string;
+    event: string;
+    news: Json<Omit<WebhookData, "metrics" | "calibration">>;
+    /** Where its metrics are to come from. */
+    reports: Json<EntryReport[]>;
+    /** Null until its first attempt. */
+    body: string | null;
+    state: Generated<WebhookDeliveryState>;
+    attempts: Json<WebhookAttempt[]>;
+    nextAttemptTime: Generated<Date>;
   };
   idempotencyKeys: {
     team: string;
@@ -207,5 +232,32 @@ export const MIGRATIONS: Migrations = {
   ],
   "003-page-secret": [
     "create table page_secret as select gen_random_uuid()::text || gen_random_uuid()::text as secret",
+  ],
+  "004-webhooks": [
+    `create table webhooks (
+      id text primary key,
+      team text not null references teams,
+      model text,
+      events json not null,
+      receiver json not null,
+      sequence bigint generated always as identity,
+      create_time timestamptz not null default now(),
+      delete_time timestamptz
+    )`,
+    `create table deliveries (
+      id text primary key,
+      webhook text not null references webhooks,
+      event text not null,
+      news json not null,
+      reports json not null,
+      body text,
+      state text not null default 'pending',
+      attempts json not null,
+      next_attempt_time timestamptz not null default now(),
+      sequence bigint generated always as identity,
+      create_time timestamptz not null default now()
+    )`,
+    "create index on deliveries (webhook, sequence)",
+    "create index on deliveries (next_attempt_time) where state = 'pending'",
   ],
 };

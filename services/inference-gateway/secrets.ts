@@ -1,5 +1,6 @@
-import { FramegaugeError } from "../../core/errors.ts";
 import type { ResolvedServing } from "../../core/serving.ts";
+import type { Environment } from "../../platform/config.ts";
+import { type MayUse, secretReader } from "../../platform/secrets.ts";
 import { DEFAULT_TEAM } from "../../platform/service.ts";
 
 /** Used for the default team's checkpoints that name no variable of their own. */
@@ -19,20 +20,12 @@ export interface Credentials {
 
 export type Secrets = (team: string, serving: ResolvedServing) => Credentials;
 
-/** A caller chooses both the variable and where it is sent, so the operator says which ones each team may name. */
-export function environmentSecrets(
-  environment: Record<string, string | undefined>,
-  mayUse: (team: string, variable: string) => boolean,
-): Secrets {
-  function read(team: string, variable: string): string {
-    if (!(team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE) && !mayUse(team, variable)) {
-      throw unusable(`the server's operator has not listed ${team}:${variable} in FRAMEGAUGE_SECRETS`);
-    }
-    const value = environment[variable]?.trim();
-    if (!value) throw unusable(`the variable ${variable} is not set where the gateway runs`);
-    if (!/^[\x20-\x7e]+$/.test(value)) throw unusable(`${variable} holds characters that no HTTP header can`);
-    return value;
-  }
+export function environmentSecrets(environment: Environment, mayUse: MayUse): Secrets {
+  const read = secretReader(
+    environment,
+    (team, variable) => (team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE) || mayUse(team, variable),
+    { service: "the gateway", reason: "API_KEY_UNUSABLE" },
+  );
 
   return (team, { apiKeyEnv, headers, headerEnvs }) => {
     const hasDefault = team === DEFAULT_TEAM && environment[DEFAULT_KEY_VARIABLE]?.trim();
@@ -55,8 +48,4 @@ function spellingsOf(value: string): string[] {
   const secret = value.replace(/^(bearer|basic) +/i, "");
   const inJson = JSON.stringify(secret).slice(1, -1);
   return [...new Set([inJson, inJson.replaceAll("/", "\\/"), secret, encodeURIComponent(secret)])];
-}
-
-function unusable(message: string): FramegaugeError {
-  return new FramegaugeError("invalid", "API_KEY_UNUSABLE", message);
 }

@@ -3,6 +3,7 @@ import type { TrialResult } from "../../core/results.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
 import type { Peers, Platform, Service } from "../../platform/service.ts";
+import { drawPoints } from "./history.ts";
 
 const TRIALS_PER_PAGE = 1000;
 
@@ -20,6 +21,7 @@ export function createReporting({ peers, log }: Platform): Service {
   }
 
   const methods: Peers["reporting"] = {
+    drawPoints: async ({ sources }, caller) => ({ points: await drawPoints(peers, sources, caller) }),
     async *renderReport(request, caller) {
       const report = await peers.scorer.getReport(request, caller);
       // The chart library takes longer to load than the rest of the platform.

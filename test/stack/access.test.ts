@@ -32,6 +32,7 @@ const unknown = {
   comparison: "cmp-0123456789abcdef",
   key: "key-0123456789abcdef",
   upload: sha256("no upload"),
+  webhook: "wh-0123456789abcdef",
 };
 
 const serving = () => ({ endpoints: [server.url], servedModel: server.model });
@@ -72,6 +73,11 @@ const REQUESTS = {
   createComparison: ({ evaluation }) => ({ baseline: evaluation, candidate: evaluation }),
   getComparison: ({ comparison }) => ({ id: comparison }),
   listComparisons: ({ evaluation }) => ({ candidate: evaluation }),
+  getHistory: ({ model }) => ({ model }),
+  createWebhook: () => ({ url: server.url, secretEnv: "SIGNING", model: "anyones-model" }),
+  listWebhooks: () => ({}),
+  deleteWebhook: ({ webhook }) => ({ id: webhook }),
+  listWebhookDeliveries: ({ webhook }) => ({ id: webhook }),
   createKey: () => ({ role: "read" }),
   listKeys: () => ({}),
   revokeKey: ({ key }) => ({ id: key }),
@@ -88,6 +94,8 @@ beforeAll(async () => {
       FRAMEGAUGE_BOOTSTRAP_KEYS: bootstrapKeys("red", "blue"),
       FRAMEGAUGE_DATASET_ROOTS: `red:${files.videos}/..`,
       FRAMEGAUGE_INTERNAL_TOKEN: INTERNAL_TOKEN,
+      FRAMEGAUGE_SECRETS: "red:SIGNING",
+      SIGNING: `whsec_${sha256("signing")}`,
     },
   });
   clients = clientsOf(platform);
@@ -107,6 +115,7 @@ beforeAll(async () => {
     frame: /"hash":"(\w+)"/.exec(JSON.stringify(manifest))[1],
     upload: (await api.uploadFile(chunksOf("red's file"))).sha256,
     comparison: (await api.createComparison({ baseline: evaluation.id, candidate: evaluation.id })).id,
+    webhook: (await api.createWebhook(REQUESTS.createWebhook())).id,
     key: (await api.createKey({ role: "read" })).id,
   };
   const secrets = await Promise.all(ROLES.map(async (role) => [role, (await api.createKey({ role })).secret]));

@@ -11,6 +11,7 @@ import type { Lease } from "../../../platform/work/leases.ts";
 import type { EntryVerdict, Gate, Judgement, SuiteEntry, Verdict } from "../../../protos/types.ts";
 import { type CheckpointRow, findCheckpoint } from "../checkpoints.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
+import { announceVerdict } from "../webhooks/deliveries.ts";
 import { type Found, findBaseline, findParent } from "./references.ts";
 import { evaluationsOf, notDue, type VerdictRow } from "./verdicts.ts";
 
@@ -196,6 +197,7 @@ function record(
       .set({ pending: false, awaits: null, decided: json(verdict) })
       .where("id", "=", id)
       .execute();
+    await announceVerdict(db, team, verdict);
     publish("verdict.decided", { team, verdict });
     return verdict;
   }, lease);

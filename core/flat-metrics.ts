@@ -1,0 +1,87 @@
+// A checkpoint's figures as one flat map, which the history and webhooks both carry.
+import type { Change, Changes, GateVerdict, Interval, Reference, Report } from "../protos/types.ts";
+import { totalOutcomes } from "./results.ts";
+
+/** What is known of one suite entry on one checkpoint. */
+export interface EntryFigures {
+  entry: string;
+  report?: Report;
+  result?: GateVerdict;
+  changes?: Partial<Record<Reference, Changes>>;
+}
+
+type Figure = [name: string, value: number | undefined];
+
+const VERDICT_NUMBERS: Record<GateVerdict, number> = { pass: 1, inconclusive: 0, fail: -1 };
+
+export function isCalibration(entries: EntryFigures[]): boolean {
+  return entries.some(({ report }) => report?.provenance.calibration);
+}
+
+export function flatMetrics(entries: EntryFigures[], verdict?: GateVerdict): Record<string, number> {
+  const figures: Figure[] = [
+    ["verdict", verdict && VERDICT_NUMBERS[verdict]],
+    // Among the metrics too, since a tracker is given nothing else.
+    ["calibration", isCalibration(entries) ? 1 : undefined],
+    ...entries.flatMap((one) => ofEntry(one).map(([name, value]): Figure => [`${one.entry}/${name}`, value])),
+  ];
+  return Object.fromEntries(figures.filter((figure): figure is [string, number] => Number.isFinite(figure[1])));
+}
+
+function ofEntry({ report, result, changes }: EntryFigures): Figure[] {
+  return [
+    ["verdict", result && VERDICT_NUMBERS[result]],
+    ...(report ? [...ofCurve(report), ...ofOutcomes(report)] : []),
+    ...ofChanges("baseline", changes?.baseline),
+    ...ofChanges("parent", changes?.parent),
+  ];
+}
+
+function ofCurve({ position: curve }: Report): Figure[] {
+  if (!curve) return [];
+  const { evidence } = curve;
+  const intervals = new Map(evidence.byPosition.map(({ position, interval }) => [position, interval]));
+  return [
+    ...bounded("p_mean", curve.pMean, evidence.pMean),
+    ...bounded("s_meta", curve.sMeta, evidence.sMeta),
+    ["p_ran", curve.pRan],
+    ["p_ran_noise", evidence.noiseFloor?.pRan.high],
+    ["p_var", curve.pVar],
+    ["p_var_noise", evidence.noiseFloor?.pVar.high],
+    ["cm", curve.composite],
+    ["p_value", evidence.pValue],
+    ...curve.positions.flatMap((position, index): Figure[] => [
+      ...bounded(`rs_${position}`, curve.relativeScores[index], intervals.get(position)),
+      [`accuracy_${position}`, curve.accuracies[index]],
+    ]),
+  ];
+}
+
+function ofOutcomes({ items, outcomes }: Report): Figure[] {
+  const trials = totalOutcomes(outcomes);
+  return [
+    ["items", items],
+    ["unparsed_percent", (100 * outcomes.unparsed) / trials],
+    ["failed_percent", (100 * outcomes.failed) / trials],
+  ];
+}
+
+function ofChanges(reference: Reference, changes: Changes | undefined): Figure[] {
+  if (!changes) return [];
+  const named: [string, Change | undefined][] = [
+    ["p_mean", changes.pMean],
+    ["s_meta", changes.sMeta],
+    ["middle_dip", changes.middleDip],
+    ["tilt", changes.tilt],
+    ["corrected_p_var", changes.correctedPVar],
+  ];
+  return named.flatMap(([name, change]) => bounded(`${name}_vs_${reference}`, change?.difference, change?.interval));
+}
+
+function bounded(name: string, value: number | undefined, interval: Interval | undefined): Figure[] {
+  return [
+    [name, value],
+    [`${name}_low`, interval?.low],
+    [`${name}_high`, interval?.high],
+  ];
+}

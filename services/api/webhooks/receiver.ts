@@ -1,0 +1,82 @@
+// Where a webhook's messages go and what signs them. Neither leaves this process's memory.
+import { createHmac } from "node:crypto";
+import { unescape as percentDecoded } from "node:querystring";
+import { Agent, request } from "undici";
+import { FramegaugeError } from "../../../core/errors.ts";
+import type { ReadSecret } from "../../../platform/secrets.ts";
+import { VERSION } from "../../../platform/version.ts";
+import { untilAborted, withAnySignal } from "../../../platform/waiting.ts";
+import type { CreateWebhookRequest, WebhookAttempt } from "../../../protos/types.ts";
+
+type References = Pick<CreateWebhookRequest, "url" | "urlEnv" | "secretEnv">;
+
+export interface Receiver {
+  /** Without its user and password. */
+  url: URL;
+  authorization?: string;
+  key: Buffer;
+}
+
+const SECRET = /^(?:whsec_)?((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)$/;
+const [LEAST_KEY_BYTES, MOST_KEY_BYTES] = [24, 64];
+
+export function httpUrlOf(text: string): URL | undefined {
+  const url = URL.parse(text);
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
+export function receiverOf(readSecret: ReadSecret, team: string, references: References): Receiver {
+  const { urlEnv, secretEnv } = references;
+  const key = Buffer.from(SECRET.exec(readSecret(team, secretEnv))?.[1] ?? "", "base64");
+  if (key.length < LEAST_KEY_BYTES || key.length > MOST_KEY_BYTES) {
+    const form = `whsec_ and ${LEAST_KEY_BYTES} to ${MOST_KEY_BYTES} bytes in base64`;
+    throw unusable(`${secretEnv} must hold ${form}; try \`echo whsec_$(openssl rand -base64 32)\``);
+  }
+  const url = httpUrlOf(references.url ?? readSecret(team, urlEnv as string));
+  if (!url) throw unusable(`${urlEnv} must hold an http or https URL`);
+  if (!url.username && !url.password) return { url, key };
+  const credentials = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString("base64");
+  [url.username, url.password] = ["", ""];
+  return { url, key, authorization: `Basic ${credentials}` };
+}
+
+/** Makes one attempt, and says how it went. It follows no redirect, and reads no body: a receiver may echo anything. */
+export async function post(
+  { url, authorization, key }: Receiver,
+  { id, body }: { id: string; body: string },
+  deadlineMs: number,
+  aborted: AbortSignal,
+): Promise<Pick<WebhookAttempt, "status" | "failure">> {
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const headers = {
+    authorization,
+    "content-type": "application/json",
+    "user-agent": `framegauge/${VERSION}`,
+    "webhook-id": id,
+    "webhook-timestamp": timestamp,
+    "webhook-signature": `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`,
+  };
+  const deadline = AbortSignal.timeout(deadlineMs);
+  // Its own agent, since a signal alone does not end a connection that is still being made.
+  const dispatcher = new Agent();
+  try {
+    const { statusCode: status, body: unread } = await withAnySignal([deadline, aborted], (signal) =>
+      untilAborted(request(url, { method: "POST", headers, body, dispatcher }), signal),
+    );
+    unread.on("error", () => undefined);
+    if (status < 300) return { status };
+    return { status, failure: `HTTP ${status}${status < 400 ? ", and redirects are not followed" : ""}` };
+  } catch (error) {
+    aborted.throwIfAborted();
+    if (deadline.aborted) return { failure: `no answer in ${deadlineMs / 1000} s` };
+    // The code alone: a message may quote the URL.
+    const { code, name } = error as NodeJS.ErrnoException;
+    return { failure: `no answer: ${code ?? name}` };
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+function unusable(message: string): FramegaugeError {
+  return new FramegaugeError("invalid", "SECRET_UNUSABLE", message);
+}

@@ -1,0 +1,105 @@
+import { at } from "../../../core/collections.ts";
+import { FramegaugeError, messageOf } from "../../../core/errors.ts";
+import { fromNow, json, NOW } from "../../../platform/database/database.ts";
+import type { ReadSecret } from "../../../platform/secrets.ts";
+import type { Platform } from "../../../platform/service.ts";
+import { jittered } from "../../../platform/waiting.ts";
+import type { Job, Worker } from "../../../platform/work/dispatcher.ts";
+import type { Lease } from "../../../platform/work/leases.ts";
+import type { WebhookAttempt, WebhookMessage } from "../../../protos/types.ts";
+import type { ApiStore } from "../tables.ts";
+import type { DeliveryRow } from "./deliveries.ts";
+import { post, receiverOf } from "./receiver.ts";
+import { findWebhook } from "./webhooks.ts";
+
+export interface WebhookOptions {
+  readSecret: ReadSecret;
+  deadlineMs: number;
+  /** The longest wait before each attempt after the first. */
+  retryMs: number[];
+}
+
+const RECEIVERS_AT_ONCE = 256;
+
+/** A job is one webhook's next attempt, so a dead receiver takes one slot however many messages wait for it. */
+export function webhookWorker(store: ApiStore, { peers, log }: Platform, options: WebhookOptions): Worker {
+  const due = store.db.selectFrom("deliveries").where("state", "=", "pending").where("nextAttemptTime", "<=", NOW);
+  const nextOf = (webhook: string): Promise<DeliveryRow | undefined> =>
+    due.selectAll().where("webhook", "=", webhook).orderBy("nextAttemptTime").limit(1).executeTakeFirst();
+
+  /** Stored before it is first sent, so that every attempt carries the same bytes. */
+  async function writeBody(delivery: DeliveryRow, { lease, draining }: Job): Promise<string> {
+    const { id, event, news, reports, createTime } = delivery;
+    const { team, checkpoint, labels, verdict } = news;
+    const sources = [{ checkpoint, labels, reports, verdict }];
+    const { points } = await peers.reporting.drawPoints({ sources }, { team, signal: draining });
+    const { metrics, calibration } = at(points, 0);
+    const timestamp = createTime.toISOString();
+    const message: WebhookMessage = { type: event, timestamp, data: { ...news, calibration, metrics } };
+    const body = JSON.stringify(message);
+    await store.transaction((db) => db.updateTable("deliveries").set({ body }).where("id", "=", id).execute(), lease);
+    return body;
+  }
+
+  async function attempt(delivery: DeliveryRow, job: Job): Promise<WebhookAttempt> {
+    const body = delivery.body ?? (await writeBody(delivery, job));
+    const { team, receiver } = await findWebhook(store.db, delivery.news.team, delivery.webhook);
+    await job.lease.confirm();
+    const [time, started] = [new Date().toISOString(), performance.now()];
+    try {
+      const message = { id: delivery.id, body };
+      const outcome = await post(
+        receiverOf(options.readSecret, team, receiver),
+        message,
+        options.deadlineMs,
+        job.aborted,
+      );
+      return { time, milliseconds: Math.round(performance.now() - started), ...outcome };
+    } catch (error) {
+      if (!(error instanceof FramegaugeError)) throw error;
+      return unsent(error);
+    }
+  }
+
+  async function record({ id, webhook, attempts }: DeliveryRow, made: WebhookAttempt, lease?: Lease): Promise<void> {
+    const waitMs = options.retryMs[attempts.length];
+    const state = made.failure === undefined ? "delivered" : waitMs === undefined ? "failed" : "pending";
+    await store.transaction(
+      (db) =>
+        db
+          .updateTable("deliveries")
+          .set({ attempts: json([...attempts, made]), nextAttemptTime: fromNow(jittered(waitMs ?? 0)) })
+          // Not back to pending, since its webhook may have been deleted meanwhile.
+          .set({ state: state === "pending" ? undefined : state })
+          .where("id", "=", id)
+          .execute(),
+      lease,
+    );
+    log[made.failure ? "warn" : "info"]({ webhook, delivery: id, state, failure: made.failure }, "tried a webhook");
+  }
+
+  return {
+    name: "webhook",
+    capacity: RECEIVERS_AT_ONCE,
+    async pending() {
+      const rows = await due
+        .select("webhook")
+        .groupBy("webhook")
+        .orderBy(({ fn }) => fn.min("nextAttemptTime"))
+        .execute();
+      return rows.map(({ webhook }) => webhook);
+    },
+    async run(job) {
+      const delivery = await nextOf(job.id);
+      if (delivery && !job.draining.aborted) await record(delivery, await attempt(delivery, job), job.lease);
+    },
+    async onFault(webhook, error, fatal) {
+      const delivery = fatal && (await nextOf(webhook));
+      if (delivery) await record(delivery, unsent(error));
+    },
+  };
+}
+
+function unsent(error: unknown): WebhookAttempt {
+  return { time: new Date().toISOString(), milliseconds: 0, failure: `not sent: ${messageOf(error)}` };
+}
