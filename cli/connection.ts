@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
+import type { Api } from "../client/methods.ts";
+import { connectApi } from "../client/rest.ts";
 import { FramegaugeError } from "../core/errors.ts";
-import { type Api, connectApi } from "./api-client.ts";
 import { type PlaceOptions, placeFlags } from "./flags.ts";
 import { interruption } from "./signals.ts";
 

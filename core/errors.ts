@@ -12,6 +12,22 @@ export type ErrorCode =
   | "unavailable"
   | "internal";
 
+export const HTTP_STATUSES: Record<ErrorCode, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  "not-found": 404,
+  conflict: 409,
+  precondition: 422,
+  "too-large": 413,
+  internal: 500,
+  unavailable: 503,
+};
+
+export function errorCodeOfHttp(status: number): ErrorCode | undefined {
+  return (Object.keys(HTTP_STATUSES) as ErrorCode[]).find((code) => HTTP_STATUSES[code] === status);
+}
+
 /** A failure whose message is meant for the user. `reason` is stable, for programs. */
 export class FramegaugeError extends Error {
   readonly code: ErrorCode;

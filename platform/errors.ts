@@ -3,20 +3,20 @@ import { type ErrorCode, FramegaugeError } from "../core/errors.ts";
 import type { Log } from "./log.ts";
 import { isOutage } from "./outages.ts";
 
-export const ERROR_STATUSES: Record<ErrorCode, { http: number; grpc: status }> = {
-  invalid: { http: 400, grpc: status.INVALID_ARGUMENT },
-  unauthenticated: { http: 401, grpc: status.UNAUTHENTICATED },
-  forbidden: { http: 403, grpc: status.PERMISSION_DENIED },
-  "not-found": { http: 404, grpc: status.NOT_FOUND },
-  conflict: { http: 409, grpc: status.ALREADY_EXISTS },
-  precondition: { http: 422, grpc: status.FAILED_PRECONDITION },
-  "too-large": { http: 413, grpc: status.RESOURCE_EXHAUSTED },
-  internal: { http: 500, grpc: status.INTERNAL },
-  unavailable: { http: 503, grpc: status.UNAVAILABLE },
+export const GRPC_STATUSES: Record<ErrorCode, status> = {
+  invalid: status.INVALID_ARGUMENT,
+  unauthenticated: status.UNAUTHENTICATED,
+  forbidden: status.PERMISSION_DENIED,
+  "not-found": status.NOT_FOUND,
+  conflict: status.ALREADY_EXISTS,
+  precondition: status.FAILED_PRECONDITION,
+  "too-large": status.RESOURCE_EXHAUSTED,
+  internal: status.INTERNAL,
+  unavailable: status.UNAVAILABLE,
 };
 
-export function errorCodeOf(protocol: "http" | "grpc", number: number): ErrorCode | undefined {
-  return (Object.keys(ERROR_STATUSES) as ErrorCode[]).find((code) => ERROR_STATUSES[code][protocol] === number);
+export function errorCodeOfGrpc(number: status): ErrorCode | undefined {
+  return (Object.keys(GRPC_STATUSES) as ErrorCode[]).find((code) => GRPC_STATUSES[code] === number);
 }
 
 /** What a caller is told of a failure. The cause of an unexpected one goes to the log alone. */

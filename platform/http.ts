@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from "fastify";
-import { FramegaugeError, messageOf } from "../core/errors.ts";
-import { ERROR_STATUSES, errorCodeOf, publicError } from "./errors.ts";
+import { errorCodeOfHttp, FramegaugeError, HTTP_STATUSES, messageOf } from "../core/errors.ts";
+import { publicError } from "./errors.ts";
 import type { Log } from "./log.ts";
 import type { Instruments } from "./metrics.ts";
 import { bears } from "./rpc/internal.ts";
@@ -54,7 +54,7 @@ export function createHttpServer({ instruments, metricsToken, tls, checkReady, l
   });
   app.addHook("onResponse", async ({ method, routeOptions }, { statusCode, elapsedTime }) => {
     const route = routeOptions.url ? `${method} ${routeOptions.url}` : "unknown";
-    const code = statusCode < 400 ? "ok" : (errorCodeOf("http", statusCode) ?? "internal");
+    const code = statusCode < 400 ? "ok" : (errorCodeOfHttp(statusCode) ?? "internal");
     instruments.observeRequest("http", route, code, elapsedTime / 1000);
   });
   return app;
@@ -62,13 +62,13 @@ export function createHttpServer({ instruments, metricsToken, tls, checkReady, l
 
 /** RFC 9457, with our `reason` and `problems`. */
 export function problemDocument({ code, reason, message, problems }: FramegaugeError): object {
-  const status = ERROR_STATUSES[code].http;
+  const status = HTTP_STATUSES[code];
   return { type: "about:blank", title: STATUS_CODES[status], status, detail: message, reason, problems };
 }
 
 function sendProblem(reply: FastifyReply, error: FramegaugeError): FastifyReply {
   if (error.code === "unauthenticated") reply.header("www-authenticate", "Bearer");
-  return reply.status(ERROR_STATUSES[error.code].http).type("application/problem+json").send(problemDocument(error));
+  return reply.status(HTTP_STATUSES[error.code]).type("application/problem+json").send(problemDocument(error));
 }
 
 function fromFramework({ statusCode, message }: FastifyError): FramegaugeError | undefined {

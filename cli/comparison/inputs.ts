@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Api } from "../../client/methods.ts";
 import type { ComparisonOptions, Side } from "../../core/comparison/compare.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import { readResults } from "../../core/formats/results.ts";
@@ -7,7 +8,6 @@ import { requestSchema } from "../../core/requests.ts";
 import type { TrialResult } from "../../core/results.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { Gate } from "../../protos/types.ts";
-import type { Api } from "../api-client.ts";
 import { readResultSources } from "../result-files.ts";
 import { readSettingsFile } from "../settings-file.ts";
 import type { GateOptions } from "./flags.ts";

@@ -1,5 +1,6 @@
 // The baseline and the gate of `run`, checked before any model time is spent.
 import { readFile } from "node:fs/promises";
+import type { Api } from "../../client/methods.ts";
 import type { ItemFacts } from "../../core/comparison/common-part.ts";
 import { compare, planComparison } from "../../core/comparison/compare.ts";
 import { FramegaugeError } from "../../core/errors.ts";
@@ -11,7 +12,6 @@ import { clipName } from "../../core/item.ts";
 import { planPosition } from "../../core/position/plan.ts";
 import { resolveSettings } from "../../core/settings.ts";
 import type { Comparison, Dataset, Estimate, Settings } from "../../protos/types.ts";
-import type { Api } from "../api-client.ts";
 import { comparisonOptionsOf, fetchSide, isEvaluationId, readSide } from "../comparison/inputs.ts";
 import { checkGateOutputs } from "../comparison/outputs.ts";
 import { say } from "../terminal/messages.ts";

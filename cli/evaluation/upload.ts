@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { access, constants, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import type { Api } from "../../client/methods.ts";
 import { paginate } from "../../core/collections.ts";
 import { sha256 } from "../../core/digest.ts";
 import { FramegaugeError } from "../../core/errors.ts";
@@ -16,7 +17,6 @@ import { blameVideo } from "../../services/context-builder/media/media-error.ts"
 import { ANY_PATH } from "../../services/context-builder/path-rule.ts";
 import { examine } from "../../services/context-builder/registration.ts";
 import { locate } from "../../services/context-builder/server-files.ts";
-import type { Api } from "../api-client.ts";
 import { say } from "../terminal/messages.ts";
 import { TransferProgress } from "../terminal/transfer-progress.ts";
 import { FileDigests, READ_BYTES } from "./file-digests.ts";

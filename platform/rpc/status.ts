@@ -2,7 +2,7 @@ import { Metadata, type ServiceError, type StatusObject, status } from "@grpc/gr
 import { paginate } from "../../core/collections.ts";
 import { describeProblem, FramegaugeError } from "../../core/errors.ts";
 import { decode, encode } from "../../protos/codec.ts";
-import { ERROR_STATUSES, errorCodeOf } from "../errors.ts";
+import { errorCodeOfGrpc, GRPC_STATUSES } from "../errors.ts";
 
 const DETAIL_TRAILER = "framegauge-error-bin";
 const REASON_TRAILER = "framegauge-reason";
@@ -22,14 +22,14 @@ export function toStatus({ code, reason, message, problems }: FramegaugeError): 
   metadata.set(DETAIL_TRAILER, encode("ErrorDetail", { reason, problems: fitting }));
   // A lone surrogate, which the cut can leave, cannot be percent-encoded.
   const details = Buffer.from(message.slice(0, MESSAGE_CHARACTERS)).toString();
-  return { code: ERROR_STATUSES[code].grpc, details, metadata };
+  return { code: GRPC_STATUSES[code], details, metadata };
 }
 
 export function fromStatus(error: ServiceError, service: string): Error {
   const [detail] = error.metadata?.get(DETAIL_TRAILER) ?? [];
   if (detail instanceof Buffer) {
     const { reason, problems } = decode("ErrorDetail", detail);
-    return new FramegaugeError(errorCodeOf("grpc", error.code) ?? "internal", reason, error.details, problems);
+    return new FramegaugeError(errorCodeOfGrpc(error.code) ?? "internal", reason, error.details, problems);
   }
   if (![status.UNAVAILABLE, status.DEADLINE_EXCEEDED, status.CANCELLED].includes(error.code)) return error;
   // Other causes hold addresses, which a caller of the public API has no need of.

@@ -1,7 +1,7 @@
 // Each round is one evaluation that meets each kind of fault once, in a seeded order. `make chaos` runs ten.
 import { readFile, writeFile } from "node:fs/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { connectApi } from "../../cli/api-client.ts";
+import { connectApi } from "../../client/rest.ts";
 import { range } from "../../core/collections.ts";
 import { seededRandom } from "../../core/statistics/random.ts";
 import { startCluster } from "../../scripts/cluster/cluster.ts";

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { ChannelCredentials } from "@grpc/grpc-js";
 import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { connectApi } from "../../cli/api-client.ts";
+import { connectApi } from "../../client/rest.ts";
 import { connectRpc } from "../../platform/rpc/client.ts";
 import { startCluster } from "../../scripts/cluster/cluster.ts";
 import { runCli } from "../support/cli.ts";

@@ -1,5 +1,5 @@
 import { ChannelCredentials } from "@grpc/grpc-js";
-import { connectApi } from "../../cli/api-client.ts";
+import { connectApi } from "../../client/rest.ts";
 import { sha256 } from "../../core/digest.ts";
 import { connectRpc } from "../../platform/rpc/client.ts";
 import { operations } from "../../protos/routes.ts";

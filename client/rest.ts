@@ -1,32 +1,28 @@
 import { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
-import { FramegaugeError, messageOf } from "../core/errors.ts";
-import { errorCodeOf } from "../platform/errors.ts";
-import type { Methods } from "../platform/rpc/contract.ts";
+import { errorCodeOfHttp, FramegaugeError, messageOf } from "../core/errors.ts";
 import { type Operation, operations } from "../protos/routes.ts";
-import type { FileChunk, FramegaugeService, Problem, UploadChunk } from "../protos/types.ts";
-
-// biome-ignore lint/suspicious/noConfusingVoidType: as a parameter's type, void lets callers leave the argument out.
-export type Api = Methods<FramegaugeService, { idempotencyKey?: string } | void>;
+import type { FileChunk, Problem, UploadChunk } from "../protos/types.ts";
+import type { Api, CallOptions } from "./methods.ts";
 
 type Fields = Record<string, unknown>;
-type CallOptions = { idempotencyKey?: string; bytes?: Readable } | undefined;
+type Call = CallOptions & { bytes?: Readable };
 
 /** A watch repeats itself every 15 s, so this much silence means that the connection is dead. */
 const SILENCE_MS = 60_000;
 
-/** The public API over REST. The signal ends every call. */
-export function connectApi(server: string, signal: AbortSignal, key?: string): { api: Api; close(): Promise<void> } {
+/** The public API over REST. The signal ends every call that has none of its own. */
+export function connectApi(server: string, signal?: AbortSignal, key?: string): { api: Api; close(): Promise<void> } {
   // Checking the videos of a large dataset can outlast any deadline for the headers.
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: SILENCE_MS });
 
-  function unreachable(error: unknown): never {
-    if (error instanceof FramegaugeError || signal.aborted) throw error;
+  function unreachable(error: unknown, options: Call): never {
+    if (error instanceof FramegaugeError || options.signal?.aborted) throw error;
     throw new FramegaugeError("unavailable", "SERVER_UNREACHABLE", `Cannot reach ${server}: ${messageOf(error)}`);
   }
 
-  async function send(operation: Operation, message: Fields, options: CallOptions): Promise<Dispatcher.ResponseData> {
+  async function send(operation: Operation, message: Fields, options: Call): Promise<Dispatcher.ResponseData> {
     const { verb, path, pathFields } = operation;
     const url =
       server.replace(/\/+$/, "") + path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(`${message[name]}`));
@@ -35,23 +31,23 @@ export function connectApi(server: string, signal: AbortSignal, key?: string): {
     );
     const headers = {
       authorization: key && `Bearer ${key}`,
-      "content-type": options?.bytes ? "application/octet-stream" : "application/json",
-      "idempotency-key": options?.idempotencyKey,
+      "content-type": options.bytes ? "application/octet-stream" : "application/json",
+      "idempotency-key": options.idempotencyKey,
     };
-    const payload = verb === "GET" ? { query: fields } : { body: options?.bytes ?? JSON.stringify(fields) };
-    const response = await request(url, { method: verb, headers, dispatcher, signal, ...payload });
+    const payload = verb === "GET" ? { query: fields } : { body: options.bytes ?? JSON.stringify(fields) };
+    const response = await request(url, { method: verb, headers, dispatcher, signal: options.signal, ...payload });
     if (response.statusCode >= 300) throw toError(server, response.statusCode, await response.body.text());
     return response;
   }
 
-  async function json(operation: Operation, message: Fields, options: CallOptions): Promise<unknown> {
+  async function json(operation: Operation, message: Fields, options: Call): Promise<unknown> {
     return send(operation, message, options)
       .then(({ body }) => body.json())
-      .catch(unreachable);
+      .catch((error) => unreachable(error, options));
   }
 
   /** The first chunk's other fields fill the path. */
-  async function upload(operation: Operation, chunks: AsyncIterable<UploadChunk>): Promise<unknown> {
+  async function upload(operation: Operation, chunks: AsyncIterable<UploadChunk>, options: Call): Promise<unknown> {
     const iterator = chunks[Symbol.asyncIterator]();
     const { value: first } = await iterator.next();
     async function* data(): AsyncIterable<Uint8Array> {
@@ -59,19 +55,19 @@ export function connectApi(server: string, signal: AbortSignal, key?: string): {
       for await (const chunk of { [Symbol.asyncIterator]: () => iterator }) yield chunk.data;
     }
     const bytes = Readable.from(data(), { objectMode: false });
-    return json(operation, first, { bytes }).finally(() => bytes.destroy());
+    return json(operation, first, { ...options, bytes }).finally(() => bytes.destroy());
   }
 
-  async function* file(operation: Operation, message: Fields, options: CallOptions): AsyncIterable<FileChunk> {
+  async function* file(operation: Operation, message: Fields, options: Call): AsyncIterable<FileChunk> {
     try {
       const { headers, body } = await send(operation, message, options);
       for await (const data of body) yield { contentType: String(headers["content-type"]), data };
     } catch (error) {
-      unreachable(error);
+      unreachable(error, options);
     }
   }
 
-  async function* events(operation: Operation, message: Fields, options: CallOptions): AsyncIterable<unknown> {
+  async function* events(operation: Operation, message: Fields, options: Call): AsyncIterable<unknown> {
     const received: { event?: string; data: string }[] = [];
     const parser = createParser({ onEvent: (event) => received.push(event) });
     const decoder = new TextDecoder();
@@ -86,10 +82,11 @@ export function connectApi(server: string, signal: AbortSignal, key?: string): {
 
   const methods = operations().map((operation) => [
     operation.method,
-    operation.takes === "file"
-      ? (chunks: AsyncIterable<UploadChunk>) => upload(operation, chunks)
-      : (message: Fields, options: CallOptions) =>
-          ({ json, file, events })[operation.returns](operation, message, options),
+    (request: unknown, given?: CallOptions) => {
+      const options = { ...given, signal: given?.signal ?? signal };
+      if (operation.takes === "file") return upload(operation, request as AsyncIterable<UploadChunk>, options);
+      return { json, file, events }[operation.returns](operation, request as Fields, options);
+    },
   ]);
   return { api: Object.fromEntries(methods), close: () => dispatcher.destroy() };
 }
@@ -97,7 +94,7 @@ export function connectApi(server: string, signal: AbortSignal, key?: string): {
 function toError(server: string, status: number, body: string): FramegaugeError {
   try {
     const { reason, detail, problems } = JSON.parse(body) as { reason?: string; detail: string; problems?: Problem[] };
-    if (reason) return new FramegaugeError(errorCodeOf("http", status) ?? "internal", reason, detail, problems);
+    if (reason) return new FramegaugeError(errorCodeOfHttp(status) ?? "internal", reason, detail, problems);
   } catch {
     // Not ours: a proxy's page, or another program.
   }
