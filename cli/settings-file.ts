@@ -12,7 +12,7 @@ export async function readSettingsFile<Schema extends z.ZodType>(
 ): Promise<z.output<Schema>> {
   let text: string;
   try {
-    text = decodeText(await readFile(file));
+    text = decodeText(await readFile(file)).replace(/\r\n?/g, "\n");
   } catch (error) {
     throw new FramegaugeError("invalid", "SETTINGS_UNREADABLE", `Cannot read "${file}": ${messageOf(error)}`);
   }
