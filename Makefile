@@ -26,8 +26,9 @@ cluster: build ffmpeg servers
 	@node --import tsx scripts/cluster/main.ts
 
 ## The measured figures of docs/. Takes some minutes.
-bench: build
+bench: build ffmpeg servers
 	nice $(BIN)/tsx bench/evidence.ts
+	node --import tsx bench/cluster.ts
 
 ## The fault test at length: 100 faults. SEED=n gives another schedule.
 chaos: build ffmpeg servers
