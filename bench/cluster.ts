@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { generateProbes } from "../calibration/generate.ts";
 import { startCalibrationServer } from "../calibration/server.ts";
-import { connectApi } from "../cli/api-client.ts";
+import { connectApi } from "../client/rest.ts";
 import { at, range } from "../core/collections.ts";
 import { pause } from "../platform/waiting.ts";
 import { startCluster } from "../scripts/cluster/cluster.ts";
@@ -28,7 +28,7 @@ interface Run {
 }
 
 const cluster = await startCluster({ replicas: { "inference-gateway": 3 } });
-const { api, close } = connectApi(at(cluster.replicas, 0).url, new AbortController().signal);
+const { api, close } = connectApi(at(cluster.replicas, 0).url);
 const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
