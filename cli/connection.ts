@@ -4,6 +4,7 @@ import { connectApi } from "../client/rest.ts";
 import { FramegaugeError } from "../core/errors.ts";
 import { type PlaceOptions, placeFlags } from "./flags.ts";
 import { interruption } from "./signals.ts";
+import { awaitWebhooks } from "./webhook-wait.ts";
 
 /** A command's way to the platform, whether that is a server or runs inside the command. */
 export interface Connection {
@@ -42,6 +43,8 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
+    // Messages stay recorded, so neither an interruption nor a fault in this wait changes how the command ends.
+    if (embedded) await awaitWebhooks(api).catch(() => undefined);
     ended.abort();
     await close();
     await embedded?.stop();

@@ -7,12 +7,14 @@ import { postCommand, suiteCommand, verdictCommand } from "./commands/checkpoint
 import { compareCommand } from "./commands/compare.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
+import { historyCommand } from "./commands/history.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { parkedCommand } from "./commands/parked.ts";
 import { planCommand } from "./commands/plan.ts";
 import { probesCommand } from "./commands/probes.ts";
 import { runCommand } from "./commands/run.ts";
 import { serveCommand } from "./commands/serve.ts";
+import { webhooksCommand } from "./commands/webhooks.ts";
 import { exitCodeOf } from "./exit-codes.ts";
 import { Interrupted } from "./signals.ts";
 import { printError } from "./terminal/messages.ts";
@@ -26,6 +28,8 @@ const COMMANDS = [
   suiteCommand,
   postCommand,
   verdictCommand,
+  historyCommand,
+  webhooksCommand,
   serveCommand,
   listCommand,
   reportCommand,

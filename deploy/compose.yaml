@@ -40,6 +40,7 @@ services:
     environment:
       <<: *environment
       FRAMEGAUGE_BOOTSTRAP_KEYS: ${FRAMEGAUGE_BOOTSTRAP_KEYS:?set it in deploy/.env}
+    env_file: [{ path: webhooks.env, required: false }]
     ports: ["127.0.0.1:7400:7400", "127.0.0.1:7401:7401"]
 
   context-builder:

@@ -66,7 +66,11 @@ export async function getHistory(db: Db, peers: Peers, request: GetHistoryReques
   );
   const { points } = await peers.reporting.drawPoints({ sources }, caller);
   const last = rows.length > size ? page.at(-1) : undefined;
-  return { points, nextPageToken: last && `step:${last.rank}:${last.sequence}` };
+  return {
+    // A retry of a stopped evaluation has nothing to show yet.
+    points: points.filter(({ reports, verdict }) => reports.length > 0 || verdict),
+    nextPageToken: last && `step:${last.rank}:${last.sequence}`,
+  };
 }
 
 function after(token: string): RawBuilder<boolean> {

@@ -3,9 +3,10 @@ import { spawnSync } from "node:child_process";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { CALIBRATION_FINGERPRINT } from "../../core/calibration.ts";
+import { runCli } from "../support/cli.ts";
 import { completion, holdAfter, serverForTest, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { ended, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { ended, newDataDir, startEmbedded, startEvaluation } from "../support/platform.ts";
 import { outcomeOf } from "../support/teams.ts";
 import { until } from "../support/until.ts";
 import { receiverForTest, SIGNING_SECRET, SIGNING_VARIABLES } from "../support/webhook-receiver.ts";
@@ -117,6 +118,11 @@ describe("a suite's checkpoints", () => {
     expect(rest.points[1].metrics).not.toHaveProperty("verdict");
     expect(await outcomeOf(api.getHistory({ model: "absent" }))).toMatchObject({ reason: "MODEL_NOT_FOUND" });
   });
+
+  test("are printed by the history command", async () => {
+    const { stdout } = await runCli(["history", "--model", "m", "--json", "--server", platform.url]);
+    expect(JSON.parse(stdout)).toEqual(await api.getHistory({ model: "m" }));
+  });
 });
 
 test("a cancelled evaluation has no metrics and no point, and its retry is another revision", async () => {
@@ -127,8 +133,9 @@ test("a cancelled evaluation has no metrics and no point, and its retry is anoth
   await until(() => server.calls.length > 20);
   await ended(api, await api.cancelEvaluation({ id }));
   expect(await api.getHistory({ model: "retried" })).toEqual({ points: [] });
+  await api.retryEvaluation({ id });
+  expect(await api.getHistory({ model: "retried" })).toEqual({ points: [] });
   release();
-  await ended(api, await api.retryEvaluation({ id }));
   await settled(webhook, 2);
 
   const [cancelled, completed] = receiver.messages().map(({ data }) => data);
@@ -212,4 +219,15 @@ test("a delivery outlives a restart, meets a deadline, and leaves no secret behi
   expect(JSON.stringify([webhook, delivery])).not.toContain("hunter2");
   const stored = (text) => spawnSync("grep", ["-rqF", text, platform.dataDir]).status;
   expect([delivery.id, "hunter2", SIGNING_SECRET.slice(6)].map(stored)).toEqual([0, 1, 1]);
+});
+
+test("a command's own platform delivers before it stops", async () => {
+  const [receiver, files] = await Promise.all([receiverForTest(), makeNumberedDataset({ clips: 3, questions: 1 })]);
+  const dataDir = newDataDir();
+  const cli = (...args) => runCli([...args, "--data-dir", dataDir], { env: { SIGNING: SIGNING_SECRET } });
+  const id = (await cli("webhooks", "create", "--url", receiver.url, "--secret-env", "SIGNING")).stdout.trim();
+  const inputs = ["--dataset", files.path, "--videos", files.videos, "--endpoint", good.url, "--model", good.model];
+  expect(await cli("run", ...inputs, "--positions", 2, "--frames-per-clip", 1)).toMatchObject({ code: 0 });
+  expect(receiver.messages()).toMatchObject([{ data: { evaluation: { state: "completed" } } }]);
+  expect((await cli("webhooks", "deliveries", id)).stdout).toMatch(/^msg-\w+ {2}delivered .*\n.* HTTP 200\n$/);
 });

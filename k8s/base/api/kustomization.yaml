@@ -14,6 +14,9 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/envFrom/-
         value: { secretRef: { name: framegauge-bootstrap, optional: true } }
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value: { secretRef: { name: framegauge-webhooks, optional: true } }
   - target: { kind: Service }
     patch: |-
       - op: remove
