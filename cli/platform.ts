@@ -13,11 +13,13 @@ import type { ServiceName } from "../platform/service.ts";
 import type { AccessOptions } from "../services/api/access.ts";
 import { createApi } from "../services/api/service.ts";
 import { createContextBuilder } from "../services/context-builder/service.ts";
+import { launchersFileSchema } from "../services/inference-gateway/launch/definitions.ts";
 import { environmentSecrets } from "../services/inference-gateway/secrets.ts";
 import { createInferenceGateway } from "../services/inference-gateway/service.ts";
 import { createReporting } from "../services/reporting/service.ts";
 import { createScorer } from "../services/scorer/service.ts";
 import { openBackends } from "./backends.ts";
+import { readSettingsFile } from "./settings-file.ts";
 
 export interface PlatformOptions {
   dataDir: string;
@@ -49,7 +51,7 @@ export async function startPlatform(options: PlatformOptions): Promise<RunningPl
   const network = networkOf(config, options);
   const ownerKey = personal && randomUUID();
   const access = { host: network.host, bootstrapKeys: config.BOOTSTRAP_KEYS, ownerKey };
-  const services = servicesOf(config, access, options);
+  const services = await servicesOf(config, access, options);
   if (personal) await mkdir(dataDir, { recursive: true });
   const log = createLog(config.LOG_LEVEL, personal && join(dataDir, "log.jsonl"));
   const lifecycle = new Lifecycle();
@@ -79,22 +81,24 @@ function personalVariables({
   FRAMEGAUGE_LOG_LEVEL,
   FRAMEGAUGE_BLOBS,
   FRAMEGAUGE_S3_ENDPOINT,
+  FRAMEGAUGE_LAUNCHERS_FILE,
 }: Environment): Environment {
   return {
     FRAMEGAUGE_LOG_LEVEL,
     FRAMEGAUGE_BLOBS,
     FRAMEGAUGE_S3_ENDPOINT,
+    FRAMEGAUGE_LAUNCHERS_FILE,
     // Nobody knows it, so other users of the machine read no metrics either.
     FRAMEGAUGE_METRICS_TOKEN: randomUUID(),
     FRAMEGAUGE_DRAIN_SECONDS: PERSONAL_DRAIN_SECONDS,
   };
 }
 
-function servicesOf(
+async function servicesOf(
   config: Config,
   access: AccessOptions,
-  { environment, personal }: PlatformOptions,
-): Required<RuntimeOptions["services"]> {
+  { environment, personal, target = "all" }: PlatformOptions,
+): Promise<Required<RuntimeOptions["services"]>> {
   const mayUse: MayUse = (team, variable) =>
     Boolean(personal) || config.SECRETS.some((grant) => grant.team === team && grant.value === variable);
   const secrets = environmentSecrets(environment, mayUse);
@@ -103,10 +107,14 @@ function servicesOf(
     deadlineMs: config.WEBHOOK_TIMEOUT_SECONDS,
     retryMs: config.WEBHOOK_RETRY_SECONDS,
   };
+  // Services share their variables, but only the gateway need have the file.
+  const launchersFile = (target === "all" || target === "inference-gateway") && config.LAUNCHERS_FILE;
+  const definitions = launchersFile ? (await readSettingsFile(launchersFile, launchersFileSchema)).launchers : {};
   return {
     api: (platform) => createApi(platform, access, webhooks),
     "context-builder": (platform) => createContextBuilder(platform, { datasetRoots: config.DATASET_ROOTS }),
-    "inference-gateway": (platform) => createInferenceGateway(platform, { secrets }),
+    "inference-gateway": (platform) =>
+      createInferenceGateway(platform, { secrets, launchers: { definitions, environment } }),
     scorer: createScorer,
     reporting: createReporting,
   };

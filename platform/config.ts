@@ -60,6 +60,7 @@ const variables = z.object({
   DATASET_ROOTS: grants
     .refine((roots) => roots.every(({ value }) => isAbsolute(value)), "must be a list of team:/absolute/folder")
     .default([]),
+  LAUNCHERS_FILE: text.optional(),
   METRICS_TOKEN: token.optional(),
   TLS_CERT_FILE: fileContent.optional(),
   TLS_KEY_FILE: fileContent.optional(),

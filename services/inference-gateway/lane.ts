@@ -35,6 +35,8 @@ export interface LaneTools extends AccountTools {
   store: GatewayStore;
   connect: Connect;
   worksOn(evaluation: string): boolean;
+  /** Of a launched server, to show why it stopped answering. */
+  logEnding?(): Promise<string>;
 }
 
 /**
@@ -180,9 +182,11 @@ export class Lane {
   #start(account: Account, calledOff: AbortSignal[], work: () => Promise<void>): void {
     account.busy += 1;
     const task: Promise<void> = work()
-      .catch((error: unknown) => {
+      .catch(async (error: unknown) => {
         if ([...calledOff, this.#job.draining].some(({ aborted }) => aborted)) return;
-        if (error instanceof FatalFault) account.failure ??= { reason: error.reason, message: error.message };
+        const log = error instanceof FatalFault && error.reason === "OUTAGE" && (await this.#tools.logEnding?.());
+        if (error instanceof FatalFault)
+          account.failure ??= { reason: error.reason, message: error.message + (log || "") };
         else this.#fault ??= { error };
       })
       .finally(() => {

@@ -1,7 +1,7 @@
 // The durable queue: batches wait here, by checkpoint, until each of their calls is answered.
 import { type Kysely, type NotNull, sql } from "kysely";
 import { generationOf, resolveSettings } from "../../core/settings.ts";
-import { json } from "../../platform/database/database.ts";
+import { json, NOW } from "../../platform/database/database.ts";
 import { decode, encode } from "../../protos/codec.ts";
 import type {
   CallsRequested,
@@ -36,7 +36,7 @@ export function recordRequest(store: GatewayStore, event: EvaluationRequested): 
     await recordCap(db, evaluation, cap);
     await db
       .updateTable("evaluations")
-      .set({ terms })
+      .set({ terms, checkpoint: event.target.checkpointId, requestTime: NOW })
       .where((row) => row.and({ id: evaluation.id, revision: evaluation.revision }))
       .execute();
   });
@@ -135,7 +135,7 @@ export function waitingEvaluations(db: Db, checkpoint?: string): Promise<Waiting
       "id",
       "evaluations.team",
       "revision",
-      "checkpoint",
+      "open.checkpoint",
       "terms",
       "clearance",
       "spendingCap",

@@ -32,15 +32,17 @@ export function environmentSecrets(environment: Environment, mayUse: MayUse): Se
     const keyVariable = apiKeyEnv ?? (hasDefault ? DEFAULT_KEY_VARIABLE : undefined);
     const apiKey = keyVariable && read(team, keyVariable);
     const secretHeaders = Object.entries(headerEnvs).map(([name, variable]) => [name, read(team, variable)] as const);
-    const spellings = [apiKey ?? "", ...secretHeaders.map(([, value]) => value)]
-      .flatMap(spellingsOf)
-      .filter((spelling) => spelling.length >= SHORTEST_REDACTED);
     return {
       apiKey,
       headers: { ...headers, ...Object.fromEntries(secretHeaders) },
-      redact: (text) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "[secret]"), text),
+      redact: redactor([apiKey ?? "", ...secretHeaders.map(([, value]) => value)]),
     };
   };
+}
+
+export function redactor(secrets: string[]): (text: string) => string {
+  const spellings = secrets.flatMap(spellingsOf).filter((spelling) => spelling.length >= SHORTEST_REDACTED);
+  return (text) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "[secret]"), text);
 }
 
 /** As it is, without its scheme, and as JSON and URLs write it. */

@@ -4,7 +4,10 @@ import { publishFault } from "../../platform/work/faults.ts";
 import { type Connect, checkEndpoints } from "./endpoint-check.ts";
 import { cacheEncodedFrames } from "./frame-cache.ts";
 import { GatewayMetrics } from "./gateway-metrics.ts";
-import { Lane, type LaneTools, SERVICE } from "./lane.ts";
+import { SERVICE } from "./lane.ts";
+import { type LauncherOptions, openCatalogue } from "./launch/catalogue.ts";
+import { type LaunchTools, launchesToTend, serveCheckpoint } from "./launch/launch-job.ts";
+import { checkWeights } from "./launch/weights.ts";
 import { enqueue, recordCap, recordRequest, recordTarget, stopEvaluation, waitingEvaluations } from "./queue.ts";
 import { ReplyStore } from "./replies.ts";
 import type { Secrets } from "./secrets.ts";
@@ -18,22 +21,27 @@ const LANES_AT_ONCE = 256;
 
 export interface GatewayOptions {
   secrets: Secrets;
+  launchers: LauncherOptions;
 }
 
 /** A durable queue of model calls, which gets each one answered once. */
-export function createInferenceGateway(platform: Platform, { secrets }: GatewayOptions): Service {
-  const { blobs, worksOn, log } = platform;
+export function createInferenceGateway(platform: Platform, { secrets, launchers }: GatewayOptions): Service {
+  const { blobs, worksOn, log, stopping } = platform;
   const store = platform.store<GatewayTables>();
   const http = new HttpClient();
   const connect: Connect = (team, serving) => {
     const credentials = secrets(team, serving);
     return serving.endpoints.map((endpoint) => connectServer(http, endpoint, serving, credentials));
   };
+  const catalogue = openCatalogue(launchers, http);
   const replies = new ReplyStore(store);
   const metrics = new GatewayMetrics(platform.metrics, store);
 
   const methods: Peers["inference-gateway"] = {
-    checkEndpoints: (request, caller) => checkEndpoints(connect, request, caller),
+    checkEndpoints: (request, caller) =>
+      request.weights
+        ? checkWeights(catalogue, caller.team, request, request.weights)
+        : checkEndpoints(connect, request, caller),
     getUsage: ({ id }, { team }) => getUsage(store.db, team, id),
     discardReplies: async ({ checkpointId }, { team }) => ({ replies: await replies.discard(team, checkpointId) }),
   };
@@ -45,25 +53,38 @@ export function createInferenceGateway(platform: Platform, { secrets }: GatewayO
       "calls.requested": (event) => enqueue(store, event),
       "checkpoint.moved": ({ target }) => recordTarget(store.db, target),
       "evaluation.stopped": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
+      "evaluation.scored": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
       "evaluation.requested": (event) => recordRequest(store, event),
       "evaluation.capped": ({ evaluation, cap }) => store.transaction((db) => recordCap(db, evaluation, cap)),
     },
-    workers: [laneWorker({ store, connect, replies, metrics, worksOn, log, frames: cacheEncodedFrames(blobs) })],
+    workers: [
+      laneWorker({
+        store,
+        connect,
+        replies,
+        metrics,
+        worksOn,
+        log,
+        catalogue,
+        stopping,
+        frames: cacheEncodedFrames(blobs),
+      }),
+    ],
     offer: ({ internal, admitServices }) => internal.add("InferenceGatewayService", methods, admitServices),
     close: () => http.close(),
   };
 }
 
-function laneWorker(tools: LaneTools): Worker {
+function laneWorker(tools: LaunchTools): Worker {
   const { store, worksOn } = tools;
   return {
     name: "lane",
     capacity: LANES_AT_ONCE,
     async pending() {
       const waiting = (await waitingEvaluations(store.db)).filter(({ id }) => worksOn(id));
-      return [...new Set(waiting.map(({ checkpoint }) => checkpoint))];
+      return [...new Set([...(await launchesToTend(tools)), ...waiting.map(({ checkpoint }) => checkpoint)])];
     },
-    run: (job) => new Lane(tools, job).run(),
+    run: (job) => serveCheckpoint(tools, job),
     onFault: (checkpoint, error, fatal) =>
       store.transaction(async (db, publish) => {
         const waiting = (await waitingEvaluations(db, checkpoint)).filter(({ id }) => worksOn(id));

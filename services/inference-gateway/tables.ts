@@ -5,12 +5,14 @@ import type { Store } from "../../platform/database/store.ts";
 import type {
   CallTarget,
   Generation,
+  Launch,
   Preflight,
   Reply,
   ServerIdentity,
   TrialShape,
   Warning,
 } from "../../protos/types.ts";
+import type { Order } from "./launch/launcher.ts";
 
 export interface Terms {
   largestTrial: TrialShape;
@@ -54,6 +56,20 @@ export interface GatewayTables {
     spendingCap: number | null;
     capVersion: Generated<number>;
     paused: Generated<boolean>;
+    /** Both come with `terms`. */
+    checkpoint: string | null;
+    requestTime: Generated<Date>;
+  };
+  /** Checkpoints whose weights are whole, and that wait for a launcher's slot or hold one. */
+  launches: {
+    checkpoint: string;
+    team: string;
+    launcher: string;
+    launch: Json<Launch>;
+    queueTime: Date;
+    /** Set when it takes a slot, before anything is started. The row goes only once the server has ended. */
+    launched: NullableJson<Order>;
+    stopTime: Date | null;
   };
   usage: UsageRow;
   batches: {
@@ -83,7 +99,19 @@ export const MIGRATIONS: Migrations = {
       clearance json,
       spending_cap double precision,
       cap_version integer not null default 0,
-      paused boolean not null default false
+      paused boolean not null default false,
+      checkpoint text,
+      request_time timestamptz not null default now()
+    )`,
+    "create index on evaluations (checkpoint) where not stopped",
+    `create table launches (
+      checkpoint text primary key,
+      team text not null,
+      launcher text not null,
+      launch json not null,
+      queue_time timestamptz not null,
+      launched json,
+      stop_time timestamptz
     )`,
     `create table usage (
       team text not null,

@@ -1,0 +1,61 @@
+// A checkpoint's way to a slot: it waits for its marker, then for its turn.
+import { SUPERSEDED } from "../../../core/verdict.ts";
+import { pause } from "../../../platform/waiting.ts";
+import type { Launch } from "../../../protos/types.ts";
+import { FatalFault } from "../routing/pool.ts";
+import { type Catalogue, findOffer } from "./catalogue.ts";
+import type { Demand } from "./demand.ts";
+import type { Order } from "./launcher.ts";
+import { findSuccessor, joinQueue, type LaunchRow, takeSlot } from "./records.ts";
+import { locateWeights } from "./weights.ts";
+
+const LOOK_MS = 500;
+
+export interface Applicant {
+  checkpoint: string;
+  team: string;
+  launch: Launch;
+  /** It has been launched before, so its weights were once whole. */
+  wasServed: boolean;
+  /** Its place from before a restart. */
+  place: LaunchRow | undefined;
+}
+
+/** Resolves with a recorded launch, or with none once none is wanted. Throws a FramegaugeError to fail the wait. */
+export async function awaitSlot(
+  catalogue: Catalogue,
+  demand: Demand,
+  { checkpoint, team, launch, wasServed, place }: Applicant,
+  draining: AbortSignal,
+): Promise<Order | undefined> {
+  const { weights } = launch;
+  const { slots, markerSeconds } = findOffer(catalogue, team, weights.launcher).definition;
+  for (let row = place; (await demand.persists()) && demand.hasCalls; await pause(LOOK_MS, draining)) {
+    const requestTime = demand.evaluations[0]?.requestTime as Date;
+    // Work that was begun is finished, and a retry is a request for this very checkpoint.
+    if (launch.givesWay && !wasServed && demand.evaluations.every(({ revision }) => revision === 1)) {
+      const later = await demand.commit((db) => findSuccessor(db, team, launch));
+      const which = later?.step === undefined ? "" : ` (step ${later.step})`;
+      if (later) throw new FatalFault(SUPERSEDED, `A later checkpoint${which} took this one's place in the queue.`);
+    }
+
+    const { path, isWhole } = await locateWeights(catalogue, team, weights);
+    if (isWhole) {
+      const queued = row ?? (await demand.commit((db) => joinQueue(db, checkpoint, team, launch, requestTime)));
+      row = queued;
+      const turn = await demand.commit((db) => takeSlot(db, queued, slots, path));
+      if (typeof turn !== "number") return turn;
+      await demand.announce(`a slot of the launcher "${weights.launcher}" (${turn} ahead)`);
+    } else if (row || wasServed || weights.marker === undefined) {
+      throw new FatalFault("WEIGHTS_GONE", `The weights at ${weights.path} were deleted before their turn came.`);
+    } else {
+      const marker = `the marker ${weights.marker} in ${weights.path}`;
+      if (Date.now() - requestTime.getTime() > markerSeconds * 1000) {
+        const message = `After ${markerSeconds} s there is no sign of ${marker}: the weights are unfinished, or deleted.`;
+        throw new FatalFault("MARKER_MISSING", message);
+      }
+      await demand.announce(marker);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,91 @@
+// The operator's launcher file.
+import { z } from "zod";
+
+/** Inside a longer text, such as a shell's script, a path could be read as more than a path. */
+const PATH_ALONE = /^([\w-]+=)?\{path\}(\/[\w./-]*)?$/;
+
+const seconds = z.number().positive().max(604_800);
+const variable = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable")
+  .refine((name) => !name.startsWith("FRAMEGAUGE_"), "is one of the gateway's own variables");
+const argument = z
+  .union([z.string(), z.number().transform(String)])
+  .refine(
+    (text) => !text.includes("{path}") || PATH_ALONE.test(text),
+    "must give {path} an argument of its own, as in {path}, --model={path} or {path}/model.gguf",
+  );
+const command = z
+  .array(argument)
+  .refine(([program]) => program && !program.includes("{path}"), "must start with a program, outside the weights");
+const holds = (placeholder: string) => (value: unknown) => JSON.stringify(value).includes(placeholder);
+const namedCommand = command.refine(holds("{name}"), "must hold {name}, by which a launch is found again");
+
+const common = {
+  /** By team. A team that has none cannot use the launcher. */
+  roots: z.record(z.string(), z.array(z.string().startsWith("/", "must be an absolute path")).min(1)),
+  /** A count, or what {slot} stands for in each. */
+  slots: z
+    .union([z.int().min(1).max(256), z.array(z.union([z.string(), z.int().transform(String)])).min(1)])
+    .default(1)
+    .transform((slots) => (Array.isArray(slots) ? slots : Array.from({ length: slots }, (_, slot) => String(slot))))
+    .refine((slots) => new Set(slots).size === slots.length, "names a slot twice"),
+  seesWeights: z.boolean().default(true),
+  apiKeyEnv: variable.optional(),
+  markerSeconds: seconds.default(3600),
+  pendingSeconds: seconds.default(86_400),
+  startSeconds: seconds.default(1800),
+  idleSeconds: seconds.default(300),
+  requestSeconds: seconds.default(120),
+  pollSeconds: seconds.default(2),
+};
+const ownServer = { ...common, servedModel: z.string().min(1).default("{name}") };
+const ownPrograms = {
+  ...ownServer,
+  env: z.record(z.string(), z.union([z.string(), z.number().transform(String)])).default({}),
+  passEnv: z.array(variable).default([]),
+};
+
+const container = z.looseObject({
+  name: z.string(),
+  command: z.array(argument).optional(),
+  args: z.array(argument).optional(),
+});
+
+const definition = z.discriminatedUnion("kind", [
+  z
+    .strictObject({ kind: z.literal("process"), ...ownPrograms, command, stopSeconds: seconds.default(10) })
+    .refine(({ command, env }) => holds("{port}")([command, env]), "must tell the server its {port}"),
+  z.strictObject({
+    kind: z.literal("command"),
+    ...ownPrograms,
+    start: namedCommand,
+    status: namedCommand,
+    stop: namedCommand,
+    log: namedCommand.optional(),
+  }),
+  z.strictObject({
+    kind: z.literal("kubernetes"),
+    ...ownServer,
+    apiServer: z.url({ protocol: /^https$/ }),
+    tokenFile: z.string().min(1),
+    caFile: z.string().min(1).optional(),
+    namespace: z.string().regex(/^[a-z0-9-]{1,63}$/),
+    port: z.int().min(1).max(65_535).default(8000),
+    pod: z.strictObject({
+      metadata: z.looseObject({ labels: z.record(z.string(), z.string()).optional() }).default({}),
+      spec: z.looseObject({
+        containers: z.tuple([container], container),
+        initContainers: z.array(container).optional(),
+      }),
+    }),
+  }),
+  z.strictObject({ kind: z.literal("lora"), ...common, endpoint: z.url({ protocol: /^https?$/ }) }),
+]);
+
+export const launchersFileSchema = z.strictObject({
+  launchers: z.record(z.string().regex(/^[\w.-]{1,63}$/), definition),
+});
+
+export type Definition = z.output<typeof definition>;
+export type DefinitionOf<Kind extends Definition["kind"]> = Extract<Definition, { kind: Kind }>;

@@ -1,0 +1,67 @@
+import type { Transaction } from "kysely";
+import { digestOf } from "../../../core/digest.ts";
+import type { Publish } from "../../../platform/database/store.ts";
+import { outlastOutage } from "../../../platform/outages.ts";
+import type { Job } from "../../../platform/work/dispatcher.ts";
+import { publishWaiting } from "../../../platform/work/faults.ts";
+import type { Failure, Weights } from "../../../protos/types.ts";
+import { type LaneTools, SERVICE } from "../lane.ts";
+import { currentTarget, stopEvaluation } from "../queue.ts";
+import type { GatewayTables } from "../tables.ts";
+import { type OpenEvaluation, openEvaluations } from "./records.ts";
+
+/** The evaluations that want one checkpoint's weights served, and what they are told. */
+export class Demand {
+  /** As of the last look. */
+  evaluations: OpenEvaluation[] = [];
+  readonly #tools: LaneTools;
+  readonly #job: Job;
+  readonly #weights: Weights | undefined;
+  #announced: string | undefined;
+
+  constructor(tools: LaneTools, job: Job, weights: Weights | undefined) {
+    this.#tools = tools;
+    this.#job = job;
+    this.#weights = weights;
+  }
+
+  get hasCalls(): boolean {
+    return this.evaluations.some(({ hasCalls }) => hasCalls);
+  }
+
+  /** Looks again. False when none is left, the checkpoint has moved, or this process is to let go of it. */
+  async persists(): Promise<boolean> {
+    const { store, worksOn } = this.#tools;
+    const { id, draining, lease } = this.#job;
+    const look = () => Promise.all([currentTarget(store.db, id), openEvaluations(store.db, id), lease.confirm()]);
+    const [{ target }, open] = await outlastOutage(look, draining);
+    const hasMoved = digestOf([target.launch?.weights]) !== digestOf([this.#weights]);
+    this.evaluations = hasMoved ? [] : open.filter((evaluation) => worksOn(evaluation.id));
+    return this.evaluations.length > 0 && !draining.aborted;
+  }
+
+  async announce(waitingFor: string): Promise<void> {
+    const news = digestOf([waitingFor, this.evaluations.map(({ id, revision }) => [id, revision])]);
+    if (news === this.#announced) return;
+    await this.commit(async (_, publish) => {
+      for (const { team, id, revision } of this.evaluations) {
+        publishWaiting(publish, SERVICE, { team, id, revision }, waitingFor);
+      }
+    });
+    this.#announced = news;
+  }
+
+  fail({ reason, message }: Failure, evaluations = this.evaluations): Promise<void> {
+    return this.commit(async (db, publish) => {
+      for (const { team, id, revision } of evaluations) {
+        await stopEvaluation(db, { team, id, revision });
+        publish("evaluation.failed", { evaluation: { team, id, revision }, cause: { reason, message } });
+      }
+    });
+  }
+
+  /** Under the job's lease, and through an outage of the database. */
+  commit<T>(work: (db: Transaction<GatewayTables>, publish: Publish) => Promise<T>): Promise<T> {
+    return outlastOutage(() => this.#tools.store.transaction(work, this.#job.lease), this.#job.draining);
+  }
+}

@@ -1,0 +1,102 @@
+import { messageOf } from "../../../core/errors.ts";
+import type { ResolvedServing } from "../../../core/serving.ts";
+import { pause } from "../../../platform/waiting.ts";
+import { FatalFault } from "../routing/pool.ts";
+import type { ModelServer } from "../servers/model-server.ts";
+import type { Offer } from "./catalogue.ts";
+import type { Demand } from "./demand.ts";
+import type { Order, Status } from "./launcher.ts";
+
+/** One recorded launch, whether or not its server runs. */
+export class LaunchedServer {
+  readonly offer: Offer;
+  readonly order: Order;
+  readonly #pollMs: number;
+
+  constructor(offer: Offer, order: Order) {
+    this.offer = offer;
+    this.order = order;
+    this.#pollMs = offer.definition.pollSeconds * 1000;
+  }
+
+  async start(): Promise<void> {
+    await this.offer.launcher.start(this.order).catch(async (error: unknown) => {
+      throw await this.#fault("LAUNCH_FAILED", "The launch failed", messageOf(error));
+    });
+  }
+
+  /** A scheduler that does not answer says nothing about its jobs, so it ends none. */
+  status(): Promise<Status> {
+    const unknown = (error: unknown): Status => ({ state: "pending", detail: messageOf(error) });
+    return this.offer.launcher.status(this.order).catch(unknown);
+  }
+
+  connect(endpoint: string, serving: ResolvedServing): ModelServer {
+    return this.offer.connect(this.order, endpoint, serving);
+  }
+
+  /** Resolves with its endpoint, or with none once it is not wanted. */
+  async whenHealthy(demand: Demand, serving: ResolvedServing, draining: AbortSignal): Promise<string | undefined> {
+    const { pendingSeconds, startSeconds } = this.offer.definition;
+    const began = performance.now();
+    let runningSince: number | undefined;
+    for (; await demand.persists(); await pause(this.#pollMs, draining)) {
+      const status = await this.status();
+      if (status.state === "ended")
+        throw await this.#fault("LAUNCH_FAILED", "The server ended as it started", status.detail);
+      let obstacle: string | undefined;
+      if (status.state === "running") {
+        runningSince ??= performance.now();
+        const found = await this.connect(status.endpoint, serving).identify(draining);
+        if ("identity" in found) return status.endpoint;
+        obstacle = `it ${found.fault.message}`;
+        if (found.fault.kind === "permanent") throw await this.#fault("LAUNCH_FAILED", "The server is unfit", obstacle);
+      } else {
+        obstacle = status.detail;
+      }
+      const [since, seconds] = runningSince === undefined ? [began, pendingSeconds] : [runningSince, startSeconds];
+      if (performance.now() - since > seconds * 1000) {
+        throw await this.#fault("LAUNCH_TIMEOUT", `The server was not healthy within ${seconds} s`, obstacle);
+      }
+      const why = obstacle ? ` (${this.offer.quote(obstacle).replace(/\s+/g, " ")})` : "";
+      await demand.announce(
+        runningSince === undefined ? `the server to be scheduled${why}` : "the server to load the weights",
+      );
+    }
+    return undefined;
+  }
+
+  /** Returns when it is no longer wanted or watched, and throws if it dies first. */
+  async watch(demand: Demand, until: AbortSignal): Promise<void> {
+    for (; !until.aborted && (await demand.persists()); await pause(this.#pollMs, until)) {
+      const status = await this.status();
+      if (status.state === "ended") throw await this.#fault("SERVER_DIED", "The server died", status.detail);
+    }
+  }
+
+  /** Resolves only once it has ended, since its slot stands for a GPU. It is asked to stop whatever the signal says. */
+  async stop(giveUp: AbortSignal): Promise<void> {
+    const { launcher, definition, quote } = this.offer;
+    const deadline = performance.now() + definition.requestSeconds * 1000;
+    // A scheduler may refuse to stop what has ended already.
+    const refusal = await launcher.stop(this.order).then(() => undefined, messageOf);
+    if (refusal && launcher.isLocal) throw new Error(`cannot stop ${this.order.name}: ${quote(refusal)}`);
+    while ((await this.status()).state !== "ended") {
+      if (refusal || giveUp.aborted || performance.now() > deadline) {
+        throw new Error(`cannot stop ${this.order.name}: ${quote(refusal ?? "it has not ended yet")}`);
+      }
+      await pause(this.#pollMs, giveUp);
+    }
+  }
+
+  /** For the end of a failure's message; empty where there is no log. */
+  async logEnding(): Promise<string> {
+    const { launcher, quote } = this.offer;
+    const log = quote((await launcher.log?.(this.order).catch(() => "")) ?? "");
+    return log && `\nThe end of the server's log:\n${log}`;
+  }
+
+  async #fault(reason: string, what: string, detail?: string): Promise<FatalFault> {
+    return new FatalFault(reason, `${what}${detail ? `: ${this.offer.quote(detail)}` : "."}${await this.logEnding()}`);
+  }
+}
