@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { startPlatform } from "../../cli/platform.ts";
 import {
   AWKWARD_NAME,
   evaluateWeights,
@@ -56,11 +57,11 @@ const stateOf = async (evaluation) => {
 };
 
 /** An evaluation that holds a slot, in the middle of its calls, until `finish` is called. */
-async function occupy(launcher, fate) {
+async function occupy(launcher, { fate, serving } = {}) {
   const upstream = await serverForTest();
   const finish = holdAfter(upstream, 2);
   const path = site.writeWeights(upstream, { fate });
-  const evaluation = await evaluateWeights(api, { launcher, path });
+  const evaluation = await evaluateWeights(api, { launcher, path }, { serving });
   await until(() => upstream.calls.length > 2);
   return { evaluation, path, finish };
 }
@@ -117,7 +118,7 @@ describe.each(["process", "command"])("the %s launcher", (launcher) => {
   });
 
   test("releases a server on a cancellation, even one that ignores SIGTERM and never answers", async () => {
-    const { evaluation, path } = await occupy(launcher, "deaf");
+    const { evaluation, path } = await occupy(launcher, { fate: "deaf" });
     expect(site.launchesOf(path).map(isGone)).toEqual([false]);
     await api.cancelEvaluation({ id: evaluation.id });
     await released(path);
@@ -128,6 +129,14 @@ describe("a launch", () => {
   test("that never gets healthy ends at its deadline", async () => {
     const path = site.writeWeights(model, { fate: "hang" });
     expect((await stateOf(await evaluateWeights(api, { launcher: "hasty", path }))).reason).toBe("LAUNCH_TIMEOUT");
+    await released(path);
+  });
+
+  test("that lives on but stops answering shows its log too", async () => {
+    const { evaluation, path, finish } = await occupy("process", { serving: { concurrency: 1, outageSeconds: 0 } });
+    writeFileSync(join(path, "sick"), "");
+    finish();
+    expect(await stateOf(evaluation)).toEqual({ reason: "OUTAGE", message: expect.stringContaining("log:\nloading") });
     await released(path);
   });
 
@@ -232,7 +241,7 @@ describe("the queue", () => {
     await untilWaitingFor(api, unfinished, "the marker");
     await post("fast", 300, weights());
     const late = await post("fast", 200, weights());
-    expect([(await first()).result, (await late()).result]).toEqual(["skipped", "skipped"]);
+    expect([(await first()).state, (await late()).state]).toEqual(["skipped", "skipped"]);
 
     const superseded = await ended(api, await evaluationOf("fast", 100));
     const retried = await api.retryEvaluation({ id: superseded.id });
@@ -275,6 +284,15 @@ describe("the LoRA launcher", () => {
     mkdirSync(path);
     const failure = await stateOf(await evaluateWeights(api, { launcher: "lora", path }));
     expect(failure).toEqual({ reason: "LAUNCH_FAILED", message: expect.stringContaining("No adapter found") });
+  });
+});
+
+test("the platform inside a user's command reads the launcher file, and does not start on a bad one", async () => {
+  const environment = { FRAMEGAUGE_LAUNCHERS_FILE: writeLaunchers({ one: { ...site.process, slots: 0 } }) };
+  await expect(
+    startPlatform({ dataDir: scratch(), environment, personal: { worksOn: () => true } }),
+  ).rejects.toMatchObject({
+    problems: [{ field: "launchers.one.slots" }],
   });
 });
 

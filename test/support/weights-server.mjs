@@ -1,7 +1,7 @@
 // A model server that a launcher starts: weights-server.mjs PORT NAME WEIGHTS. The weights' config.json says which
 // scripted server answers for it, and what goes wrong. It has a worker, as real servers do, and keeps a journal.
 import { spawn } from "node:child_process";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 
@@ -18,7 +18,7 @@ if (fate === "crash") {
 }
 
 const server = createServer((incoming, response) => {
-  if (fate === "hang") return response.writeHead(503).end();
+  if (fate === "hang" || existsSync(join(weights, "sick"))) return response.writeHead(503).end();
   // Its root differs with each launch, as that of a copy on a node's scratch disk would.
   if (incoming.url === "/v1/models")
     return response.end(JSON.stringify({ data: [{ id: name, root: `/tmp/${name}` }] }));

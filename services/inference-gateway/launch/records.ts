@@ -72,6 +72,8 @@ export async function takeSlot(
     .set({ launched: json(order) })
     .where("checkpoint", "=", checkpoint)
     .execute();
+  // What preflight learnt of an earlier server says nothing of this one.
+  await db.updateTable("evaluations").set({ clearance: null }).where("checkpoint", "=", checkpoint).execute();
   return order;
 }
 
