@@ -10,6 +10,7 @@ import { awaitWebhooks } from "./webhook-wait.ts";
 export interface Connection {
   api: Api;
   signal: AbortSignal;
+  isRemote: boolean;
   /** The flags that bring another command to the same place. */
   flags: string;
   /** Lets an embedded platform work on this evaluation. Others that its folder holds unfinished stay at rest. */
@@ -39,7 +40,7 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
     embedded?.wake();
   };
   try {
-    return await work({ api, signal, workOn, flags: placeFlags(place) });
+    return await work({ api, signal, workOn, isRemote: !embedded, flags: placeFlags(place) });
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {

@@ -38,11 +38,12 @@ export function reportCommand(): Command {
     .argument("<id>");
   return addOutputFlags(addPlaceFlags(command)).action((id: string, options: Options) =>
     connected(options, async (connection) => {
-      const { conclude } = await import("../evaluation/results.ts");
-      const evaluation = await connection.api.getEvaluation({ id });
-      if (!evaluation.reportReady)
+      const { conclude, follow } = await import("../evaluation/results.ts");
+      const found = await connection.api.getEvaluation({ id });
+      if (!found.reportReady && !connection.isRemote) {
         throw new FramegaugeError("precondition", "REPORT_NOT_READY", `${id} has not ended yet.`);
-      await conclude(connection, evaluation, options);
+      }
+      await conclude(connection, found.reportReady ? found : await follow(connection, found), options);
     }),
   );
 }

@@ -31,7 +31,10 @@ export async function checkOutputs(options: OutputOptions, inputs: string[]): Pr
   await Promise.all([checkWritable(page, inputs), checkWritable(table, inputs)]);
 }
 
-export async function follow({ api, signal, workOn, flags }: Connection, started: Evaluation): Promise<Evaluation> {
+export async function follow(
+  { api, signal, workOn, flags, isRemote }: Connection,
+  started: Evaluation,
+): Promise<Evaluation> {
   const { id } = started;
   const bar = new ProgressBar(process.stderr);
   let latest = started;
@@ -48,7 +51,10 @@ export async function follow({ api, signal, workOn, flags }: Connection, started
     return latest;
   } finally {
     bar.end();
-    if (signal.aborted) say(`Nothing is lost. Repeat the command to go on, or end it: framegauge cancel ${id}${flags}`);
+    const goOn = isRemote
+      ? `It goes on at the server. Follow it with \`framegauge report ${id}${flags}\``
+      : "Nothing is lost. Repeat the command to go on";
+    if (signal.aborted) say(`${goOn}, or end it: framegauge cancel ${id}${flags}`);
   }
 }
 

@@ -154,14 +154,25 @@ async function startOrResume(
   const latest = evaluations.find(
     (one) => one.checkpoint.startsWith(named ?? unnamed) && digestOf(one.settings) === digestOf(settings),
   );
-  const unfinished = latest?.state === "running" || latest?.state === "failed" ? latest : undefined;
+  // An evaluation of other weights than are served now can never go on.
+  const mayGoOn =
+    latest?.state === "running" || (latest?.state === "failed" && latest.failure?.reason !== "WEIGHTS_DIFFER");
+  const unfinished = mayGoOn ? latest : undefined;
   const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
   await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving, skipSuite: true });
-  if (!unfinished)
-    return api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight });
+  const start = (): Promise<Evaluation> =>
+    api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight });
+  if (!unfinished) return start();
 
   const { id } = unfinished;
-  say(`Resuming ${id}.`);
   const capped = await api.setSpendingCap({ id, spendingCap });
-  return capped.state === "running" ? capped : api.retryEvaluation({ id, skipPreflight });
+  const evaluation =
+    capped.state === "running"
+      ? capped
+      : await api.retryEvaluation({ id, skipPreflight }).catch((error: unknown) => {
+          if (error instanceof FramegaugeError && error.reason === "REPLIES_DISCARDED") return start();
+          throw error;
+        });
+  if (evaluation.id === id) say(`Resuming ${id}.`);
+  return evaluation;
 }

@@ -48,13 +48,27 @@ export function readPosted(request: CreateCheckpointRequest): Posted {
 }
 
 /** Refuses a post that says something else about the weights than the first one did. */
-export function checkSameWeights(known: CheckpointRow, posted: Posted): void {
+function checkSameWeights(known: CheckpointRow, posted: Posted): void {
   for (const fact of ["fingerprint", "step", "parent"] as const) {
     if (posted[fact] === null || posted[fact] === known[fact]) continue;
     const has = known[fact] === null ? `no ${fact}` : `the ${fact} ${known[fact]}`;
     const message = `Checkpoint "${known.name}" was posted with ${has}, and a checkpoint never changes. Use another name.`;
     throw new FramegaugeError("conflict", "CHECKPOINT_CONFLICT", message);
   }
+}
+
+function placeOf({ serving, weights }: Posted): string {
+  return digestOf([serving, weights]);
+}
+
+export async function wouldMove(db: Db, team: string, posted: Posted): Promise<boolean> {
+  const { model, name } = posted;
+  const known = await db
+    .selectFrom("checkpoints")
+    .selectAll()
+    .where((row) => row.and({ team, model, name }))
+    .executeTakeFirst();
+  return known !== undefined && placeOf(known) !== placeOf(posted);
 }
 
 /** The weights never change, but their server may: posting again moves the checkpoint, with its running evaluations. */
@@ -76,7 +90,7 @@ export async function saveCheckpoint(
     .returningAll()
     .executeTakeFirstOrThrow();
   checkSameWeights(row, posted);
-  if (digestOf([row.serving, row.weights]) === digestOf([posted.serving, posted.weights])) return row;
+  if (placeOf(row) === placeOf(posted)) return row;
   const moved = await db
     .updateTable("checkpoints")
     .set({ ...place, servingVersion: row.servingVersion + 1 })

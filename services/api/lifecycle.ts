@@ -54,8 +54,8 @@ export async function startEvaluation(
   const checkpoint = await findCheckpoint(store.db, caller.team, request.model, request.checkpoint);
   checkCap(request.spendingCap, checkpoint);
   const experiment = await planExperiment(peers, request, caller);
-  await requireServer(peers, checkpoint, caller);
-  const terms = { ...request, mintedId: caller.mintedId };
+  const serves = await requireServer(peers, checkpoint, caller);
+  const terms = { ...request, serves, mintedId: caller.mintedId };
   return store.transaction((db, publish) => recordEvaluation(db, publish, checkpoint, experiment, terms));
 }
 
@@ -63,6 +63,7 @@ interface Terms extends Pick<CreateEvaluationRequest, "spendingCap" | "skipPrefl
   mintedId?: string;
   verdict?: string;
   suiteEntry?: string;
+  serves?: string;
 }
 
 export async function recordEvaluation(
@@ -70,7 +71,7 @@ export async function recordEvaluation(
   publish: Publish,
   checkpoint: CheckpointRow,
   experiment: Experiment,
-  { mintedId = mintId(), verdict, suiteEntry = entryNameOf(experiment), spendingCap, skipPreflight }: Terms,
+  { mintedId = mintId(), verdict, suiteEntry = entryNameOf(experiment), serves, spendingCap, skipPreflight }: Terms,
 ): Promise<EvaluationRow> {
   const { team } = checkpoint;
   const { name, digest, warnings } = experiment.dataset;
@@ -90,6 +91,7 @@ export async function recordEvaluation(
       experiment: digestOf([digest, settings]),
       suiteEntry,
       verdict,
+      serves: serves === undefined ? null : json(serves),
       largestTrial: json(largestTrial),
       spendingCap,
       state: "running",
@@ -176,16 +178,16 @@ export function stop(
     .executeTakeFirstOrThrow();
 }
 
+/** Refuses endpoints or weights that cannot be used, and returns what the endpoints serve. */
 export async function requireServer(
   peers: Peers,
   { model, serving, weights }: Pick<CheckpointRow, "model" | "serving" | "weights">,
   caller: Caller,
-): Promise<void> {
-  const { problems } = await peers["inference-gateway"].checkEndpoints(
-    { model, serving, weights: weights ?? undefined },
-    caller,
-  );
+): Promise<string | undefined> {
+  const request = { model, serving, weights: weights ?? undefined };
+  const { problems, serves } = await peers["inference-gateway"].checkEndpoints(request, caller);
   refuseProblems("ENDPOINT_UNUSABLE", `the checkpoint's ${weights ? "weights" : "endpoints"}`, problems);
+  return serves;
 }
 
 function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
@@ -197,6 +199,7 @@ function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight
     target: toTarget(checkpoint),
     largestTrial: row.largestTrial,
     skipPreflight,
+    serves: row.serves ?? undefined,
     cap: capOf(row),
     warnings: datasetFacts.warnings,
     provenance: {

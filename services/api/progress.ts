@@ -8,6 +8,7 @@ import type { Publish } from "../../platform/database/store.ts";
 import type { EvaluationRevision } from "../../protos/types.ts";
 import { findEvaluation } from "./evaluations.ts";
 import { stop } from "./lifecycle.ts";
+import { reopenDependents } from "./suites/verdicts.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 import { announceEvaluation } from "./webhooks/deliveries.ts";
 
@@ -66,6 +67,7 @@ export function followProgress(store: ApiStore): EventHandlers {
           .where("id", "=", id)
           .returningAll()
           .executeTakeFirstOrThrow();
+        if (!partial) await reopenDependents(db, ended);
         await announceEvaluation(db, ended);
       }),
   };

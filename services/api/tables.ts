@@ -76,6 +76,8 @@ export interface ApiTables {
     /** A hash of the dataset's content and the settings: evaluations that share it can be compared. */
     experiment: string;
     suiteEntry: string;
+    /** What its endpoints served when it was accepted. */
+    serves: NullableJson<string>;
     /** The verdict that it was started for. */
     verdict: string | null;
     largestTrial: Json<TrialShape>;
@@ -187,6 +189,7 @@ export const MIGRATIONS: Migrations = {
       settings json not null,
       experiment text not null,
       suite_entry text not null,
+      serves json,
       verdict text references verdicts,
       largest_trial json not null,
       spending_cap double precision,

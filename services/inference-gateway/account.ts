@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { at, groupBy } from "../../core/collections.ts";
 import { someOf } from "../../core/wording.ts";
 import type { Log } from "../../platform/log.ts";
@@ -14,13 +15,16 @@ import type { WaitingEvaluation } from "./queue.ts";
 import type { Receipt, ReplyStore } from "./replies.ts";
 import { loadRequest } from "./requests.ts";
 import { type Called, type CallOptions, call } from "./routing/call.ts";
-import { FatalFault, type ReplicaPool } from "./routing/pool.ts";
+import { FatalFault, type ReplicaPool, weightsDiffer } from "./routing/pool.ts";
 import type { CallResult, Turn } from "./schedule.ts";
 import type { ModelRequest } from "./servers/model-server.ts";
 import type { Clearance } from "./tables.ts";
 import { usageOf } from "./usage.ts";
 
 const REASONING_CHARACTERS_KEPT = 50_000;
+
+/** How long a failure waits for the replies that are on their way, and so paid for. */
+const FAILURE_GRACE_MS = 30_000;
 
 const PREFLIGHT_SKIPPED: Warning = {
   reason: "PREFLIGHT_SKIPPED",
@@ -47,9 +51,12 @@ export class Account {
   /** What api was last told holds it up; null before the first word. */
   announced: string | undefined | null = null;
   readonly closed = new AbortController();
+  /** Aborts at its failure, so that its calls make no further attempt. */
+  readonly failing = new AbortController();
   readonly #tools: AccountTools;
   readonly #job: Job;
   #cost: number;
+  #failedAt = Number.POSITIVE_INFINITY;
 
   constructor(record: WaitingEvaluation, tools: AccountTools, job: Job) {
     const { team, id, revision } = record;
@@ -59,6 +66,7 @@ export class Account {
     this.#cost = record.cost ?? 0;
     this.#tools = tools;
     this.#job = job;
+    setMaxListeners(0, this.failing.signal);
     tools.log.info({ evaluation: id }, "took up an evaluation's calls");
   }
 
@@ -70,12 +78,27 @@ export class Account {
     return !this.failure && !this.isAtCap;
   }
 
+  /** It will spend no more, and has nothing left to wait for. */
+  get hasEnded(): boolean {
+    return !this.maySpend && (this.busy === 0 || performance.now() - this.#failedAt > FAILURE_GRACE_MS);
+  }
+
+  fail({ reason, message }: Failure): void {
+    if (this.failure) return;
+    this.failure = { reason, message };
+    this.#failedAt = performance.now();
+    this.failing.abort();
+  }
+
   /** Throws a FatalFault when the servers would spoil the evaluation. */
   async preflight(pool: ReplicaPool): Promise<Clearance> {
     const { terms } = this.record;
     const receipts: Promise<void>[] = [];
     const preflights = await this.#calling(pool, [this.closed.signal], async (options) => {
       await untilAborted(pool.open(), options.waiting);
+      await pool.whenUp(options.waiting);
+      const swap = terms.serves && weightsDiffer((pool.identity as ServerIdentity).serves, terms.serves);
+      if (swap) throw new FatalFault(swap.reason, `The server now ${swap.message}.`);
       const onAttempt: CallOptions["onAttempt"] = (attempt, seconds) => {
         options.onAttempt?.(attempt, seconds);
         if ("reply" in attempt) receipts.push(this.#pay(pool, attempt.reply, seconds).catch(() => undefined));
@@ -104,7 +127,8 @@ export class Account {
       call(pool, request, {
         ...options,
         choose: (up, failedOn) => {
-          const preferred = up.filter((one) =>
+          const willing = up.filter(({ isResting }) => !isResting);
+          const preferred = willing.filter((one) =>
             failedOn ? one !== failedOn : staysPut && one.server.endpoint === batch.endpoint,
           );
           return preferred.length > 0 ? preferred : up;
@@ -144,7 +168,7 @@ export class Account {
   ): Promise<T> {
     const { lease, draining, aborted } = this.#job;
     return withAnySignal([...unwanted, aborted], (sending) =>
-      withAnySignal([sending, draining, pool.closed], (waiting) => {
+      withAnySignal([sending, draining, pool.closed, this.failing.signal], (waiting) => {
         const beforeAttempt = (): Promise<void> => outlastOutage(lease.confirm, waiting);
         return work({ sending, waiting, beforeAttempt, onAttempt: this.#tools.metrics.observe });
       }),
@@ -154,9 +178,9 @@ export class Account {
   async #pay({ serving }: ReplicaPool, reply: Reply, seconds: number, keep?: Receipt["keep"]): Promise<void> {
     const usage = usageOf(this.evaluation.team, this.evaluation.id, reply, seconds, serving.price);
     this.#cost += usage.cost ?? 0;
-    if (this.record.spendingCap !== null && usage.callsWithoutCounts > 0) {
-      const message = "The server gives no token counts, so the spending cap cannot be kept. Lift it to go on.";
-      this.failure ??= { reason: "COST_UNKNOWN", message };
+    if (this.record.spendingCap !== null && (usage.callsWithoutCounts > 0 || usage.cost === null)) {
+      const cause = usage.cost === null ? "The checkpoint no longer has a price" : "The server gives no token counts";
+      this.fail({ reason: "COST_UNKNOWN", message: `${cause}, so the spending cap cannot be kept. Lift it to go on.` });
     }
     await outlastOutage(() => this.#tools.replies.save({ usage, keep }), this.#job.aborted);
   }

@@ -21,14 +21,15 @@ export async function checkEndpoints(
     if (!(error instanceof FramegaugeError)) throw error;
     return { problems: error.problems.length > 0 ? error.problems : [{ message: error.message }], warnings: [] };
   }
-  const faults = await Promise.all(
-    servers.map(async ({ endpoint, identify }) => {
-      const found = await identify(signal);
-      // A server that is only busy will take the calls later.
-      return "fault" in found && found.fault.kind !== "busy" ? [{ endpoint, ...found.fault }] : [];
-    }),
-  ).then((found) => found.flat());
+  const answers = await Promise.all(
+    servers.map(async ({ endpoint, identify }) => ({ endpoint, ...(await identify(signal)) })),
+  );
+  // A server that is only busy will take the calls later.
+  const faults = answers.flatMap((one) =>
+    "fault" in one && one.fault.kind !== "busy" ? { ...one, ...one.fault } : [],
+  );
+  const [serves] = answers.flatMap((one) => ("identity" in one ? one.identity.serves : []));
   const problems = faults.map(({ endpoint, message }) => ({ message: `${endpoint} ${message}` }));
   const mayComeUp = faults.length > 0 && faults.every(({ kind }) => ["away", "slow", "transient"].includes(kind));
-  return { problems, warnings: [], ...(mayComeUp && { mayComeUp }) };
+  return { problems, warnings: [], serves, ...(mayComeUp && { mayComeUp }) };
 }

@@ -183,10 +183,9 @@ export class Lane {
     account.busy += 1;
     const task: Promise<void> = work()
       .catch(async (error: unknown) => {
-        if ([...calledOff, this.#job.draining].some(({ aborted }) => aborted)) return;
+        if ([...calledOff, account.failing.signal, this.#job.draining].some(({ aborted }) => aborted)) return;
         const log = error instanceof FatalFault && error.reason === "OUTAGE" && (await this.#tools.logEnding?.());
-        if (error instanceof FatalFault)
-          account.failure ??= { reason: error.reason, message: error.message + (log || "") };
+        if (error instanceof FatalFault) account.fail({ reason: error.reason, message: error.message + (log || "") });
         else this.#fault ??= { error };
       })
       .finally(() => {
@@ -201,7 +200,7 @@ export class Lane {
   /** Tells the other services what has happened since the last time: answers, holdups, pauses and fatal faults. */
   async #publish(): Promise<void> {
     const accounts = [...this.#accounts.values()];
-    const ended = accounts.filter((account) => account.failure || (account.isAtCap && account.busy === 0));
+    const ended = accounts.filter(({ hasEnded }) => hasEnded);
     const urgent = this.#halted || ended.length > 0 || this.#schedule.hasFinishedBatch;
     if (!urgent && performance.now() - this.#publishedAt < PUBLISH_MS) return;
     this.#publishedAt = performance.now();

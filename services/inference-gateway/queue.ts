@@ -30,8 +30,8 @@ export function enqueue(store: GatewayStore, event: CallsRequested): Promise<voi
 }
 
 export function recordRequest(store: GatewayStore, event: EvaluationRequested): Promise<void> {
-  const { evaluation, settings, largestTrial, skipPreflight, cap } = event;
-  const terms = json({ largestTrial, skipPreflight, generation: generationOf(resolveSettings(settings)) });
+  const { evaluation, settings, largestTrial, skipPreflight, serves, cap } = event;
+  const terms = json({ largestTrial, skipPreflight, serves, generation: generationOf(resolveSettings(settings)) });
   return store.transaction(async (db) => {
     await recordCap(db, evaluation, cap);
     await db

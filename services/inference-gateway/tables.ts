@@ -18,6 +18,7 @@ export interface Terms {
   largestTrial: TrialShape;
   generation: Generation;
   skipPreflight: boolean;
+  serves?: string;
 }
 
 export interface Clearance {

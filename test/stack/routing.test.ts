@@ -137,6 +137,28 @@ describe("a server under strain", () => {
     expect(server.calls).toHaveLength(TRIALS + 1);
   });
 
+  test("that asks for an hour's rest leaves its batches to another replica", async () => {
+    const [limited, idle] = [await replica(), await replica()];
+    limited.answer = (call) =>
+      limited.calls.length === 3 ? { status: 429, headers: { "retry-after": "3600" }, body: "later" } : byContent(call);
+    const { report } = await evaluate(api, {
+      dataset,
+      server: idle,
+      serving: { ...spread(limited, idle), concurrency: 4 },
+    });
+    expectUndisturbed(report);
+    expect(limited.calls.length).toBeGreaterThanOrEqual(3);
+  });
+
+  test("that stops the evaluation still has its replies in flight kept", async () => {
+    const server = await replica();
+    server.answer = (call) =>
+      server.calls.length === 3 ? { status: 401, body: "no" } : setTimeout(1500, byContent(call));
+    const { evaluation } = await evaluate(api, { dataset, server, serving: { concurrency: 3 } });
+    expect(evaluation.state).toBe("failed");
+    expect((await api.getUsage({ id: evaluation.id })).calls).toBe(server.calls.length + server.checks.length - 1);
+  });
+
   test("that refuses the key stops the evaluation at once", async () => {
     const server = await replica({ answer: () => ({ status: 401, body: { error: { message: "key revoked" } } }) });
     const { evaluation, report } = await evaluate(api, { dataset, server, serving: { concurrency: 2 } });
@@ -168,6 +190,17 @@ describe("an outage", () => {
     expect(back.calls).toHaveLength(TRIALS - 9);
   });
 
+  test("is not brought about by a post with an endpoint that does not answer", async () => {
+    const [server, gone] = [await replica(), await replica()];
+    await gone.close();
+    const names = { model: server.model, name: "staying" };
+    const { serving } = await api.createCheckpoint({ ...names, serving: spread(server) });
+    await expect(api.createCheckpoint({ ...names, serving: spread(gone) })).rejects.toMatchObject({
+      reason: "ENDPOINT_UNUSABLE",
+    });
+    expect((await api.getCheckpoint({ model: names.model, checkpoint: names.name })).serving).toEqual(serving);
+  });
+
   test("ends when the checkpoint is posted with another endpoint", async () => {
     const server = await dyingAt(10);
     const started = await startEvaluation(api, { dataset, server, checkpoint: "moving" });
@@ -191,6 +224,14 @@ describe("one checkpoint, one set of weights", () => {
     const { evaluation } = await evaluate(api, { dataset, server: one, serving: spread(one, other) });
     expect(evaluation).toMatchObject({ state: "failed", failure });
     expect([...one.calls, ...other.calls]).toEqual([]);
+  });
+
+  test("a swap between the request and the first call is noticed", async () => {
+    const server = await replica();
+    const roots = ["step-1"];
+    Object.defineProperty(server, "root", { get: () => roots.shift() ?? "step-2" });
+    expect((await evaluate(api, { dataset, server })).evaluation).toMatchObject({ state: "failed", failure });
+    expect(server.calls).toEqual([]);
   });
 
   test("a server that comes back with other weights gets no trial", async () => {

@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { runCli } from "../support/cli.ts";
-import { byContent, completion, startModelServer } from "../support/model-server.ts";
+import { byContent, completion, holdAfter, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, evaluate, newDataDir, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { scratch } from "../support/scratch.ts";
 
 const TRIALS = 32;
 /** With these, a call costs (600 × 2 + 400 × 0.5 + 10 × 60) ÷ 1,000,000 = 0.002. */
@@ -48,9 +50,9 @@ const paused = ({ id }) =>
     return evaluation;
   }, 120_000);
 
-function runFlags(dataDir) {
+function runFlags() {
   const input = ["--dataset", files.path, "--videos", files.videos, "--endpoint", server.url, "--model", server.model];
-  return ["run", ...input, "--positions", 3, "--frames-per-clip", 2, "--frame-size", "64x48", "--data-dir", dataDir];
+  return ["run", ...input, "--positions", 3, "--frames-per-clip", 2, "--frame-size", "64x48"];
 }
 
 describe("usage", () => {
@@ -106,8 +108,26 @@ describe("a spending cap", () => {
     expect(server.calls).toHaveLength(1);
   });
 
+  test("is not switched off by a post without a price", async () => {
+    const release = holdAfter(server, 2);
+    const started = await start(1, { price, concurrency: 1 }, "repriced");
+    await api.createCheckpoint({ model: server.model, name: "repriced", serving: { endpoints: [server.url] } });
+    server.answer = (call) => setTimeout(500, counting(call));
+    release();
+    expect(await ended(api, started)).toMatchObject({ state: "failed", failure: { reason: "COST_UNKNOWN" } });
+  });
+
   test("ends `run`, which goes on when it is repeated with a higher one", async () => {
-    const flags = [...runFlags(newDataDir()), "--price", "2,60,0.5", "--concurrency", 1, "--skip-preflight"];
+    const flags = [
+      ...runFlags(),
+      "--data-dir",
+      newDataDir(),
+      "--price",
+      "2,60,0.5",
+      "--concurrency",
+      1,
+      "--skip-preflight",
+    ];
     const capped = await runCli([...flags, "--spending-cap", 0.019]);
     expect(capped).toMatchObject({ code: 1, stderr: expect.stringContaining("paused at its spending cap of 0.019") });
     const lifted = await runCli([...flags, "--spending-cap", 1]);
@@ -115,6 +135,16 @@ describe("a spending cap", () => {
     expect(lifted.stderr).toContain("32,000 prompt tokens (12,800 cached), 320 completion tokens, a cost of 0.064.");
     expect(server.calls).toHaveLength(TRIALS);
   });
+});
+
+test("`run` starts anew once the replies of its stopped evaluation are discarded", async () => {
+  const flags = [...runFlags(), "--server", platform.url, "--checkpoint", "discarded", "--skip-preflight"];
+  const options = { env: { XDG_CACHE_HOME: scratch() } };
+  server.answer = () => ({ status: 401, body: "no" });
+  expect((await runCli(flags, options)).code).toBe(1);
+  await api.discardReplies({ model: server.model, checkpoint: "discarded" });
+  server.answer = counting;
+  expect((await runCli(flags, options)).code).toBe(0);
 });
 
 describe("secrets", () => {
@@ -126,7 +156,7 @@ describe("secrets", () => {
     };
     const dataDir = newDataDir();
     const references = ["--api-key-env", "MODEL_KEY", "--header-env", "X-Proxy=PROXY_KEY", "--header", "X-Team=vision"];
-    const { code, stdout, stderr, cwd } = await runCli([...runFlags(dataDir), ...references], {
+    const { code, stdout, stderr, cwd } = await runCli([...runFlags(), "--data-dir", dataDir, ...references], {
       env: { ...env, FRAMEGAUGE_LOG_LEVEL: "debug" },
     });
 

@@ -158,6 +158,23 @@ test("fixed bounds judge a first checkpoint, and a retry makes a new revision of
   await flaky.close();
 });
 
+test("a verdict is decided again when its baseline comes late, and when that is retried", async () => {
+  await api.setSuite({ model: "early", entries: [entry], baseline: { model: "late", checkpoint: "step-1" } });
+  await api.setSuite({ model: "late", entries: [entry] });
+  const checkpoint = await post("early", 1, good);
+  expect(await verdictOf(checkpoint)).toMatchObject({ result: "inconclusive", revision: 1 });
+
+  const flaky = await startModelServer({
+    answer: (call) => (askedIn(call.prompt).video === 0 ? { status: 400, body: "no" } : right(call)),
+  });
+  const baseline = await verdictOf(await post("late", 1, flaky));
+  expect(await verdictOf(checkpoint)).toMatchObject({ result: "inconclusive", revision: 2 });
+  flaky.answer = right;
+  await ended(api, await api.retryEvaluation({ id: baseline.entries[0].evaluation }));
+  expect(await verdictOf(checkpoint)).toMatchObject({ result: "pass", revision: 3 });
+  await flaky.close();
+});
+
 test("an entry with everySteps runs once in each stretch, and a cancelled evaluation is no pass", async () => {
   await api.setSuite({ model: "sparse", entries: [{ ...entry, everySteps: 500 }] });
   const silent = await startModelServer({ answer: () => undefined });

@@ -4,7 +4,7 @@ import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/service.ts";
 import type { CreateCheckpointRequest, SuiteEntry } from "../../../protos/types.ts";
 import { mintId } from "../caller.ts";
-import { type CheckpointRow, readPosted, saveCheckpoint } from "../checkpoints.ts";
+import { type CheckpointRow, readPosted, saveCheckpoint, wouldMove } from "../checkpoints.ts";
 import { planExperiment, recordEvaluation, requireServer } from "../lifecycle.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
 import { findSuite } from "./suites.ts";
@@ -22,9 +22,13 @@ export async function postCheckpoint(
   const { model, name } = posted;
   const suite = request.skipSuite ? undefined : await findSuite(store.db, team, model);
   const runsSuite = suite && suite.entries.length > 0 && !(await findVerdict(store.db, team, model, name));
-  if (!runsSuite) return store.transaction((db, publish) => saveCheckpoint(db, publish, team, posted, false));
+  if (!runsSuite) {
+    // A move takes the checkpoint's running evaluations with it.
+    if (await wouldMove(store.db, team, posted)) await requireServer(peers, posted, caller);
+    return store.transaction((db, publish) => saveCheckpoint(db, publish, team, posted, false));
+  }
 
-  await requireServer(peers, posted, caller);
+  const serves = await requireServer(peers, posted, caller);
   const planned = await Promise.all(
     suite.entries.map(async (entry) => ({ entry, experiment: await planExperiment(peers, entry, caller) })),
   );
@@ -38,7 +42,11 @@ export async function postCheckpoint(
       .executeTakeFirst();
     for (const { entry, experiment } of verdict ? planned : []) {
       if (!(await isDue(db, entry, checkpoint))) continue;
-      await recordEvaluation(db, publish, checkpoint, experiment, { verdict: verdict?.id, suiteEntry: entry.name });
+      await recordEvaluation(db, publish, checkpoint, experiment, {
+        verdict: verdict?.id,
+        suiteEntry: entry.name,
+        serves,
+      });
     }
     return checkpoint;
   });

@@ -1,8 +1,9 @@
 import type { Kysely, Selectable } from "kysely";
 import { FramegaugeError } from "../../../core/errors.ts";
 import { totalOutcomes } from "../../../core/results.ts";
+import { anyOf } from "../../../platform/database/database.ts";
 import type { Holdups } from "../../../platform/holdups.ts";
-import type { EntryVerdict, GetCheckpointRequest, SuiteEntry, Verdict } from "../../../protos/types.ts";
+import type { EntryVerdict, GetCheckpointRequest, Judgement, SuiteEntry, Verdict } from "../../../protos/types.ts";
 import { findCheckpoint } from "../checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
 import { waitingFor } from "../waiting-for.ts";
@@ -64,4 +65,28 @@ export async function getVerdict(
     }),
     awaitedEvaluations: awaited.map(({ id }) => id),
   };
+}
+
+/** Verdicts that were inconclusive for want of this evaluation, whole, are decided again. */
+export async function reopenDependents(db: Db, reference: EvaluationRow): Promise<void> {
+  const { team, experiment, model, checkpoint, revision } = reference;
+  const undecided = await db
+    .selectFrom("verdicts")
+    .innerJoin("evaluations", "evaluations.verdict", "verdicts.id")
+    .select(["verdicts.id", "decided", "suiteEntry"])
+    .where((row) => row.and({ "verdicts.team": team, experiment, pending: false }))
+    .execute();
+  const lacksIt = ({ against, result, comparison }: Judgement): boolean =>
+    result === "inconclusive" &&
+    against?.model === model &&
+    against.checkpoint === checkpoint &&
+    (!comparison || revision > 1);
+  const dependents = undecided.filter(({ decided, suiteEntry }) =>
+    decided?.entries.some(({ entry, judgements }) => entry === suiteEntry && judgements.some(lacksIt)),
+  );
+  await db
+    .updateTable("verdicts")
+    .set({ pending: true })
+    .where("id", "=", anyOf(dependents.map(({ id }) => id)))
+    .execute();
 }

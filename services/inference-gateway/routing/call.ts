@@ -53,15 +53,14 @@ export async function call(
     onAttempt?.(attempt, seconds);
 
     if ("reply" in attempt) {
-      if (await replica.vouchesFor(attempt)) return { endpoint, reply: attempt.reply, seconds };
+      if (await untilAborted(replica.vouchesFor(attempt), sending)) return { endpoint, reply: attempt.reply, seconds };
       continue;
     }
     const { fault } = attempt;
     if (fault.kind === "rejected" || fault.kind === "permanent") {
       // A server that now serves something else is out, and another replica may take the call.
-      if (await replica.vouchesFor({ ...attempt, reconnected: attempt.reconnected || fault.kind === "permanent" })) {
-        return { endpoint, fault };
-      }
+      const reconnected = attempt.reconnected || fault.kind === "permanent";
+      if (await untilAborted(replica.vouchesFor({ ...attempt, reconnected }), sending)) return { endpoint, fault };
       continue;
     }
     await untilAborted(replica.examine(fault), waiting);

@@ -3,7 +3,7 @@ import { FramegaugeError } from "../../../core/errors.ts";
 import type { ResolvedServing } from "../../../core/serving.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import type { ModelServer, ServerFault } from "../servers/model-server.ts";
-import { Replica } from "./replica.ts";
+import { NOTABLE_WAIT_MS, Replica } from "./replica.ts";
 
 /** A fault that ends an evaluation, since no further call would fare better. */
 export class FatalFault extends FramegaugeError {
@@ -14,8 +14,6 @@ export class FatalFault extends FramegaugeError {
 
 /** Waiters look again this often, for what changes with time alone: a wait that is over, or a deadline. */
 const TICK_MS = 100;
-/** A wait that a server asks for is worth telling the user about from this length. */
-const NOTABLE_WAIT_MS = 5000;
 
 /** A checkpoint's replicas. It hands out places on those that are fit, within the checkpoint's concurrency. */
 export class ReplicaPool {
@@ -67,7 +65,7 @@ export class ReplicaPool {
   get holdup(): string | undefined {
     const up = this.replicas.filter(({ isUp }) => isUp);
     if (up.length === 0 && this.#faults) return `the model server to come back (${this.#faults})`;
-    const isLimited = up.length > 0 && up.every(({ quietUntil }) => quietUntil - performance.now() > NOTABLE_WAIT_MS);
+    const isLimited = up.length > 0 && up.every(({ isResting }) => isResting);
     return isLimited ? "the model server's rate limit to pass" : undefined;
   }
 
@@ -140,10 +138,14 @@ export class ReplicaPool {
 
   #vouch(identity: ServerIdentity): ServerFault | undefined {
     this.identity ??= identity;
-    if (identity.serves === this.identity.serves) return undefined;
-    const message =
-      `serves "${identity.serves}", but this checkpoint is "${this.identity.serves}". ` +
-      "Serve the same weights everywhere, or name another checkpoint, or discard this one's replies";
-    return { kind: "permanent", reason: "WEIGHTS_DIFFER", message };
+    return weightsDiffer(identity.serves, this.identity.serves);
   }
+}
+
+export function weightsDiffer(served: string, expected: string): ServerFault | undefined {
+  if (served === expected) return undefined;
+  const message =
+    `serves "${served}", but this checkpoint is "${expected}". ` +
+    "Serve the same weights everywhere, or name another checkpoint, or discard this one's replies";
+  return { kind: "permanent", reason: "WEIGHTS_DIFFER", message };
 }

@@ -1,12 +1,16 @@
 import { backoffMs, pause } from "../../../platform/waiting.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import { type Attempt, CANARY, type ModelServer, type ServerFault } from "../servers/model-server.ts";
+import { SharedRuns } from "./shared-runs.ts";
 
 /** Faults in a row after which a server that looks healthy must prove that it can still answer. */
 const STRIKES_BEFORE_CANARY = 3;
 const ROUTINE_CHECK_MS = 30_000;
 const LONGEST_RECHECK_MS = 5000;
 const LONGEST_GUESSED_WAIT_MS = 60_000;
+
+/** From this length, a wait that a server asks for is worth a word to the user, and a move to another replica. */
+export const NOTABLE_WAIT_MS = 5000;
 
 export interface ReplicaOptions {
   /** The most calls in flight that it is ever given. */
@@ -32,8 +36,8 @@ export class Replica {
   #strikes = 0;
   #answeredAt = 0;
   #shrunkAt = 0;
-  #checking: Promise<void> | undefined;
-  #nextCheck: Promise<void> | undefined;
+  readonly #checks = new SharedRuns(() => this.#check(false));
+  readonly #confirmations = new SharedRuns(() => this.#confirmIdentity());
 
   constructor(server: ModelServer, options: ReplicaOptions) {
     this.server = server;
@@ -43,6 +47,10 @@ export class Replica {
 
   get isUp(): boolean {
     return this.identity !== undefined && this.fault === undefined;
+  }
+
+  get isResting(): boolean {
+    return this.quietUntil - performance.now() > NOTABLE_WAIT_MS;
   }
 
   get hasRoom(): boolean {
@@ -56,7 +64,7 @@ export class Replica {
     for (let misses = 0; !closed.aborted; misses = this.fault ? misses + 1 : 0) {
       await pause(backoffMs(misses + 1, 500, LONGEST_RECHECK_MS), closed);
       if (this.isUp && performance.now() - checkedAt < ROUTINE_CHECK_MS) continue;
-      await this.check({ routine: this.isUp });
+      await (this.isUp ? this.#check(true) : this.check());
       checkedAt = performance.now();
     }
   }
@@ -90,22 +98,31 @@ export class Replica {
 
   /** Whether a reply that has just come is the checkpoint's. After a reconnect, the server must say so again. */
   async vouchesFor({ reconnected }: Attempt): Promise<boolean> {
-    await (reconnected ? this.check({ routine: true }) : (this.#nextCheck ?? this.#checking));
+    await (reconnected ? this.#confirmations.fresh() : this.#confirmations.latest);
     return this.fault?.kind !== "permanent";
   }
 
-  /** Resolves after a check that began after this call. Those who ask while one runs share the next. */
-  check({ routine = false } = {}): Promise<void> {
-    const start = (): Promise<void> => {
-      this.#nextCheck = undefined;
-      this.#checking = this.#check(routine).finally(() => {
-        this.#checking = undefined;
-      });
-      return this.#checking;
-    };
-    if (!this.#checking && !this.#nextCheck) return start();
-    this.#nextCheck ??= (this.#checking as Promise<void>).then(start);
-    return this.#nextCheck;
+  check(): Promise<void> {
+    return this.#checks.fresh();
+  }
+
+  /** A paid reply waits for this, so it neither waits out a rate limit nor sends a canary. */
+  async #confirmIdentity(): Promise<void> {
+    const { closed, onChange } = this.#options;
+    const fault = await this.#identify().catch((error): undefined => {
+      if (!closed.aborted) throw error;
+    });
+    if (fault?.kind !== "permanent") return;
+    this.fault = fault;
+    onChange();
+  }
+
+  async #identify(): Promise<ServerFault | undefined> {
+    const found = await this.server.identify(this.#options.closed);
+    if ("fault" in found) return found.fault;
+    const mismatch = this.#options.vouch(found.identity);
+    if (!mismatch) this.identity = found.identity;
+    return mismatch;
   }
 
   async #check(routine: boolean): Promise<void> {
@@ -122,15 +139,11 @@ export class Replica {
   }
 
   async #findFault(routine: boolean): Promise<ServerFault | undefined> {
-    const { closed, vouch } = this.#options;
+    const { closed } = this.#options;
     const needsCanary = !routine && this.#strikes >= STRIKES_BEFORE_CANARY;
     if (needsCanary || this.fault) await pause(Math.max(0, this.quietUntil - performance.now()), closed);
-    const found = await this.server.identify(closed);
-    if ("fault" in found) return found.fault;
-    const mismatch = vouch(found.identity);
-    if (mismatch) return mismatch;
-    this.identity = found.identity;
-    if (!needsCanary) return undefined;
+    const fault = await this.#identify();
+    if (fault || !needsCanary) return fault;
     const attempt = await this.server.ask(CANARY, closed);
     // Even a refusal shows that the server is there.
     if ("fault" in attempt && attempt.fault.kind !== "rejected") return attempt.fault;
