@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { FramegaugeError, messageOf } from "../../core/errors.ts";
 import { describeJudgement } from "../../core/verdict.ts";
 import { outlastOutage } from "../../platform/outages.ts";
@@ -9,7 +10,7 @@ import { GATE_EXITS } from "../exit-codes.ts";
 import type { PlaceOptions } from "../flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { StatusLine } from "../terminal/status-line.ts";
-import { printable } from "../terminal/text.ts";
+import { printableLines } from "../terminal/text.ts";
 
 export type VerdictOptions = GetCheckpointRequest & PlaceOptions & { wait?: boolean; json?: boolean };
 
@@ -39,7 +40,7 @@ export async function post(options: PostOptions): Promise<void> {
     const message = "Give --model NAME, and either --endpoint URL or --weights PATH with --launcher NAME.";
     throw new FramegaugeError("invalid", "USAGE", message);
   }
-  const weights = path && launcher ? { path, launcher, marker } : undefined;
+  const weights = path && launcher ? { path: options.server ? path : resolve(path), launcher, marker } : undefined;
   await withConnection(options, async (connection) => {
     const { api, flags } = connection;
     const suite = await api.getSuite({ model }).catch(noSuchModel);
@@ -115,7 +116,7 @@ function present(verdict: Verdict, { json }: VerdictOptions): void {
       (line) => `    ${line}`,
     ),
   ]);
-  process.stdout.write([headline, ...lines].map((line) => `${printable(line)}\n`).join(""));
+  process.stdout.write([headline, ...lines].map((line) => `${printableLines(line, "      ")}\n`).join(""));
 }
 
 /** Only a pass exits 0, so that a pipeline never ships a checkpoint that was skipped or is still pending. */

@@ -43,7 +43,7 @@ export async function run(options: RunOptions): Promise<void> {
       printWarnings(dataset.warnings);
       return options.json ? printJson(estimate) : void process.stdout.write(`${describeCost(estimate)}\n`);
     }
-    say(describeCost(estimate));
+    describeCost(estimate).split("\n").forEach(say);
     if (options.waitForEndpoint) await waitForEndpoints(connection, target, options.waitForEndpoint);
     const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings);
     const ended = await follow(connection, evaluation);

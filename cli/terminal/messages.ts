@@ -1,10 +1,10 @@
 import { describeProblem, FramegaugeError, messageOf } from "../../core/errors.ts";
 import type { Warning } from "../../protos/types.ts";
-import { printable } from "./text.ts";
+import { printableLines } from "./text.ts";
 
 /** Everything but a command's result goes to stderr, so that stdout can be piped. */
 export function say(message: string): void {
-  process.stderr.write(`${printable(message)}\n`);
+  process.stderr.write(`${printableLines(message)}\n`);
 }
 
 export function printWarnings(warnings: Warning[]): void {

@@ -7,3 +7,8 @@ export function printable(text: string): string {
     .replace(/[\t\r\n]+/g, " ")
     .replace(UNSAFE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+/** As `printable`, for text such as a server's log. Further lines are indented, so that none can pose as ours. */
+export function printableLines(text: string, indent = "  "): string {
+  return text.split(/\r?\n/).map(printable).join(`\n${indent}`);
+}
