@@ -19,10 +19,8 @@ export class ApiError extends Error {
 
 export interface ChatRequest {
   model: string;
-  /** The text of all messages. */
-  prompt: string;
-  /** URLs, in the order sent. */
-  images: string[];
+  /** The texts and images of all messages, in the order sent. */
+  parts: (string | { url: string })[];
 }
 
 const partSchema = z.discriminatedUnion("type", [
@@ -48,8 +46,7 @@ export function parseChatRequest(body: unknown): ChatRequest {
   const parts = parsed.data.messages.flatMap(({ content }) => content);
   return {
     model: parsed.data.model,
-    prompt: parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n"),
-    images: parts.flatMap((part) => (part.type === "image_url" ? [part.image_url.url] : [])),
+    parts: parts.map((part) => (part.type === "text" ? part.text : part.image_url)),
   };
 }
 

@@ -32,6 +32,7 @@ export interface Sighting {
 export interface FrameReading {
   width: number;
   height: number;
+  meanColour: Rgb;
   /** Absent when the frame is not of a generated clip. */
   sighting?: Sighting;
 }
@@ -53,7 +54,16 @@ export async function readFrame(image: Buffer): Promise<FrameReading> {
     .toColourspace("srgb")
     .raw()
     .toBuffer();
-  return { width, height, sighting: sight(picture) };
+  return { width, height, meanColour: meanColourOf(picture), sighting: sight(picture) };
+}
+
+function meanColourOf(picture: Picture): Rgb {
+  const mean = (channel: number): number => {
+    let sum = 0;
+    for (let start = channel; start < picture.length; start += 3) sum += at(picture, start);
+    return (3 * sum) / picture.length;
+  };
+  return [mean(0), mean(1), mean(2)];
 }
 
 function sight(picture: Picture): Sighting | undefined {

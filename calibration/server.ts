@@ -7,6 +7,7 @@ import { FramegaugeError, messageOf } from "../core/errors.ts";
 import { ApiError, frameReader, parseChatRequest } from "./chat-request.ts";
 import { type Curve, checkCurve } from "./curves.ts";
 import { reply } from "./model.ts";
+import { answerPreflight } from "./preflight-answers.ts";
 import type { FrameReading } from "./read-frame.ts";
 
 export { type Curve, plantedCurve } from "./curves.ts";
@@ -61,14 +62,17 @@ function buildApp(curve: Curve, latencyMs: number): FastifyInstance {
     data: [{ id: MODEL, object: "model", created, owned_by: "framegauge" }],
   }));
   app.post("/v1/chat/completions", async (request) => {
-    const { model, prompt, images } = parseChatRequest(request.body);
+    const { model, parts } = parseChatRequest(request.body);
     if (model !== MODEL) {
       throw new ApiError(404, `The model "${model}" does not exist. This server has "${MODEL}".`, "model_not_found");
     }
-    const frames = await Promise.all(images.map(read));
+    const seen = await Promise.all(parts.map((part) => (typeof part === "string" ? part : read(part.url))));
+    const prompt = seen.filter((part) => typeof part === "string").join("\n");
+    const frames = seen.filter((part) => typeof part !== "string");
     // Unreferenced, so that a reply that is still held back does not keep a closed server's process alive.
     if (latencyMs > 0) await sleep(latencyMs, undefined, { ref: false });
-    return completion(reply(curve, prompt, frames), prompt, frames);
+    const shown = seen.map((part) => (typeof part === "string" ? part : part.meanColour));
+    return completion(answerPreflight(shown) ?? reply(curve, prompt, frames), prompt, frames);
   });
 
   app.setNotFoundHandler(({ method, url }) => {

@@ -15,6 +15,10 @@ export function dataDirFlag(): Option {
   return setting("--data-dir <dir>", "where frames, replies and results are kept").default(DEFAULT_DATA_DIR);
 }
 
+export function serverFlag(): Option {
+  return setting("--server <url>", "use a framegauge server instead", httpUrl);
+}
+
 export interface PlaceOptions {
   dataDir: string;
   framesDir?: string;
@@ -26,9 +30,7 @@ export function addPlaceFlags(command: Command): Command {
     .optionsGroup("Where it runs:")
     .addOption(dataDirFlag())
     .addOption(setting("--frames-dir <dir>", "keep the frames here instead, where other jobs may share them"))
-    .addOption(
-      setting("--server <url>", "use a framegauge server instead", httpUrl).conflicts(["dataDir", "framesDir"]),
-    );
+    .addOption(serverFlag().conflicts(["dataDir", "framesDir"]));
 }
 
 export function placeFlags({ dataDir, framesDir, server }: PlaceOptions): string {

@@ -6,6 +6,7 @@ import { calibrationServerCommand } from "./commands/calibration-server.ts";
 import { postCommand, suiteCommand, verdictCommand } from "./commands/checkpoints.ts";
 import { compareCommand } from "./commands/compare.ts";
 import { demoCommand } from "./commands/demo.ts";
+import { doctorCommand } from "./commands/doctor.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
 import { historyCommand } from "./commands/history.ts";
 import { keysCommand } from "./commands/keys.ts";
@@ -22,6 +23,7 @@ import { printError } from "./terminal/messages.ts";
 const COMMANDS = [
   demoCommand,
   runCommand,
+  doctorCommand,
   analyzeCommand,
   planCommand,
   compareCommand,

@@ -15,13 +15,28 @@ export function estimatePlan({ items, conditions, groups }: Plan, settings: Reso
     conditions,
     trials: shapes.length,
     framesSent: sum(shapes.map(({ frames }) => frames)),
-    largestTrial: shapes.reduce((a, b) => ((b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a)),
+    largestTrial: largestTrialOf(groups, shapes),
     videos: new Set(groups.flatMap(({ clips }) => clips.map(({ video }) => video))).size,
     detectableDip: dipOfDataset(
       items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
       settings.positions,
     ),
   };
+}
+
+function largestTrialOf(groups: Plan["groups"], shapes: TrialShape[]): TrialShape {
+  const largest = shapes.reduce((a, b) => ((b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a));
+  const isOtherSize = ({ width, height }: ClipRequest): boolean =>
+    width !== largest.frameWidth || height !== largest.frameHeight;
+  return {
+    ...largest,
+    interleaved: groups.some(({ trials }) => trials.some(hasTextBeforeClip)),
+    frameSizesVary: groups.some(({ clips }) => clips.some(isOtherSize)),
+  };
+}
+
+function hasTextBeforeClip({ messages }: PlannedTrial): boolean {
+  return messages.some(({ parts }) => parts.some(({ clip }, index) => clip !== undefined && parts[index - 1]?.text));
 }
 
 function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[]): TrialShape {

@@ -38,6 +38,7 @@ export const ROUTES: Record<ApiMethod, Route> = {
   getHistory: { verb: "GET", path: "/v1/models/{model}/history", role: "read" },
   discardReplies: { verb: "POST", path: "/v1/models/{model}/checkpoints/{checkpoint}/discard-replies", role: "write" },
   checkEndpoints: { verb: "POST", path: "/v1/endpoints/check", role: "write" },
+  diagnoseEndpoints: { verb: "POST", path: "/v1/endpoints/diagnose", role: "write" },
   estimateEvaluation: { verb: "POST", path: "/v1/evaluations/estimate", role: "read" },
   createEvaluation: { verb: "POST", path: "/v1/evaluations", role: "write", creates: true },
   getEvaluation: { verb: "GET", path: "/v1/evaluations/{id}", role: "read" },

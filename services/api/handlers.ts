@@ -75,6 +75,7 @@ export function createHandlers(
         caller,
       ),
     checkEndpoints: (request, caller) => peers["inference-gateway"].checkEndpoints(request, caller),
+    diagnoseEndpoints: (request, caller) => peers["inference-gateway"].diagnoseEndpoints(request, caller),
 
     estimateEvaluation: (request, caller) => peers["context-builder"].estimateEvaluation(request, caller),
     createEvaluation: async (request, caller) => present(await startEvaluation(store, peers, request, caller)),

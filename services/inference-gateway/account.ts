@@ -9,8 +9,8 @@ import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
 import type { EvaluationRevision, Failure, Preflight, Reply, ServerIdentity, Warning } from "../../protos/types.ts";
 import { type EncodedFrames, MissingFrameError } from "./frame-cache.ts";
 import type { GatewayMetrics } from "./gateway-metrics.ts";
+import { droppedFrames } from "./preflight/dropped-frames.ts";
 import { preflightPool } from "./preflight/pool-preflight.ts";
-import { droppedFrames } from "./preflight/preflight.ts";
 import type { WaitingEvaluation } from "./queue.ts";
 import type { Receipt, ReplyStore } from "./replies.ts";
 import { loadRequest } from "./requests.ts";
@@ -107,7 +107,7 @@ export class Account {
     });
     const faults = findings(preflights, "faults");
     if (faults[0]) throw new FatalFault(faults[0].reason, faults.map(({ message }) => message).join(" "));
-    const warnings = terms.skipPreflight ? [PREFLIGHT_SKIPPED] : findings(preflights, "warnings");
+    const warnings = [...(terms.skipPreflight ? [PREFLIGHT_SKIPPED] : []), ...findings(preflights, "warnings")];
     return { server: pool.identity as ServerIdentity, preflights, warnings };
   }
 

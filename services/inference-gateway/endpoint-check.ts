@@ -2,10 +2,20 @@ import { FramegaugeError } from "../../core/errors.ts";
 import { checkOneWayToServe, type ResolvedServing, resolveServing } from "../../core/serving.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { CheckEndpointsRequest, EndpointCheck } from "../../protos/types.ts";
+import type { Secrets } from "./secrets.ts";
+import { connectServer } from "./servers/connect.ts";
+import type { HttpClient } from "./servers/http-client.ts";
 import type { ModelServer } from "./servers/model-server.ts";
 
 /** A checkpoint's endpoints, with its secrets filled in. Throws a FramegaugeError when one cannot be had. */
 export type Connect = (team: string, serving: ResolvedServing) => ModelServer[];
+
+export function connector(http: HttpClient, secrets: Secrets): Connect {
+  return (team, serving) => {
+    const credentials = secrets(team, serving);
+    return serving.endpoints.map((endpoint) => connectServer(http, endpoint, serving, credentials));
+  };
+}
 
 /** Finds what would fail every call, without making any. */
 export async function checkEndpoints(

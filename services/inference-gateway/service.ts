@@ -1,17 +1,17 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import type { Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
-import { type Connect, checkEndpoints } from "./endpoint-check.ts";
+import { checkEndpoints, connector } from "./endpoint-check.ts";
 import { cacheEncodedFrames } from "./frame-cache.ts";
 import { GatewayMetrics } from "./gateway-metrics.ts";
 import { SERVICE } from "./lane.ts";
 import { type LauncherOptions, openCatalogue } from "./launch/catalogue.ts";
 import { type LaunchTools, launchesToTend, serveCheckpoint } from "./launch/launch-job.ts";
 import { checkWeights } from "./launch/weights.ts";
+import { diagnoseEndpoints } from "./preflight/doctor.ts";
 import { enqueue, recordCap, recordRequest, recordTarget, stopEvaluation, waitingEvaluations } from "./queue.ts";
 import { ReplyStore } from "./replies.ts";
 import type { Secrets } from "./secrets.ts";
-import { connectServer } from "./servers/connect.ts";
 import { HttpClient } from "./servers/http-client.ts";
 import { type GatewayTables, MIGRATIONS } from "./tables.ts";
 import { getUsage } from "./usage.ts";
@@ -29,10 +29,7 @@ export function createInferenceGateway(platform: Platform, { secrets, launchers 
   const { blobs, worksOn, log, stopping } = platform;
   const store = platform.store<GatewayTables>();
   const http = new HttpClient();
-  const connect: Connect = (team, serving) => {
-    const credentials = secrets(team, serving);
-    return serving.endpoints.map((endpoint) => connectServer(http, endpoint, serving, credentials));
-  };
+  const connect = connector(http, secrets);
   const catalogue = openCatalogue(launchers, http);
   const replies = new ReplyStore(store);
   const metrics = new GatewayMetrics(platform.metrics, store);
@@ -42,6 +39,7 @@ export function createInferenceGateway(platform: Platform, { secrets, launchers 
       request.weights
         ? checkWeights(catalogue, caller.team, request, request.weights)
         : checkEndpoints(connect, request, caller),
+    diagnoseEndpoints: (request, caller) => diagnoseEndpoints(connect, request, caller),
     getUsage: ({ id }, { team }) => getUsage(store.db, team, id),
     discardReplies: async ({ checkpointId }, { team }) => ({ replies: await replies.discard(team, checkpointId) }),
   };

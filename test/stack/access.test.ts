@@ -55,6 +55,7 @@ const REQUESTS = {
   listCheckpoints: ({ model }) => ({ model }),
   discardReplies: ({ model, checkpoint }) => ({ model, checkpoint }),
   checkEndpoints: () => ({ model: "anyones-model", serving: serving() }),
+  diagnoseEndpoints: () => ({ model: "anyones-model", serving: serving(), settings: SMALL }),
   estimateEvaluation: ({ dataset }) => ({ dataset, settings: SMALL }),
   createEvaluation: ({ model, checkpoint, dataset }) => ({ model, checkpoint, dataset, settings: SMALL }),
   getEvaluation: ({ evaluation }) => ({ id: evaluation }),

@@ -1,8 +1,11 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import sharp from "sharp";
 import { onTestFinished } from "vitest";
+import { answerPreflight } from "../../calibration/preflight-answers.ts";
 import { sha256 } from "../../core/digest.ts";
+import { PREFLIGHT_OPENING } from "../../core/preflight-questions.ts";
 import { askedIn } from "./numbered-dataset.ts";
 
 /** Right or wrong by a hash of all that the request shows, so that a wrong frame or order changes the report. */
@@ -15,10 +18,22 @@ export function completion(content, choice = {}) {
   return { choices: [{ message: { role: "assistant", content }, finish_reason: "stop", ...choice }] };
 }
 
+export async function meanColour(jpeg) {
+  return [...(await sharp(jpeg).resize(1, 1).raw().toBuffer())];
+}
+
+/** Answers preflight as a sound server would, with 10 tokens for each image. */
+export async function passCheck({ parts, prompt, images }) {
+  const shown = await Promise.all(parts.map((part) => part.text ?? meanColour(imageOf(part))));
+  const usage = { prompt_tokens: Math.ceil(prompt.length / 4) + 10 * images.length, completion_tokens: 1 };
+  return { body: { ...completion(answerPreflight(shown) ?? "OK"), usage } };
+}
+
 /**
  * A scripted OpenAI-compatible server that records what it is asked. `server.answer(call)` gives the reply's text,
  * or `{ status, headers, body }`, or undefined once it has dealt with `call.response` itself. Tests may replace it.
- * What the gateway asks of its own accord goes to `server.answerCheck` and `server.checks` instead.
+ * What the gateway asks of its own accord goes to `server.answerCheck` and `server.checks` instead, and is not
+ * counted as in flight.
  */
 export async function startModelServer({
   answer = byContent,
@@ -32,7 +47,7 @@ export async function startModelServer({
     model,
     root,
     answer,
-    answerCheck: () => "OK",
+    answerCheck: passCheck,
     calls: [],
     checks: [],
     inFlight: 0,
@@ -43,16 +58,17 @@ export async function startModelServer({
     response.shouldKeepAlive &&= keepAlive;
     const send = ({ status = 200, headers = {}, body }) =>
       response.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));
-    if (request.url === "/v1/models") return send({ body: { data: [{ id: server.model, root: server.root }] } });
+    if (request.url === "/v1/models")
+      return send({ body: { data: [{ id: server.model, root: server.root, ...server.listed }] } });
     if (request.url !== "/v1/chat/completions") return send({ status: 404, body: { detail: "Not Found" } });
     const raw = await text(request).catch(() => undefined);
     if (raw === undefined) return;
     const call = { ...readChat(JSON.parse(raw)), headers: request.headers, response };
-    const isCheck = call.prompt === "Hello";
+    const isCheck = call.prompt === "Hello" || call.prompt.startsWith(PREFLIGHT_OPENING);
     (isCheck ? server.checks : server.calls).push(call);
-    server.mostInFlight = Math.max(server.mostInFlight, ++server.inFlight);
+    if (!isCheck) server.mostInFlight = Math.max(server.mostInFlight, ++server.inFlight);
     const result = await (isCheck ? server.answerCheck(call) : server.answer(call));
-    server.inFlight -= 1;
+    if (!isCheck) server.inFlight -= 1;
     if (result !== undefined) send(typeof result === "string" ? { body: completion(result) } : result);
   });
   await once(http.listen(port, "127.0.0.1"), "listening");
@@ -64,14 +80,16 @@ export async function startModelServer({
   return server;
 }
 
+function imageOf({ image_url }) {
+  return Buffer.from(image_url.url.split(",")[1], "base64");
+}
+
 function readChat(body) {
   const { content } = body.messages.at(-1);
   const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-  const images = parts.flatMap(({ image_url }) =>
-    image_url ? [Buffer.from(image_url.url.split(",")[1], "base64")] : [],
-  );
+  const images = parts.filter(({ image_url }) => image_url).map(imageOf);
   const prompt = parts.flatMap((part) => part.text ?? []).join("\n");
-  return { body, images, prompt, fingerprint: sha256(JSON.stringify(body.messages)) };
+  return { body, parts, images, prompt, fingerprint: sha256(JSON.stringify(body.messages)) };
 }
 
 /** Lets the server answer `answered` more calls, and holds the rest back until the returned function is called. */

@@ -1,8 +1,13 @@
 import type { Preflight } from "../../../protos/types.ts";
 import { type CallOptions, call } from "../routing/call.ts";
-import type { ReplicaPool } from "../routing/pool.ts";
+import { FatalFault, type ReplicaPool } from "../routing/pool.ts";
 import type { Replica } from "../routing/replica.ts";
-import { runPreflight, type Subject } from "./preflight.ts";
+import { reviewOnly, runPreflight } from "./preflight.ts";
+import { fault, summarise, warning } from "./results.ts";
+import type { Subject } from "./subject.ts";
+
+/** The largest trial may bring a server down, and must not do so each time that it has restarted. */
+const MOST_ROUNDS = 3;
 
 class ReplicaLost extends Error {}
 
@@ -15,7 +20,7 @@ export interface PoolPreflightOptions
 
 /** Each replica is tried for itself, since each was started with its own flags. */
 export async function preflightPool(pool: ReplicaPool, options: PoolPreflightOptions): Promise<Preflight[]> {
-  for (;;) {
+  for (let round = 0; round < MOST_ROUNDS; round++) {
     await pool.whenUp(options.waiting);
     const tried = await Promise.allSettled(pool.replicas.map((replica) => preflightReplica(pool, replica, options)));
     const results = tried.map((result) => {
@@ -24,33 +29,35 @@ export async function preflightPool(pool: ReplicaPool, options: PoolPreflightOpt
     });
     if (results.some(({ server }) => server)) return results;
   }
+  const message = `The servers went away during preflight ${MOST_ROUNDS} times. The largest trial may exhaust their memory.`;
+  throw new FatalFault("PREFLIGHT_UNFINISHED", message);
 }
 
-async function preflightReplica(
+/** The result names no server when the replica was out of service, or went out before the checks had ended. */
+export async function preflightReplica(
   pool: ReplicaPool,
   replica: Replica,
   options: PoolPreflightOptions,
 ): Promise<Preflight> {
   const { endpoint } = replica.server;
+  const { largestTrial, generation, waiting: signal } = options;
   const ask: Subject["ask"] = async (request) => {
     const called = await call(pool, request, { ...options, choose: (up) => up.filter((one) => one === replica) });
     if (!called) throw new ReplicaLost();
     return called;
   };
+  const server = replica.isUp ? replica.identity : undefined;
   try {
-    const server = replica.isUp ? replica.identity : undefined;
-    if (server && options.skipPreflight) return { endpoint, server, faults: [], warnings: [] };
-    if (server) return await runPreflight({ ...options, endpoint, server, ask });
+    const { servedModel } = pool.serving;
+    const subject = server && { endpoint, server, servedModel, largestTrial, generation, ask, signal };
+    if (subject) return options.skipPreflight ? reviewOnly(subject) : await runPreflight(subject);
   } catch (error) {
     if (!(error instanceof ReplicaLost)) throw error;
   }
   const { kind, reason = "", message = "no answer" } = replica.fault ?? {};
-  if (kind === "permanent") return { endpoint, faults: [{ reason, message: `It ${message}.` }], warnings: [] };
-  return {
-    endpoint,
-    faults: [],
-    warnings: [
-      { reason: "REPLICA_UNCHECKED", message: `It was away during preflight, and so is unchecked (${message}).` },
-    ],
-  };
+  const check =
+    kind === "permanent"
+      ? fault("model", reason, `It ${message}.`)
+      : warning("model", "REPLICA_UNCHECKED", `It was away during preflight, and so is unchecked (${message}).`);
+  return { endpoint, ...summarise([check]) };
 }

@@ -1,0 +1,67 @@
+import { resolveServing } from "../../../core/serving.ts";
+import { generationOf, resolveSettings } from "../../../core/settings.ts";
+import { typicalLargestTrial } from "../../../core/typical-trial.ts";
+import type { Caller } from "../../../platform/rpc/contract.ts";
+import { DEFAULT_TEAM } from "../../../platform/service.ts";
+import { untilAborted } from "../../../platform/waiting.ts";
+import type { DiagnoseEndpointsRequest, Diagnosis, Preflight } from "../../../protos/types.ts";
+import { type Connect, connector } from "../endpoint-check.ts";
+import { FatalFault, ReplicaPool } from "../routing/pool.ts";
+import type { Replica } from "../routing/replica.ts";
+import { environmentSecrets } from "../secrets.ts";
+import { HttpClient } from "../servers/http-client.ts";
+import { preflightReplica } from "./pool-preflight.ts";
+import { fault, summarise } from "./results.ts";
+
+/** For the machine's own user, who may name any of its variables. */
+export async function diagnoseAlone(
+  request: DiagnoseEndpointsRequest,
+  environment: Record<string, string | undefined>,
+  signal: AbortSignal,
+): Promise<Diagnosis> {
+  const http = new HttpClient();
+  const secrets = environmentSecrets(environment, () => true);
+  try {
+    return await diagnoseEndpoints(connector(http, secrets), request, { team: DEFAULT_TEAM, signal });
+  } finally {
+    http.close();
+  }
+}
+
+/** Preflight without an evaluation. It stores nothing, and an endpoint that is away is a fault, not a wait. */
+export async function diagnoseEndpoints(
+  connect: Connect,
+  request: DiagnoseEndpointsRequest,
+  { team, signal }: Pick<Caller, "team" | "signal">,
+): Promise<Diagnosis> {
+  const settings = resolveSettings(request.settings);
+  const serving = { ...resolveServing(request.serving, request.model), outageSeconds: 0 };
+  const largestTrial = typicalLargestTrial(settings);
+  const options = { largestTrial, generation: generationOf(settings), skipPreflight: false };
+  const pool = new ReplicaPool(connect(team, serving), serving);
+
+  async function diagnose(replica: Replica): Promise<Preflight> {
+    let cause: { reason: string; message: string } = {
+      reason: "UNREACHABLE",
+      message: "It went away during the checks.",
+    };
+    try {
+      const preflight = await preflightReplica(pool, replica, { ...options, waiting: signal, sending: signal });
+      if (preflight.server) return preflight;
+    } catch (error) {
+      if (!(error instanceof FatalFault)) throw error;
+      cause = error;
+    }
+    if (replica.fault)
+      cause = { reason: replica.fault.reason, message: `It is not fit for calls: ${replica.fault.message}.` };
+    return { endpoint: replica.server.endpoint, ...summarise([fault("model", cause.reason, cause.message)]) };
+  }
+
+  try {
+    await untilAborted(pool.open(), signal);
+    const endpoints = await Promise.all(pool.replicas.map(diagnose));
+    return { healthy: endpoints.every(({ faults }) => faults.length === 0), largestTrial, endpoints };
+  } finally {
+    pool.close();
+  }
+}

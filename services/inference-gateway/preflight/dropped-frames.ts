@@ -1,0 +1,30 @@
+import { counted } from "../../../core/wording.ts";
+import type { Preflight, Reply } from "../../../protos/types.ts";
+import type { ModelRequest } from "../servers/model-server.ts";
+import { profileOf } from "../servers/profiles.ts";
+import { toMend } from "./results.ts";
+
+/**
+ * In words, when a reply's prompt token count shows that the server dropped some of the request's frames. The text
+ * is taken to cost nothing, so no tokeniser can raise a false alarm.
+ */
+export function droppedFrames(
+  preflights: Preflight[],
+  endpoint: string,
+  { messages }: ModelRequest,
+  { promptTokens, cachedTokens = 0 }: Reply,
+): string | undefined {
+  const { tokenFloor: floor, server } = preflights.find((preflight) => preflight.endpoint === endpoint) ?? {};
+  if (!floor || !server || !promptTokens) return undefined;
+  let frames = 0;
+  for (const { parts } of messages) {
+    for (const part of parts) if (typeof part !== "string") frames += Array.isArray(part) ? part.length : part.frames;
+  }
+  const count = promptTokens + (floor.countsCached ? 0 : cachedTokens);
+  const least = Math.floor(frames * floor.tokensPerFrame);
+  if (count >= least) return undefined;
+  return (
+    `the server dropped frames: it counted ${counted(count, "prompt token")}, and ${counted(frames, "frame")} take ` +
+    `at least ${least.toLocaleString("en-US")}. ${toMend(profileOf(server.profile).remedies.droppedFrames)}`
+  );
+}

@@ -1,0 +1,65 @@
+import type { PlainColour } from "../../../core/preflight-questions.ts";
+import { seededRandom } from "../../../core/statistics/random.ts";
+import { encodeMp4 } from "../../../platform/mp4.ts";
+import type { LoadedPart, ModelRequest, ServerFault, ServerReply } from "../servers/model-server.ts";
+import type { Proposal } from "../servers/review.ts";
+import { drawPicture } from "./pictures.ts";
+
+/** One endpoint under test, and the evaluation that it is to serve. */
+export interface Subject extends Proposal {
+  endpoint: string;
+  /** Never answered from stored replies. A fault comes back only after its retries; an outage throws. */
+  ask(request: ModelRequest): Promise<{ reply: ServerReply } | { fault: ServerFault }>;
+  signal: AbortSignal;
+}
+
+export class Unanswered extends Error {
+  readonly fault: ServerFault;
+
+  constructor(fault: ServerFault) {
+    super(fault.message);
+    this.fault = fault;
+  }
+
+  /** The same request would never fare better. */
+  get isRefusal(): boolean {
+    return this.fault.kind === "rejected" || this.fault.kind === "permanent";
+  }
+}
+
+/** Sends one message, as the evaluation would unless told otherwise. Throws Unanswered. */
+export async function ask(
+  subject: Subject,
+  parts: LoadedPart[],
+  { maxTokens = subject.generation.maxTokens, echoPrompt }: { maxTokens?: number; echoPrompt?: boolean } = {},
+): Promise<ServerReply> {
+  const generation = { ...subject.generation, maxTokens };
+  const result = await subject.ask({ messages: [{ role: "user", parts }], generation, echoPrompt });
+  if ("fault" in result) throw new Unanswered(result.fault);
+  return result.reply;
+}
+
+/** A clip in the evaluation's frame size and delivery. The same seed gives the same pixels. */
+export async function makeClip(
+  { largestTrial, generation, signal }: Subject,
+  { frames, colour, seed }: { frames: number; colour: PlainColour; seed: string },
+): Promise<LoadedPart> {
+  const random = seededRandom(seed);
+  const jpegs: Buffer[] = [];
+  while (jpegs.length < frames) {
+    signal.throwIfAborted();
+    jpegs.push(await drawPicture(colour, largestTrial.frameWidth, largestTrial.frameHeight, random));
+  }
+  if (generation.delivery === "mp4") return { mp4: inBase64(await encodeMp4(jpegs, signal)), frames };
+  return jpegs.map(inBase64);
+}
+
+/** The largest trial as the server meets it. Only frame lists show it where one clip ends. */
+export function layoutOf({ largestTrial, generation }: Subject): { clips: number; frames: number; isVideo: boolean } {
+  const clips = generation.delivery === "frame-lists" ? largestTrial.clips : 1;
+  return { clips, frames: Math.floor(largestTrial.frames / clips), isVideo: generation.delivery !== "images" };
+}
+
+function inBase64(bytes: Buffer): Buffer {
+  return Buffer.from(bytes.toString("base64"), "latin1");
+}
