@@ -16,7 +16,9 @@ export function inProcessTransport(): Transport {
       }
     },
     check: async () => undefined,
-    lag: async () => [],
+    // An event that is sent has been handled, so whatever waits is in the outbox.
+    lag: async () =>
+      subscriptions.flatMap(({ service, topics }) => topics.map((topic) => ({ service, topic, events: 0 }))),
     close: async () => undefined,
   };
 }

@@ -3,7 +3,7 @@ import type { Interval, NoiseLevel, PositionReport, Report } from "../../protos/
 
 export type Labels = Record<string, string | number>;
 
-type Sample = [labels: Labels, value: number | undefined];
+export type Sample = [labels: Labels, value: number | undefined];
 
 export interface Scored {
   report: Report;
@@ -11,17 +11,17 @@ export interface Scored {
   createTime: Date;
 }
 
-export interface ScoreGauge {
+export interface ScoreGauge<Source = Scored> {
   name: string;
   help: string;
   /** Beside team, model and suite_entry. */
   labels?: string[];
   /** An undefined value is left out, never exported as 0. */
-  samples(scored: Scored): Sample[];
+  samples(source: Source): Sample[];
 }
 
 /** Reports are in percent, and Prometheus wants ratios. */
-function ratio(percent: number | undefined): number | undefined {
+export function ratio(percent: number | undefined): number | undefined {
   return percent === undefined ? undefined : percent / 100;
 }
 
@@ -43,10 +43,10 @@ function positionSeries(
   return { name, help, labels, samples: ({ report }) => (report.position ? samples(report.position) : []) };
 }
 
-function bounds(interval: Interval | undefined, labels: Labels = {}): Sample[] {
+export function bounds(interval: Interval | undefined, labels: Labels = {}, scale = ratio): Sample[] {
   return [
-    [{ ...labels, bound: "lower" }, ratio(interval?.low)],
-    [{ ...labels, bound: "upper" }, ratio(interval?.high)],
+    [{ ...labels, bound: "lower" }, scale(interval?.low)],
+    [{ ...labels, bound: "upper" }, scale(interval?.high)],
   ];
 }
 

@@ -6,6 +6,7 @@ import { exportScores } from "./metrics.ts";
 import { getReport, reportWorker } from "./reports.ts";
 import { MIGRATIONS, type ScorerTables } from "./tables.ts";
 import { answeredTrials, getTrial, listTrials } from "./trials.ts";
+import { recordVerdict } from "./verdicts.ts";
 
 /** Works out every number, and exports the latest to Prometheus. */
 export function createScorer(platform: Platform): Service {
@@ -25,7 +26,7 @@ export function createScorer(platform: Platform): Service {
 
   return {
     migrations: MIGRATIONS,
-    events: intake(store),
+    events: { ...intake(store), "verdict.decided": (event) => recordVerdict(store, event) },
     workers: [reportWorker(store, platform)],
     offer: ({ internal, admitServices }) => internal.add("ScorerService", methods, admitServices),
   };

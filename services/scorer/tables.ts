@@ -1,8 +1,8 @@
-import type { Generated } from "kysely";
+import type { ColumnType, Generated } from "kysely";
 import type { Json } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
-import type { Answer, Comparison, FlippedItem, Outcome, PlannedItem, Report } from "../../protos/types.ts";
+import type { Answer, Comparison, FlippedItem, Judgement, Outcome, PlannedItem, Report } from "../../protos/types.ts";
 import type { Ledger } from "./ledger.ts";
 
 export interface ScorerTables {
@@ -43,6 +43,16 @@ export interface ScorerTables {
     comparison: Json<Comparison>;
     flipped: Json<FlippedItem[]>;
     createTime: Generated<Date>;
+  };
+  /** What api decided of an evaluation, for the gauges. `revision` is the verdict's. */
+  verdicts: {
+    evaluation: string;
+    revision: number;
+    reportRevision: number;
+    checkpoint: string;
+    judgements: Json<Judgement[]>;
+    baselineComparison: string | null;
+    decideTime: ColumnType<Date, string>;
   };
 }
 
@@ -93,5 +103,17 @@ export const MIGRATIONS: Migrations = {
       primary key (team, id)
     )`,
     "create index on comparisons (team, sequence)",
+  ],
+  "003-verdicts": [
+    `create table verdicts (
+      evaluation text,
+      revision integer,
+      report_revision integer not null,
+      checkpoint text not null,
+      judgements json not null,
+      baseline_comparison text,
+      decide_time timestamptz not null,
+      primary key (evaluation, revision)
+    )`,
   ],
 };

@@ -1,0 +1,92 @@
+import type { Change, Changes, Comparison, GateVerdict, Judgement, Reference } from "../../protos/types.ts";
+import { bounds, type Labels, ratio, type Sample, type ScoreGauge } from "./score-gauges.ts";
+
+/** A suite entry's part of a verdict. */
+export interface Judged {
+  checkpoint: string;
+  step: number | null;
+  decideTime: Date;
+  judgements: Judgement[];
+  /** With the baseline, where there was one. */
+  comparison: Comparison | null;
+}
+
+const REFERENCES: Reference[] = ["baseline", "parent", "bounds"];
+const RESULTS: GateVerdict[] = ["pass", "inconclusive", "fail"];
+
+function judgementOf({ judgements }: Judged, wanted: Reference): Judgement | undefined {
+  return judgements.find(({ reference }) => reference === wanted);
+}
+
+function changeGauges(
+  name: string,
+  figure: string,
+  select: (changes: Changes) => [Labels, Change | undefined][],
+  { labels = [], scale = ratio }: { labels?: string[]; scale?: typeof ratio } = {},
+): ScoreGauge<Judged>[] {
+  const each =
+    (samples: (own: Labels, change: Change | undefined) => Sample[]) =>
+    ({ comparison }: Judged): Sample[] =>
+      comparison?.overall ? select(comparison.overall).flatMap(([own, change]) => samples(own, change)) : [];
+  return [
+    {
+      name: `framegauge_${name}_change_ratio`,
+      help: `${figure} of the latest judged checkpoint minus the baseline's.`,
+      labels,
+      samples: each((own, change) => [[own, scale(change?.difference)]]),
+    },
+    {
+      name: `framegauge_${name}_change_bound_ratio`,
+      help: `${figure}: the 95% interval of its change.`,
+      labels: [...labels, "bound"],
+      samples: each((own, change) => bounds(change?.interval, own, scale)),
+    },
+  ];
+}
+
+export const VERDICT_GAUGES: ScoreGauge<Judged>[] = [
+  {
+    name: "framegauge_gate_result",
+    help: "1 for the gate's result against a reference, and 0 for the others. All are 0 without that reference.",
+    labels: ["reference", "result"],
+    // Every series is always there, so that an alert ends on a 0 and never on a gap.
+    samples: (judged) =>
+      REFERENCES.flatMap((reference) =>
+        RESULTS.map(
+          (result): Sample => [{ reference, result }, judgementOf(judged, reference)?.result === result ? 1 : 0],
+        ),
+      ),
+  },
+  {
+    name: "framegauge_verdict_info",
+    help: "Names the latest judged checkpoint, and those that it was held against.",
+    labels: ["checkpoint", "baseline", "parent"],
+    samples: (judged) => {
+      const nameOf = (reference: Reference): string => judgementOf(judged, reference)?.against?.checkpoint ?? "";
+      return [[{ checkpoint: judged.checkpoint, baseline: nameOf("baseline"), parent: nameOf("parent") }, 1]];
+    },
+  },
+  {
+    name: "framegauge_verdict_step",
+    help: "The training step of the latest judged checkpoint.",
+    samples: ({ step }) => [[{}, step ?? undefined]],
+  },
+  {
+    name: "framegauge_verdict_timestamp_seconds",
+    help: "When that checkpoint was judged.",
+    samples: ({ decideTime }) => [[{}, decideTime.getTime() / 1000]],
+  },
+  ...changeGauges("position_mean", "P_mean", ({ pMean }) => [[{}, pMean]]),
+  ...changeGauges("alone_accuracy", "S_meta", ({ sMeta }) => [[{}, sMeta]]),
+  ...changeGauges("middle_dip", "The middle dip", ({ middleDip }) => [[{}, middleDip]]),
+  ...changeGauges("tilt", "The tilt", ({ tilt }) => [[{}, tilt]]),
+  ...changeGauges("corrected_variance", "Corrected P_var", ({ correctedPVar }) => [[{}, correctedPVar]], {
+    scale: (pVar) => ratio(ratio(pVar)),
+  }),
+  ...changeGauges(
+    "relative_score",
+    "RS",
+    ({ byPosition }) => byPosition.map(({ position, relativeScore }) => [{ position }, relativeScore]),
+    { labels: ["position"] },
+  ),
+];
