@@ -8,7 +8,7 @@ import type { GateResult, GateRule } from "../protos/types.ts";
 
 export const FLAT: number[] = EXAMPLE.curve;
 
-const COLUMNS = { alone: true, positions: FLAT.map((_, index) => index + 1) };
+export const COLUMNS = { alone: true, positions: FLAT.map((_, index) => index + 1) };
 
 export const DEFAULT_RULES: GateRule[] = resolveRules(undefined, { ...COLUMNS, tasks: [], hasBaseline: true });
 export const STRICT_RULES: GateRule[] = DEFAULT_RULES.map((rule) => ({ ...rule, tolerance: 0 }));
