@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench chaos cluster servers demo test test-fast test-release lint format build ffmpeg
+.PHONY: bench chaos cluster dashboards servers demo test test-fast test-release lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -28,11 +28,17 @@ cluster: build ffmpeg servers
 ## The measured figures of docs/. Takes some minutes.
 bench: build ffmpeg servers
 	nice $(BIN)/tsx bench/evidence.ts
+	nice $(BIN)/tsx bench/drift.ts
 	node --import tsx bench/cluster.ts
 
 ## The fault test at length: 100 faults. SEED=n gives another schedule.
 chaos: build ffmpeg servers
 	CHAOS_ROUNDS=10 CHAOS_SEED=$(SEED) $(BIN)/vitest run test/cluster/chaos.test.ts
+
+## Writes deploy/grafana/dashboards/ from deploy/grafana/source/.
+dashboards: $(PACKAGES)
+	$(BIN)/tsx deploy/grafana/source/main.ts
+	$(BIN)/biome format --write deploy/grafana/dashboards
 
 lint: build
 	$(BIN)/tsc -p tsconfig.tools.json
@@ -49,7 +55,9 @@ ffmpeg:
 	@scripts/install-packages.sh ffmpeg:ffmpeg
 
 servers:
-	@scripts/install-packages.sh '/usr/lib/postgresql/*/bin/postgres:postgresql' setpriv:util-linux openssl:openssl
+	@scripts/install-packages.sh '/usr/lib/postgresql/*/bin/postgres:postgresql' setpriv:util-linux openssl:openssl prometheus:prometheus
+	@# Part of the prometheus package before Debian 13.
+	@scripts/install-packages.sh promtool:promtool
 	@scripts/cluster/install-kafka.sh
 
 $(PACKAGES): package-lock.json

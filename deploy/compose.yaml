@@ -97,7 +97,38 @@ services:
       interval: 5s
       start_period: 1m
 
+  # It asks for no password and holds every team's scores, so it is not published.
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    volumes: [./prometheus:/etc/prometheus:ro, prometheus:/prometheus]
+    command:
+      - --config.file=/etc/prometheus/prometheus.yaml
+      - --storage.tsdb.path=/prometheus
+      - --storage.tsdb.retention.time=90d
+    secrets: [metrics-token]
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    restart: unless-stopped
+
+  grafana:
+    image: grafana/grafana:12.2.1
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?set it in deploy/.env}
+    volumes:
+      - ./grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+    ports: ["127.0.0.1:3000:3000"]
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    restart: unless-stopped
+
+secrets:
+  metrics-token: { environment: FRAMEGAUGE_METRICS_TOKEN }
+
 volumes:
   blobs:
   kafka:
   postgres:
+  prometheus:
+  grafana:

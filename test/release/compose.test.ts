@@ -4,6 +4,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
+import { readYaml } from "../support/prometheus.ts";
 import { outputOf, releaseTool } from "../support/release-tools.ts";
 import { expectClusterSettings, SECRETS, SERVICES, unreadVariables } from "./settings.ts";
 
@@ -11,6 +12,7 @@ const FILE = join(PACKAGE_ROOT, "deploy/compose.yaml");
 const GIVEN = {
   ...SECRETS,
   POSTGRES_PASSWORD: "p@ss/word",
+  GRAFANA_PASSWORD: "another",
   FRAMEGAUGE_BOOTSTRAP_KEYS: `team:${randomBytes(32).toString("hex")}`,
 };
 
@@ -31,11 +33,19 @@ test.each(SERVICES)("%s is built from the Dockerfile, and gets settings that it 
   expectClusterSettings(environment, (service) => service);
 });
 
-test("only api is published, and on loopback", () => {
+test("only api and Grafana are published, and on loopback", () => {
   const published = Object.entries(services).flatMap(([name, { ports = [] }]) =>
     ports.map((port) => `${name} ${port.host_ip}:${port.published}`),
   );
-  expect(published).toEqual(["api 127.0.0.1:7400", "api 127.0.0.1:7401"]);
+  expect(published).toEqual(["api 127.0.0.1:7400", "api 127.0.0.1:7401", "grafana 127.0.0.1:3000"]);
+});
+
+test("Prometheus looks for every service, with the token, and all that is mounted exists", () => {
+  const [job] = readYaml(join(PACKAGE_ROOT, "deploy/prometheus/prometheus.yaml")).scrape_configs;
+  expect(job.dns_sd_configs[0].names).toEqual(SERVICES);
+  expect(job.authorization.credentials_file).toBe(`/run/secrets/${services.prometheus.secrets[0].source}`);
+  const mounted = [...services.prometheus.volumes, ...services.grafana.volumes].filter(({ type }) => type === "bind");
+  expect(mounted.map(({ source }) => existsSync(source))).toEqual([true, true, true]);
 });
 
 test("Kafka is the version that the tests run", () => {

@@ -1,14 +1,13 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { parse, parseAllDocuments } from "yaml";
+import { parseAllDocuments } from "yaml";
 import { VERSION } from "../../platform/version.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
-import { Child, freePort } from "../../scripts/cluster/child.ts";
 import { startKubeApiserver } from "../support/kube-apiserver.ts";
 import { startEmbedded } from "../support/platform.ts";
+import { readYaml, startPrometheus } from "../support/prometheus.ts";
 import { releaseTool } from "../support/release-tools.ts";
-import { scratch } from "../support/scratch.ts";
 import { expectClusterSettings, SECRETS, SERVICES, unreadVariables } from "./settings.ts";
 
 const K8S = join(PACKAGE_ROOT, "k8s");
@@ -17,7 +16,7 @@ let kube;
 
 beforeAll(async () => {
   kube = await startKubeApiserver();
-  const accounts = (await render("shared-volume")).filter(({ kind }) => /^(Namespace|ServiceAccount)$/.test(kind));
+  const accounts = (await render("monitoring")).filter(({ kind }) => /^(Namespace|ServiceAccount)$/.test(kind));
   // A cluster's controllers would make this one.
   const fallback = { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "default", namespace: "framegauge" } };
   await kube.kubectl(["apply", "--filename=-"], ...accounts, fallback);
@@ -53,6 +52,11 @@ describe.each(readdirSync(join(K8S, "overlays")))("the overlay %s", (overlay) =>
   test("passes a server-side dry run, and so do its pods at the restricted level", async () => {
     const checked = [...objects, ...all("Deployment").map(podOf)];
     expect((await dryRun(...checked)).match(/\(server dry run\)/g)).toHaveLength(checked.length);
+  });
+
+  test("holds every ConfigMap that a pod mounts", () => {
+    const volumes = all("Deployment").flatMap(({ spec }) => spec.template.spec.volumes ?? []);
+    expect(volumes.filter(({ configMap }) => configMap && !one("ConfigMap", configMap.name))).toEqual([]);
   });
 
   test("sets only variables that the product reads", () => {
@@ -124,29 +128,14 @@ test("Prometheus scrapes each pod once, with the token and the pod's scheme", as
     await kube.kubectl(["patch", "pod", name, "--namespace=framegauge", "--subresource=status", `--patch=${patch}`]);
   }
 
-  const folder = scratch();
-  const [job] = parse(readFileSync(join(K8S, "prometheus-scrape.yaml"), "utf8")).scrape_configs;
+  const [job] = readYaml(join(K8S, "components/monitoring/prometheus-config.yaml")).scrape_configs;
   job.kubernetes_sd_configs[0].kubeconfig_file = kube.kubeconfig;
-  job.authorization.credentials_file = join(folder, "token");
-  writeFileSync(join(folder, "token"), SECRETS.FRAMEGAUGE_METRICS_TOKEN);
-  writeFileSync(join(folder, "config"), JSON.stringify({ global: { scrape_interval: "2s" }, scrape_configs: [job] }));
-  const address = `127.0.0.1:${await freePort()}`;
-  const flags = [
-    `--config.file=${folder}/config`,
-    `--storage.tsdb.path=${folder}/data`,
-    `--web.listen-address=${address}`,
-  ];
-  const prometheus = new Child({
-    name: "Prometheus",
-    command: [releaseTool("prometheus"), ...flags],
-    log: join(folder, "log"),
-    isReady: async () => (await fetch(`http://${address}/-/ready`)).ok,
-  });
+  const token = SECRETS.FRAMEGAUGE_METRICS_TOKEN;
+  const prometheus = await startPrometheus(job, { token, program: releaseTool("prometheus") });
   onTestFinished(() => prometheus.stop());
-  await prometheus.start();
 
   async function targets() {
-    const { data } = await (await fetch(`http://${address}/api/v1/targets`)).json();
+    const data = await prometheus.get("targets");
     return data.activeTargets.toSorted((one, other) => one.scrapeUrl.localeCompare(other.scrapeUrl));
   }
   await expect.poll(targets, { timeout: 120_000, interval: 500 }).toMatchObject([

@@ -1,5 +1,7 @@
-# For Prometheus's scrape_config_files. Each pod is a target: through a Service, the counters of replicas would mix.
+global: { scrape_interval: 30s, evaluation_interval: 30s }
+rule_files: [/etc/prometheus/rules/*.yaml]
 scrape_configs:
+  # Each pod is a target: through a Service, the counters of replicas would mix.
   - job_name: framegauge
     kubernetes_sd_configs:
       - role: pod
