@@ -61,6 +61,7 @@ function placeOf({ serving, weights }: Posted): string {
   return digestOf([serving, weights]);
 }
 
+/** A conflict is refused here already, since it matters more than whether the new place answers. */
 export async function wouldMove(db: Db, team: string, posted: Posted): Promise<boolean> {
   const { model, name } = posted;
   const known = await db
@@ -68,6 +69,7 @@ export async function wouldMove(db: Db, team: string, posted: Posted): Promise<b
     .selectAll()
     .where((row) => row.and({ team, model, name }))
     .executeTakeFirst();
+  if (known) checkSameWeights(known, posted);
   return known !== undefined && placeOf(known) !== placeOf(posted);
 }
 
