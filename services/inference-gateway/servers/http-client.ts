@@ -43,6 +43,8 @@ export class HttpClient {
       deadline = setTimeout(() => giveUp(new TimeoutError(`no reply within ${timeoutMs / 1000} s`)), timeoutMs);
       request.on("error", reject);
       request.on("response", (response) => {
+        // uvicorn drops the connection after a 500 without saying so, and the next request would look like an outage.
+        if (response.statusCode === 500) request.shouldKeepAlive = false;
         const chunks: Buffer[] = [];
         let received = 0;
         response.on("data", (chunk: Buffer) => {

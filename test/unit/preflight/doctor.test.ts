@@ -34,6 +34,19 @@ test("a server that dies of the largest trial, or lacks the model, is at fault",
   expect(reasonsOf(await diagnose([server]))).toEqual([["UNREACHABLE"]]);
 });
 
+test("a server that drops the connection after each 500 is not taken to be away", async () => {
+  const server = await simulatedServer();
+  server.answerCheck = (call) => {
+    if (call.images.length === 0) return server.answer(call);
+    const { socket } = call.response;
+    socket.once("data", () => socket.resetAndDestroy());
+    return { status: 500, body: "Internal Server Error" };
+  };
+  const [{ faults, warnings }] = (await diagnose([server], { maxAttempts: 3 })).endpoints;
+  expect(faults).toEqual([]);
+  expect(warnings).toEqual([{ reason: "PREFLIGHT_UNFINISHED", message: expect.stringContaining("HTTP 500") }]);
+});
+
 test("the key is sent, and is not in the findings when the server echoes it", async () => {
   const server = await simulatedServer();
   server.answerCheck = ({ headers }) => ({ status: 401, body: { error: { message: headers.authorization } } });
