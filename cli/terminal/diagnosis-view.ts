@@ -15,7 +15,9 @@ export function renderDiagnosis({ healthy, largestTrial, endpoints }: Diagnosis,
   const paint = painter(color);
   const { frames, frameWidth, frameHeight } = largestTrial;
   const trials = `trials of up to ${counted(frames, "frame")} of ${frameWidth}×${frameHeight}`;
-  const verdict = healthy ? `No sure fault for ${trials}.` : `An evaluation with ${trials} would not be sound.`;
+  const warnings = endpoints.flatMap((preflight) => preflight.warnings).length;
+  const but = warnings > 0 ? `, but ${counted(warnings, "warning")}` : "";
+  const verdict = healthy ? `No sure fault for ${trials}${but}.` : `An evaluation with ${trials} would not be sound.`;
   return `${[...endpoints.map((preflight) => blockOf(preflight, paint)), paint("bold", verdict)].join("\n\n")}\n`;
 }
 

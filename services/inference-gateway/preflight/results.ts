@@ -36,7 +36,7 @@ export function fault(name: CheckName, reason: string, found: string): Preflight
 export function unanswered(name: CheckName, request: string, error: Unanswered, remedy?: string): PreflightCheck {
   const { reason, message } = error.fault;
   if (!error.isRefusal) {
-    return warning(name, "PREFLIGHT_UNFINISHED", `Preflight is unfinished: ${request} got no reply (${message}).`);
+    return warning(name, "PREFLIGHT_UNFINISHED", `Preflight is unfinished: ${request} failed each time (${message}).`);
   }
   const mend = remedy === undefined || message.includes(TO_MEND) ? "" : ` ${toMend(remedy)}`;
   return fault(name, reason, `The server refuses ${request}: ${message.replace(/\.$/, "")}.${mend}`);
