@@ -53,16 +53,19 @@ test("every delivery shows the same frames in the same order, and the report say
   const { api } = platform;
   const server = await serve(vllm({ root: "/weights/Qwen2.5-VL" }));
   const shown = [];
-  for (const [delivery, parts, words] of [
-    ["images", 6, "sent as images"],
-    ["frame-lists", 3, "sent as frame lists"],
-    ["mp4", 1, "sent as one MP4"],
+  for (const [delivery, parts, words, cautions] of [
+    ["images", 6, "sent as images", ["VIDEO_AS_IMAGES"]],
+    ["frame-lists", 3, "sent as frame lists", []],
+    ["mp4", 1, "sent as one MP4", ["VIDEO_RESAMPLED"]],
   ]) {
     const { id, state } = await ended(api, await start("all", server, { delivery }));
     const report = await api.getReport({ id });
     expect([state, report.outcomes.failed, report.provenance.server.profile]).toEqual(["completed", 0, "vllm"]);
     expect(renderReport(report, { width: 100, color: false })).toContain(words);
     expect(String(await bytesOf(api.renderReport({ id })))).toContain(words);
+    expect(report.warnings.map(({ reason }) => reason).filter((reason) => reason.startsWith("VIDEO_"))).toEqual(
+      cautions,
+    );
     expect(server.seen[0].media).toHaveLength(parts);
     shown.push(await framesSeen(server));
   }
