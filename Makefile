@@ -28,6 +28,7 @@ cluster: build ffmpeg servers
 ## The measured figures of docs/. Takes some minutes.
 bench: build ffmpeg servers
 	nice $(BIN)/tsx bench/evidence.ts
+	nice $(BIN)/tsx bench/gates.ts
 	nice $(BIN)/tsx bench/drift.ts
 	node --import tsx bench/cluster.ts
 
