@@ -78,7 +78,7 @@ test("a condition may be named before a path, and a path may hold =", async () =
 test("--where keeps the rows that match", async () => {
   expect(await reportsOf(twoModels(), "--where", "model=b")).toMatchObject([{ provenance: { model: "b" } }]);
   await expect(analyze(twoModels(), "--where", "model")).rejects.toThrow("NAME=VALUE");
-  await expect(analyze(twoModels(), "--where", "model=a", "--where", "model=b")).rejects.toThrow("each column once");
+  await expect(analyze(twoModels(), "--where", "model=a", "--where", "model=b")).rejects.toThrow("each name once");
 });
 
 test("--html writes one page, or numbered pages", async () => {
