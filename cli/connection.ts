@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Api } from "../client/methods.ts";
 import { connectApi } from "../client/rest.ts";
+import { parseErrand } from "../core/errands.ts";
 import { FramegaugeError } from "../core/errors.ts";
 import { type PlaceOptions, placeFlags } from "./flags.ts";
 import { interruption } from "./signals.ts";
@@ -30,7 +31,7 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
     ...(framesDir && { FRAMEGAUGE_BLOBS: framesDir, FRAMEGAUGE_S3_ENDPOINT: undefined }),
   };
   const key = server && apiKey();
-  const personal = { worksOn: (evaluation: string) => own.has(evaluation) };
+  const personal = { worksOn: (evaluation: string) => own.has(parseErrand(evaluation).owner) };
   const embedded = server
     ? undefined
     : await (await import("./platform.ts")).startPlatform({ dataDir, environment, personal });

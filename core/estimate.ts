@@ -6,7 +6,7 @@ import { dipOfDataset } from "./position/evidence/planning.ts";
 import type { ResolvedSettings } from "./settings.ts";
 import { sum } from "./statistics/summary.ts";
 
-export function estimatePlan({ items, conditions, groups }: Plan, settings: ResolvedSettings): Estimate {
+export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan, settings: ResolvedSettings): Estimate {
   const shapes = groups.flatMap(({ clips, trials }) => trials.map((trial) => shapeOf(trial, clips)));
   return {
     settings,
@@ -17,10 +17,14 @@ export function estimatePlan({ items, conditions, groups }: Plan, settings: Reso
     framesSent: sum(shapes.map(({ frames }) => frames)),
     largestTrial: largestTrialOf(groups, shapes),
     videos: new Set(groups.flatMap(({ clips }) => clips.map(({ video }) => video))).size,
-    detectableDip: dipOfDataset(
-      items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
-      settings.positions,
-    ),
+    detectableDip:
+      settings.protocol === "position"
+        ? dipOfDataset(
+            items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
+            settings.positions,
+          )
+        : undefined,
+    warnings,
   };
 }
 

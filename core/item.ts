@@ -6,19 +6,28 @@ export interface ClipSpan {
   end?: number;
 }
 
-/** A multiple-choice question about a clip. */
+/** An earlier exchange of a dialogue, which is the same under every condition. */
+export interface DialogueTurn {
+  question: string;
+  answer: string;
+}
+
+/** A question about a clip. */
 export interface Item {
   id: string;
   /** Where the dataset file holds it, for messages. */
   row: number;
   clip: ClipSpan;
   question: string;
-  /** 2 to 26 texts, without their letters. */
+  /** 2 to 26 texts, without their letters. An open-ended item has none. */
   options: string[];
-  /** The letter of the right option. */
+  /** The letter of the right option, or an open-ended item's reference answer. */
   truth: string;
   task: string;
   videoType?: string;
+  /** What else the dataset says of it, such as `duration` or `domain`, for filters and breakdowns. */
+  strata?: Record<string, string>;
+  history?: DialogueTurn[];
   /** Background videos that the dataset names, in order, by the number of positions that they are for. */
   backgrounds?: Record<number, string[]>;
 }
@@ -29,6 +38,10 @@ export const DEFAULT_TASK = "all";
 /** Items with the same clip name share their frames, and so their luck: statistics treat them as one unit. */
 export function clipName({ video, start, end }: ClipSpan): string {
   return start === undefined && end === undefined ? video : `${video}#t=${start ?? 0},${end ?? ""}`;
+}
+
+export function isOpenEnded({ options }: { options: string[] }): boolean {
+  return options.length === 0;
 }
 
 export function optionLetter(index: number): string {

@@ -1,6 +1,21 @@
-import type { Message } from "../protos/types.ts";
+import type { Message, Warning } from "../protos/types.ts";
 import { sha256 } from "./digest.ts";
 import type { ClipSpan, Item } from "./item.ts";
+
+/** What registration found a video to be. */
+export interface VideoShape {
+  /** Seconds. */
+  duration: number;
+  /** By the packet index. Fewer may really decode. */
+  frameCount: number;
+}
+
+/** All that a plan is made from. */
+export interface Material {
+  items: Item[];
+  /** By name. */
+  videos: Map<string, VideoShape>;
+}
 
 /** Frames wanted from a clip, before any is extracted. */
 export interface ClipRequest extends ClipSpan {
@@ -27,6 +42,18 @@ export interface Plan {
   items: Item[];
   conditions: string[];
   groups: TrialGroup[];
+  /** By item, and then by each condition that is a rate. */
+  framesByRate?: Map<string, Record<string, number>>;
+  /** What it leaves out or changes. */
+  warnings?: Warning[];
+}
+
+export function secondsOf(
+  { video, start = 0, end = Infinity }: ClipSpan,
+  videos: Material["videos"],
+): number | undefined {
+  const duration = videos.get(video)?.duration;
+  return duration === undefined ? undefined : Math.min(end, duration) - start;
 }
 
 /** Stands for an item's id wherever the user's text would be awkward, such as in a URL. */

@@ -33,9 +33,9 @@ export function requestSchema(type: protobuf.Type): z.ZodType {
 
 function fieldSchema(field: protobuf.Field): z.ZodType {
   const one = valueSchema(field);
-  if (field.map) return z.record(storableText, one).default(() => ({}));
-  if (field.repeated) return z.array(one).default(() => []);
-  if (isOptional(field)) return one.optional();
+  const whole = field.map ? z.record(storableText, one) : field.repeated ? z.array(one) : one;
+  if (isOptional(field)) return whole.optional();
+  if (field.map || field.repeated) return whole.default(() => (field.map ? {} : []));
   return z.custom((value) => value !== undefined && value !== "", "is required").pipe(one);
 }
 

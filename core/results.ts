@@ -3,7 +3,7 @@ import type { Outcome, OutcomeCounts } from "../protos/types.ts";
 /** One row of the results table: an item under a condition. */
 export interface TrialResult {
   item: string;
-  /** `alone`, or a position from `1`. */
+  /** `alone`, a position from `1`, or a budget such as `text` or `16f`. */
   condition: string;
   clip: string;
   task: string;
@@ -16,6 +16,11 @@ export interface TrialResult {
   /** By letter, and not renormalised. */
   optionProbabilities?: Record<string, number>;
   truth?: string;
+  strata?: Record<string, string>;
+  /** The length of the item's clip. */
+  seconds?: number;
+  /** How many the trial was given, where its condition does not say. */
+  frames?: number;
   options?: string[];
   response?: string;
   /** Why the trial failed. */

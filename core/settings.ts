@@ -1,52 +1,65 @@
 import { z } from "zod";
 import type { Generation, Problem, Settings } from "../protos/types.ts";
+import { BUDGET_DEFAULTS, BUDGET_FIELDS } from "./budget/settings.ts";
 import { refuseProblems } from "./errors.ts";
 import { extraBodySchema } from "./extra-body.ts";
+import { SCORING_FIELDS } from "./open-ended/settings.ts";
+import { POSITION_DEFAULTS, POSITION_FIELDS } from "./position/settings.ts";
 
-/** The prompts of Video-LevelGauge (arXiv 2508.19650, appendix A.4), laid out as its released code does. */
-const PAPER_SYSTEM_PROMPT = "You are a helpful assistant.";
-const PAPER_PROMPT = [
-  "Select the best answer to the following multiple-choice question based on the video. " +
-    "Respond with only the letter ({letters}) of the correct option.",
-  "{question}",
-  "{options}",
-  "",
-  "Answer with the option's letter from the given choices directly.",
-].join("\n");
-
-const settingsSchema = z.strictObject({
-  protocol: z.enum(["position"]).default("position"),
+const COMMON_FIELDS = {
   seed: z.int32().min(0).default(0),
-  context: z.enum(["multi-video"]).default("multi-video"),
-  positions: z.int().min(2).max(100).default(10),
-  framesPerClip: z.int().min(1).max(64).default(6),
-  frameWidth: z.int().min(16).max(4096).default(800),
-  frameHeight: z.int().min(16).max(4096).default(600),
   limitClips: z.int32().min(1).optional(),
-  maxTokens: z.int().min(1).max(131_072).default(512),
-  systemPrompt: z.string().max(10_000).default(PAPER_SYSTEM_PROMPT),
-  prompt: z
-    .string()
-    .max(10_000)
-    .refine((text) => text.includes("{question}") && text.includes("{options}"), "must hold {question} and {options}")
-    .default(PAPER_PROMPT),
+  sampleItems: z.int32().min(1).optional(),
+  where: z.record(z.string().min(1), z.string()).optional(),
+  maxTokens: z.int().min(1).max(131_072),
+  systemPrompt: z.string().max(10_000).default("You are a helpful assistant."),
+  prompt: z.string().max(10_000).includes("{question}", "must hold {question}"),
   delivery: z.enum(["images", "frame-lists", "mp4"]).default("images"),
   thinking: z.enum(["on", "off"]).optional(),
   optionProbabilities: z.boolean().optional(),
   extraBody: extraBodySchema.optional(),
-});
+  replicate: z
+    .int32()
+    .min(0)
+    .transform((number) => number || undefined)
+    .optional(),
+  ...SCORING_FIELDS,
+};
 
-export type ResolvedSettings = z.output<typeof settingsSchema>;
+const positionSchema = z.strictObject({ protocol: z.literal("position"), ...POSITION_FIELDS, ...COMMON_FIELDS });
+const budgetSchema = z.strictObject({ protocol: z.literal("budget"), ...BUDGET_FIELDS, ...COMMON_FIELDS });
+const settingsSchema = z.discriminatedUnion("protocol", [positionSchema, budgetSchema]);
 
-/** Checks settings and fills in the defaults, so that what is stored and reported is complete. */
+export type PositionSettings = z.output<typeof positionSchema>;
+export type BudgetSettings = z.output<typeof budgetSchema>;
+export type ResolvedSettings = PositionSettings | BudgetSettings;
+
+/**
+ * Checks settings and fills in the defaults, so that what is stored and reported is complete. With a metric, those are
+ * the defaults for open-ended items.
+ */
 export function resolveSettings(settings: Settings = {}): ResolvedSettings {
-  return parseOrRefuse(settingsSchema, settings, "SETTINGS_INVALID", "the settings");
+  const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const { protocol = "position", metric } = settings;
+  const [defaults, foreignFields, other] =
+    protocol === "budget"
+      ? [BUDGET_DEFAULTS, POSITION_FIELDS, "position"]
+      : [POSITION_DEFAULTS, BUDGET_FIELDS, "budget"];
+  refuseProblems(
+    "SETTINGS_INVALID",
+    "the settings",
+    Object.keys(given)
+      .filter((field) => field in foreignFields)
+      .map((field) => ({ field, message: `belongs to the ${other} protocol (--protocol ${other})` })),
+  );
+  const whole = { protocol, ...(metric ? defaults.openEnded : defaults.multipleChoice), ...given };
+  return parseOrRefuse(settingsSchema, whole, "SETTINGS_INVALID", "the settings");
 }
 
 /** The part of the settings that goes into every request. */
 export function generationOf(settings: ResolvedSettings): Generation {
-  const { maxTokens, delivery, thinking, optionProbabilities, extraBody } = settings;
-  return { maxTokens, temperature: 0, delivery, thinking, optionProbabilities, extraBody };
+  const { maxTokens, delivery, thinking, optionProbabilities, extraBody, replicate } = settings;
+  return { maxTokens, temperature: 0, delivery, thinking, optionProbabilities, extraBody, replicate };
 }
 
 export function parseOrRefuse<Schema extends z.ZodType>(

@@ -1,6 +1,6 @@
 // Between our plain objects, which look like the JSON, and what protobuf.js reads and writes.
 import protobuf from "protobufjs";
-import { enumWords, isStruct, messageType } from "./schema.ts";
+import { enumWords, isOptional, isStruct, messageType } from "./schema.ts";
 import { fromStruct, toStruct } from "./struct.ts";
 import type { Messages } from "./types.ts";
 
@@ -66,6 +66,12 @@ function converter(direction: Direction): (type: protobuf.Type, value: unknown) 
   }
 
   function fieldConverter(field: protobuf.Field): Convert {
+    const convert = contentConverter(field);
+    if (!(field.repeated || field.map) || !isOptional(field)) return convert;
+    return (values) => (Object.keys(values as object).length === 0 ? undefined : convert(values));
+  }
+
+  function contentConverter(field: protobuf.Field): Convert {
     const one = field.type === "string" ? direction.text : valueConverter(field.resolvedType);
     if (!one) return (value) => value;
     if (field.repeated) return (values) => (values as unknown[]).map(one);

@@ -41,9 +41,12 @@ export function enumWords(type: protobuf.Enum): Map<string, number> {
   return new Map(named.map(([name, number]) => [name.slice(prefix).toLowerCase().replaceAll("_", "-"), number]));
 }
 
-/** Only a field marked `optional` may be absent from what framegauge writes. */
+/** Most settings belong to one protocol, so here an empty list or map counts as absent. */
+const SPARSE_MESSAGES = new Set(["Settings"]);
+
+/** Only a field marked `optional`, or one of a sparse message, may be absent from what framegauge writes. */
 export function isOptional(field: protobuf.Field): boolean {
-  return field.partOf !== null;
+  return field.partOf !== null || SPARSE_MESSAGES.has(field.parent?.name ?? "");
 }
 
 export function isStruct(type: protobuf.ReflectionObject | null): boolean {

@@ -1,11 +1,7 @@
 import { Command } from "commander";
 import type { DiagnoseEndpointsRequest, Diagnosis } from "../../protos/types.ts";
-import {
-  addServingFlags,
-  addSettingsFlags,
-  type ServingOptions,
-  type SettingsOptions,
-} from "../evaluation/run-flags.ts";
+import { addServingFlags, type ServingOptions } from "../evaluation/run-flags.ts";
+import { addSettingsFlags, type SettingsOptions } from "../evaluation/settings-flags.ts";
 import { EXIT } from "../exit-codes.ts";
 import { serverFlag } from "../flags.ts";
 import { interruption } from "../signals.ts";
@@ -28,7 +24,8 @@ export function doctorCommand(): Command {
 }
 
 async function doctor(options: DoctorOptions): Promise<void> {
-  const { settingsOf, targetOf } = await import("../evaluation/run.ts");
+  const { targetOf } = await import("../evaluation/run.ts");
+  const { settingsOf } = await import("../evaluation/settings.ts");
   const request = { ...targetOf(options), settings: await settingsOf(options) };
   say("Checking the model server…");
   const diagnosis = await (options.server ? diagnoseThere(options.server, request) : diagnoseHere(request));

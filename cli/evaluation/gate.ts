@@ -9,8 +9,7 @@ import { unknownProvenance } from "../../core/formats/results/provenance.ts";
 import { obstaclesOf } from "../../core/gate/obstacles.ts";
 import { needsBaseline } from "../../core/gate/rules.ts";
 import { clipName } from "../../core/item.ts";
-import { planPosition } from "../../core/position/plan.ts";
-import { resolveSettings } from "../../core/settings.ts";
+import { planEvaluation } from "../../core/protocols.ts";
 import type { Comparison, Dataset, Estimate, Settings } from "../../protos/types.ts";
 import { comparisonOptionsOf, fetchSide, isEvaluationId, readSide } from "../comparison/inputs.ts";
 import { checkGateOutputs } from "../comparison/outputs.ts";
@@ -49,6 +48,7 @@ function refuseStrayFlags({ junit, markdown, commonPart, advisory, maxFlips }: R
 
 async function plannedItems(file: string, settings: Settings): Promise<ItemFacts[]> {
   const bytes = await readFile(file);
-  const { items } = planPosition((await readDataset({ name: file, bytes })).items, resolveSettings(settings));
+  const material = { items: (await readDataset({ name: file, bytes })).items, videos: new Map() };
+  const { items } = planEvaluation(material, settings).plan;
   return items.map(({ id, clip, ...facts }) => ({ ...facts, item: id, clip: clipName(clip) }));
 }

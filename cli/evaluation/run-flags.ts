@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { enumWords, protoRoot } from "../../protos/schema.ts";
-import type { Context, Delivery, Price, ProfileName, Protocol, Thinking } from "../../protos/types.ts";
+import type { Price, ProfileName } from "../../protos/types.ts";
 import { addGateFlags, type GateOptions } from "../comparison/flags.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags.ts";
 import { addPair, collect, positiveNumber, wholeNumber } from "../option-parsers.ts";
+import { addSettingsFlags, count, type SettingsOptions, words } from "./settings-flags.ts";
 
 export interface ServingOptions {
   endpoint?: string[];
@@ -20,22 +20,6 @@ export interface ServingOptions {
   headerEnv?: Record<string, string>;
 }
 
-export interface SettingsOptions {
-  settings?: string;
-  protocol?: Protocol;
-  context?: Context;
-  positions?: number;
-  framesPerClip?: number;
-  frameSize?: { frameWidth: number; frameHeight: number };
-  maxTokens?: number;
-  seed?: number;
-  limitClips?: number;
-  delivery?: Delivery;
-  thinking?: Thinking;
-  optionProbabilities?: boolean;
-  extraBody?: Record<string, unknown>;
-}
-
 export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions, PlaceOptions, OutputOptions {
   dataset: string;
   videos: string;
@@ -48,11 +32,7 @@ export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions
   skipPreflight?: boolean;
 }
 
-/** The platform checks each range, so that it is stated once. */
-const count = wholeNumber(0, 2 ** 31 - 1);
 const SECONDS_IN_A_DAY = 86_400;
-
-const words = (name: string): string[] => [...enumWords(protoRoot().lookupEnum(name)).keys()];
 
 export function addRunFlags(command: Command): Command {
   command
@@ -101,28 +81,6 @@ export function addServingFlags(command: Command): Command {
     .addOption(setting("--header-env <name=variable>", "an extra header whose value is a secret", addPair));
 }
 
-export function addSettingsFlags(command: Command): Command {
-  return command
-    .optionsGroup("The experiment:")
-    .addOption(setting("--protocol <name>", "what to vary (default: position)").choices(words("Protocol")))
-    .addOption(setting("--context <name>", "what surrounds the probe (default: multi-video)").choices(words("Context")))
-    .addOption(setting("--positions <n>", "segments in the context (default: 10)", count))
-    .addOption(setting("--frames-per-clip <n>", "frames in a segment (default: 6)", count))
-    .addOption(setting("--frame-size <WxH>", "the size of each frame (default: 800x600)", frameSize))
-    .addOption(setting("--max-tokens <n>", "the most tokens in a reply (default: 512)", count))
-    .addOption(setting("--delivery <name>", "how frames reach the model (default: images)").choices(words("Delivery")))
-    .addOption(
-      setting("--thinking <switch>", "whether the model reasons first (default: the server's)").choices(
-        words("Thinking"),
-      ),
-    )
-    .option("--option-probabilities", "record the probability of each option's letter")
-    .addOption(setting("--extra-body <json>", "fields to merge into every request", jsonObject))
-    .addOption(setting("--seed <n>", "decides every random draw (default: 0)", count))
-    .addOption(setting("--settings <file>", "these settings and the prompts, as YAML or JSON; a flag wins over it"))
-    .addOption(setting("--limit-clips <n>", "try this many clips first", count));
-}
-
 function price(text: string): Price {
   const [input, output, cachedInput, ...more] = text
     .split(",")
@@ -131,19 +89,4 @@ function price(text: string): Price {
     throw new InvalidArgumentError("Give the price of input, output and, if it differs, cached input: 2.5,10,1.25.");
   }
   return { input, output, cachedInput };
-}
-
-function jsonObject(text: string): Record<string, unknown> {
-  try {
-    // The settings check what it holds.
-    return JSON.parse(text);
-  } catch {
-    throw new InvalidArgumentError('Give a JSON object, such as {"seed":1}.');
-  }
-}
-
-function frameSize(text: string): SettingsOptions["frameSize"] {
-  const [, width, height] = /^(\d{1,5})[x×](\d{1,5})$/i.exec(text) ?? [];
-  if (!width || !height) throw new InvalidArgumentError("Give a width and a height, such as 800x600.");
-  return { frameWidth: Number(width), frameHeight: Number(height) };
 }

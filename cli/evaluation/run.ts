@@ -4,10 +4,7 @@ import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import { checkName } from "../../core/names.ts";
 import { describeDip } from "../../core/position/evidence/presentation.ts";
-import { requestSchema } from "../../core/requests.ts";
-import { resolveSettings } from "../../core/settings.ts";
 import { counted } from "../../core/wording.ts";
-import { messageType } from "../../protos/schema.ts";
 import type {
   CheckEndpointsRequest,
   Dataset,
@@ -20,12 +17,12 @@ import type {
 import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection.ts";
 import type { PlaceOptions } from "../flags.ts";
-import { readSettingsFile } from "../settings-file.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { waitForEndpoints } from "./endpoint-wait.ts";
 import { prepareGate } from "./gate.ts";
 import { checkOutputs, conclude, follow } from "./results.ts";
-import type { RunOptions, ServingOptions, SettingsOptions } from "./run-flags.ts";
+import type { RunOptions, ServingOptions } from "./run-flags.ts";
+import { settingsOf } from "./settings.ts";
 
 export async function run(options: RunOptions): Promise<void> {
   const settings = await settingsOf(options);
@@ -40,7 +37,7 @@ export async function run(options: RunOptions): Promise<void> {
     );
     const gatekeeper = await prepareGate(connection.api, options, dataset, estimate);
     if (!target) {
-      printWarnings(dataset.warnings);
+      printWarnings([...dataset.warnings, ...estimate.warnings]);
       return options.json ? printJson(estimate) : void process.stdout.write(`${describeCost(estimate)}\n`);
     }
     describeCost(estimate).split("\n").forEach(say);
@@ -51,30 +48,6 @@ export async function run(options: RunOptions): Promise<void> {
     await conclude(connection, ended, options, comparison);
     if (comparison) await presentComparison(comparison, options);
   });
-}
-
-export async function settingsOf(options: SettingsOptions): Promise<Settings> {
-  const {
-    settings: file,
-    protocol,
-    context,
-    positions,
-    framesPerClip,
-    frameSize,
-    maxTokens,
-    seed,
-    limitClips,
-  } = options;
-  const flags = { protocol, context, positions, framesPerClip, ...frameSize, maxTokens, seed, limitClips };
-  const { delivery, thinking, optionProbabilities, extraBody } = options;
-  const requested = { delivery, thinking, optionProbabilities, extraBody };
-  const fromFile = file ? ((await readSettingsFile(file, requestSchema(messageType("Settings")))) as Settings) : {};
-  const settings = {
-    ...fromFile,
-    ...Object.fromEntries(Object.entries({ ...flags, ...requested }).filter(([, value]) => value !== undefined)),
-  };
-  resolveSettings(settings);
-  return settings;
 }
 
 export function targetOf(options: ServingOptions): CheckEndpointsRequest {
@@ -131,14 +104,14 @@ async function checkInput(
 }
 
 function describeCost({ items, clips, conditions, trials, framesSent, largestTrial, detectableDip }: Estimate): string {
-  const dip = describeDip(detectableDip);
-  return (
+  const cost =
     `${counted(items, "item")} on ${counted(clips, "clip")} × ${conditions.length} conditions = ` +
-    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.\n` +
-    (dip
-      ? `For a typical model, that is enough to find ${dip}, 4 times in 5.`
-      : "That is too little to tell bias from noise: `framegauge plan` says how many items are needed.")
-  );
+    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.`;
+  if (!detectableDip) return cost;
+  const dip = describeDip(detectableDip);
+  return dip
+    ? `${cost}\nFor a typical model, that is enough to find ${dip}, 4 times in 5.`
+    : `${cost}\nThat is too little to tell bias from noise: \`framegauge plan\` says how many items are needed.`;
 }
 
 async function startOrResume(

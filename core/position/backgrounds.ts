@@ -2,7 +2,7 @@ import type { Problem } from "../../protos/types.ts";
 import { at, groupBy } from "../collections.ts";
 import { refuseProblems } from "../errors.ts";
 import { type ClipSpan, clipName, type Item } from "../item.ts";
-import type { ResolvedSettings } from "../settings.ts";
+import type { PositionSettings } from "../settings.ts";
 import { seededRandom } from "../statistics/random.ts";
 
 /** A clip with the items that ask about it. */
@@ -36,7 +36,7 @@ export function probesOf(items: Item[]): Probe[] {
 /** The scenes of each probe. Backgrounds are the dataset's where it names them, and otherwise drawn by seed. */
 export function chooseBackgrounds(
   probes: Probe[],
-  { positions, seed }: Pick<ResolvedSettings, "positions" | "seed">,
+  { positions, seed }: Pick<PositionSettings, "positions" | "seed">,
 ): Scene[][] {
   const pools = groupBy(probes, ({ videoType }) => videoType);
   const draw = (probe: Probe): ClipSpan[] => drawClips(probe, pools.get(probe.videoType) ?? [], positions - 1, seed);

@@ -1,11 +1,11 @@
-import type { Message, Part } from "../../protos/types.ts";
+import type { Part } from "../../protos/types.ts";
 import { range } from "../collections.ts";
 import type { Item } from "../item.ts";
 import type { Plan, PlannedTrial, TrialGroup } from "../plan.ts";
-import type { ResolvedSettings } from "../settings.ts";
+import { asking } from "../prompt.ts";
+import type { PositionSettings } from "../settings.ts";
 import { seededRandom } from "../statistics/random.ts";
 import { chooseBackgrounds, probesOf, type Scene } from "./backgrounds.ts";
-import { fillPrompt } from "./prompt.ts";
 
 /** A condition, and the clips that it shows. A group's clip 0 is the probe, and its background follows. */
 interface Layout {
@@ -13,13 +13,17 @@ interface Layout {
   parts: Part[];
 }
 
-/**
- * Asks each item with its probe alone, and at each position among the same backgrounds.
- * Trials share their messages' parts, so treat them as read-only.
- */
-export function planPosition(items: Item[], settings: ResolvedSettings): Plan {
+/** Asks each item with its probe alone, and at each position among the same backgrounds, which any item may lend. */
+export function planPosition(items: Item[], settings: PositionSettings, wanted = items): Plan {
+  const isWanted = new Set(wanted);
   const scenes = seededRandom(settings.seed, "clip order")
     .shuffled(chooseBackgrounds(probesOf(items), settings))
+    .map((ofProbe) =>
+      ofProbe
+        .map((scene) => ({ ...scene, items: scene.items.filter((item) => isWanted.has(item)) }))
+        .filter((scene) => scene.items.length > 0),
+    )
+    .filter((ofProbe) => ofProbe.length > 0)
     .slice(0, settings.limitClips)
     .flat();
   const asked = new Set(scenes.flatMap((scene) => scene.items));
@@ -45,20 +49,13 @@ function layoutsOf(positions: number): Layout[] {
   ];
 }
 
-function groupOf({ probe, background, items }: Scene, layouts: Layout[], settings: ResolvedSettings): TrialGroup {
-  const { framesPerClip: frames, frameWidth: width, frameHeight: height, systemPrompt } = settings;
-  const system: Message[] = systemPrompt === "" ? [] : [{ role: "system", parts: [{ text: systemPrompt }] }];
-  const questions = items.map((item) => ({ item: item.id, prompt: { text: fillPrompt(settings.prompt, item) } }));
+function groupOf({ probe, background, items }: Scene, layouts: Layout[], settings: PositionSettings): TrialGroup {
+  const { framesPerClip: frames, frameWidth: width, frameHeight: height } = settings;
+  const questions = items.map((item) => ({ item: item.id, ask: asking(item, settings) }));
   return {
     clips: [probe.clip, ...background].map((clip) => ({ ...clip, frames, width, height })),
     trials: layouts.flatMap(({ condition, parts }) =>
-      questions.map(
-        ({ item, prompt }): PlannedTrial => ({
-          item,
-          condition,
-          messages: [...system, { role: "user", parts: [...parts, prompt] }],
-        }),
-      ),
+      questions.map(({ item, ask }): PlannedTrial => ({ item, condition, messages: ask(parts) })),
     ),
   };
 }

@@ -97,7 +97,7 @@ class Components {
 
   /** A response always writes its lists and maps out, while a request may leave them out. */
   object(fields: protobuf.Field[], listsRequired: boolean): Schema {
-    const required = fields.filter((field) => (field.map || field.repeated ? listsRequired : !isOptional(field)));
+    const required = fields.filter((field) => !isOptional(field) && (listsRequired || !(field.map || field.repeated)));
     const properties = Object.fromEntries(fields.map((field) => [field.name, this.field(field)]));
     return { type: "object", required: required.map(({ name }) => name), properties };
   }

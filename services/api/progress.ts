@@ -1,5 +1,6 @@
 // Follows what the other services say of an evaluation.
 import type { Transaction, Updateable } from "kysely";
+import { parseErrand } from "../../core/errands.ts";
 import { totalOutcomes } from "../../core/results.ts";
 import { SUPERSEDED } from "../../core/verdict.ts";
 import type { EventHandlers } from "../../platform/bus/delivery.ts";
@@ -21,7 +22,7 @@ export function followProgress(store: ApiStore): EventHandlers {
     work: (row: EvaluationRow, db: Transaction<ApiTables>, publish: Publish) => Promise<unknown>,
   ): Promise<void> {
     return store.transaction(async (db, publish) => {
-      const row = await findEvaluation(db, team, id, true);
+      const row = await findEvaluation(db, team, parseErrand(id).owner, true);
       if (row.revision === revision && !row.reportReady) await work(row, db, publish);
     });
   }
@@ -41,19 +42,21 @@ export function followProgress(store: ApiStore): EventHandlers {
       ),
     "evaluation.waiting": ({ evaluation, service, ...wait }) =>
       update(evaluation, ({ waits }) => {
-        const isLatest = wait.unixMilliseconds >= (waits[service]?.unixMilliseconds ?? 0);
-        return isLatest && { waits: json({ ...waits, [service]: wait }) };
+        const { errand } = parseErrand(evaluation.id);
+        const isLatest = wait.unixMilliseconds >= (waits[errand ?? service]?.unixMilliseconds ?? 0);
+        const waitingFor = errand && wait.waitingFor ? `${wait.waitingFor} (the ${errand})` : wait.waitingFor;
+        return isLatest && { waits: json({ ...waits, [errand ?? service]: { ...wait, waitingFor } }) };
       }),
     "evaluation.built": ({ evaluation }) => update(evaluation, () => ({ built: true })),
     "evaluation.paused": ({ evaluation, capVersion }) =>
       update(evaluation, (row) => capVersion === row.capVersion && { pausedAtCap: capVersion }),
     "evaluation.failed": ({ evaluation, cause }) =>
-      whileOpen(
-        evaluation,
-        async (row, db, publish) =>
-          row.state === "running" &&
-          stop(db, publish, row, cause.reason === SUPERSEDED ? "cancelled" : "failed", cause),
-      ),
+      whileOpen(evaluation, async (row, db, publish) => {
+        if (row.state !== "running") return;
+        const { errand } = parseErrand(evaluation.id);
+        const message = errand ? `The ${errand}: ${cause.message}` : cause.message;
+        await stop(db, publish, row, cause.reason === SUPERSEDED ? "cancelled" : "failed", { ...cause, message });
+      }),
     "evaluation.scored": ({ evaluation, outcomes, partial }) =>
       whileOpen(evaluation, async ({ id }, db) => {
         const ended = await db

@@ -1,9 +1,9 @@
 import type { Transaction, Updateable } from "kysely";
 import { paginate } from "../../core/collections.ts";
 import { clipName } from "../../core/item.ts";
-import type { Plan, TrialGroup } from "../../core/plan.ts";
-import { planPosition } from "../../core/position/plan.ts";
-import { generationOf, resolveSettings } from "../../core/settings.ts";
+import { type Material, type Plan, secondsOf, type TrialGroup } from "../../core/plan.ts";
+import { planEvaluation } from "../../core/protocols.ts";
+import { generationOf } from "../../core/settings.ts";
 import { holdsTrial, trialNumber } from "../../core/trial-set.ts";
 import type { Blobs } from "../../platform/blobs/blobs.ts";
 import type { Publish } from "../../platform/database/store.ts";
@@ -86,9 +86,8 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   const { store, blobs, frames, mp4s, videosAtOnce } = tools;
   const { evaluation, dataset, target, answered } = build.request;
   const { team, id, revision } = evaluation;
-  const { items, videos } = await loadDataset(store, team, dataset);
-  const settings = resolveSettings(build.request.settings);
-  const plan = planPosition(items, settings);
+  const { material, videos } = await loadDataset(store, team, dataset);
+  const { plan, settings } = planEvaluation(material, build.request.settings);
   const groups = answered ? withoutAnswered(plan, answered) : plan.groups;
 
   /** Records progress together with what it publishes. */
@@ -106,7 +105,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     }, job.lease);
 
   await commit({ revision }, (_db, publish) => {
-    if (build.groupsDone === 0) publishPlan(publish, evaluation, plan);
+    if (build.groupsDone === 0) publishPlan(publish, evaluation, plan, material);
     publishWaiting(
       publish,
       SERVICE,
@@ -158,13 +157,17 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     });
   }
 
-  const built = { evaluation, warnings: await supply.warnings(), versions: { ffmpeg: await ffmpegVersion() } };
+  const warnings = [...(plan.warnings ?? []), ...(await supply.warnings())];
+  const built = { evaluation, warnings, versions: { ffmpeg: await ffmpegVersion() } };
   await commit({ request: null }, (_db, publish) => publish("evaluation.built", built));
 }
 
-function publishPlan(publish: Publish, evaluation: EvaluationRevision, { items, conditions }: Plan): void {
-  const planned = items.map(({ id, clip, task, question, options, truth }, number) => {
-    return { number, id, clip: clipName(clip), task, question, options, truth };
+function publishPlan(publish: Publish, evaluation: EvaluationRevision, plan: Plan, { videos }: Material): void {
+  const { items, conditions, framesByRate } = plan;
+  const planned = items.map(({ id, clip, task, question, options, truth, strata = {}, videoType }, number) => {
+    const facts = { clip: clipName(clip), task, question, options, truth, seconds: secondsOf(clip, videos) };
+    const frames = framesByRate?.get(id) ?? {};
+    return { number, id, ...facts, strata: { ...strata, ...(videoType && { video_type: videoType }) }, frames };
   });
   for (const page of paginate(planned, EVENT_PAGE_BYTES, eventBytes)) {
     publish("evaluation.planned", { evaluation, items: page, conditions, trials: items.length * conditions.length });

@@ -1,5 +1,6 @@
 import { notFound } from "../../core/errors.ts";
 import type { Item } from "../../core/item.ts";
+import type { Material } from "../../core/plan.ts";
 import { json, NOW } from "../../platform/database/database.ts";
 import { readPage } from "../../platform/database/pages.ts";
 import type { Dataset, ListDatasetsRequest, ListDatasetsResponse } from "../../protos/types.ts";
@@ -42,13 +43,14 @@ export async function loadDataset(
   store: BuilderStore,
   team: string,
   idOrName: string,
-): Promise<{ items: Item[]; videos: RegisteredVideo[] }> {
+): Promise<{ material: Material; videos: RegisteredVideo[] }> {
   const { id } = await getDataset(store, team, idOrName);
-  return store.db
+  const { items, videos } = await store.db
     .selectFrom("datasets")
     .select(["items", "videos"])
     .where((row) => row.and({ team, id }))
     .executeTakeFirstOrThrow();
+  return { material: { items, videos: new Map(videos.map(({ name, facts }) => [name, facts])) }, videos };
 }
 
 export async function listDatasets(

@@ -1,8 +1,7 @@
 import { availableParallelism } from "node:os";
 import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { estimatePlan } from "../../core/estimate.ts";
-import { planPosition } from "../../core/position/plan.ts";
-import { resolveSettings } from "../../core/settings.ts";
+import { planEvaluation } from "../../core/protocols.ts";
 import { isSha256 } from "../../core/uploads.ts";
 import { frameKey } from "../../platform/blobs/blobs.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
@@ -53,9 +52,9 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
     listDatasets: (request, { team }) => listDatasets(store, team, request),
     async estimateEvaluation(request, { team }) {
-      const settings = resolveSettings(request.settings);
-      const { items } = await loadDataset(store, team, request.dataset);
-      return estimatePlan(planPosition(items, settings), settings);
+      const { material } = await loadDataset(store, team, request.dataset);
+      const { plan, settings } = planEvaluation(material, request.settings);
+      return estimatePlan(plan, settings);
     },
     getManifest: async (request, { team }) => ({ manifest: await findManifest(store, team, request) }),
     async *getFrame({ hash }, { team }) {

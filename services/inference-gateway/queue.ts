@@ -1,7 +1,8 @@
 // The durable queue: batches wait here, by checkpoint, until each of their calls is answered.
 import { type Kysely, type NotNull, sql } from "kysely";
+import { ERRANDS, errandOf, parseErrand } from "../../core/errands.ts";
 import { generationOf, resolveSettings } from "../../core/settings.ts";
-import { json, NOW } from "../../platform/database/database.ts";
+import { anyOf, json, NOW } from "../../platform/database/database.ts";
 import { decode, encode } from "../../protos/codec.ts";
 import type {
   CallsRequested,
@@ -18,7 +19,10 @@ type Db = Kysely<GatewayTables>;
 export function enqueue(store: GatewayStore, event: CallsRequested): Promise<void> {
   const { evaluation, number, target } = event;
   return store.transaction(async (db) => {
+    const { owner, errand } = parseErrand(evaluation.id);
+    if (errand && !(await advance(db, { ...evaluation, id: owner }, false))) return;
     if (!(await advance(db, evaluation, false))) return;
+    if (errand) await openErrand(db, event);
     await recordTarget(db, target);
     const place = { evaluation: evaluation.id, revision: evaluation.revision, number };
     await db
@@ -27,6 +31,21 @@ export function enqueue(store: GatewayStore, event: CallsRequested): Promise<voi
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   });
+}
+
+/** No request announces an errand, so its first batch sets its terms. */
+async function openErrand(db: Db, { evaluation, target, generation }: CallsRequested): Promise<void> {
+  const largestTrial = { clips: 0, frames: 0, frameWidth: 0, frameHeight: 0, textCharacters: 0 };
+  await db
+    .updateTable("evaluations")
+    .set({
+      terms: json({ largestTrial, generation, skipPreflight: true }),
+      checkpoint: target.checkpointId,
+      requestTime: NOW,
+    })
+    .where("id", "=", evaluation.id)
+    .where("terms", "is", null)
+    .execute();
 }
 
 export function recordRequest(store: GatewayStore, event: EvaluationRequested): Promise<void> {
@@ -59,6 +78,9 @@ export async function recordCap(
 
 export async function stopEvaluation(db: Db, evaluation: EvaluationRevision): Promise<void> {
   await advance(db, evaluation, true);
+  const errands = ERRANDS.map((errand) => errandOf(evaluation, errand).id);
+  const begun = await db.selectFrom("evaluations").select("id").where("id", "=", anyOf(errands)).execute();
+  for (const { id } of begun) await advance(db, { ...evaluation, id }, true);
 }
 
 /** Takes note of a revision, drops the batches that it ends, and says whether its own calls are still wanted. */

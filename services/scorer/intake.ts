@@ -41,7 +41,7 @@ export function intake(store: ScorerStore): EventHandlers {
     });
 
   return {
-    "calls.answered": takeAnswers,
+    "calls.answered": async (event) => (event.recipient === "scorer" ? takeAnswers(event) : undefined),
     "trials.failed": takeAnswers,
     "evaluation.planned": (event) =>
       updateLedger(store, event.evaluation, (ledger, current, db) => current && addPlanPage(db, ledger, event)),

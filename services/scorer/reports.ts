@@ -104,9 +104,9 @@ export async function readResults(db: Db, evaluation: string): Promise<{ items: 
     .where("outcome", "is not", null)
     .execute();
   const results = rows.map(({ itemKey, condition, outcome, score, choice, failed }): TrialResult => {
-    const { id, clip, task, question, truth, options } = items.get(itemKey) as PlannedItem;
+    const { number: _number, id, frames, ...facts } = items.get(itemKey) as PlannedItem;
     const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
-    return { item: id, condition, clip, task, question, truth, options, ...reading, failure: failed?.failure };
+    return { item: id, condition, ...facts, frames: frames[condition], ...reading, failure: failed?.failure };
   });
   return { items: planned.map(({ item }) => item.id), results };
 }

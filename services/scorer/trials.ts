@@ -69,7 +69,7 @@ export async function answeredTrials(db: Db, team: string, evaluation: string): 
 }
 
 function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow): Trial {
-  const { id, clip, task, question, options, truth } = item;
+  const { id, clip, task, question, options, truth, strata, seconds, frames } = item;
   const letters = options.map((_, index) => optionLetter(index));
   const likely = Object.entries(answer.reply?.optionProbabilities?.byLetter ?? {}).sort();
   const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
@@ -82,6 +82,9 @@ function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow):
     question,
     options,
     truth,
+    strata,
+    seconds,
+    frames: frames[condition],
     ...reading,
     ...answer,
     optionProbabilities: Object.fromEntries(likely.filter(([letter]) => letters.includes(letter))),

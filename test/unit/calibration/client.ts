@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { drawClip, VIDEO } from "../../../calibration/draw.ts";
 import { range } from "../../../core/collections.ts";
-import { fillPrompt } from "../../../core/position/prompt.ts";
+import { fillPrompt } from "../../../core/prompt.ts";
 import { resolveSettings } from "../../../core/settings.ts";
 
 const PROMPT = resolveSettings().prompt;

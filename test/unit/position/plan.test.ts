@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { range } from "../../../core/collections.ts";
 import { clipName } from "../../../core/item.ts";
 import { planPosition } from "../../../core/position/plan.ts";
-import { fillPrompt } from "../../../core/position/prompt.ts";
+import { fillPrompt } from "../../../core/prompt.ts";
 import { resolveSettings } from "../../../core/settings.ts";
 
 const item = (number, more = {}) => ({
