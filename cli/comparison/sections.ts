@@ -10,7 +10,7 @@ export interface Table {
 }
 
 const FLIPS_SHOWN = 10;
-const FIGURE_LABELS: [Exclude<keyof Changes, "byPosition">, string][] = [
+const FIGURE_LABELS: [Exclude<keyof Changes, "byPosition" | "budget">, string][] = [
   ["sMeta", "S_meta"],
   ["pMean", "P_mean"],
   ["middleDip", "Middle dip"],
