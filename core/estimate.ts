@@ -29,7 +29,10 @@ export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan,
 }
 
 function largestTrialOf(groups: Plan["groups"], shapes: TrialShape[]): TrialShape {
-  const largest = shapes.reduce((a, b) => ((b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a));
+  const pixels = ({ frames, frameWidth, frameHeight }: TrialShape): number => frames * frameWidth * frameHeight;
+  const largest = shapes.reduce((a, b) =>
+    (pixels(b) - pixels(a) || b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a,
+  );
   const isOtherSize = ({ width, height }: ClipRequest): boolean =>
     width !== largest.frameWidth || height !== largest.frameHeight;
   return {

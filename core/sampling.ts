@@ -1,5 +1,6 @@
+import { budgetIndices, cachedCount } from "./budget/sampling.ts";
 import { at, range } from "./collections.ts";
-import type { ClipSpan } from "./item.ts";
+import type { ClipRequest } from "./plan.ts";
 
 /** Video-LevelGauge's `floor(i·(T−1)/(n−1))`, which repeats frames when there are too few. One frame is the middle. */
 export function sampleIndices(total: number, wanted: number): number[] {
@@ -8,11 +9,23 @@ export function sampleIndices(total: number, wanted: number): number[] {
   return range(wanted).map((step) => Math.floor((step * (total - 1)) / (wanted - 1)));
 }
 
-/** Samples a span of a video whose frames have these rising times. Empty when no frame lies in the span. */
-export function sampleSpan(times: number[], { start, end }: Omit<ClipSpan, "video">, wanted: number): number[] {
+/**
+ * The frames that a request takes of a video whose frames have these rising times, and which lasts `duration` seconds.
+ * Empty when no frame lies in its span.
+ */
+export function sampleSpan(times: number[], request: ClipRequest, duration: number): number[] {
+  const { video, start, end = Infinity, frames, sampling } = request;
   const first = countBefore(times, start ?? -Infinity);
-  const total = Math.max(0, countBefore(times, end ?? Infinity) - first);
-  return sampleIndices(total, wanted).map((index) => first + index);
+  const total = Math.max(0, countBefore(times, end) - first);
+  if (!sampling || total === 0) return sampleIndices(total, frames).map((index) => first + index);
+  if (sampling.source === "raw") return budgetIndices(total, sampling, video).map((index) => first + index);
+
+  // For each second, ffmpeg's `fps=1` keeps the last frame that is nearer to it than to the next.
+  const [origin, last] = [at(times, first), first + total - 1];
+  const seconds = Math.min(Math.min(end, duration) - (start ?? 0), at(times, last) - origin + 1);
+  return budgetIndices(cachedCount(seconds), sampling, video).map((second) =>
+    Math.min(last, countBefore(times, origin + second + 0.5) - 1),
+  );
 }
 
 /** Containers round times, some to the millisecond: a frame this close to a bound is on it. */

@@ -54,11 +54,11 @@ export class ClipSupply {
     );
     return FLAWS.flatMap(({ flaw, reason, lead }) => {
       const names = clips.filter(({ clip }) => !(clip instanceof MediaError) && clip[flaw]).map(({ name }) => name);
-      return names.length > 0 ? [{ reason, message: `${lead}: ${someOf(names.sort())}.` }] : [];
+      return names.length > 0 ? [{ reason, message: `${lead}: ${someOf([...new Set(names)].sort())}.` }] : [];
     });
   }
 }
 
-function keyOf({ video, start, end, frames, width, height }: ClipRequest): string {
-  return JSON.stringify([video, start, end, frames, width, height]);
+function keyOf({ video, start, end, frames, width, height, sampling }: ClipRequest): string {
+  return JSON.stringify([video, start, end, frames, width, height, sampling]);
 }

@@ -46,7 +46,9 @@ export async function frameFolder(folder: string, signal: AbortSignal): Promise<
     },
     async survey() {
       await jpeg({ width: 16, height: 16 }, 0);
-      return { stamps, duration: names.length };
+      const { default: sharp } = await import("sharp");
+      const { autoOrient: upright } = await sharp(await read(at(names, 0))).metadata();
+      return { stamps, duration: names.length, ...upright };
     },
     extract: (_wanted, _known, use) => use({ timeline: { stamps, damaged: false }, jpeg }),
   };

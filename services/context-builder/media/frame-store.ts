@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import pLimit, { type LimitFunction } from "p-limit";
-import { at, groupBy } from "../../../core/collections.ts";
+import { at, groupBy, range } from "../../../core/collections.ts";
 import type { ClipRequest } from "../../../core/plan.ts";
-import { sampleIndices, sampleSpan } from "../../../core/sampling.ts";
+import { sampleSpan } from "../../../core/sampling.ts";
 import type { Blobs } from "../../../platform/blobs/blobs.ts";
 import type { Frame } from "../../../protos/types.ts";
 import { decodeRecipe } from "./decode.ts";
@@ -79,9 +79,9 @@ export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurr
       if (!(error instanceof MediaError)) throw error;
       fault = error;
     }
-    const { timeline, hashes } = job;
+    const { timeline } = job;
     const times = timesOf(timeline?.stamps ?? []);
-    return requests.map((request) => (timeline && clipOf(request, times, hashes, timeline.damaged)) ?? fault);
+    return requests.map((request) => (timeline && clipOf(request, times, job, timeline.damaged)) ?? fault);
   }
 
   return {
@@ -140,18 +140,17 @@ async function extractMissing(job: Job, path: string): Promise<void> {
 
 /** The frames that will be wanted if the packet index is right. For whole videos its count is enough. */
 async function guessShots({ video, requests }: Job, source: Source): Promise<Shot[]> {
-  if (requests.every(({ start, end }) => start === undefined && end === undefined)) {
-    return shotsOf(requests, ({ frames }) => sampleIndices(video.frameCount, frames));
-  }
-  const times = timesOf((await source.survey()).stamps);
-  return shotsOf(requests, (request) => sampleSpan(times, request, request.frames));
+  const byCount = ({ start, end, sampling }: ClipRequest): boolean =>
+    start === undefined && end === undefined && sampling?.source !== "cache";
+  const times = requests.every(byCount) ? range(video.frameCount) : timesOf((await source.survey()).stamps);
+  return shotsOf(requests, (request) => sampleSpan(times, request, video.duration));
 }
 
 /** The wanted frames that are not stored. Notes the hashes of those that are. */
-async function missingShots({ requests, index, hashes }: Job, { stamps }: Timeline): Promise<Shot[]> {
+async function missingShots({ video, requests, index, hashes }: Job, { stamps }: Timeline): Promise<Shot[]> {
   const times = timesOf(stamps);
   const isMissing = (shot: Shot): boolean => !hashes.has(shotName(shot));
-  const unknown = shotsOf(requests, (request) => sampleSpan(times, request, request.frames)).filter(isMissing);
+  const unknown = shotsOf(requests, (request) => sampleSpan(times, request, video.duration)).filter(isMissing);
   await eachShot(unknown, async (shot) => {
     const hash = await index.frame(shot, shot.index);
     if (hash) hashes.set(shotName(shot), hash);
@@ -191,10 +190,10 @@ function shotName(shot: Shot): string {
 function clipOf(
   request: ClipRequest,
   times: number[],
-  hashes: Map<string, string>,
+  { video, hashes }: Job,
   damaged: boolean,
 ): SampledClip | MediaError | undefined {
-  const indices = sampleSpan(times, request, request.frames);
+  const indices = sampleSpan(times, request, video.duration);
   if (indices.length === 0) {
     const end = request.end === undefined ? "the end" : `${request.end} s`;
     return new MediaError(

@@ -2,19 +2,17 @@ import { setMaxListeners } from "node:events";
 import type { Stats } from "node:fs";
 import { stat } from "node:fs/promises";
 import { digestOf } from "../../../core/digest.ts";
+import type { VideoShape } from "../../../core/plan.ts";
 import { frameFolder, listFrames } from "./frame-folder.ts";
 import { blameVideo, MediaError } from "./media-error.ts";
 import type { Source } from "./source.ts";
 import { videoFile } from "./video-file.ts";
 
-export interface VideoFacts {
+/** A folder counts as one frame a second, and has the size of its first picture. */
+export interface VideoFacts extends VideoShape {
   /** SHA-256 of the file, or of the hashes of a folder's frames in order. */
   digest: string;
   kind: "file" | "frames";
-  /** Seconds. A folder counts as one frame a second. */
-  duration: number;
-  /** By the packet index. Fewer may really decode. */
-  frameCount: number;
 }
 
 /** Checks a video file or a folder of frames cheaply: its packet index and its first frame. */
@@ -25,8 +23,8 @@ export async function inspectVideo(path: string, signal: AbortSignal): Promise<V
     const { kind, source } = await openVideo(path, signal);
     // The digest comes first, so that an unreadable file is called that rather than damaged.
     const digest = await source.digest();
-    const { stamps, duration } = await source.survey();
-    return { digest, kind, duration, frameCount: stamps.length };
+    const { stamps, ...shape } = await source.survey();
+    return { digest, kind, ...shape, frameCount: stamps.length };
   } catch (error) {
     signal.throwIfAborted();
     throw error;

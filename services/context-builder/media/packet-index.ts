@@ -2,6 +2,7 @@ import { at } from "../../../core/collections.ts";
 import { localInput, runFfmpeg } from "../../../platform/ffmpeg.ts";
 import { blameFile } from "./ffmpeg-faults.ts";
 import { MediaError } from "./media-error.ts";
+import type { Size, Survey } from "./source.ts";
 
 /** AV_PKT_FLAG_DISCARD: an edit list hides the frame. */
 const HIDDEN = 0x4;
@@ -12,12 +13,8 @@ const NO_TIME = -(2 ** 62);
  * The frame times that a file's packets promise, without decoding more than the first frame. One process does
  * both; it opens the file twice, since it would otherwise decode every packet that it lists.
  */
-export async function readPacketIndex(
-  path: string,
-  bytes: number,
-  signal: AbortSignal,
-): Promise<{ stamps: number[]; duration: number }> {
-  const { stdout } = await runFfmpeg({
+export async function readPacketIndex(path: string, bytes: number, signal: AbortSignal): Promise<Survey> {
+  const { stdout, stderr } = await runFfmpeg({
     inputs: [
       // The log lists the streams at this level, which tells cover art from no picture at all.
       localInput(path, ["-v", "info", "-hide_banner", "-nostats", "-fflags", "+discardcorrupt"]),
@@ -25,7 +22,7 @@ export async function readPacketIndex(
     ],
     outputs: [
       { target: "pipe:1", options: ["-map", "0:V:0", "-c", "copy", "-copyinkf", "-f", "framecrc"] },
-      { target: "-", options: ["-map", "1:V:0", "-frames:v", "1", "-f", "null"] },
+      { target: "-", options: ["-map", "1:V:0", "-vf", "showinfo", "-frames:v", "1", "-f", "null"] },
     ],
     // Even a slow disk reads a megabyte a second.
     deadlineSeconds: 120 + bytes / 1e6,
@@ -51,5 +48,16 @@ export async function readPacketIndex(
     // An empty packet only holds the frame before it for longer.
     stamps: packets.filter(({ size }) => size !== "0").map(({ start }) => Math.round(start * 1e6)),
     duration: Math.round((last.start + last.duration - at(packets, 0).start) * 1e6) / 1e6,
+    ...shownSize(stderr),
   };
+}
+
+/** The first frame reaches `showinfo` upright. An unknown aspect ratio is 0/1. */
+function shownSize(log: string): Size {
+  const found = /^\[Parsed_showinfo.* sar:(\d+)\/(\d+) s:(\d+)x(\d+)/m.exec(log);
+  if (!found) throw new MediaError("The video is damaged: no frame of it decodes.");
+  const [across = 0, down = 0, width = 0, height = 0] = found.slice(1).map(Number);
+  const aspect = across / down || 1;
+  // The side whose pixels are longer is stretched, so that a turned video has the same size, turned.
+  return { width: Math.round(width * Math.max(1, aspect)), height: Math.round(height * Math.max(1, 1 / aspect)) };
 }

@@ -22,6 +22,12 @@ export function timesOf(stamps: number[]): number[] {
   return stamps.map((stamp) => (stamp - first) / 1e6);
 }
 
+/** What can be told of a video without decoding it. The size is that of its first frame, as a player shows it. */
+export interface Survey extends Size {
+  stamps: number[];
+  duration: number;
+}
+
 export interface Extraction {
   timeline: Timeline;
   /** Undefined when this extraction did not make that frame. */
@@ -33,7 +39,7 @@ export interface Source {
   /** SHA-256 of the content. */
   digest(): Promise<string>;
   /** The frames' timestamps as far as they can be told cheaply. Checks that the first frame decodes. */
-  survey(): Promise<{ stamps: number[]; duration: number }>;
+  survey(): Promise<Survey>;
   /** Makes the wanted frames, which last until `use` ends. Without a known timeline it may miss some. */
   extract<T>(wanted: Wanted[], known: Timeline | undefined, use: (extraction: Extraction) => Promise<T>): Promise<T>;
 }

@@ -23,7 +23,14 @@ beforeAll(() => makeNumberedVideo(plain, { id: 1, frames: 25 }));
 
 test("a video's facts", async () => {
   const digest = sha256(await readFile(plain));
-  expect(await inspectVideo(plain, never)).toEqual({ digest, kind: "file", duration: 2.5, frameCount: 25 });
+  expect(await inspectVideo(plain, never)).toEqual({
+    digest,
+    kind: "file",
+    duration: 2.5,
+    frameCount: 25,
+    width: 64,
+    height: 48,
+  });
 });
 
 test.each([
