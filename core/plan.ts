@@ -1,4 +1,5 @@
 import type { Message, Warning } from "../protos/types.ts";
+import type { BudgetSampling } from "./budget/sampling.ts";
 import { sha256 } from "./digest.ts";
 import type { ClipSpan, Item } from "./item.ts";
 
@@ -8,6 +9,9 @@ export interface VideoShape {
   duration: number;
   /** By the packet index. Fewer may really decode. */
   frameCount: number;
+  /** As a player shows it: turned upright, and in square pixels. */
+  width: number;
+  height: number;
 }
 
 /** All that a plan is made from. */
@@ -22,6 +26,8 @@ export interface ClipRequest extends ClipSpan {
   frames: number;
   width: number;
   height: number;
+  /** Without it, exactly `frames` are taken, as the position protocol does. With it, `frames` is a forecast. */
+  sampling?: BudgetSampling;
 }
 
 export interface PlannedTrial {

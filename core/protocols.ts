@@ -1,5 +1,6 @@
 // The way into both protocols' plans.
 import type { Problem, Settings } from "../protos/types.ts";
+import { planBudget } from "./budget/plan.ts";
 import { refuseProblems } from "./errors.ts";
 import { type Item, isOpenEnded } from "./item.ts";
 import type { Material, Plan } from "./plan.ts";
@@ -14,7 +15,7 @@ export function planEvaluation(material: Material, given: Settings = {}): { plan
   const metric = given.metric ?? (asked.some(isOpenEnded) ? (given.judge ? "judge" : "token-f1") : undefined);
   const settings = resolveSettings({ ...given, metric });
   refuseProblems("SETTINGS_INVALID", "the settings", kindProblems(asked, settings));
-  if (settings.protocol !== "position") throw new RangeError("No plan for this protocol");
+  if (settings.protocol === "budget") return { plan: planBudget(material, settings, asked), settings };
   return { plan: planPosition(material.items, settings, asked), settings };
 }
 

@@ -48,7 +48,9 @@ function refuseStrayFlags({ junit, markdown, commonPart, advisory, maxFlips }: R
 
 async function plannedItems(file: string, settings: Settings): Promise<ItemFacts[]> {
   const bytes = await readFile(file);
-  const material = { items: (await readDataset({ name: file, bytes })).items, videos: new Map() };
-  const { items } = planEvaluation(material, settings).plan;
+  const all = (await readDataset({ name: file, bytes })).items;
+  // Which items are asked does not depend on what their videos hold.
+  const videos = new Map(all.map(({ clip }) => [clip.video, { duration: 1, frameCount: 1, width: 1, height: 1 }]));
+  const { items } = planEvaluation({ items: all, videos }, settings).plan;
   return items.map(({ id, clip, ...facts }) => ({ ...facts, item: id, clip: clipName(clip) }));
 }
