@@ -4,6 +4,7 @@ import type { DatasetFormat } from "./datasets/format.ts";
 import { levelGaugeFormat } from "./datasets/levelgauge.ts";
 import { ownFormat } from "./datasets/own.ts";
 import { inRowOrder, quote, quoteSome, type SourceFile } from "./source.ts";
+import { strataOf } from "./strata.ts";
 import { readTable, shapeProblems } from "./table/table.ts";
 import { taskWarnings } from "./tasks.ts";
 
@@ -22,11 +23,12 @@ export async function readDataset(
   const misshapen = shapeProblems(file, table, format.required);
   if (misshapen.length > 0) return { items: [], problems: [...misshapen, ...table.problems], warnings: [] };
 
+  const strata = format.strata?.(table) ?? [];
   const items: Item[] = [];
   const rowOfId = new Map<string, number>();
   for (const row of table.rows) {
     row.require(...format.required);
-    const item = format.read(row);
+    const item = { ...format.read(row), ...strataOf(row, strata) };
     const earlier = rowOfId.get(item.id);
     if (earlier !== undefined) row.reject("id", `Row ${earlier} has the id ${quote(item.id)} too.`);
     else if (item.id !== "") rowOfId.set(item.id, row.number);
@@ -35,7 +37,7 @@ export async function readDataset(
   return {
     items,
     problems: inRowOrder([...table.problems, ...table.rows.flatMap((row) => row.problems)]),
-    warnings: [...unreadColumns(format, table.columns), ...repeatedOptions(items), ...taskWarnings(items)],
+    warnings: [...(format.warnings?.(table) ?? []), ...repeatedOptions(items), ...taskWarnings(items)],
   };
 }
 
@@ -43,12 +45,6 @@ function formatOf(columns: Set<string>): DatasetFormat {
   const share = ({ required }: DatasetFormat): number =>
     required.filter((column) => columns.has(column)).length / required.length;
   return FORMATS.reduce((best, format) => (share(format) > share(best) ? format : best));
-}
-
-function unreadColumns(format: DatasetFormat, columns: Set<string>): Warning[] {
-  const unread = [...columns].filter((column) => format.warnsOf?.(column));
-  if (unread.length === 0) return [];
-  return [{ reason: "UNREAD_COLUMNS", message: `These columns of the dataset are not read: ${quoteSome(unread)}.` }];
 }
 
 function repeatedOptions(items: Item[]): Warning[] {

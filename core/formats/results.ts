@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { groupBy } from "../collections.ts";
 import { refuseProblems } from "../errors.ts";
 import { isLevelGaugeFile, readLevelGaugeResults } from "./results/levelgauge.ts";
-import { readOwnResults } from "./results/own.ts";
 import type { Filter, Reading, ResultSet, ResultSource } from "./results/set.ts";
+import { readResultTables } from "./results/tables.ts";
 import { quoteSome, type SourceFile } from "./source.ts";
 import { columnName } from "./table/grid.ts";
 import { taskWarnings } from "./tasks.ts";
@@ -43,7 +43,7 @@ async function readGroup(sources: ResultSource[], filter: Filter): Promise<Readi
   const files = chosen.flatMap((source) => source.files);
   const { sets, problems } = isLevelGauge
     ? await readLevelGaugeResults(path, files, filter)
-    : await readOwnResults(chosen, filter);
+    : await readResultTables(chosen, filter);
 
   for (const source of chosen) {
     if (source.files.length === 0) problems.push({ file: source.path, message: "The folder holds no results files." });

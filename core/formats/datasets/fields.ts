@@ -37,24 +37,40 @@ export function videoPath(row: Row, column: string, written: string): string {
 
 export function checkOptions(row: Row, column: string, options: string[]): void {
   const empty = options.indexOf("");
-  if (options.length === 0) {
-    row.reject(column, "The row has no options. Open-ended questions cannot be evaluated yet.");
-  } else if (options.length < 2 || options.length > MAX_OPTIONS) {
+  if (options.length < 2 || options.length > MAX_OPTIONS) {
     row.reject(column, `A question needs 2 to ${MAX_OPTIONS} options, and this has ${options.length}.`);
   } else if (empty >= 0) {
     row.reject(column, `Option ${optionLetter(empty)} is empty.`);
   }
 }
 
-export function checkQuestion(row: Row, question: string, options: string[]): void {
-  const text = [question, ...options].join("");
-  if (text.length > MAX_TEXT_LENGTH) {
-    row.reject(
-      "question",
-      `The question and its options have ${text.length} characters; the limit is ${MAX_TEXT_LENGTH}.`,
-    );
-  } else if ([question, ...options].some((part) => part.includes("\0") || /\p{Cs}/u.test(part))) {
-    row.reject("question", "The question or an option holds a NUL or half of a surrogate pair.");
+/** Drops labels such as `A.` or `(A)` when every option starts with its own, since the prompt adds them. */
+export function withoutLetters(options: string[]): string[] {
+  const labels = options.map((option) => /^\(?([A-Z])[.):]\s+/.exec(option));
+  if (!labels.every((label, index) => label?.[1] === optionLetter(index))) return options;
+  return options.map((option, index) => option.slice(labels[index]?.[0].length));
+}
+
+/** The letter in `b`, `B.` or `(B)`. */
+export function letterIn(text: string | undefined): string | undefined {
+  return /^\(?([a-z])[.)]?$/i.exec(text ?? "")?.[1]?.toUpperCase();
+}
+
+/** An open-ended item's answer. */
+export function readReference(row: Row, column: string): string {
+  row.require(column);
+  const reference = row.text(column) ?? "";
+  checkTexts(row, column, [reference]);
+  return reference;
+}
+
+/** Texts that reach a model together, such as a question and its options. */
+export function checkTexts(row: Row, column: string, texts: string[]): void {
+  const { length } = texts.join("");
+  if (length > MAX_TEXT_LENGTH) {
+    row.reject(column, `The text has ${length} characters in all; the limit is ${MAX_TEXT_LENGTH}.`);
+  } else if (texts.some((text) => text.includes("\0") || /\p{Cs}/u.test(text))) {
+    row.reject(column, "The text holds a NUL or half of a surrogate pair.");
   }
 }
 

@@ -2,7 +2,7 @@ import { DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
 import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
-import { checkOptions, checkQuestion, readName, readVideo, videoPath } from "./fields.ts";
+import { checkOptions, checkTexts, readName, readReference, readVideo, videoPath } from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
 
 const SHORT_TASKS = new Map([
@@ -21,9 +21,10 @@ export const levelGaugeFormat: DatasetFormat = {
     const video = readVideo(row, "video_name");
     const question = row.text("question") ?? "";
     const options = row.list("candidates") ?? [];
-    checkOptions(row, "candidates", options);
-    checkQuestion(row, question, options);
-    const truth = options.length > 0 ? levelGaugeTruth(row, options, "gt_answer") : undefined;
+    const isOpen = options.length === 0 && !row.has("answer_number");
+    if (!isOpen) checkOptions(row, "candidates", options);
+    checkTexts(row, "question", [question, ...options]);
+    const truth = isOpen ? readReference(row, "gt_answer") : levelGaugeTruth(row, options, "gt_answer");
     const backgrounds = readBackgrounds(row);
     return {
       id,
@@ -47,7 +48,7 @@ export function levelGaugeTask(name: string): string {
 export function levelGaugeTruth(row: Row, options: string[], textColumn: string): string | undefined {
   row.require("answer_number");
   const index = row.decimal("answer_number");
-  if (index === undefined) return undefined;
+  if (index === undefined || options.length === 0) return undefined;
   const option = options[index];
   if (option === undefined) {
     return row.reject(

@@ -1,29 +1,48 @@
+import type { Warning } from "../../../protos/types.ts";
 import { range } from "../../collections.ts";
 import { type ClipSpan, DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
 import { quote, quoteSome } from "../source.ts";
+import { stratumColumns } from "../strata.ts";
 import type { Row } from "../table/row.ts";
-import { checkOptions, checkQuestion, MAX_OPTIONS, readName, readVideo, videoPath } from "./fields.ts";
+import type { Table } from "../table/table.ts";
+import {
+  checkOptions,
+  checkTexts,
+  letterIn,
+  MAX_OPTIONS,
+  readName,
+  readReference,
+  readVideo,
+  videoPath,
+  withoutLetters,
+} from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
+import { readHistory } from "./history.ts";
 
 const REQUIRED = ["id", "video", "question", "answer"];
 const OPTIONAL = ["options", "task", "video_type", "videotype", "start", "end", "backgrounds", "history"];
 const LETTER_COLUMNS = range(MAX_OPTIONS).map((index) => optionLetter(index).toLowerCase());
+const LIKE_OPTIONS = /^(choices|candidates|answers|(option|choice|candidate|opt|a)_?([a-h]|\d))$/;
+/** Most likely meant as one of ours, so that keeping it as a stratum would hide the slip. */
+const LIKE_OURS =
+  /^((clip_?)?(start|end)_?(time|s|sec|seconds|frame)?|tasks|task_?(type|name)|background|dialog(ue)?|kind)$/;
 
 export const ownFormat: DatasetFormat = {
   required: REQUIRED,
-  warnsOf: (column) => ![REQUIRED, OPTIONAL, LETTER_COLUMNS].some((columns) => columns.includes(column)),
+  strata,
+  warnings,
   read(row: Row): Item {
     const id = readName(row, "id") ?? "";
     const clip = readClip(row);
     const question = row.text("question") ?? "";
     const written = readOptions(row);
     const options = withoutLetters(written);
-    checkOptions(row, "options", options);
-    checkQuestion(row, question, options);
-    const truth = options.length > 1 ? readTruth(row, options, written) : undefined;
+    if (options.length > 0) checkOptions(row, "options", options);
+    checkTexts(row, "question", [question, ...options]);
+    const truth = options.length > 0 ? readTruth(row, options, written) : readOpenAnswer(row);
     const videoType = readName(row, "video_type") ?? readName(row, "videotype");
     const backgrounds = (row.list("backgrounds") ?? []).map((video) => videoPath(row, "backgrounds", video));
-    if (hasHistory(row)) row.reject("history", "Questions with a dialogue history cannot be evaluated yet.");
+    const history = readHistory(row, "history");
     return {
       id,
       row: row.number,
@@ -33,10 +52,27 @@ export const ownFormat: DatasetFormat = {
       truth: truth ?? "",
       task: readName(row, "task") ?? DEFAULT_TASK,
       ...(videoType !== undefined && { videoType }),
+      ...(history.length > 0 && { history }),
       ...(backgrounds.length > 0 && { backgrounds: { [backgrounds.length + 1]: backgrounds } }),
     };
   },
 };
+
+function furtherColumns({ columns }: Table): string[] {
+  return [...columns].filter((column) => ![REQUIRED, OPTIONAL, LETTER_COLUMNS].some((ours) => ours.includes(column)));
+}
+
+function strata(table: Table): string[] {
+  const candidates = furtherColumns(table).filter((column) => !LIKE_OURS.test(column));
+  return stratumColumns(table.rows, candidates);
+}
+
+function warnings(table: Table): Warning[] {
+  const kept = strata(table);
+  const unread = furtherColumns(table).filter((column) => !kept.includes(column));
+  if (unread.length === 0) return [];
+  return [{ reason: "UNREAD_COLUMNS", message: `These columns of the dataset are not read: ${quoteSome(unread)}.` }];
+}
 
 function readClip(row: Row): ClipSpan {
   const video = readVideo(row, "video");
@@ -57,15 +93,20 @@ function readOptions(row: Row): string[] {
   return inList ?? inColumns;
 }
 
-/** Drops labels such as `A.` or `(A)` when every option starts with its own, since the prompt adds them. */
-function withoutLetters(options: string[]): string[] {
-  const labels = options.map((option) => /^\(?([A-Z])[.):]\s+/.exec(option));
-  if (!labels.every((label, index) => label?.[1] === optionLetter(index))) return options;
-  return options.map((option, index) => option.slice(labels[index]?.[0].length));
+/** Options under another name would otherwise turn the row into an open question, with a letter as its reference. */
+function readOpenAnswer(row: Row): string {
+  const misnamed = [...row.cells.keys()].find((column) => LIKE_OPTIONS.test(column) && row.has(column));
+  const reference = readReference(row, "answer");
+  if (misnamed !== undefined) {
+    row.reject(misnamed, "Options go in one column called options, or in columns called A, B, …");
+  } else if (letterIn(reference)) {
+    row.reject("options", `The answer ${quote(reference)} is a letter, but the row has no options.`);
+  }
+  return reference;
 }
 
 /** Takes the answer only if every way to read it leads to the same option. */
-function readTruth(row: Row, options: string[], written: string[]): string | undefined {
+export function readTruth(row: Row, options: string[], written: string[]): string | undefined {
   const answer = row.text("answer");
   if (answer === undefined) return undefined;
   const indices = range(options.length);
@@ -73,7 +114,7 @@ function readTruth(row: Row, options: string[], written: string[]): string | und
     indices.filter((index) => same(options[index]) || same(written[index]));
   const exact = matching((text) => text === answer);
   const byText = exact.length > 0 ? exact : matching((text) => text?.toLowerCase() === answer.toLowerCase());
-  const letter = /^\(?([a-z])[.)]?$/i.exec(answer)?.[1]?.toUpperCase();
+  const letter = letterIn(answer);
   const byLetter = indices.filter((index) => optionLetter(index) === letter);
   const number = /^\d+(\.0+)?$/.test(answer) ? Number(answer) : undefined;
   const byNumber = indices.filter((index) => index === number || index + 1 === number);
@@ -94,9 +135,4 @@ function readTruth(row: Row, options: string[], written: string[]): string | und
     );
   }
   return first;
-}
-
-function hasHistory(row: Row): boolean {
-  const history = row.cells.get("history");
-  return Array.isArray(history) ? history.length > 0 : row.has("history") && String(history).trim() !== "[]";
 }

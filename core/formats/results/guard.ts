@@ -9,6 +9,10 @@ export function guarded(text: string): string {
   return NEEDS_GUARD.test(text) ? `'${text}` : text;
 }
 
+export function unguarded(text: string): string {
+  return text.startsWith("'") ? text.slice(1) : text;
+}
+
 /** Only an export has this column, so other people's apostrophes are left alone. */
 export function isExported(row: Row): boolean {
   return row.cells.has("provenance");
@@ -19,5 +23,5 @@ export function textOf(row: Row, column: string): string | undefined {
   const cell = row.cells.get(column);
   if (typeof cell !== "string" || !isExported(row)) return row.text(column);
   if (row.layout === "record") return cell;
-  return cell.startsWith("'") ? cell.slice(1) : row.text(column);
+  return cell.startsWith("'") ? unguarded(cell) : row.text(column);
 }

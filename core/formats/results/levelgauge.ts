@@ -40,7 +40,7 @@ export async function readLevelGaugeResults(folder: string, files: SourceFile[],
   const read = await Promise.all(files.map(readPositionFile));
   read.sort((a, b) => a.positions - b.positions || a.index - b.index);
   const wanted: TaskFilter = (task) =>
-    filter.every(([column, value]) => column !== "task" || levelGaugeTask(value) === task);
+    filter.every(([column, value]) => column !== "task" || value.split("|").map(levelGaugeTask).includes(task));
   const readings = [...groupBy(read, ({ positions }) => positions).values()].map((series): Reading => {
     const { sets, problems } = (series.some(holdsTotals) ? readTotals : readPredictions)(folder, series, wanted);
     return { sets, problems: [...seriesProblems(folder, series), ...problems] };

@@ -13,9 +13,18 @@ export interface ResultSource {
 
 /** What one report is made from. */
 export type ResultSet = { provenance: Provenance; warnings: Warning[] } & (
-  | { kind: "trials"; results: TrialResult[] }
+  | ({ kind: "trials"; results: TrialResult[] } & SetFacts)
   | { kind: "totals"; totals: TaskTotal[] }
 );
+
+interface SetFacts {
+  /** Where the frames came from, in the file's own words. */
+  source?: string;
+  /** What measured the scores, in the file's own words. */
+  metric?: string;
+  /** One entry for each row beyond a trial's first. `results` holds each trial once. */
+  duplicates?: Pick<TrialResult, "item" | "condition">[];
+}
 
 /** The sets mean nothing unless there are no problems. */
 export interface Reading {
@@ -23,7 +32,7 @@ export interface Reading {
   problems: Problem[];
 }
 
-/** Pairs of a column, as `columnName` spells it, and the value that it must have. */
+/** Pairs of a column, as `columnName` spells it, and the value that it must have. `a|b` is either. */
 export type Filter = [column: string, value: string][];
 
 export interface ReadTrial {

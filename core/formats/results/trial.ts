@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { Outcome } from "../../../protos/types.ts";
 import { readOutcome } from "../../answers/outcome.ts";
+import { budgetConditionName } from "../../budget/conditions.ts";
 import { range } from "../../collections.ts";
 import { DEFAULT_TASK, optionLetter } from "../../item.ts";
 import { ALONE } from "../../position/conditions.ts";
 import { noOutcomes, type TrialResult } from "../../results.ts";
-import { checkOptions } from "../datasets/fields.ts";
+import { checkOptions, letterIn } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
@@ -29,7 +30,7 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
   const item = textOf(row, "item") || (row.reject("item", "A value is needed.") ?? "");
   const condition = readCondition(row, givenCondition) ?? "";
   const answer = {
-    truth: readLetter(row, "truth"),
+    truth: isExported(row) || row.has("metric") ? textOf(row, "truth") : readLetter(row, "truth"),
     options: row.list("options", { exact: isExported(row) }),
     response: textOf(row, "response"),
   };
@@ -42,6 +43,8 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
     choice: readLetter(row, "choice"),
     optionProbabilities: readProbabilities(row, "option_probabilities"),
     failure: textOf(row, "failure"),
+    seconds: readAmount(row, "seconds"),
+    frames: readAmount(row, "frames"),
     ...answer,
     ...readVerdict(row, answer),
   };
@@ -51,14 +54,14 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
   return result;
 }
 
-/** `alone` or a position, spelt as reports spell it. */
+/** `alone`, a position or a budget, spelt as reports spell it. */
 export function conditionName(text: string): string | undefined {
   const name = text.trim().toLowerCase();
-  return name === ALONE ? name : /^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1];
+  return name === ALONE ? name : (/^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1] ?? budgetConditionName(name));
 }
 
 export function unknownCondition(text: string): string {
-  return `${quote(text)} is not a condition. Use alone, or a position counted from 1.`;
+  return `${quote(text)} is not a condition. Use alone or a position from 1, or a budget such as text, 16f or 64f@302k.`;
 }
 
 /** An empty reply is "". Null, or no field at all, means that none came. */
@@ -77,7 +80,12 @@ function readCondition(row: Row, given: string | undefined): string | undefined 
 
 /** Tables mark "no choice" in many ways, so anything but a letter is none. */
 function readLetter(row: Row, column: string): string | undefined {
-  return /^\(?([a-z])[.)]?$/i.exec(row.text(column) ?? "")?.[1]?.toUpperCase();
+  return letterIn(row.text(column));
+}
+
+function readAmount(row: Row, column: string): number | undefined {
+  const amount = row.decimal(column);
+  return amount !== undefined && amount < 0 ? row.reject(column, `${amount} is negative.`) : amount;
 }
 
 /** A column of structs has a null for each letter that a row lacks. */
@@ -99,7 +107,8 @@ function readProbabilities(row: Row, column: string): Record<string, number> | u
 }
 
 function readVerdict(row: Row, answer: Answer): Verdict {
-  const scoreColumn = ["correct", "score"].find((column) => row.has(column));
+  const preferred = row.has("metric") ? ["score", "correct"] : ["correct", "score"];
+  const scoreColumn = preferred.find((column) => row.has(column));
   const score = scoreColumn === undefined ? undefined : readScore(row, scoreColumn);
   if (row.has("outcome")) return statedVerdict(row, score);
   if (row.has("failure") && !score) return { outcome: "failed" };
@@ -132,7 +141,7 @@ function statedVerdict(row: Row, stated: number | undefined): Verdict {
   const score = stated ?? Number(outcome === "correct");
   if (outcome === undefined) {
     row.reject("outcome", `${quote(text)} is not one of ${OUTCOMES.join(", ")}.`);
-  } else if ((outcome === "correct") !== score >= PASS_MARK) {
+  } else if (!row.has("metric") && (outcome === "correct") !== score >= PASS_MARK) {
     row.reject("outcome", `The outcome ${outcome} contradicts the score ${score}.`);
   }
   return outcome === undefined || outcome === "failed" ? { outcome: "failed" } : { outcome, score };

@@ -12,6 +12,12 @@ export class JsonObject {
   }
 }
 
+/** The members of an object from JSON or from Parquet. */
+export function membersOf(value: unknown): [string, unknown][] | undefined {
+  if (value instanceof JsonObject) return value.entries;
+  return value && Object.getPrototypeOf(value) === Object.prototype ? Object.entries(value) : undefined;
+}
+
 export interface JsonRecord {
   row: number;
   value: unknown;

@@ -1,25 +1,35 @@
 import { parseJson } from "./json.ts";
 
-/** One entry and the comma after it. NumPy leaves the commas out. */
-const PYTHON_ENTRY = /\s*(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\s*(?:,|$|(?<=\s))/gsy;
-const PYTHON_ESCAPE = /\\(x[\da-f]{2}|u[\da-f]{4}|.)/gs;
+const PYTHON_TOKEN = /(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(\}))(\s+(?=['"{]))?|\b(?:None|True|False)\b/gs;
+const PYTHON_ESCAPE = /\\(x[\da-f]{2}|u[\da-f]{4}|U000[\da-f]{5}|.)/gs;
 const ESCAPED: Record<string, string> = { n: "\n", r: "\r", t: "\t", "\\": "\\", "'": "'", '"': '"' };
+const CONSTANTS: Record<string, string> = { None: "null", True: "true", False: "false" };
 
 /** A list in one cell: JSON, or the Python form that pandas writes. */
 export function parseList(text: string): unknown {
+  return parsed(text) ?? parsed(pythonAsJson(text));
+}
+
+function parsed(json: string): unknown {
   try {
-    return parseJson(text);
+    return parseJson(json);
   } catch {
-    return text.startsWith("[") && text.endsWith("]") ? pythonStrings(text.slice(1, -1).trim()) : undefined;
+    return undefined;
   }
 }
 
-function pythonStrings(inside: string): string[] | undefined {
-  const entries = [...inside.matchAll(PYTHON_ENTRY)];
-  if (entries.reduce((length, [entry]) => length + entry.length, 0) < inside.length) return undefined;
-  return entries.map(([, single, double]) =>
-    (single ?? double ?? "").replace(PYTHON_ESCAPE, (whole, code: string) =>
-      code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPED[code] ?? whole),
-    ),
+/** NumPy leaves a gap between entries, where Python puts a comma. */
+function pythonAsJson(text: string): string {
+  return text
+    .replace(PYTHON_TOKEN, (token, single?: string, double?: string, brace?: string, gap?: string) => {
+      const json = CONSTANTS[token] ?? brace ?? JSON.stringify(unescaped(single ?? double ?? ""));
+      return gap ? `${json},` : json;
+    })
+    .replace(/,\s*\]$/, "]");
+}
+
+function unescaped(text: string): string {
+  return text.replace(PYTHON_ESCAPE, (whole, code: string) =>
+    code.length > 1 ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : (ESCAPED[code] ?? whole),
   );
 }

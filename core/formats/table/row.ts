@@ -1,6 +1,7 @@
 import type { Problem } from "../../../protos/types.ts";
 import { quote } from "../source.ts";
-import { isBlank } from "./grid.ts";
+import { columnName, isBlank } from "./grid.ts";
+import { membersOf } from "./json.ts";
 import { parseList } from "./list.ts";
 
 /** The cells of one row. A getter gives undefined for an empty cell, and for a bad one, which it notes in `problems`. */
@@ -11,6 +12,7 @@ export class Row {
   /** A record tells empty text from no value. In a grid, both are "". */
   readonly layout: "grid" | "record";
   readonly problems: Problem[] = [];
+  #written: Readonly<Record<string, string>> = {};
 
   constructor(file: string, number: number, cells: ReadonlyMap<string, unknown>, layout: "grid" | "record") {
     this.file = file;
@@ -19,8 +21,20 @@ export class Row {
     this.layout = layout;
   }
 
+  /** The same row under other column names. `written` gives the file's own name of each, for messages. */
+  translated(written: Record<string, string>, derived: Record<string, unknown>): Row {
+    const copied = Object.entries(written).flatMap(([column, theirs]): [string, unknown][] =>
+      this.cells.has(theirs) ? [[column, this.cells.get(theirs)]] : [],
+    );
+    const row = new Row(this.file, this.number, new Map([...copied, ...Object.entries(derived)]), this.layout);
+    row.#written = written;
+    row.problems.push(...this.problems);
+    return row;
+  }
+
   /** Notes a field's first problem only: later ones follow from it. */
-  reject(field: string, message: string): undefined {
+  reject(column: string, message: string): undefined {
+    const field = this.#written[column] ?? column;
     if (this.problems.some((problem) => problem.field === field)) return;
     this.problems.push({ file: this.file, row: this.number, field, message });
   }
@@ -56,10 +70,33 @@ export class Row {
   /** A list, or its text in JSON or Python. An empty entry is "", and `exact` keeps the spaces around one. */
   list(column: string, { exact = false } = {}): string[] | undefined {
     if (!this.has(column)) return undefined;
-    const cell = this.cells.get(column);
-    const values = typeof cell === "string" ? parseList(cell.trim()) : cell;
+    const values = this.#parsed(column);
     if (!Array.isArray(values)) return this.reject(column, 'This must be a list, such as ["one", "two"].');
     return values.map((value) => (exact && typeof value === "string" ? value : (this.#textOf(column, value) ?? "")));
+  }
+
+  /** A list of objects, each as a row that keeps its own problems. */
+  parts(column: string): Row[] {
+    if (!this.has(column)) return [];
+    const values = this.#parsed(column);
+    const parts = Array.isArray(values) ? values.map((value) => this.#partOf(value)) : [undefined];
+    if (parts.every((part) => part !== undefined)) return parts;
+    return this.reject(column, "This must be a list of objects with named fields.") ?? [];
+  }
+
+  /** The object in a cell, if it holds one. */
+  part(column: string): Row | undefined {
+    return this.#partOf(this.cells.get(column));
+  }
+
+  #partOf(value: unknown): Row | undefined {
+    const cells = membersOf(value)?.map(([key, cell]) => [columnName(key), cell] as const);
+    return cells && new Row(this.file, this.number, new Map(cells), "record");
+  }
+
+  #parsed(column: string): unknown {
+    const cell = this.cells.get(column);
+    return typeof cell === "string" ? parseList(cell.trim()) : cell;
   }
 
   #textOf(column: string, value: unknown): string | undefined {

@@ -148,6 +148,27 @@ describe("our own format", () => {
     expect(items[0].backgrounds).toEqual({ 3: ["x.mp4", "more/y.mp4"] });
   });
 
+  const TURN = { question: "Who's there?", answer: "None" };
+  test.each([
+    [[TURN, TURN]],
+    [JSON.stringify([TURN, TURN])],
+    [`[${`{'question': "Who's there?", 'answer': 'None'}\n `.repeat(2)}]`],
+  ])("a row without options is open-ended, after the history %j", async (history) => {
+    const { items } = await readOne({ options: [], answer: "A cup.", history });
+    expect(items).toMatchObject([{ options: [], truth: "A cup.", history: [TURN, TURN] }]);
+  });
+
+  test("further short columns are strata, and the rest are named", async () => {
+    const { items, warnings } = await readOne({
+      "Label Source": "generated",
+      Level: 2,
+      notes: "x".repeat(101),
+      tags: [],
+    });
+    expect(items[0].strata).toEqual({ label_source: "generated", level: "2" });
+    expect(warnings[0].message).toContain('"notes", "tags"');
+  });
+
   test("keeps every digit of a long numeric id", async () => {
     const { items } = await readDataset(file("d.json", JSON.stringify([GOOD]).replace('"q"', "12345678901234567891")));
     expect(items[0].id).toBe("12345678901234567891");
@@ -172,9 +193,11 @@ describe("our own format", () => {
     [{ options: ["Cup"] }, "options", /2 to 26/],
     [{ options: ["Cup", "", "Key"] }, "options", /Option B is empty/],
     [{ options: "Cup, Hat" }, "options", /must be a list/],
-    [{ options: undefined }, "options", /Open-ended/],
+    [{ options: undefined }, "options", /is a letter, but the row has no options/],
+    [{ options: undefined, choices: ["Cup", "Hat"], answer: "Cup" }, "choices", /one column called options/],
     [{ A: "Cup", B: "Hat" }, "options", /both/],
-    [{ history: [{ question: "Alone?", answer: "Yes" }] }, "history", /cannot be evaluated yet/],
+    [{ history: [{ question: "Alone?" }] }, "history", /Turn 1 needs/],
+    [{ history: "Alone? Yes." }, "history", /list of objects/],
     [{ start: 2, end: 2 }, "end", /end after it starts/],
     [{ start: -1 }, "start", /cannot start/],
     [{ start: "soon" }, "start", /not a number/],
@@ -248,10 +271,15 @@ describe("Video-LevelGauge", () => {
     ]);
   });
 
+  test("a row without candidates is open-ended", async () => {
+    const row = { ...ROW, candidates: undefined, answer_number: undefined, gt_answer: "Three cats." };
+    expect((await readDataset(json("d.json", [row]))).items).toMatchObject([{ options: [], truth: "Three cats." }]);
+  });
+
   test.each([
     [{ answer_number: 3 }, /answer_number: 3 is not among the options/],
     [{ gt_answer: "2" }, /but gt_answer says "2"/],
-    [{ candidates: undefined, answer_number: undefined }, /Open-ended/],
+    [{ candidates: undefined }, /candidates: A question needs 2 to 26/],
     [{ "9_background": { "b.mp4": 1 } }, /should name 9 videos, but names 1/],
   ])("refuses %j", async (fields, cause) => {
     expect(await problemsOf(json("d.json", [{ ...ROW, ...fields }]))).toEqual([expect.stringMatching(cause)]);

@@ -54,7 +54,10 @@ const fields = record(
     clip: name,
     task: name,
     choice: letter,
-    truth: letter,
+    truth: fc.oneof(letter, text),
+    seconds: fc.constantFrom(0.04, 412.567),
+    frames: fc.nat(999),
+    strata: record({ source: name, duration: name }, ["source"]),
     options: fc.array(text, { maxLength: 3 }),
     response: text,
     failure: text,
@@ -106,9 +109,9 @@ test.each([
 test("a failed trial has an empty `correct`, and only the first row has the provenance", async () => {
   const failed = { ...TRIAL, condition: "2", outcome: "failed", score: undefined, failure: "timeout" };
   expect(String(await writeResults([TRIAL, failed], PROVENANCE, "csv")).split("\n")).toEqual([
-    "item,condition,clip,task,outcome,correct,choice,option_probabilities,truth,question,options,response,failure,model,checkpoint,dataset,provenance",
-    expect.stringMatching(/^q,1,v.mp4,OCR,correct,1,,,,,,,,m,,,"\{.*\}"$/),
-    "q,2,v.mp4,OCR,failed,,,,,,,,timeout,m,,,",
+    "item,condition,clip,task,outcome,correct,score,metric,choice,option_probabilities,truth,question,options,response,failure,seconds,frames,model,checkpoint,dataset,source,provenance",
+    expect.stringMatching(/^q,1,v.mp4,OCR,correct,1,1,,,,,,,,,,,m,,,,"\{.*\}"$/),
+    "q,2,v.mp4,OCR,failed,,,,,,,,,,timeout,,,m,,,,",
     "",
   ]);
 });
@@ -121,6 +124,17 @@ test("a calibration stays one when its first row is filtered out, and marks no o
     await writeResults(results, real, "csv"),
   ]);
   expect((await read(joined, { task: "AP" })).map(({ provenance }) => provenance)).toEqual([PROVENANCE, real]);
+});
+
+test.each(FORMATS)("%s keeps a budget's source and an open-ended item's metric and score", async (format) => {
+  const results = [
+    { ...TRIAL, condition: "text", options: [], truth: "A", outcome: "truncated", score: 0.75 },
+    { ...TRIAL, condition: "2fps@235k", options: [], truth: "A", frames: 9 },
+  ];
+  const provenance = { ...PROVENANCE, settings: { protocol: "budget", source: "cache", metric: "rouge-l" } };
+  expect(await read(await writeResults(results, provenance, format))).toStrictEqual([
+    { kind: "trials", results, provenance, warnings: [], source: "cache", metric: "rouge-l" },
+  ]);
 });
 
 test("xlsx refuses a reply that a cell cannot hold, rather than cut it", async () => {

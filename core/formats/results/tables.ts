@@ -1,31 +1,22 @@
-import type { Problem, Provenance, Warning } from "../../../protos/types.ts";
+import type { Provenance, Warning } from "../../../protos/types.ts";
+import { budgetConditionName } from "../../budget/conditions.ts";
 import { at, groupBy } from "../../collections.ts";
-import { inRowOrder, quote, quoteSome, type SourceFile } from "../source.ts";
+import { inRowOrder, quote, quoteSome } from "../source.ts";
 import type { Row } from "../table/row.ts";
-import { readTable, shapeProblems, type Table } from "../table/table.ts";
-import { textOf } from "./guard.ts";
+import { distinctTrials } from "./duplicates.ts";
+import { isExported, textOf } from "./guard.ts";
 import { readProvenance, unknownProvenance } from "./provenance.ts";
 import { checkAgreement, type Filter, type Reading, type ReadTrial, type ResultSet, type ResultSource } from "./set.ts";
-import { conditionName, readTrial, unknownCondition } from "./trial.ts";
+import { withStrata } from "./strata.ts";
+import { readTableFile, type TableFile } from "./table-file.ts";
 
-const VERDICT_COLUMNS = ["correct", "score", "response", "outcome"];
-const HEADER_COLUMNS = ["item", "condition", ...VERDICT_COLUMNS, "task", "clip"];
 const LABELS = ["model", "checkpoint", "dataset"] as const;
 
-interface ReadFile {
-  path: string;
-  /** The rows that the filter lets through. */
-  trials: ReadTrial[];
-  /** Every row, since the filter may drop the one that holds the provenance. */
-  rows: Row[];
-  problems: Problem[];
-}
-
 /** Reads tables that belong together: one set for each model, checkpoint, dataset and source. */
-export async function readOwnResults(sources: ResultSource[], filter: Filter): Promise<Reading> {
-  const files: ReadFile[] = [];
-  for (const source of sources) {
-    for (const file of source.files) files.push(await readFile(source, file, filter));
+export async function readResultTables(sources: ResultSource[], filter: Filter): Promise<Reading> {
+  const files: (TableFile & { path: string })[] = [];
+  for (const { path, condition, files: given } of sources) {
+    for (const file of given) files.push({ path, ...(await readTableFile(file, condition, filter)) });
   }
   const stated = new Map<string, Provenance>();
   for (const row of files.flatMap(({ rows }) => rows)) {
@@ -43,44 +34,47 @@ export async function readOwnResults(sources: ResultSource[], filter: Filter): P
   return { sets, problems };
 }
 
-async function readFile({ path, condition }: ResultSource, file: SourceFile, filter: Filter): Promise<ReadFile> {
-  const table = await readTable(file, HEADER_COLUMNS);
-  const given = condition === undefined ? undefined : conditionName(condition);
-  const misshapen = [
-    ...shapeProblems(file, table, condition === undefined ? ["item", "condition"] : ["item"]),
-    ...(table.rows.length > 0 ? columnFaults(table, filter) : []).map((message) => ({ file: file.name, message })),
-    ...(condition !== undefined && !given ? [{ file: file.name, message: unknownCondition(condition) }] : []),
-  ];
-  if (misshapen.length > 0) return { path, trials: [], rows: [], problems: [...misshapen, ...table.problems] };
-  const trials = table.rows
-    .filter((row) => filter.every(([column, value]) => (textOf(row, column) ?? "") === value))
-    .map((row) => ({ row, result: readTrial(row, given) }));
-  return { path, trials, rows: table.rows, problems: table.problems };
-}
-
-function columnFaults({ columns }: Table, filter: Filter): string[] {
-  const present = `The file has ${quoteSome(columns)}.`;
-  const faults = filter
-    .filter(([column]) => !columns.has(column))
-    .map(([column]) => `There is no column ${quote(column)} to filter on. ${present}`);
-  if (VERDICT_COLUMNS.some((column) => columns.has(column))) return faults;
-  return [`One of the columns ${VERDICT_COLUMNS.join(", ")} is needed. ${present}`, ...faults];
-}
-
 function setKey(row: Row): string {
   return JSON.stringify([...LABELS, "source"].map((column) => textOf(row, column)));
 }
 
-function toSet(trials: ReadTrial[], stated: Provenance | undefined, files: string[]): ResultSet {
+function toSet(all: ReadTrial[], stated: Provenance | undefined, files: string[]): ResultSet {
+  checkProtocol(all);
+  // Only a budget report has cells that can be marked as unclean.
+  const { trials, duplicates, warnings } = all.some(isBudget)
+    ? distinctTrials(all)
+    : { trials: all, duplicates: [], warnings: [] };
   checkAgreement(trials);
-  checkMetric(trials.map(({ row }) => row));
+  checkMetric(all.map(({ row }) => row));
   const { row } = at(trials, 0);
   const provenance = { ...unknownProvenance(files), ...stated, files };
   for (const label of LABELS) {
     const name = textOf(row, label);
     if (name !== undefined) provenance[label] = name;
   }
-  return { kind: "trials", results: trials.map(({ result }) => result), provenance, warnings: warningsOf(trials) };
+  const source = textOf(row, "source");
+  const metric = trials.find((trial) => trial.row.has("metric"))?.row.text("metric");
+  return {
+    kind: "trials",
+    results: withStrata(trials),
+    provenance,
+    warnings: [...warnings, ...(isExported(row) ? [] : warningsOf(trials))],
+    ...(source !== undefined && { source }),
+    ...(metric !== undefined && { metric }),
+    ...(duplicates.length > 0 && { duplicates: duplicates.map(({ item, condition }) => ({ item, condition })) }),
+  };
+}
+
+function isBudget({ result }: ReadTrial): boolean {
+  return budgetConditionName(result.condition) !== undefined;
+}
+
+function checkProtocol(trials: ReadTrial[]): void {
+  const [first, ...rest] = trials.filter(({ result }) => result.condition !== "");
+  const other = first && rest.find((trial) => isBudget(trial) !== isBudget(first));
+  if (!other) return;
+  const both = `${first.result.condition} and ${other.result.condition}`;
+  other.row.reject("condition", `The conditions ${both} mix positions and budgets. Sixteen frames are written 16f.`);
 }
 
 /** Scores of two metrics cannot be averaged, so the first row of each further metric is a problem. */

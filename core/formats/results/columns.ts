@@ -1,0 +1,31 @@
+/** The columns of our own results table, in the order of an export. */
+export const OWN_COLUMNS = [
+  "item",
+  "condition",
+  "clip",
+  "task",
+  "outcome",
+  "correct",
+  "score",
+  "metric",
+  "choice",
+  "option_probabilities",
+  "truth",
+  "question",
+  "options",
+  "response",
+  "failure",
+  "seconds",
+  "frames",
+  "model",
+  "checkpoint",
+  "dataset",
+  "source",
+  "provenance",
+];
+
+/** One of these says what became of a trial. */
+export const VERDICT_COLUMNS = ["correct", "score", "response", "outcome"];
+
+/** Keeps a dataset's `source` or `frames` apart from ours. */
+export const STRATUM_PREFIX = "strata.";

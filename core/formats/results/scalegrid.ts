@@ -1,0 +1,41 @@
+import { budgetConditionName, TEXT } from "../../budget/conditions.ts";
+import { letterIn } from "../datasets/fields.ts";
+import { quote } from "../source.ts";
+import type { Row } from "../table/row.ts";
+import type { ResultsLayout } from "./layout.ts";
+
+const WRITTEN = {
+  item: "sample_id",
+  condition: "config",
+  correct: "correct",
+  choice: "predicted_option",
+  truth: "ground_truth_option",
+  model: "model",
+  dataset: "split",
+  source: "source_tag",
+};
+
+const CONFIG = /^([\d.]+f(?:ps)?)(?:_(\d+k))?(?:_(.+))?$/;
+
+/** The per-item table released with Stable Curves, Unstable Items (arXiv 2608.07014). */
+export const scalegridLayout: ResultsLayout = {
+  marks: ["sample_id", "config", "correct"],
+  translate(row: Row): Row {
+    const choseNothing = row.cells.has("predicted_option") && !letterIn(row.text("predicted_option"));
+    return row.translated(WRITTEN, {
+      condition: conditionOf(row),
+      // Video-MME numbers a video's questions 001-1, 001-2 and so on.
+      clip: row.text("sample_id")?.replace(/-\d+$/, ""),
+      outcome: choseNothing && /^(0|0[.,]0|false)$/i.test(row.text("correct") ?? "") ? "unparsed" : undefined,
+    });
+  },
+};
+
+function conditionOf(row: Row): string | undefined {
+  const config = row.text("config")?.toLowerCase();
+  if (config === undefined) return undefined;
+  if (config === "textonly") return TEXT;
+  const [, frames = "", pixels, tag] = CONFIG.exec(config) ?? [];
+  const condition = budgetConditionName(`${frames}${pixels ? `@${pixels}` : ""}${tag ? `+${tag}` : ""}`);
+  return condition ?? row.reject("config", `${quote(config)} is not like textonly, 64f_151k or 128f_input224.`);
+}

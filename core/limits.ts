@@ -1,0 +1,21 @@
+// What one input may hold. Each limit is far above real use, and is checked before the work that it guards.
+
+const MEBIBYTE = 2 ** 20;
+
+/** In one dataset. The largest public video benchmarks hold some tens of thousands. */
+export const MAX_ITEMS = 200_000;
+
+/** Further columns that an item keeps for filters and breakdowns. */
+export const MAX_STRATA = 32;
+
+/** Earlier exchanges in one item's dialogue. */
+export const MAX_HISTORY_TURNS = 100;
+
+/** What an xlsx or Parquet file may unpack to. */
+export const MAX_UNPACKED_BYTES = 512 * MEBIBYTE;
+
+/** Rows times columns of an xlsx or Parquet file, where a few bytes can stand for any number of equal or empty cells. */
+export const MAX_TABLE_CELLS = 50_000_000;
+
+/** Lists and objects within each other, in JSON or YAML. */
+export const MAX_NESTING = 64;
