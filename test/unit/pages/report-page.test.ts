@@ -2,7 +2,7 @@ import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
 import { asResults, EXAMPLE, EXAMPLE_CURVE, simulate } from "../../../core/position/evidence/simulation.ts";
 import { resolveSettings } from "../../../core/settings.ts";
-import { renderReportPage } from "../../../services/reporting/pages/report-page.ts";
+import { renderReportPage } from "../../../services/reporting/pages/report-page.tsx";
 import { PAPER_TOTALS, reportOf, trialsWith } from "../../support/paper-figures.ts";
 
 function open(totals, more = {}) {
@@ -27,7 +27,7 @@ test("shows the figures, the curve, the heat map and the tasks", () => {
 test("opens with the verdict, and draws the intervals and the noise band", () => {
   const results = asResults(simulate({ ...EXAMPLE, curve: EXAMPLE_CURVE }, 1));
   const { all, texts } = open([], { kind: "trials", results });
-  expect(texts("header + section")[0]).toMatch(/Biased\s+Position matters/);
+  expect(texts("header + section")[0]).toMatch(/Biased\s*Position matters/);
   const numbers = (selector, ...names) =>
     all(`.chart.wide ${selector}`).map((mark) => names.map((name) => Number(mark.getAttribute(name))));
   const dots = numbers("circle", "cy").flat();

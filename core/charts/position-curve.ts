@@ -1,14 +1,34 @@
 import * as Plot from "@observablehq/plot";
-import type { Curve } from "../../../core/position/presentation.ts";
-import { formatScore } from "../../../core/wording.ts";
+import type { Curve } from "../position/presentation.ts";
+import { formatScore } from "../wording.ts";
+import { type Chart, HALO, type LegendEntry } from "./chart.ts";
 
 type Point = Curve["points"][number];
 
 const LABEL_WIDTH = 44;
 const TICK_WIDTH = 24;
 
-/** Takes its colours from the page: `currentColor`, `--accent`, `--alert` and `--surface`. */
-export function curveChart(document: Document, { label, points, band, alone, domain }: Curve, width: number): Element {
+const LEGEND: Record<"interval" | "band" | "differs", LegendEntry> = {
+  interval: { mark: "interval", colour: "var(--accent)", label: "95% interval" },
+  band: { mark: "band", colour: "currentColor", label: "Where noise alone keeps the whole curve, 19 times in 20" },
+  differs: { mark: "diamond", colour: "var(--alert)", label: "Differs from the mean" },
+};
+
+export function positionCurve(curve: Curve): Chart {
+  const { label, points, band } = curve;
+  return {
+    title: `${label} by position`,
+    description: `${label} by position: ${points.map(({ value }) => formatScore(value, 1)).join(", ")}`,
+    legend: [
+      ...(points.some(({ interval }) => interval) ? [LEGEND.interval] : []),
+      ...(band ? [LEGEND.band] : []),
+      ...(points.some(({ differs }) => differs) ? [LEGEND.differs] : []),
+    ],
+    plot: (width) => plot(curve, width),
+  };
+}
+
+function plot({ label, points, band, alone, domain }: Curve, width: number): Plot.PlotOptions {
   const roomPerPoint = (width - 80) / points.length;
   const everyTick = Math.ceil(TICK_WIDTH / roomPerPoint);
   const values = points.map(({ value }) => value);
@@ -21,24 +41,8 @@ export function curveChart(document: Document, { label, points, band, alone, dom
     return 2 * point.value < neighbours;
   };
   const place = { x: "position", y: "value" };
-  const valueLabel = {
-    ...place,
-    text: ({ value }: Point) => formatScore(value, 1),
-    fill: "currentColor",
-    stroke: "var(--surface)",
-    strokeWidth: 5,
-    fontWeight: 600,
-  };
-  return Plot.plot({
-    document,
-    width,
-    height: Math.round(200 + width / 7),
-    marginTop: 34,
-    marginRight: 44,
-    marginBottom: 44,
-    marginLeft: 36,
-    style: { fontSize: "13px", fontFamily: "inherit" },
-    ariaLabel: `${label} by position: ${points.map(({ value }) => formatScore(value, 1)).join(", ")}`,
+  const valueLabel = { ...place, ...HALO, text: ({ value }: Point) => formatScore(value, 1) };
+  return {
     x: {
       label: "Position of the probe in the context",
       labelAnchor: "center",
@@ -99,11 +103,15 @@ export function curveChart(document: Document, { label, points, band, alone, dom
         stroke: "var(--surface)",
         r: Math.min(5, roomPerPoint / 2),
       }),
+      Plot.dot(
+        points.filter(({ differs }) => differs),
+        { ...place, symbol: "square", rotate: 45, fill: "var(--alert)", r: Math.min(6, roomPerPoint / 2) },
+      ),
       Plot.text(labelled.filter(inDip), { ...valueLabel, dy: 17 }),
       Plot.text(
         labelled.filter((point) => !inDip(point)),
         { ...valueLabel, dy: -15 },
       ),
     ],
-  });
+  };
 }

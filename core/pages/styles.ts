@@ -1,16 +1,17 @@
-import { Html } from "./html.ts";
-
-export const STYLES = new Html(`
+/** The style sheet of the HTML report, on which that of the web app builds. */
+export const STYLES = `
 :root {
   color-scheme: light dark;
   --page: #f6f7f9; --surface: #fff; --text: #1a1f29; --muted: #586174; --line: #dde1e8;
-  --accent: #1f5fd0; --alert: #c8440b;
+  --accent: #1f5fd0; --alert: #bd3f08; --good: #17754a;
+  --series-1: #1f5fd0; --series-2: #bd3f08; --series-3: #0b7f6b; --series-4: #8b46c9; --series-5: #8f6a00; --series-6: #c22f7e;
   --notice: #fff5da; --notice-line: #b97d00; --loss: 232 106 23; --gain: 52 128 235;
 }
 @media screen and (prefers-color-scheme: dark) {
   :root {
     --page: #0f1218; --surface: #181d26; --text: #e8ebf1; --muted: #9ea8ba; --line: #2c3442;
-    --accent: #74a9ff; --alert: #ff9257;
+    --accent: #74a9ff; --alert: #ff9257; --good: #5fd39a;
+    --series-1: #74a9ff; --series-2: #ff9257; --series-3: #4fd1b8; --series-4: #c79bf5; --series-5: #e6c04f; --series-6: #f58bc2;
     --notice: #33290f; --notice-line: #e0ac3c; --loss: 214 96 20;
   }
 }
@@ -34,11 +35,8 @@ section > p + *, section > h2 + :not(p) { margin-top: 1rem; }
 .summary.not-detected { --verdict: var(--accent); }
 .summary h2 { font-size: 1.5rem; }
 .summary p { font-size: 1.1rem; overflow-wrap: anywhere; }
-.legend { display: flex; flex-wrap: wrap; gap: .2rem 1.5rem; padding: 0; list-style: none; }
-.legend i { display: inline-block; width: .7rem; height: .7rem; margin-right: .4rem; print-color-adjust: exact; }
-.legend .interval { width: .4rem; background: var(--accent); opacity: .3; }
-.legend .band { width: 1.4rem; background: var(--text); opacity: .12; }
-.legend .differs { border-radius: 50%; background: var(--alert); }
+.legend { display: flex; flex-wrap: wrap; gap: .2rem 1.5rem; margin-top: .6rem; padding: 0; list-style: none; }
+.legend svg { margin-right: .3rem; color: var(--text); vertical-align: -.1rem; }
 .findings th, .findings td { padding-block: .25rem; }
 .findings .marked > * { font-weight: 700; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(8rem, 1fr)); gap: 1rem 1.25rem; }
@@ -47,7 +45,8 @@ section > p + *, section > h2 + :not(p) { margin-top: 1rem; }
 .figures .value { font-size: 1.8rem; font-weight: 650; line-height: 1.25; }
 .figures .beside, .figures .meaning, .note { font-size: .85rem; }
 section > .note { margin-top: 1rem; }
-.chart svg { display: block; width: 100%; }
+figure { margin: 0; }
+.chart svg { display: block; width: 100%; height: auto; overflow: visible; white-space: pre; }
 .chart.narrow { display: none; }
 .scroll { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -73,21 +72,18 @@ footer { margin-top: 1.25rem; }
   section, .notice { padding: 1rem .8rem; }
   table { font-size: .8rem; }
   .chart.wide { display: none; }
-  .chart.narrow { display: block; margin-top: 1rem; }
-  table, thead, tbody, tfoot { display: block; min-width: min-content; }
-  tr { display: grid; padding-block: .3rem; }
-  th, td { padding: .1rem 0; }
+  .chart.narrow { display: block; }
+  th, td { padding-inline: .5rem 0; }
+  .stacked, .stacked > * { display: block; min-width: min-content; }
+  .stacked tr { display: grid; padding-block: .3rem; }
+  .stacked th, .stacked td { padding: .1rem 0; }
   thead th { font-size: .68rem; }
   .heat tr { grid-template-columns: repeat(var(--positions), minmax(1.9rem, 1fr)); }
   .heat tr > :not(:first-child) { width: auto; padding: .25rem 0; }
   .heat [colspan] { grid-column: 1 / -1; }
   .tasks tr { grid-template-columns: repeat(6, minmax(3.2rem, 1fr)); }
   .tasks tr > :last-child { grid-area: 1 / 4 / 2 / -1; padding: .1rem 0; text-align: right; }
-  .findings { display: table; }
-  .findings > * { display: table-row-group; }
-  .findings tr { display: table-row; }
   .findings tr > :first-child { min-width: 0; }
-  .findings tr > :not(:first-child) { padding-left: .5rem; }
   .outcomes tr { grid-template-columns: 2fr 1fr 1fr; }
   .outcomes tr > :last-child { grid-column: 1 / -1; width: auto; padding: 0; }
   .heat tr > :first-child { grid-column: 1 / -1; }
@@ -103,4 +99,4 @@ footer { margin-top: 1.25rem; }
   .figures { grid-template-columns: repeat(5, 1fr); }
   .scroll { overflow: visible; }
 }
-`);
+`;
