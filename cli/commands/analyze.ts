@@ -49,7 +49,7 @@ async function printViews(reports: Report[]): Promise<void> {
 }
 
 async function writePages(reports: Report[], file: string, sources: ResultSource[]): Promise<void> {
-  const { renderReportPage } = await import("../../services/reporting/pages/report-page.ts");
+  const { renderReportPage } = await import("../../services/reporting/pages/report-page.tsx");
   const inputs = sources.flatMap(({ files }) => files.map(({ name }) => name));
   for (const [index, report] of reports.entries()) {
     await writeOutput(reports.length > 1 ? numbered(file, index + 1) : file, renderReportPage(report), inputs);

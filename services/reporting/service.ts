@@ -25,7 +25,7 @@ export function createReporting({ peers, log }: Platform): Service {
     async *renderReport(request, caller) {
       const report = await peers.scorer.getReport(request, caller);
       // The chart library takes longer to load than the rest of the platform.
-      const { renderReportPage } = await import("./pages/report-page.ts");
+      const { renderReportPage } = await import("./pages/report-page.tsx");
       log.info({ evaluation: request.id }, "rendering a report");
       yield* fileChunks("text/html; charset=utf-8", Buffer.from(renderReportPage(report)));
     },
