@@ -10,7 +10,7 @@ export interface ReplyOutcome {
 }
 
 /** Declining to answer. Being unable to tell the answer is not a refusal. */
-const REFUSAL = new RegExp(
+export const REFUSAL = new RegExp(
   [
     String.raw`\bI(?: can't| cannot| can not| won't| will not|(?:'m| am) (?:unable|not able|not allowed) to) ` +
       String.raw`(?:help\b(?! but)|assist|comply|fulfil|engage|discuss|do that|identify (?:real )?(?:people|individuals)|` +

@@ -14,14 +14,14 @@ export function positionWarnings(report: PositionReport, conditions: string[]): 
     return [{ reason: "NO_POSITIONS", message: `The only condition is "${ALONE}", so there is no curve.` }];
   }
   if (sMeta === 0) {
-    const message = "No item was answered correctly with the probe alone, so RS is undefined.";
+    const message = "No item earned any score with the probe alone, so RS is undefined.";
     return [{ reason: "ALONE_ACCURACY_ZERO", message }];
   }
 
   const warnings: Warning[] = [];
   const unanswered = byTask.filter((task) => task.sMeta === 0).map(({ task }) => `"${task}"`);
   if (unanswered.length > 0) {
-    const message = `RS is undefined for tasks with no correct answer to the probe alone: ${unanswered.join(", ")}.`;
+    const message = `RS is undefined for tasks with a score of 0 with the probe alone: ${unanswered.join(", ")}.`;
     warnings.push({ reason: "TASK_ALONE_ACCURACY_ZERO", message });
   }
   if (pattern === undefined) {

@@ -2,6 +2,7 @@
 import type { Insertable } from "kysely";
 import { readOutcome } from "../../core/answers/outcome.ts";
 import { paginate } from "../../core/collections.ts";
+import { scoreOpenEnded } from "../../core/open-ended/outcome.ts";
 import { itemKey, parseTrialId } from "../../core/plan.ts";
 import { countOutcomes } from "../../core/results.ts";
 import { trialNumber } from "../../core/trial-set.ts";
@@ -128,8 +129,11 @@ async function addAnswers(
 
 type Reading = Pick<Insertable<ScorerTables["trials"]>, "sequence" | "outcome" | "score" | "choice">;
 
-function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined, { plan }: Ledger): Reading {
+function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined, { plan, request }: Ledger): Reading {
   if (!item || !plan) return {};
   const sequence = trialNumber(item.number, condition, plan.conditions);
+  const metric = request?.provenance.settings?.metric;
+  if (answer.reply && metric && metric !== "judge")
+    return { sequence, ...scoreOpenEnded(answer.reply, item.truth, metric) };
   return { sequence, ...(answer.reply ? readOutcome(answer.reply, item) : { outcome: "failed" }) };
 }

@@ -1,12 +1,14 @@
 import type {
   BiasVerdict,
   Obstacle,
+  Outcome,
   Pattern,
   PositionEvidence,
   PositionFinding,
   TaskFinding,
 } from "../../../protos/types.ts";
 import { at, groupBy } from "../../collections.ts";
+import { scoreObstacles } from "../../open-ended/obstacles.ts";
 import type { TrialResult } from "../../results.ts";
 import { resampledCurves } from "../../statistics/bootstrap.ts";
 import { adjustPValues } from "../../statistics/false-discovery.ts";
@@ -26,6 +28,8 @@ import { noiseFloor, positionPValues } from "./noise.ts";
 /** In percent. Over this, the figures measure the form of the replies rather than the model's sight. */
 const MOST_UNANSWERED = 20;
 const RESAMPLES = 500;
+const ANSWERED: Outcome[] = ["correct", "wrong", "scored"];
+const UNINFORMATIVE: Obstacle[] = ["at-chance", "unanswered", "near-zero", "unchanging"];
 
 /** An item's trials: alone if that was asked, and then at each position. */
 type Row = TrialResult[];
@@ -86,25 +90,24 @@ function examine(rows: Row[], { positions, accuracies, sMeta }: PositionFigures)
   const unanswered = unansweredShare(rows.flat());
   // Where the probe was never shown alone, the best position stands in.
   const column = sMeta === undefined ? accuracies.indexOf(Math.max(...accuracies)) : 0;
-  const chance = chanceOf(
-    items,
-    rows.map((row) => at(row, column)),
-    column,
-  );
+  const isOpenEnded = rows.some((row) => row.some(({ outcome }) => outcome === "scored"));
+  const trials = rows.map((row) => at(row, column));
+  const chance = isOpenEnded ? undefined : chanceOf(items, trials, column);
   const obstacles: [Obstacle, boolean][] = [
     ["unanswered", unanswered > MOST_UNANSWERED],
-    ["at-chance", chance.beaten === false],
+    ["at-chance", chance?.beaten === false],
+    ...(isOpenEnded ? scoreObstacles(items, column) : []),
     ["too-few-clips", clips < MIN_CLIPS],
     ["too-few-positions", positions.length < 2],
   ];
   const obstacle = obstacles.find(([, stands]) => stands)?.[0];
   const test = obstacle ? undefined : flipTest(items, positions);
-  return { items, test, obstacle, clips, chanceAccuracy: chance.accuracy, unanswered };
+  return { items, test, obstacle, clips, chanceAccuracy: chance?.accuracy, unanswered };
 }
 
 function verdictOf(obstacle: Obstacle | undefined, pValue: number | undefined): BiasVerdict {
   if (pValue !== undefined) return pValue <= SIGNIFICANCE ? "biased" : "not-detected";
-  return obstacle === "at-chance" || obstacle === "unanswered" ? "uninformative" : "insufficient-data";
+  return obstacle && UNINFORMATIVE.includes(obstacle) ? "uninformative" : "insufficient-data";
 }
 
 /** What stops the whole stops every task: of a broken model's many tasks, one would look sound by luck. */
@@ -124,7 +127,7 @@ function taskFindings(rows: Row[], figures: PositionFigures, overall: Obstacle |
 }
 
 function unansweredShare(trials: TrialResult[]): number {
-  return (100 * trials.filter(({ outcome }) => outcome !== "correct" && outcome !== "wrong").length) / trials.length;
+  return (100 * trials.filter(({ outcome }) => !ANSWERED.includes(outcome)).length) / trials.length;
 }
 
 function patternShare(items: ItemScores[], positions: number[], pattern: Pattern): number {

@@ -21,6 +21,8 @@ export const VERDICT_NAMES: Record<BiasVerdict, string> = {
 const OBSTACLE_NAMES: Record<Obstacle, string> = {
   "at-chance": "at chance",
   unanswered: "too few answers",
+  "near-zero": "scores near zero",
+  unchanging: "scores never change",
   "only-totals": "only totals",
   "too-few-clips": "too few clips",
   "too-few-positions": "too few positions",

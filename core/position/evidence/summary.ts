@@ -32,6 +32,12 @@ const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
   unanswered: ({ evidence }) =>
     `the curve means nothing, because ${percent(evidence.unanswered)} of the replies hold no answer, ` +
     "so read some of them and mend the prompt or the token limit",
+  "near-zero": ({ sMeta, accuracies }) =>
+    `the curve means nothing, because the replies score next to nothing (${percent(sMeta ?? Math.max(...accuracies))}), ` +
+    "so read some of them beside their references",
+  unchanging: () =>
+    "the curve means nothing, because no item's score depends on what the model is shown, " +
+    "so check that it gets the frames and gives no stock reply",
   "only-totals": () =>
     "totals cannot tell bias from noise, so analyse the results of each item before you act on this curve",
   "too-few-clips": ({ evidence }) =>
@@ -40,7 +46,7 @@ const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
 };
 
 function bias({ positions, relativeScores, accuracies, evidence }: PositionReport): string {
-  const [measure, values] = relativeScores.length > 0 ? ["RS", relativeScores] : ["accuracy", accuracies];
+  const [measure, values] = relativeScores.length > 0 ? ["RS", relativeScores] : ["the score", accuracies];
   const [best, worst] = [values.indexOf(Math.max(...values)), values.indexOf(Math.min(...values))];
   const place = (index: number): string => `${formatScore(values[index], 1)} at position ${positions[index]}`;
   const depth = worst / (positions.length - 1);
