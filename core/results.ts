@@ -36,7 +36,7 @@ export interface TaskTotal {
 }
 
 export function noOutcomes(): OutcomeCounts {
-  return { correct: 0, wrong: 0, unparsed: 0, truncated: 0, refused: 0, failed: 0 };
+  return { correct: 0, wrong: 0, scored: 0, unparsed: 0, truncated: 0, refused: 0, failed: 0 };
 }
 
 export function countOutcomes(results: Iterable<{ outcome: Outcome }>, start = noOutcomes()): OutcomeCounts {
@@ -47,4 +47,10 @@ export function countOutcomes(results: Iterable<{ outcome: Outcome }>, start = n
 
 export function totalOutcomes(counts: OutcomeCounts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}
+
+/** An evaluation's replies are either correct and wrong or scored, and views leave out the other kind. */
+export function isShown(outcome: string, counts: OutcomeCounts): boolean {
+  const unused = counts.scored > 0 ? ["correct", "wrong"] : ["scored"];
+  return !unused.includes(outcome) || counts[outcome as Outcome] > 0;
 }

@@ -1,4 +1,5 @@
-import type { Delivery, Provenance, Report } from "../protos/types.ts";
+import type { CheckpointName, Delivery, Provenance, Report } from "../protos/types.ts";
+import { METRIC_NAMES } from "./open-ended/metrics.ts";
 
 /** "1 item", "1,177 items". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
@@ -24,6 +25,10 @@ export function subjectOf({ model, checkpoint, files }: Provenance): string {
   return checkpoint === undefined ? name : `${name} @ ${checkpoint}`;
 }
 
+export function labelOf({ model, checkpoint }: CheckpointName): string {
+  return `${model}@${checkpoint}`;
+}
+
 const DELIVERIES: Record<Delivery, string> = {
   images: "sent as images",
   "frame-lists": "sent as frame lists",
@@ -33,10 +38,10 @@ const DELIVERIES: Record<Delivery, string> = {
 /** What the figures rest on. */
 export function basisOf({ provenance, items, position }: Report): string {
   const sizes = [counted(items, "item"), ...(position ? [counted(position.positions.length, "position")] : [])];
-  const delivery = provenance.settings?.delivery;
-  return [provenance.dataset, ...sizes, delivery && DELIVERIES[delivery]]
-    .filter((fact) => fact !== undefined)
-    .join(" · ");
+  const { delivery, captioner, judge, metric } = provenance.settings ?? {};
+  const shown = captioner ? `captions by ${labelOf(captioner)}` : delivery && DELIVERIES[delivery];
+  const scoring = metric && `scored by ${judge ? labelOf(judge) : METRIC_NAMES[metric]}`;
+  return [provenance.dataset, ...sizes, shown, scoring].filter((fact) => fact !== undefined).join(" · ");
 }
 
 /** What a reader must know before any figure, if the report is not whole. */

@@ -3,6 +3,7 @@ import wrapAnsi from "wrap-ansi";
 import { at, groupBy } from "../../core/collections.ts";
 import { describeTask, figureNotes, patternCaveat, VERDICT_NAMES } from "../../core/position/evidence/presentation.ts";
 import { curveOf, describePattern, FIGURES, TASK_COLUMNS, taskRow } from "../../core/position/presentation.ts";
+import { isShown } from "../../core/results.ts";
 import { sum } from "../../core/statistics/summary.ts";
 import { basisOf, CALIBRATION_NOTICE, formatScore, gapOf, subjectOf } from "../../core/wording.ts";
 import type { PositionEvidence, PositionReport, Report } from "../../protos/types.ts";
@@ -20,7 +21,9 @@ export function renderReport(report: Report, options: ViewOptions): string {
   const paint = painter(options.color);
   const { provenance, position, outcomes } = report;
   const gap = gapOf(report);
-  const counts = Object.entries(outcomes).map(([outcome, count]) => `${count.toLocaleString("en-US")} ${outcome}`);
+  const counts = Object.entries(outcomes)
+    .filter(([outcome]) => isShown(outcome, outcomes))
+    .map(([outcome, count]) => `${count.toLocaleString("en-US")} ${outcome}`);
   const heading = [
     paint("bold", `${provenance.calibration ? "Calibration" : "Positional bias"}: ${printable(subjectOf(provenance))}`),
     paint("dim", printable(basisOf(report))),

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Outcome, OutcomeCounts, Provenance, Report } from "../../protos/types.ts";
 import { VERDICT_NAMES } from "../position/evidence/presentation.ts";
-import { totalOutcomes } from "../results.ts";
+import { isShown, totalOutcomes } from "../results.ts";
 import { CALIBRATION_NOTICE, formatScore, gapOf } from "../wording.ts";
 import { type Fact, Facts, Section, Table } from "./parts.tsx";
 import { PositionSections } from "./position-sections.tsx";
@@ -9,10 +9,11 @@ import { PositionSections } from "./position-sections.tsx";
 export const OUTCOME_MEANINGS: Record<Outcome, string> = {
   correct: "The reply chose the right option.",
   wrong: "The reply chose another option.",
-  unparsed: "The reply chose no single option. Not correct.",
+  scored: "An open-ended reply, scored against its reference.",
+  unparsed: "The reply chose no single option, or is empty. Not correct.",
   truncated: "The token limit cut the reply before an answer. Not correct.",
   refused: "The model or a safety filter declined. Not correct.",
-  failed: "No reply came. The item is left out of every condition.",
+  failed: "No reply came, or no grade from the judge. The item is left out of every condition.",
 };
 
 /** All of a report below its title, in the HTML file and in the web app. */
@@ -64,14 +65,17 @@ function Warnings({ report }: { report: Report }): VNode | null {
 
 function Outcomes({ counts }: { counts: OutcomeCounts }): VNode {
   const total = totalOutcomes(counts);
-  const rows = (Object.entries(OUTCOME_MEANINGS) as [Outcome, string][]).map(([outcome, meaning]) => ({
-    cells: [
-      outcome,
-      counts[outcome].toLocaleString("en-US"),
-      total === 0 ? "n/a" : `${formatScore((100 * counts[outcome]) / total, 1)}%`,
-      <span class="muted">{meaning}</span>,
-    ],
-  }));
+  const meanings = Object.entries(OUTCOME_MEANINGS) as [Outcome, string][];
+  const rows = meanings
+    .filter(([outcome]) => isShown(outcome, counts))
+    .map(([outcome, meaning]) => ({
+      cells: [
+        outcome,
+        counts[outcome].toLocaleString("en-US"),
+        total === 0 ? "n/a" : `${formatScore((100 * counts[outcome]) / total, 1)}%`,
+        <span class="muted">{meaning}</span>,
+      ],
+    }));
   return (
     <Section title="Outcomes">
       <Table
