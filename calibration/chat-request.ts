@@ -21,6 +21,9 @@ export interface ChatRequest {
   model: string;
   /** The texts and images of all messages, in the order sent. */
   parts: (string | { url: string })[];
+  /** How many of them are the system's. */
+  systemParts: number;
+  logprobs: boolean;
 }
 
 const partSchema = z.discriminatedUnion("type", [
@@ -34,6 +37,7 @@ const contentSchema = z.preprocess(
 const requestSchema = z.object({
   model: z.string(),
   messages: z.array(z.object({ role: z.string(), content: contentSchema })).min(1),
+  logprobs: z.boolean().nullish(),
   stream: z.literal(false, "this server does not stream").nullish(),
 });
 
@@ -43,10 +47,14 @@ export function parseChatRequest(body: unknown): ChatRequest {
     const { path, message } = at(parsed.error.issues, 0);
     throw new ApiError(400, `${path.join(".") || "body"}: ${message}`, "invalid_value");
   }
-  const parts = parsed.data.messages.flatMap(({ content }) => content);
+  const { model, messages, logprobs } = parsed.data;
   return {
-    model: parsed.data.model,
-    parts: parts.map((part) => (part.type === "text" ? part.text : part.image_url)),
+    model,
+    parts: messages
+      .flatMap(({ content }) => content)
+      .map((part) => (part.type === "text" ? part.text : part.image_url)),
+    systemParts: messages[0]?.role === "system" ? messages[0].content.length : 0,
+    logprobs: logprobs ?? false,
   };
 }
 

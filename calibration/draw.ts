@@ -1,95 +1,112 @@
 import { at, range } from "../core/collections.ts";
 import { GLYPH_COLUMNS, GLYPH_ROWS, isInked } from "./font.ts";
 import {
-  BACKDROP,
   BANNER,
-  BANNER_HEIGHT,
-  COLOURS,
-  DIRECTIONS,
-  DOT,
-  dotCorner,
+  type Box,
+  CELL,
+  cellCorners,
+  dotBox,
   GRID,
-  INK,
-  type Point,
-  type Rgb,
-  type Scene,
+  type Line,
+  momentOf,
   SHAPE_RADIUS,
-  SHAPES,
-} from "./scene.ts";
+  STAGES,
+  TIME_CODE,
+  TIME_CODE_GREY,
+  TITLE,
+  wordLine,
+} from "./layout.ts";
+import { BACKDROP, COLOURS, INK, PAPER, type Point, type Rgb, type Scene, SHAPES } from "./scene.ts";
 
-const PIXELS_PER_UNIT = 2;
-export const VIDEO = { width: GRID.width * PIXELS_PER_UNIT, height: GRID.height * PIXELS_PER_UNIT, fps: 8 };
-
-const FRAMES = 16;
-const UNITS_PER_FRAME = 3;
-/** Each shape has a square cell of this side to itself. */
-const CELL = 24;
-const SHAPES_PER_ROW = 3;
-
-/** The frames of a scene's clip, as raw RGB. */
-export function drawClip(scene: Scene): Buffer[] {
-  const backdrop = drawBackdrop(scene.title);
-  const cell = drawCell(scene);
-  const heading = DIRECTIONS[scene.direction];
-  return range(FRAMES).map((index) => {
-    const frame = Buffer.from(backdrop);
-    const travelled = Math.round((index - (FRAMES - 1) / 2) * UNITS_PER_FRAME);
-    for (const { x, y } of cellCorners(scene.count)) {
-      paste(frame, cell, { x: x + heading.x * travelled, y: y + heading.y * travelled }, CELL);
-    }
-    return frame;
-  });
+export interface ClipFormat {
+  /** A multiple of the grid's. */
+  width: number;
+  frames: number;
 }
 
-/** Where the cells are halfway through the clip: in centred rows below the banner. */
-function cellCorners(count: number): Point[] {
-  const rows = count <= SHAPES_PER_ROW ? [count] : [Math.ceil(count / 2), Math.floor(count / 2)];
-  const top = (BANNER_HEIGHT + GRID.height - rows.length * CELL) / 2;
-  return rows.flatMap((length, row) =>
-    range(length).map((column) => ({ x: (GRID.width - length * CELL) / 2 + column * CELL, y: top + row * CELL })),
-  );
+/** Enough for the calibration model, and quick to draw. */
+export const SMALL_CLIPS: ClipFormat = { width: 320, frames: 16 };
+/** Enough for every budget of the matched grid to be another input, up to the cap of 302k pixels. */
+export const FULL_CLIPS: ClipFormat = { width: 640, frames: 64 };
+
+export function videoOf({ width }: ClipFormat): { width: number; height: number; fps: number } {
+  return { width, height: (width * GRID.height) / GRID.width, fps: 8 };
 }
 
-function drawBackdrop(title: string): Buffer {
-  const frame = Buffer.concat([
-    plain(GRID.width, BANNER_HEIGHT, BANNER),
-    plain(GRID.width, GRID.height - BANNER_HEIGHT, BACKDROP),
-  ]);
-  const dot = plain(DOT, DOT, INK);
-  for (const [place, character] of [...title].entries()) {
-    for (const row of range(GLYPH_ROWS)) {
-      for (const column of range(GLYPH_COLUMNS)) {
-        if (isInked(character, column, row)) paste(frame, dot, dotCorner(place, column, row), DOT);
-      }
+/** The frames of a scene's clip as raw RGB, one at a time. */
+export function* drawClip(scene: Scene, { width, frames }: ClipFormat = SMALL_CLIPS): Generator<Buffer> {
+  const scale = width / GRID.width;
+  const still = new Canvas(Buffer.alloc(GRID.width * GRID.height * scale ** 2 * 3, Buffer.from(BACKDROP)), scale);
+  still.fill(BANNER, PAPER);
+  still.write(scene.title, TITLE);
+  still.fill(STAGES[scene.side].plate, PAPER);
+  still.write(scene.word, wordLine(scene.side));
+  const cell = drawCell(scene, scale);
+  for (const index of range(frames)) {
+    const frame = new Canvas(Buffer.from(still.pixels), scale);
+    for (const corner of cellCorners(scene, index / (frames - 1))) frame.pasteCell(cell, corner);
+    for (const [bit, box] of TIME_CODE.entries()) {
+      if ((momentOf(index, frames) >> bit) & 1) frame.fill(box, [TIME_CODE_GREY, TIME_CODE_GREY, TIME_CODE_GREY]);
     }
+    yield frame.pixels;
   }
-  return frame;
 }
 
 /** One shape on the backdrop. Nine samples a pixel smooth its edges. */
-function drawCell({ shape, colour }: Scene): Buffer {
-  const side = CELL * PIXELS_PER_UNIT;
-  const samples = (pixel: number): number[] =>
-    [1 / 6, 3 / 6, 5 / 6].map((part) => (pixel + part - side / 2) / (SHAPE_RADIUS * PIXELS_PER_UNIT));
-  const channels = range(side * side).flatMap((pixel) => {
-    const hits = samples(Math.floor(pixel / side)).flatMap((y) =>
-      samples(pixel % side).filter((x) => SHAPES[shape](x, y)),
-    );
-    return BACKDROP.map((dark, channel) =>
-      Math.round(dark + ((at(COLOURS[colour], channel) - dark) * hits.length) / 9),
-    );
-  });
-  return Buffer.from(channels);
+function drawCell({ shape, colour }: Scene, scale: number): Buffer {
+  const side = CELL * scale;
+  const samples = range(side).map((pixel) =>
+    [1 / 6, 3 / 6, 5 / 6].map((part) => (pixel + part - side / 2) / (SHAPE_RADIUS * scale)),
+  );
+  const cell = Buffer.alloc(side * side * 3);
+  for (let pixel = 0; pixel < side * side; pixel++) {
+    let hits = 0;
+    for (const y of at(samples, Math.floor(pixel / side))) {
+      for (const x of at(samples, pixel % side)) if (SHAPES[shape](x, y)) hits++;
+    }
+    for (const [channel, dark] of BACKDROP.entries()) {
+      cell[pixel * 3 + channel] = Math.round(dark + ((at(COLOURS[colour], channel) - dark) * hits) / 9);
+    }
+  }
+  return cell;
 }
 
-function plain(width: number, height: number, colour: Rgb): Buffer {
-  return Buffer.alloc(width * height * PIXELS_PER_UNIT ** 2 * 3, Buffer.from(colour));
-}
+/** A frame's pixels, addressed in units of the grid. */
+class Canvas {
+  readonly pixels: Buffer;
+  readonly #scale: number;
 
-function paste(frame: Buffer, square: Buffer, corner: Point, side: number): void {
-  const rowBytes = side * PIXELS_PER_UNIT * 3;
-  for (let row = 0; row < side * PIXELS_PER_UNIT; row++) {
-    const pixel = (corner.y * PIXELS_PER_UNIT + row) * VIDEO.width + corner.x * PIXELS_PER_UNIT;
-    square.copy(frame, pixel * 3, row * rowBytes, (row + 1) * rowBytes);
+  constructor(pixels: Buffer, scale: number) {
+    this.pixels = pixels;
+    this.#scale = scale;
+  }
+
+  fill(box: Box, colour: Rgb): void {
+    const pattern = Buffer.from(colour);
+    for (const start of this.#rowStarts(box, box.height)) {
+      this.pixels.fill(pattern, start, start + box.width * this.#scale * 3);
+    }
+  }
+
+  write(text: string, line: Line): void {
+    for (const [place, character] of [...text].entries()) {
+      for (const row of range(GLYPH_ROWS)) {
+        for (const column of range(GLYPH_COLUMNS)) {
+          if (isInked(character, column, row)) this.fill(dotBox(line, place, column, row), INK);
+        }
+      }
+    }
+  }
+
+  pasteCell(cell: Buffer, corner: Point): void {
+    const rowBytes = CELL * this.#scale * 3;
+    for (const [row, start] of this.#rowStarts(corner, CELL).entries()) {
+      cell.copy(this.pixels, start, row * rowBytes, (row + 1) * rowBytes);
+    }
+  }
+
+  #rowStarts({ x, y }: Point, height: number): number[] {
+    const [left, top] = [Math.round(x * this.#scale), Math.round(y * this.#scale)];
+    return range(height * this.#scale).map((row) => ((top + row) * GRID.width * this.#scale + left) * 3);
   }
 }

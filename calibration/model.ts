@@ -1,47 +1,91 @@
-import { at } from "../core/collections.ts";
+import { at, range } from "../core/collections.ts";
+import { optionLetter } from "../core/item.ts";
+import { type Choice, chooseUnder, knowsUnder, type View } from "./budget-plant.ts";
 import { ACCURACY_ALONE, type Curve, plantedCurve } from "./curves.ts";
-import { findQuestion, type Topic } from "./questions.ts";
-import type { FrameReading, Sighting } from "./read-frame.ts";
-import { DIRECTIONS, type Direction, namesOf } from "./scene.ts";
+import { type Context, placeOf } from "./place.ts";
+import { answerOf, describeScene, findQuestion, type Question, wordDescriptionRequest } from "./questions.ts";
+import type { Sighting } from "./read-frame.ts";
+import { DIRECTIONS, type Direction, namesOf, type Scene } from "./scene.ts";
+
+export interface ModelReply {
+  text: string;
+  /** By letter, where it picks an option. */
+  probabilities?: Record<string, number>;
+}
 
 /** In grid units. Shapes that seem to move less than this are standing still. */
 const JITTER = 1.5;
+/** In moments. The slowest shapes take this long to move twice as far. */
+const SHORTEST_MOTION = 32;
+const STILL_FACTS = ["title", "colour", "shape", "count", "word", "side"] as const;
+/** Shares no word with any reference, so that every metric scores it 0. */
+const VAGUE: ModelReply = { text: "Something happens." };
+const UNSETTLED: ModelReply = { text: "The frames of that scene do not settle the question." };
 
 /**
  * The calibration model's reply. Where the frames do not settle the answer it says why and picks no option,
  * so that a fault in the frames cannot hide behind a lucky guess.
  */
-export function reply(curve: Curve, prompt: string, frames: FrameReading[]): string {
+export function reply(curve: Curve, prompt: string, context: Context): ModelReply {
   const question = findQuestion(prompt);
-  if (!question) return "This calibration model answers only the questions of generated probes.";
+  if (!question) return { text: "This calibration model answers only the questions of generated probes." };
+  const frames = context.filter((part) => typeof part !== "string");
+  const probe = frames.flatMap(({ sighting }) => (sighting?.title === question.title ? [sighting] : []));
+  const options = [...prompt.matchAll(/^\(?[A-Z][.)] (.+)$/gm)].map((line) => at(line, 1));
+  const scene = observe(probe);
 
-  const sightings = frames.map(({ sighting }) => (sighting?.title === question.title ? sighting : undefined));
-  const probe = sightings.filter((sighting) => sighting !== undefined);
-  if (probe.length === 0) return "No frame shows that scene.";
-
-  // Counting in probe lengths, rather than in changes of title, works whatever the backgrounds show.
-  const start = sightings.indexOf(at(probe, 0));
-  const [before, segments] = [start / probe.length, frames.length / probe.length];
-  const unbroken = !sightings.slice(start, start + probe.length).includes(undefined);
-  if (!unbroken || !Number.isInteger(before) || !Number.isInteger(segments)) {
-    return "That scene does not fill exactly one segment.";
+  // Each protocol lays its prompt out in its own way.
+  const isBudget = question.topic ? /^A\. /m.test(prompt) : prompt === wordDescriptionRequest(question.title);
+  if (isBudget && probe.length === context.length) {
+    const pixels = frames[0] ? frames[0].width * frames[0].height : 0;
+    const view: View = { moments: probe.map(({ moment }) => moment), pixels };
+    const showsMotion = Math.max(...view.moments) - Math.min(...view.moments) >= SHORTEST_MOTION;
+    // Where the budget shows too little, that is no fault in the frames, so the model guesses.
+    if (probe.length === 0 || (!showsMotion && (question.topic?.about ?? "direction") === "direction")) {
+      return question.topic ? pick(chooseUnder(view, question, options.length, undefined), options) : VAGUE;
+    }
+    const choose = (right: number): Choice => chooseUnder(view, question, options.length, right);
+    return answer(question, scene, options, knowsUnder(view, question), choose);
   }
 
-  const answer = observe(question.topic, probe);
-  if (answer === undefined) return "The frames of that scene do not settle the question.";
-  const options = readOptions(prompt);
-  const right = options.findIndex(({ text }) => text === answer);
-  if (right < 0) return "None of the options fits that scene.";
-
-  const relativeScore = segments === 1 ? 100 : at(plantedCurve(curve, segments), before);
+  if (probe.length === 0) return { text: "No frame shows that scene." };
+  const place = placeOf(context, question.title);
+  if (!place) return { text: "That scene does not fill exactly one segment." };
+  const segments = place.before + place.after + 1;
+  const relativeScore = segments === 1 ? 100 : at(plantedCurve(curve, segments), place.before);
   const knows = question.difficulty < (ACCURACY_ALONE * relativeScore) / 100;
-  return at(options, knows ? right : (right + 1) % options.length).letter;
+  return answer(question, scene, options, knows, (right) =>
+    knows ? { index: right, probability: 0.9 } : { index: (right + 1) % options.length, probability: 0.6 },
+  );
 }
 
-function observe({ about }: Topic, probe: Sighting[]): string | undefined {
-  if (about === "direction") return directionOf(probe);
-  const fact = at(probe, 0)[about];
-  return probe.every((sighting) => sighting[about] === fact) ? String(fact) : undefined;
+function answer(
+  { topic }: Question,
+  scene: Partial<Scene>,
+  options: string[],
+  knows: boolean,
+  choose: (right: number) => Choice,
+): ModelReply {
+  if (!topic) {
+    if (!scene.direction || STILL_FACTS.some((fact) => scene[fact] === undefined)) return UNSETTLED;
+    return knows ? { text: describeScene(scene as Scene) } : VAGUE;
+  }
+  const truth = answerOf(scene, topic);
+  if (truth === undefined) return UNSETTLED;
+  const right = options.indexOf(truth);
+  return right < 0 ? { text: "None of the options fits that scene." } : pick(choose(right), options);
+}
+
+function pick({ index, probability }: Choice, { length }: string[]): ModelReply {
+  const share = (option: number): number => (option === index ? probability : (1 - probability) / (length - 1));
+  const probabilities = Object.fromEntries(range(length).map((option) => [optionLetter(option), share(option)]));
+  return { text: optionLetter(index), probabilities };
+}
+
+/** The facts on which all the frames agree. */
+function observe(probe: Sighting[]): Partial<Scene> {
+  const agreed = STILL_FACTS.filter((fact) => new Set(probe.map((sighting) => sighting[fact])).size === 1);
+  return { ...Object.fromEntries(agreed.map((fact) => [fact, at(probe, 0)[fact]])), direction: directionOf(probe) };
 }
 
 /** The way that the shapes go without ever turning back. */
@@ -49,14 +93,6 @@ function directionOf(probe: Sighting[]): Direction | undefined {
   return namesOf(DIRECTIONS).find((name) => {
     const progress = probe.map(({ centre }) => centre.x * DIRECTIONS[name].x + centre.y * DIRECTIONS[name].y);
     const steps = progress.slice(1).map((reached, index) => reached - at(progress, index));
-    return steps.some((step) => step > JITTER) && steps.every((step) => step > -JITTER);
+    return steps.every((step) => step > -JITTER) && (progress.at(-1) ?? 0) - (progress[0] ?? 0) > JITTER;
   });
-}
-
-/** Lines such as `(A) red` or `A. red`. */
-function readOptions(prompt: string): { letter: string; text: string }[] {
-  return [...prompt.matchAll(/(?:^|\s)\(?([A-Z])[.)] (\w+)$/gm)].map((line) => ({
-    letter: at(line, 1),
-    text: at(line, 2),
-  }));
 }

@@ -1,49 +1,61 @@
 import sharp from "sharp";
 import { at, range } from "../core/collections.ts";
+import { sum } from "../core/statistics/summary.ts";
 import { CHARACTERS, GLYPH_COLUMNS, GLYPH_ROWS, isInked } from "./font.ts";
 import {
+  BANNER,
+  type Box,
+  dotBox,
+  GRID,
+  type Line,
+  SHAPE_RADIUS,
+  STAGES,
+  TIME_CODE,
+  TIME_CODE_GREY,
+  TITLE,
+  wordLine,
+} from "./layout.ts";
+import {
   BACKDROP,
-  BANNER_HEIGHT,
   COLOURS,
   type Colour,
-  DOT,
-  dotCorner,
-  GRID,
   namesOf,
   type Point,
   type Rgb,
-  SHAPE_RADIUS,
+  type Scene,
   SHAPES,
   type Shape,
-  TITLE_LENGTH,
+  SIDES,
+  type Side,
 } from "./scene.ts";
 import { placeInRound } from "./titles.ts";
 
 /** What one frame shows of a scene. */
-export interface Sighting {
-  title: string;
-  colour: Colour;
-  shape: Shape;
-  count: number;
+export interface Sighting extends Omit<Scene, "direction"> {
   /** The middle of the group of shapes. */
   centre: Point;
+  moment: number;
 }
 
 export interface FrameReading {
   width: number;
   height: number;
   meanColour: Rgb;
-  /** Absent when the frame is not of a generated clip. */
+  /** Absent when the frame is not of a generated probe. */
   sighting?: Sighting;
 }
 
 /** RGB, one pixel for each unit of the grid. */
 type Picture = Buffer;
 
-/** The first row that the banner's edge does not bleed into. */
-const STAGE_TOP = BANNER_HEIGHT + 1;
 /** Smaller bright patches are noise from compression. */
-const SMALLEST_SHAPE = 30;
+const SMALLEST_SHAPE = 25;
+const DOTS = range(GLYPH_ROWS).flatMap((row) => range(GLYPH_COLUMNS).map((column) => ({ row, column })));
+/** For each character, the numbers of the dots that it inks. */
+const INKED = CHARACTERS.map((character) => ({
+  character,
+  dots: DOTS.flatMap(({ column, row }, dot) => (isInked(character, column, row) ? [dot] : [])),
+}));
 
 export async function readFrame(image: Buffer): Promise<FrameReading> {
   const decoder = sharp(image);
@@ -54,111 +66,127 @@ export async function readFrame(image: Buffer): Promise<FrameReading> {
     .toColourspace("srgb")
     .raw()
     .toBuffer();
-  return { width, height, meanColour: meanColourOf(picture), sighting: sight(picture) };
-}
-
-function meanColourOf(picture: Picture): Rgb {
-  const mean = (channel: number): number => {
-    let sum = 0;
-    for (let start = channel; start < picture.length; start += 3) sum += at(picture, start);
-    return (3 * sum) / picture.length;
-  };
-  return [mean(0), mean(1), mean(2)];
+  return { width, height, meanColour: meanColourOf(picture, { x: 0, y: 0, ...GRID }), sighting: sight(picture) };
 }
 
 function sight(picture: Picture): Sighting | undefined {
-  const title = readTitle(picture);
+  if (lightOf(picture, BANNER) < 128) return undefined;
+  const title = readLine(picture, TITLE);
   if (placeInRound(title) === undefined) return undefined;
-  const colour = readColour(picture);
+  const side = readSide(picture);
+  const { room } = STAGES[side];
+  const colour = readColour(picture, room);
   // Outlines go by brightness, which H.264 and JPEG keep sharper than colour.
-  const patches = brightPatches(picture, (luma(BACKDROP) + luma(COLOURS[colour])) / 2);
+  const patches = brightPatches(picture, room, (luma(BACKDROP) + luma(COLOURS[colour])) / 2);
   if (patches.length === 0) return undefined;
-  return { title, colour, shape: readShape(patches), count: patches.length, centre: centreOf(patches.flat()) };
+  const shapes = { colour, shape: readShape(patches), count: patches.length, centre: centreOf(patches.flat()) };
+  return { title, side, word: readLine(picture, wordLine(side)), ...shapes, moment: readMoment(picture) };
 }
 
-function readTitle(picture: Picture): string {
-  const dots = range(GLYPH_ROWS).flatMap((row) => range(GLYPH_COLUMNS).map((column) => ({ row, column })));
-  const letters = range(TITLE_LENGTH).map((place) => {
-    const seen = dots.map((dot) => ({ ...dot, ink: inkAt(picture, dotCorner(place, dot.column, dot.row)) }));
-    return best(CHARACTERS, (character) =>
-      total(seen, ({ column, row, ink }) => (isInked(character, column, row) ? ink : 1 - ink)),
-    );
+function readLine(picture: Picture, line: Line): string {
+  const letters = range(line.length).map((place) => {
+    const ink = DOTS.map(({ column, row }) => 128 - lightOf(picture, dotBox(line, place, column, row)));
+    return best(INKED, ({ dots }) => sum(dots.map((dot) => at(ink, dot)))).character;
   });
   return letters.join("");
 }
 
-/** How dark a dot is, from 0 to 1. */
-function inkAt(picture: Picture, { x, y }: Point): number {
-  const light = total(range(DOT * DOT), (pixel) =>
-    luma(rgbAt(picture, x + (pixel % DOT), y + Math.floor(pixel / DOT))),
-  );
-  return 1 - light / (DOT * DOT * 255);
+/** The top edge of the plate is the only place that is bright in all three channels. */
+function readSide(picture: Picture): Side {
+  return best(namesOf(SIDES), (side) => Math.min(...meanColourOf(picture, { ...STAGES[side].plate, height: 3 })));
+}
+
+function readMoment(picture: Picture): number {
+  const threshold = (luma(BACKDROP) + TIME_CODE_GREY) / 2;
+  return sum(TIME_CODE.map((box, bit) => (lightOf(picture, box) > threshold ? 2 ** bit : 0)));
 }
 
 /** The colour of the palette that the most pixels come near. */
-function readColour(picture: Picture): Colour {
-  const lit: Rgb[] = [];
-  for (let y = STAGE_TOP; y < GRID.height; y++) {
-    for (let x = 0; x < GRID.width; x++) {
-      const pixel = rgbAt(picture, x, y);
-      if (Math.max(...pixel) > 128) lit.push(pixel);
-    }
-  }
+function readColour(picture: Picture, room: Box): Colour {
+  const lit = pixelsWhere(picture, room, (red, green, blue) => Math.max(red, green, blue) > 128);
   return best(namesOf(COLOURS), (name) => {
-    const [red, green, blue] = COLOURS[name];
-    return total(lit, ([r, g, b]) => 1 / (1 + ((r - red) ** 2 + (g - green) ** 2 + (b - blue) ** 2) / 1000));
+    let nearness = 0;
+    for (const pixel of lit) {
+      let distance = 0;
+      for (let channel = 0; channel < 3; channel++) {
+        distance += (at(picture, pixel * 3 + channel) - at(COLOURS[name], channel)) ** 2;
+      }
+      nearness += 1 / (1 + distance / 1000);
+    }
+    return nearness;
   });
 }
 
-/** The connected regions below the banner that are brighter than the threshold. */
-function brightPatches(picture: Picture, threshold: number): Point[][] {
-  const unclaimed = new Set<number>();
-  for (let y = STAGE_TOP; y < GRID.height; y++) {
-    for (let x = 0; x < GRID.width; x++) if (luma(rgbAt(picture, x, y)) > threshold) unclaimed.add(y * GRID.width + x);
-  }
-  const patches: Point[][] = [];
+/** The connected regions that are brighter than the threshold, as the numbers of their pixels. */
+function brightPatches(picture: Picture, room: Box, threshold: number): number[][] {
+  const unclaimed = new Set(pixelsWhere(picture, room, (...pixel) => luma(pixel) > threshold));
+  const patches: number[][] = [];
   for (const first of unclaimed) {
     unclaimed.delete(first);
     const patch = [first];
     for (const pixel of patch) {
       for (const step of [-1, 1, -GRID.width, GRID.width]) if (unclaimed.delete(pixel + step)) patch.push(pixel + step);
     }
-    patches.push(patch.map((pixel) => ({ x: pixel % GRID.width, y: Math.floor(pixel / GRID.width) })));
+    patches.push(patch);
   }
   return patches.filter((patch) => patch.length >= SMALLEST_SHAPE);
 }
 
 /** The shape whose outline agrees with the largest patch at the most pixels around it. */
-function readShape(patches: Point[][]): Shape {
+function readShape(patches: number[][]): Shape {
   const patch = best(patches, ({ length }) => length);
   const centre = centreOf(patch);
-  const bright = new Set(patch.map(({ x, y }) => y * GRID.width + x));
+  const bright = new Set(patch);
   const reach = Math.ceil(SHAPE_RADIUS * 1.3);
   const near = (middle: number): number[] => range(2 * reach + 1).map((step) => Math.round(middle) + step - reach);
   const around = near(centre.y).flatMap((y) => near(centre.x).map((x) => ({ x, y })));
-  return best(namesOf(SHAPES), (name) =>
-    total(around, ({ x, y }) => {
-      const covered = SHAPES[name]((x - centre.x) / SHAPE_RADIUS, (y - centre.y) / SHAPE_RADIUS);
-      return Number(covered === bright.has(y * GRID.width + x));
-    }),
-  );
+  return best(namesOf(SHAPES), (name) => {
+    const covers = ({ x, y }: Point): boolean =>
+      SHAPES[name]((x - centre.x) / SHAPE_RADIUS, (y - centre.y) / SHAPE_RADIUS);
+    return around.filter((point) => covers(point) === bright.has(point.y * GRID.width + point.x)).length;
+  });
 }
 
-function centreOf(points: Point[]): Point {
-  return { x: total(points, ({ x }) => x) / points.length, y: total(points, ({ y }) => y) / points.length };
+function centreOf(pixels: number[]): Point {
+  return {
+    x: sum(pixels.map((pixel) => pixel % GRID.width)) / pixels.length,
+    y: sum(pixels.map((pixel) => Math.floor(pixel / GRID.width))) / pixels.length,
+  };
 }
 
-function rgbAt(picture: Picture, x: number, y: number): Rgb {
-  const start = (y * GRID.width + x) * 3;
-  return [at(picture, start), at(picture, start + 1), at(picture, start + 2)];
+function pixelsWhere(picture: Picture, box: Box, holds: (...pixel: Rgb) => boolean): number[] {
+  const pixels: number[] = [];
+  visit(picture, box, (pixel, red, green, blue) => {
+    if (holds(red, green, blue)) pixels.push(pixel);
+  });
+  return pixels;
 }
 
-function luma([red, green, blue]: Rgb): number {
-  return 0.299 * red + 0.587 * green + 0.114 * blue;
+function meanColourOf(picture: Picture, box: Box): Rgb {
+  let [reds, greens, blues] = [0, 0, 0];
+  visit(picture, box, (_pixel, red, green, blue) => {
+    reds += red;
+    greens += green;
+    blues += blue;
+  });
+  const area = box.width * box.height;
+  return [reds / area, greens / area, blues / area];
 }
 
-function total<T>(values: T[], amountOf: (value: T) => number): number {
-  return values.reduce((sum, value) => sum + amountOf(value), 0);
+function visit(picture: Picture, { x, y, width, height }: Box, see: (pixel: number, ...colour: Rgb) => void): void {
+  for (let row = y; row < y + height; row++) {
+    for (let pixel = row * GRID.width + x; pixel < row * GRID.width + x + width; pixel++) {
+      see(pixel, picture[pixel * 3] ?? 0, picture[pixel * 3 + 1] ?? 0, picture[pixel * 3 + 2] ?? 0);
+    }
+  }
+}
+
+function lightOf(picture: Picture, box: Box): number {
+  return luma(meanColourOf(picture, box));
+}
+
+function luma(colour: Rgb): number {
+  return 0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2];
 }
 
 function best<T>(candidates: T[], scoreOf: (candidate: T) => number): T {

@@ -1,5 +1,3 @@
-import { GLYPH_COLUMNS } from "./font.ts";
-
 export type Rgb = readonly [red: number, green: number, blue: number];
 
 export interface Point {
@@ -7,25 +5,18 @@ export interface Point {
   y: number;
 }
 
-/** What a clip shows: a title, and below it a group of like shapes that move together. */
+/** What a clip shows: a title, a group of like shapes that move together, and a sign to one side of them. */
 export interface Scene {
   title: string;
   colour: Colour;
   shape: Shape;
   count: number;
   direction: Direction;
+  word: string;
+  side: Side;
 }
 
-/** Lengths are in units of this grid, whatever the size of the frame. */
-export const GRID = { width: 160, height: 120 };
-export const BANNER_HEIGHT = 22;
-export const TITLE_LENGTH = 11;
-/** The side of one dot of a title's letter. */
-export const DOT = 2;
-/** The length that is 1 in the outlines of SHAPES. */
-export const SHAPE_RADIUS = 9;
-
-export const BANNER: Rgb = [255, 255, 255];
+export const PAPER: Rgb = [255, 255, 255];
 export const INK: Rgb = [0, 0, 0];
 export const BACKDROP: Rgb = [20, 20, 20];
 
@@ -57,17 +48,37 @@ export const DIRECTIONS = {
 
 export const COUNTS = [2, 3, 4, 5, 6];
 
+/** Where the sign is, in the words of an answer. */
+export const SIDES = {
+  above: "above the shapes",
+  below: "below the shapes",
+  left: "left of the shapes",
+  right: "right of the shapes",
+} as const;
+
+/** A sign's word is offered with those of its family, which differ from it in one letter. */
+export const WORD_FAMILIES = [
+  "BAKE CAKE LAKE WAKE",
+  "BELL SELL TELL WELL",
+  "BOAT COAT GOAT MOAT",
+  "BOOK COOK HOOK LOOK",
+  "CARD CARE CARS CART",
+  "GATE GAME GAZE GAVE",
+  "HAND LAND SAND BAND",
+  "KING RING SING WING",
+  "MAIL NAIL SAIL TAIL",
+  "NEST REST TEST VEST",
+  "SEAL SEAM SEAT SEAS",
+  "TIDE TILE TIME TIRE",
+].map((family) => family.split(" "));
+
 export type Colour = keyof typeof COLOURS;
 export type Shape = keyof typeof SHAPES;
 export type Direction = keyof typeof DIRECTIONS;
+export type Side = keyof typeof SIDES;
 
 export function namesOf<Name extends string>(table: Record<Name, unknown>): Name[] {
   return Object.keys(table) as Name[];
-}
-
-/** The top left corner of one dot of the title's letter at `place`. */
-export function dotCorner(place: number, column: number, row: number): Point {
-  return { x: 14 + DOT * (place * (GLYPH_COLUMNS + 1) + column), y: 4 + DOT * row };
 }
 
 function along(angle: number, x: number, y: number): number {

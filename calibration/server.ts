@@ -6,7 +6,7 @@ import { CALIBRATION_FINGERPRINT } from "../core/calibration.ts";
 import { FramegaugeError, messageOf } from "../core/errors.ts";
 import { ApiError, frameReader, parseChatRequest } from "./chat-request.ts";
 import { type Curve, checkCurve } from "./curves.ts";
-import { reply } from "./model.ts";
+import { type ModelReply, reply } from "./model.ts";
 import { answerPreflight } from "./preflight-answers.ts";
 import type { FrameReading } from "./read-frame.ts";
 
@@ -33,7 +33,7 @@ const BODY_LIMIT = 256 * 2 ** 20;
 /** An image counts as a token for each patch of this side, and two that mark its ends. */
 const PATCH = 28;
 
-/** Serves a model with a planted position curve over OpenAI's chat API. It knows nothing but each request. */
+/** Serves a model with planted behaviour over OpenAI's chat API. It knows nothing but each request. */
 export async function startCalibrationServer(options: CalibrationServerOptions): Promise<CalibrationServer> {
   const { curve, port = 0, host = "127.0.0.1", latencyMs = 0 } = options;
   checkCurve(curve);
@@ -62,17 +62,19 @@ function buildApp(curve: Curve, latencyMs: number): FastifyInstance {
     data: [{ id: MODEL, object: "model", created, owned_by: "framegauge" }],
   }));
   app.post("/v1/chat/completions", async (request) => {
-    const { model, parts } = parseChatRequest(request.body);
+    const { model, parts, systemParts, logprobs } = parseChatRequest(request.body);
     if (model !== MODEL) {
       throw new ApiError(404, `The model "${model}" does not exist. This server has "${MODEL}".`, "model_not_found");
     }
     const seen = await Promise.all(parts.map((part) => (typeof part === "string" ? part : read(part.url))));
-    const prompt = seen.filter((part) => typeof part === "string").join("\n");
-    const frames = seen.filter((part) => typeof part !== "string");
     // Unreferenced, so that a reply that is still held back does not keep a closed server's process alive.
     if (latencyMs > 0) await sleep(latencyMs, undefined, { ref: false });
-    const shown = seen.map((part) => (typeof part === "string" ? part : part.meanColour));
-    return completion(answerPreflight(shown) ?? reply(curve, prompt, frames), prompt, frames);
+    const text = answerPreflight(seen.map((part) => (typeof part === "string" ? part : part.meanColour)));
+    const prompt = seen.at(-1);
+    const answer = text
+      ? { text }
+      : reply(curve, typeof prompt === "string" ? prompt : "", seen.slice(systemParts, -1));
+    return completion(logprobs ? answer : { text: answer.text }, seen);
   });
 
   app.setNotFoundHandler(({ method, url }) => {
@@ -85,16 +87,22 @@ function buildApp(curve: Curve, latencyMs: number): FastifyInstance {
   return app;
 }
 
-function completion(content: string, prompt: string, frames: FrameReading[]): object {
+function completion({ text: content, probabilities }: ModelReply, seen: (string | FrameReading)[]): object {
+  const prompt = seen.filter((part) => typeof part === "string").join("\n");
+  const frames = seen.filter((part) => typeof part !== "string");
   const promptTokens = frames.reduce((sum, frame) => sum + imageTokens(frame), textTokens(prompt));
   const completionTokens = textTokens(content);
+  const likeliest = Object.entries(probabilities ?? {})
+    .map(([token, probability]) => ({ token, logprob: Math.log(probability) }))
+    .sort((a, b) => b.logprob - a.logprob);
+  const logprobs = probabilities ? { content: [{ ...likeliest[0], top_logprobs: likeliest }] } : null;
   return {
     id: `chatcmpl-${randomUUID()}`,
     object: "chat.completion",
     created: unixTime(),
     model: MODEL,
     system_fingerprint: CALIBRATION_FINGERPRINT,
-    choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
+    choices: [{ index: 0, message: { role: "assistant", content }, logprobs, finish_reason: "stop" }],
     usage: {
       prompt_tokens: promptTokens,
       completion_tokens: completionTokens,

@@ -9,24 +9,47 @@ const NOUNS = words(`
   RIVER TIGER PIANO HOUSE TRAIN BEACH CLOCK BREAD HORSE CHAIR EAGLE FIELD GHOST HOTEL
   JUDGE KOALA LLAMA MOUSE NURSE OCEAN PANDA QUEEN ROBOT SNAKE TOWER UNCLE VOICE WHALE
   ZEBRA ACTOR BAKER CAMEL DREAM FLUTE GIANT MUSIC OTTER PILOT RADIO STORY`);
+/** For the scenes of background videos, which therefore never have a probe's title. */
+const OTHER_NOUNS = words("ATTIC CABIN CLIFF COAST FERRY GROVE MANOR MARSH PLAZA PORCH RANCH RIDGE SHORE TRAIL VILLA");
+
+/** The letters of the names that follow when the adjectives run out, such as MOLEK. */
+const COINED = ["BDHLMRSTVZ", "AEIOU", "BDHLMRSTVZ", "AEIOU", "KVXZ"];
+const COINED_NAMES = COINED.reduce((count, letters) => count * letters.length, 1);
+/** Shares no factor with COINED_NAMES, and changes every letter from one clip to the next. */
+const COINED_STRIDE = 3_817;
 
 /** Nouns come in a fixed order and repeat after this many clips, so a title tells its clip's place in that round. */
 export const CLIPS_PER_ROUND = NOUNS.length;
-export const MAX_CLIPS = ADJECTIVES.length * NOUNS.length;
+export const MAX_CLIPS = COINED_NAMES * NOUNS.length;
 
 /** Titles that all differ, one for each clip. */
 export function drawTitles(clips: number, random: Random): string[] {
   const adjectives = random.shuffled(ADJECTIVES);
   return range(clips).map((clip) => {
     const [round, place] = [Math.floor(clip / CLIPS_PER_ROUND), clip % CLIPS_PER_ROUND];
-    return `${at(adjectives, (place + round) % adjectives.length)} ${at(NOUNS, place)}`;
+    const turn = place + round;
+    const first = round < adjectives.length ? at(adjectives, turn % adjectives.length) : coin(turn * COINED_STRIDE);
+    return `${first} ${at(NOUNS, place)}`;
   });
 }
 
-/** Undefined for a text that is not a title. */
+export function drawBackgroundTitle(random: Random): string {
+  return [ADJECTIVES, OTHER_NOUNS].map((list) => at(list, random.below(list.length))).join(" ");
+}
+
+/** Undefined for a text that is not the title of a probe. */
 export function placeInRound(title: string): number | undefined {
-  const [adjective = "", noun = ""] = words(title);
-  return ADJECTIVES.includes(adjective) && NOUNS.includes(noun) ? NOUNS.indexOf(noun) : undefined;
+  const place = NOUNS.indexOf(/^[A-Z]{5} ([A-Z]{5})$/.exec(title)?.[1] ?? "");
+  return place < 0 ? undefined : place;
+}
+
+function coin(number: number): string {
+  let rest = number;
+  return COINED.map((letters) => {
+    const letter = at(letters, rest % letters.length);
+    rest = Math.floor(rest / letters.length);
+    return letter;
+  }).join("");
 }
 
 function words(text: string): string[] {

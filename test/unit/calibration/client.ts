@@ -1,5 +1,5 @@
 import sharp from "sharp";
-import { drawClip, VIDEO } from "../../../calibration/draw.ts";
+import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/draw.ts";
 import { range } from "../../../core/collections.ts";
 import { fillPrompt } from "../../../core/prompt.ts";
 import { resolveSettings } from "../../../core/settings.ts";
@@ -17,8 +17,9 @@ export function sample(frames, count) {
 }
 
 export function jpegsOf(scene, count) {
-  const raw = { width: VIDEO.width, height: VIDEO.height, channels: 3 };
-  return Promise.all(sample(drawClip(scene), count).map((frame) => sharp(frame, { raw }).jpeg().toBuffer()));
+  const { width, height } = videoOf(SMALL_CLIPS);
+  const raw = { width, height, channels: 3 };
+  return Promise.all(sample([...drawClip(scene)], count).map((frame) => sharp(frame, { raw }).jpeg().toBuffer()));
 }
 
 export function chatBody(model, jpegs, text) {

@@ -26,7 +26,10 @@ describe.each([
       const others = seededRandom(seed, index).shuffled(clips.filter((clip) => clip !== probe));
       const context = others.slice(0, segments - 1).toSpliced(before, 0, probe);
       const sent = context.flatMap(({ readings }) => readings);
-      return probe.rows.map((row) => ({ ...row, score: Number(reply(curve, promptOf(row), sent) === row.answer) }));
+      return probe.rows.map((row) => ({
+        ...row,
+        score: Number(reply(curve, promptOf(row), sent).text === row.answer),
+      }));
     });
     return mean([...groupBy(trials, ({ task }) => task).values()].map((rows) => mean(rows.map(({ score }) => score))));
   }

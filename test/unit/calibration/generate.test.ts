@@ -16,7 +16,7 @@ it("writes a dataset and its videos, the same for the same seed", async () => {
   const { dataset, videos, items } = await generateProbes({ folder, clips: 2, seed: 5 });
   const rows = readFileSync(dataset, "utf8").trimEnd().split("\n").map(JSON.parse);
   expect([items, rows.length]).toEqual([6, 6]);
-  expect(Object.keys(rows[0])).toEqual(["id", "video", "question", "options", "answer", "task"]);
+  expect(Object.keys(rows[0])).toEqual(["id", "video", "question", "options", "answer", "task", "label_source"]);
   expect(readdirSync(videos)).toEqual([...new Set(rows.map(({ video }) => video))]);
 
   await generateProbes({ folder: again, clips: 2, seed: 5 });

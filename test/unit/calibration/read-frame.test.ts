@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { drawClip, VIDEO } from "../../../calibration/draw.ts";
+import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/draw.ts";
+import { momentOf } from "../../../calibration/layout.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
 import { COLOURS, namesOf, SHAPES } from "../../../calibration/scene.ts";
 import { planSuite } from "../../../calibration/suite.ts";
@@ -15,7 +16,11 @@ const scenes = planSuite(40, 0).map(({ scene }, index) => ({
   shape: namesOf(SHAPES)[index % 5],
 }));
 const video = join(scratch(), "scenes.mp4");
-await encodeVideo({ ...VIDEO, path: video, frames: scenes.map((scene, index) => drawClip(scene).at(index % 16)) });
+await encodeVideo({
+  ...videoOf(SMALL_CLIPS),
+  path: video,
+  frames: scenes.map((scene, index) => [...drawClip(scene)][index % 16]),
+});
 
 it.each([
   [160, 120, 2],
@@ -34,5 +39,11 @@ it.each([
   const readings = await Promise.all(
     scenes.map((_, index) => readFrame(readFileSync(join(folder, `${index + 1}.jpg`)))),
   );
-  expect(readings).toMatchObject(scenes.map(({ direction: _, ...sighting }) => ({ width, height, sighting })));
+  expect(readings).toMatchObject(
+    scenes.map(({ direction: _, ...still }, index) => ({
+      width,
+      height,
+      sighting: { ...still, moment: momentOf(index % 16, 16) },
+    })),
+  );
 });

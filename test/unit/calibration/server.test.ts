@@ -38,7 +38,7 @@ describe("its answers", () => {
   });
 
   it("come from the pixels, whatever the dataset says", async () => {
-    const { scene, rows } = probes[1];
+    const { scene, rows } = probes[0];
     const row = { ...rows.find(({ task }) => task === "AP"), options: ["red", "green"] };
     expect(await ask(await jpegsOf({ ...scene, colour: "red" }, 2), promptOf(row))).toBe("A");
     expect(await ask(await jpegsOf({ ...scene, colour: "green" }, 2), promptOf(row))).toBe("B");

@@ -1,0 +1,73 @@
+// The planted behaviour under frame budgets: accuracy rises smoothly with the frames, while single items flip.
+import { at } from "../core/collections.ts";
+import { seededRandom } from "../core/statistics/random.ts";
+import { LAST_MOMENT } from "./layout.ts";
+import { QUESTIONS_PER_ROUND, type Question } from "./questions.ts";
+
+/** What a budget shows of a clip. */
+export interface View {
+  /** Of each frame. There are none under `text`. */
+  moments: number[];
+  /** In one frame. */
+  pixels: number;
+}
+
+export interface Choice {
+  /** Among the options. */
+  index: number;
+  /** The other options share the rest evenly. */
+  probability: number;
+}
+
+/** Whether the model knows the answer. `step`, from 0 to 5, tells the questions of one behaviour apart. */
+type Behaviour = (view: View, step: number) => boolean;
+
+const doublings = ({ moments }: View): number => Math.floor(Math.log2(moments.length));
+const seesEnd = ({ moments }: View): boolean => moments.some((moment) => moment > (2 / 3) * LAST_MOMENT);
+const coin = ({ moments }: View, step: number): boolean => seededRandom("noise", step, ...moments).next() < 0.5;
+
+const steady: Behaviour = () => true;
+const gaining: Behaviour = (view, step) => doublings(view) > step;
+const distracted: Behaviour = (view, step) => doublings(view) <= step || !seesEnd(view);
+const needsDetail: Behaviour = ({ pixels }, step) => pixels >= 50_000 * 2 ** Math.floor(step / 2);
+const wavering: Behaviour = (view) => doublings(view) % 2 === 0;
+const hopeless: Behaviour = () => false;
+/** Two opposites cancel, so their flips leave no trace in the accuracy. */
+const withOpposite = (behaviour: Behaviour): Behaviour[] => [behaviour, (view, step) => !behaviour(view, step)];
+
+/** From the easiest questions to the hardest. Each entry has a twentieth of them. */
+const BEHAVIOURS: Behaviour[] = [
+  ...Array<Behaviour>(6).fill(steady),
+  ...Array<Behaviour>(5).fill(gaining),
+  distracted,
+  needsDetail,
+  seesEnd,
+  ...withOpposite(wavering),
+  ...withOpposite(coin),
+  ...Array<Behaviour>(2).fill(hopeless),
+];
+const STEPS = QUESTIONS_PER_ROUND / BEHAVIOURS.length;
+
+export function knowsUnder(view: View, question: Question): boolean {
+  const { behaviour, step } = plantOf(question);
+  return behaviour(view, step);
+}
+
+/** The option that the model takes. `right` is undefined where the view does not show the answer. */
+export function chooseUnder(view: View, question: Question, options: number, right: number | undefined): Choice {
+  const random = seededRandom("guess", question.title, question.difficulty);
+  const [guess, spread] = [random.below(options), random.next()];
+  const ahead = (lead: number): number => (1 + lead * (options - 1)) / options;
+  if (right === undefined) return { index: guess, probability: ahead(0.05 + 0.4 * spread) };
+  if (knowsUnder(view, question)) return { index: right, probability: ahead(0.35 + 0.6 * spread) };
+  // Most mistakes change with the budget, so that two stages of a cascade disagree on them.
+  const turn = plantOf(question).behaviour === hopeless ? guess : guess + doublings(view);
+  return { index: (right + 1 + (turn % (options - 1))) % options, probability: ahead(0.05 + 0.45 * spread) };
+}
+
+function plantOf({ difficulty }: Question): { behaviour: Behaviour; step: number } {
+  const rank = Math.floor(difficulty * QUESTIONS_PER_ROUND);
+  const entry = Math.floor(rank / STEPS);
+  const behaviour = at(BEHAVIOURS, entry);
+  return { behaviour, step: (rank + entry) % STEPS };
+}
