@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { FramegaugeError, messageOf } from "../../core/errors.ts";
 import { type TableFormat, tableFormatOf } from "../../core/formats/results-writer.ts";
+import { GATE_FAILED } from "../../core/gate/early-look.ts";
 import { counted } from "../../core/wording.ts";
 import { outlastOutage } from "../../platform/outages.ts";
 import type { Comparison, Evaluation, FileChunk } from "../../protos/types.ts";
@@ -83,7 +84,11 @@ export async function conclude(
   await writeOutput(table, await collect(api.exportResults({ id, format })));
 
   const retry = `framegauge retry ${id}${flags}`;
-  if (state !== "completed") {
+  if (evaluation.failure?.reason === GATE_FAILED) {
+    say(`The gate stopped the evaluation early. To run the rest all the same: ${retry}`);
+    // With a comparison, that sets the exit code.
+    if (!comparison) process.exitCode = EXIT.gateFailed;
+  } else if (state !== "completed") {
     say(`The evaluation ${state === "failed" ? "failed" : "was cancelled"}. To go on from where it stopped: ${retry}`);
     process.exitCode = EXIT.error;
   } else if (report.outcomes.failed > 0) {

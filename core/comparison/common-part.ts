@@ -156,7 +156,8 @@ function statedFacts(facts: ItemFacts): Partial<Record<(typeof FACTS)[number], s
 function unmatched(baseline: Outline, candidate: Outline): string[] {
   const onlyIn = (side: string, own: Outline, other: Outline): string[] => {
     const known = byId(other.items);
-    const items = own.items.flatMap(({ item }) => (known.has(item) ? [] : [item])).sort();
+    // A stopped side lacks items whatever it was asked, and that keeps its gate from passing.
+    const items = own.items.flatMap(({ item }) => (known.has(item) || other.provenance.stopped ? [] : [item])).sort();
     const { alone, positions } = columnsOf(own.conditions.filter((name) => !other.conditions.includes(name)));
     const conditions = [...(alone ? [ALONE] : []), ...positions.map(String)];
     return [

@@ -45,7 +45,7 @@ export function compare({
   const comparison: Comparison = {
     baseline: baseline?.provenance,
     candidate: candidate.provenance,
-    gate: judge(table, rules, obstacles),
+    gate: judge(table, rules, obstacles, candidate.provenance.gateLooks),
     items: after.length,
     itemsLeftOut: asked.size - after.length,
     warnings: [...common.warnings, ...clipWarnings(table)],

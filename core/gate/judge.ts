@@ -12,10 +12,10 @@ const POWER = 0.8;
 const MOST_MORE_ITEMS = 100_000;
 const ROUNDING = 1e-9;
 
-/** Takes the rules that `resolveRules` gives. */
-export function judge(table: PairedTable, rules: GateRule[], obstacles: Warning[] = []): GateResult {
+/** Takes the rules that `resolveRules` gives. A gate may fail at any of its `looks`, but passes only at the last. */
+export function judge(table: PairedTable, rules: GateRule[], obstacles: Warning[] = [], looks = 1): GateResult {
   const worsenings = worseningsOf(table, rules);
-  const failAlpha = ALPHA / worsenings.length;
+  const failAlpha = ALPHA / (looks * worsenings.length);
   const checks = worsenings.map((worsening) => checkOf(worsening, failAlpha));
   const result = (verdict: GateResult["verdict"], sentences: string[], moreItems?: number): GateResult => ({
     verdict,

@@ -8,6 +8,10 @@ export function isPaused({ state, pausedAtCap, capVersion }: EvaluationRow): boo
   return state === "running" && pausedAtCap === capVersion;
 }
 
+export function isLookDue({ state, look, outcomes }: Pick<EvaluationRow, "state" | "look" | "outcomes">): boolean {
+  return state === "running" && look !== null && !look.judgements && totalOutcomes(outcomes) >= look.trials;
+}
+
 /** What an evaluation that has no report yet is waiting for, in words: its obstacles, or else its next step. */
 export function waitingFor(row: EvaluationRow, { busStalled, parked, unreadyServices }: Holdups): string {
   if (isPaused(row)) return `a spending cap above ${row.spendingCap}`;
@@ -27,6 +31,7 @@ export function waitingFor(row: EvaluationRow, { busStalled, parked, unreadyServ
     ...(state === "running" ? Object.values(waits).flatMap((wait) => wait.waitingFor ?? []) : []),
   ];
   if (obstacles.length > 0) return obstacles.join("; ");
+  if (isLookDue(row)) return "the gate's early look";
   if (!needsReplies) return "the scorer to write the report";
   if (waits["inference-gateway"]) return WAITING_FOR_REPLIES;
   return waits["context-builder"] ? "the inference-gateway to take the calls" : "the context-builder to start";

@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
-import type { compare, Side } from "../../core/comparison/compare.ts";
+import { unpackSide } from "../../core/comparison/baseline-results.ts";
+import { type compare, planComparison, type Side } from "../../core/comparison/compare.ts";
 import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { json } from "../../platform/database/database.ts";
 import { readPage } from "../../platform/database/pages.ts";
@@ -7,9 +8,12 @@ import type { Caller } from "../../platform/rpc/contract.ts";
 import { callInThread } from "../../platform/threads/threads.ts";
 import type {
   Comparison,
+  EarlyStop,
+  Gate,
   ListComparisonsRequest,
   ListComparisonsResponse,
   NamedComparisonRequest,
+  PlannedComparison,
 } from "../../protos/types.ts";
 import { getReport, readResults } from "./reports.ts";
 import type { ScorerTables } from "./tables.ts";
@@ -18,16 +22,17 @@ type Db = Kysely<ScorerTables>;
 
 export async function createComparison(
   db: Db,
-  { id, request }: NamedComparisonRequest,
+  { id, request, baselineResults, early }: NamedComparisonRequest,
   { team, signal }: Caller,
 ): Promise<Comparison> {
   const { baseline, candidate } = request;
   const input = {
     ...request,
-    baseline: baseline === undefined ? undefined : await readSide(db, team, baseline),
-    candidate: await readSide(db, team, candidate),
+    baseline: await readBaseline(db, team, { baseline, baselineResults }),
+    candidate: await (early ? readSoFar : readSide)(db, team, candidate),
   };
   const comparison = await callInThread<typeof compare>("core/comparison/compare.ts", "compare", input, signal);
+  if (early && comparison.gate.verdict !== "fail") return comparison;
   const flipped = comparison.flips?.listed.splice(0) ?? [];
   await db
     .insertInto("comparisons")
@@ -35,6 +40,10 @@ export async function createComparison(
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   return getComparison(db, team, id);
+}
+
+export async function checkComparison(db: Db, team: string, { terms, ...candidate }: PlannedComparison): Promise<Gate> {
+  return { rules: planComparison(await readBaseline(db, team, terms), candidate, terms).rules };
 }
 
 export async function getComparison(db: Db, team: string, id: string): Promise<Comparison> {
@@ -64,6 +73,24 @@ export async function listComparisons(
 
 function toComparison(row: { id: string; comparison: Comparison; createTime: Date }): Comparison {
   return { ...row.comparison, id: row.id, createTime: row.createTime.toISOString() };
+}
+
+async function readBaseline(db: Db, team: string, { baseline, baselineResults }: EarlyStop): Promise<Side | undefined> {
+  if (baselineResults) return unpackSide(baselineResults);
+  return baseline === undefined ? undefined : readSide(db, team, baseline);
+}
+
+/** A running evaluation, as its report would have it were it stopped now. */
+async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
+  const row = await db
+    .selectFrom("evaluations")
+    .select("ledger")
+    .where((evaluation) => evaluation.and({ team, id }))
+    .executeTakeFirst();
+  const { request, revision, calibration, server } = row?.ledger ?? {};
+  if (!request) throw new FramegaugeError("unavailable", "REPORT_NOT_READY", `The scorer has yet to hear of ${id}.`);
+  const provenance = { ...request.provenance, revision, calibration: calibration === true, server, stopped: true };
+  return { provenance, results: (await readResults(db, id)).results };
 }
 
 /** Only the latest revision's trials are kept, so the revision is read again after them. */

@@ -1,18 +1,17 @@
 import type { Kysely } from "kysely";
-import { digestOf } from "../../../core/digest.ts";
-import { FramegaugeError, messageOf } from "../../../core/errors.ts";
-import { needsBaseline } from "../../../core/gate/rules.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { GATE_FAILED } from "../../../core/gate/early-look.ts";
 import { judgeCheckpoint, judgeEntry, SUPERSEDED } from "../../../core/verdict.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers, Platform } from "../../../platform/service.ts";
 import type { Job, Worker } from "../../../platform/work/dispatcher.ts";
 import type { Lease } from "../../../platform/work/leases.ts";
-import type { EntryVerdict, Gate, Judgement, SuiteEntry, Verdict } from "../../../protos/types.ts";
+import type { EntryVerdict, SuiteEntry, Verdict } from "../../../protos/types.ts";
 import { type CheckpointRow, findCheckpoint } from "../checkpoints.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { announceVerdict } from "../webhooks/deliveries.ts";
-import { type Found, findBaseline, findParent } from "./references.ts";
+import { judgeInSuite, ReferenceRunning } from "./judging.ts";
 import { evaluationsOf, notDue, type VerdictRow } from "./verdicts.ts";
 
 const VERDICTS_AT_ONCE = 4;
@@ -22,16 +21,6 @@ interface Case {
   row: VerdictRow;
   checkpoint: CheckpointRow;
   evaluations: EvaluationRow[];
-}
-
-/** A reference is still being evaluated: checkpoints finish out of order. */
-class ReferenceRunning extends Error {
-  readonly evaluation: string;
-
-  constructor(evaluation: string) {
-    super(`Evaluation ${evaluation} has not ended.`);
-    this.evaluation = evaluation;
-  }
 }
 
 /** Decides each verdict once its evaluations, and those that they are held against, have ended. */
@@ -110,60 +99,12 @@ async function decideEntry(
   const own = open.evaluations.find(({ suiteEntry }) => suiteEntry === entry.name);
   if (!own) return notDue(entry);
   if (own.failure?.reason === SUPERSEDED) return { ...entryOf(own), summary: own.failure.message };
+  if (own.failure?.reason === GATE_FAILED) return { ...entryOf(own), ...judgeEntry(own.look?.judgements ?? []) };
   if (own.state !== "completed") {
     const summary = own.failure ? `The evaluation failed: ${own.failure.message}` : "The evaluation was cancelled.";
     return { ...entryOf(own), result: "inconclusive", summary };
   }
-
-  const { suite } = open.row;
-  const gate = entry.gate ?? suite.gate;
-  const references = [await findBaseline(db, own, suite.baseline), await findParent(db, own, open.checkpoint)];
-  const judgements: Judgement[] = [];
-  for (const found of references)
-    judgements.push("evaluation" in found ? await holdAgainst(peers, own, found, gate, caller) : found);
-  const bounds = gate?.rules.filter((rule) => !needsBaseline(rule)) ?? [];
-  if (bounds.length > 0 && !judgements.some(({ comparison }) => comparison)) {
-    judgements.push({ reference: "bounds", ...(await compare(peers, own, undefined, { rules: bounds }, caller)) });
-  }
-  return { ...entryOf(own), ...judgeEntry(judgements) };
-}
-
-async function holdAgainst(
-  peers: Peers,
-  own: EvaluationRow,
-  { reference, evaluation }: Exclude<Found, Judgement>,
-  gate: Gate | undefined,
-  caller: Caller,
-): Promise<Judgement> {
-  const { id, model, checkpoint, reportReady } = evaluation;
-  if (!reportReady) throw new ReferenceRunning(id);
-  return { reference, against: { model, checkpoint }, ...(await compare(peers, own, evaluation, gate, caller)) };
-}
-
-type Revision = Pick<EvaluationRow, "id" | "revision">;
-
-async function compare(
-  { scorer }: Peers,
-  candidate: Revision,
-  baseline: Revision | undefined,
-  gate: Gate | undefined,
-  caller: Caller,
-): Promise<Pick<Judgement, "result" | "summary" | "comparison">> {
-  // From its inputs, so that a second attempt, or a baseline that is also the parent, finds it stored.
-  const id = `cmp-${digestOf([candidate.id, candidate.revision, baseline?.id, baseline?.revision, gate]).slice(0, 16)}`;
-  try {
-    const compared = await scorer.createComparison(
-      { id, request: { candidate: candidate.id, baseline: baseline?.id, gate } },
-      caller,
-    );
-    return { result: compared.gate.verdict, summary: compared.gate.summary, comparison: id };
-  } catch (error) {
-    if (!(error instanceof FramegaugeError) || error.code !== "invalid") throw error;
-    return {
-      result: "inconclusive",
-      summary: [error.message, ...error.problems.map(({ message }) => message)].join(" "),
-    };
-  }
+  return { ...entryOf(own), ...judgeEntry(await judgeInSuite(db, peers, own, { suite: open.row.suite }, caller)) };
 }
 
 /** Undefined when a retry has overtaken the decision. */

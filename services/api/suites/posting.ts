@@ -46,6 +46,7 @@ export async function postCheckpoint(
         verdict: verdict?.id,
         suiteEntry: entry.name,
         serves,
+        stopEarly: entry.stopEarly ? {} : undefined,
       });
     }
     return checkpoint;

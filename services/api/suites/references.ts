@@ -10,12 +10,14 @@ type Compared = Pick<EvaluationRow, "id" | "model" | "checkpoint" | "revision" |
 /** The evaluation to compare with or, where there is none, the judgement that says so. */
 export type Found = { reference: "baseline" | "parent"; evaluation: Compared } | Judgement;
 
+export function isBaseline({ model, checkpoint }: CheckpointName, baseline: CheckpointName | undefined): boolean {
+  return baseline?.model === model && baseline.checkpoint === checkpoint;
+}
+
 export async function findBaseline(db: Db, own: EvaluationRow, baseline: CheckpointName | undefined): Promise<Found> {
   const reference = "baseline";
   if (!baseline) return { reference, summary: "No baseline is pinned." };
-  if (baseline.model === own.model && baseline.checkpoint === own.checkpoint) {
-    return { reference, summary: "This checkpoint is the baseline." };
-  }
+  if (isBaseline(own, baseline)) return { reference, summary: "This checkpoint is the baseline." };
   return findNamed(db, own, reference, baseline);
 }
 

@@ -7,6 +7,7 @@ import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/service.ts";
 import type { Problem, Suite, SuiteEntry } from "../../../protos/types.ts";
+import { planLook } from "../early-stop/looks.ts";
 import { planExperiment } from "../lifecycle.ts";
 import { createModel, getModel } from "../models.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
@@ -58,6 +59,7 @@ async function pinEntry(peers: Peers, entry: SuiteEntry, suite: Suite, caller: C
   if (entry.everySteps !== undefined && entry.everySteps < 1)
     refuse([{ field: "everySteps", message: "must be 1 or more" }]);
   const { dataset, estimate } = await planExperiment(peers, entry, caller);
+  if (entry.stopEarly) planLook(estimate);
   const { conditions, settings } = estimate;
   const columns = { positions: positionsOf(conditions), alone: conditions.includes(ALONE) };
   resolveRules(entry.gate ?? suite.gate, { ...columns, tasks: dataset.tasks, hasBaseline: true });
