@@ -9,6 +9,7 @@ export const TOPICS = {
   "evaluation.waiting": "EvaluationWaiting",
   "evaluation.capped": "EvaluationCapped",
   "evaluation.paused": "EvaluationPaused",
+  "evaluation.continued": "EvaluationContinued",
   "evaluation.failed": "EvaluationFailed",
   "evaluation.stopped": "EvaluationStopped",
   "evaluation.scored": "EvaluationScored",

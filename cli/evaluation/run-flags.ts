@@ -27,6 +27,7 @@ export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions
   step?: number;
   waitForEndpoint?: number;
   baseline?: string;
+  stopEarly?: boolean;
   dryRun?: boolean;
   spendingCap?: number;
   skipPreflight?: boolean;
@@ -56,7 +57,8 @@ export function addRunFlags(command: Command): Command {
   addSettingsFlags(command).option("--dry-run", "count the cost, and call no model");
   command
     .optionsGroup("The gate:")
-    .addOption(setting("--baseline <results>", "compare with this results file or evaluation, and exit by the gate"));
+    .addOption(setting("--baseline <results>", "compare with this results file or evaluation, and exit by the gate"))
+    .option("--stop-early", "end after a third of the trials, if the gate has failed by then");
   return addOutputFlags(addPlaceFlags(addGateFlags(command)));
 }
 

@@ -9,6 +9,7 @@ import type {
   CheckEndpointsRequest,
   Dataset,
   DatasetCheck,
+  EarlyStop,
   Estimate,
   Evaluation,
   Serving,
@@ -42,9 +43,16 @@ export async function run(options: RunOptions): Promise<void> {
     }
     describeCost(estimate).split("\n").forEach(say);
     if (options.waitForEndpoint) await waitForEndpoints(connection, target, options.waitForEndpoint);
-    const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings);
+    const evaluation = await startOrResume(
+      connection,
+      options,
+      target,
+      dataset,
+      estimate.settings,
+      gatekeeper?.stopEarly,
+    );
     const ended = await follow(connection, evaluation);
-    const comparison = await gatekeeper?.(ended.id);
+    const comparison = await gatekeeper?.compare(ended.id);
     await conclude(connection, ended, options, comparison);
     if (comparison) await presentComparison(comparison, options);
   });
@@ -120,6 +128,7 @@ async function startOrResume(
   { model, serving }: CheckEndpointsRequest,
   dataset: Dataset,
   settings: Settings,
+  stopEarly?: EarlyStop,
 ): Promise<Evaluation> {
   // Weights without a name are known only by where they are served, and only until their evaluation has finished.
   const unnamed = `run-${digestOf([serving.endpoints.toSorted(), serving.servedModel ?? model]).slice(0, 8)}-`;
@@ -134,7 +143,7 @@ async function startOrResume(
   const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
   await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving, skipSuite: true });
   const start = (): Promise<Evaluation> =>
-    api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight });
+    api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight, stopEarly });
   if (!unfinished) return start();
 
   const { id } = unfinished;
@@ -146,6 +155,6 @@ async function startOrResume(
           if (error instanceof FramegaugeError && error.reason === "REPLIES_DISCARDED") return start();
           throw error;
         });
-  if (evaluation.id === id) say(`Resuming ${id}.`);
+  if (evaluation.id === id) say(`Resuming ${id}.${stopEarly ? " It stops early only as it was first asked to." : ""}`);
   return evaluation;
 }

@@ -2,6 +2,7 @@
 import type { Transaction } from "kysely";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
+import { LOOKS } from "../../core/gate/early-look.ts";
 import { noOutcomes } from "../../core/results.ts";
 import { resolveSettings } from "../../core/settings.ts";
 import { json, NOW } from "../../platform/database/database.ts";
@@ -20,6 +21,7 @@ import type {
 } from "../../protos/types.ts";
 import { type ApiCaller, mintId } from "./caller.ts";
 import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
+import { checkEarlyStop, planLook } from "./early-stop/looks.ts";
 import { findEvaluation } from "./evaluations.ts";
 import { capOf, checkCap } from "./spending.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
@@ -34,14 +36,17 @@ export interface Experiment {
 
 export async function planExperiment(
   peers: Peers,
-  request: EstimateEvaluationRequest,
+  request: EstimateEvaluationRequest & { stopEarly?: unknown },
   caller: Caller,
 ): Promise<Experiment> {
   const builder = peers["context-builder"];
   const dataset = await builder.getDataset({ id: request.dataset }, caller);
   return {
     dataset,
-    estimate: await builder.estimateEvaluation({ dataset: dataset.id, settings: request.settings }, caller),
+    estimate: await builder.estimateEvaluation(
+      { dataset: dataset.id, settings: request.settings, listItems: Boolean(request.stopEarly) },
+      caller,
+    ),
   };
 }
 
@@ -54,12 +59,13 @@ export async function startEvaluation(
   const checkpoint = await findCheckpoint(store.db, caller.team, request.model, request.checkpoint);
   checkCap(request.spendingCap, checkpoint);
   const experiment = await planExperiment(peers, request, caller);
+  if (request.stopEarly) await checkEarlyStop(store, peers, request.stopEarly, experiment, caller);
   const serves = await requireServer(peers, checkpoint, caller);
   const terms = { ...request, serves, mintedId: caller.mintedId };
   return store.transaction((db, publish) => recordEvaluation(db, publish, checkpoint, experiment, terms));
 }
 
-interface Terms extends Pick<CreateEvaluationRequest, "spendingCap" | "skipPreflight"> {
+interface Terms extends Pick<CreateEvaluationRequest, "spendingCap" | "skipPreflight" | "stopEarly"> {
   mintedId?: string;
   verdict?: string;
   suiteEntry?: string;
@@ -71,7 +77,15 @@ export async function recordEvaluation(
   publish: Publish,
   checkpoint: CheckpointRow,
   experiment: Experiment,
-  { mintedId = mintId(), verdict, suiteEntry = entryNameOf(experiment), serves, spendingCap, skipPreflight }: Terms,
+  {
+    mintedId = mintId(),
+    verdict,
+    suiteEntry = entryNameOf(experiment),
+    serves,
+    spendingCap,
+    skipPreflight,
+    stopEarly,
+  }: Terms,
 ): Promise<EvaluationRow> {
   const { team } = checkpoint;
   const { name, digest, warnings } = experiment.dataset;
@@ -92,6 +106,7 @@ export async function recordEvaluation(
       suiteEntry,
       verdict,
       serves: serves === undefined ? null : json(serves),
+      look: stopEarly ? json(planLook(experiment.estimate)) : null,
       largestTrial: json(largestTrial),
       spendingCap,
       state: "running",
@@ -104,6 +119,11 @@ export async function recordEvaluation(
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
     .executeTakeFirst();
+  if (row && stopEarly)
+    await db
+      .insertInto("looks")
+      .values({ evaluation: id, terms: json(stopEarly) })
+      .execute();
   if (row) publish("evaluation.requested", requestFor(row, checkpoint, skipPreflight));
   return row ?? findEvaluation(db, team, id);
 }
@@ -201,6 +221,7 @@ function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight
     skipPreflight,
     serves: row.serves ?? undefined,
     cap: capOf(row),
+    awaitsLook: row.look !== null && !row.look.judgements,
     warnings: datasetFacts.warnings,
     provenance: {
       evaluation: id,
@@ -212,6 +233,7 @@ function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight
       files: [],
       versions: { framegauge: VERSION },
       calibration: false,
+      gateLooks: row.look ? LOOKS : undefined,
     },
     lineage: {
       model,
@@ -224,11 +246,12 @@ function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight
 
 /** The dataset's name, with a mark of the settings unless they are the defaults, so that no series mixes two. */
 function entryNameOf({ dataset, estimate }: Experiment): string {
-  const defaults: Record<string, unknown> = resolveSettings();
+  const defaults: Record<string, unknown> = resolveSettings({ protocol: estimate.settings.protocol });
   const changed = Object.entries(estimate.settings).filter(
     ([name, value]) => digestOf([value]) !== digestOf([defaults[name]]),
   );
-  return changed.length === 0 ? dataset.name : `${dataset.name}-${digestOf(Object.fromEntries(changed)).slice(0, 6)}`;
+  const name = estimate.settings.protocol === "budget" ? `${dataset.name}-budget` : dataset.name;
+  return changed.length === 0 ? name : `${name}-${digestOf(Object.fromEntries(changed)).slice(0, 6)}`;
 }
 
 function refusal(reason: string, message: string): FramegaugeError {

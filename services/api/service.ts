@@ -1,5 +1,6 @@
 import type { Platform, Service } from "../../platform/service.ts";
 import { Access, type AccessOptions } from "./access.ts";
+import { lookWorker } from "./early-stop/looking.ts";
 import { offerGrpc } from "./grpc.ts";
 import { guard } from "./guard.ts";
 import { createHandlers } from "./handlers.ts";
@@ -18,7 +19,7 @@ export function createApi(platform: Platform, options: AccessOptions, webhooks: 
     migrations: MIGRATIONS,
     start: () => access.start(),
     events: followProgress(store),
-    workers: [verdictWorker(store, platform), webhookWorker(store, platform, webhooks)],
+    workers: [verdictWorker(store, platform), lookWorker(store, platform), webhookWorker(store, platform, webhooks)],
     offer({ http, publicGrpc }) {
       offerRest(http, handlers, access, platform.log);
       offerGrpc(publicGrpc, handlers, access);

@@ -20,6 +20,7 @@ import type {
   WebhookDeliveryState,
   Weights,
 } from "../../protos/types.ts";
+import { LOOKS_MIGRATION, type Look, type LookTables } from "./early-stop/looks.ts";
 
 /** By service: its latest word on what holds an evaluation up. */
 export type Waits = Record<string, { waitingFor?: string; unixMilliseconds: number }>;
@@ -30,7 +31,7 @@ interface Listed {
   createTime: Generated<Date>;
 }
 
-export interface ApiTables {
+export interface ApiTables extends LookTables {
   teams: { name: string };
   keys: Listed & { id: string; role: Role; name: string | null; hash: string; revokeTime: Date | null };
   /** One row, which all replicas share. */
@@ -80,6 +81,7 @@ export interface ApiTables {
     serves: NullableJson<string>;
     /** The verdict that it was started for. */
     verdict: string | null;
+    look: NullableJson<Look>;
     largestTrial: Json<TrialShape>;
     spendingCap: number | null;
     capVersion: Generated<number>;
@@ -263,4 +265,5 @@ export const MIGRATIONS: Migrations = {
     "create index on deliveries (webhook, sequence)",
     "create index on deliveries (next_attempt_time) where state = 'pending'",
   ],
+  "010-looks": LOOKS_MIGRATION,
 };

@@ -18,6 +18,7 @@ import type { CallsRequested, EvaluationRequested, EvaluationRevision, TrialSet 
 import { assemble, itemKeysOf } from "./batches.ts";
 import { ClipSupply, type Extract } from "./clip-supply.ts";
 import { loadDataset } from "./datasets.ts";
+import { awaitRelease, holdBack } from "./holding.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
 import type { Mp4Store } from "./media/mp4-store.ts";
 import { withMp4s } from "./mp4-delivery.ts";
@@ -88,7 +89,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   const { team, id, revision } = evaluation;
   const { material, videos } = await loadDataset(store, team, dataset);
   const { plan, settings } = planEvaluation(material, build.request.settings);
-  const groups = answered ? withoutAnswered(plan, answered) : plan.groups;
+  const { groups, firstHeld } = holdBack(plan, answered ? withoutAnswered(plan, answered) : plan.groups, build.request);
 
   /** Records progress together with what it publishes. */
   const commit = (
@@ -142,6 +143,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     const { batches, failed } =
       settings.delivery === "mp4" ? await withMp4s(assembled, (hashes) => mp4s(team, hashes, signal)) : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
+    if (groupsDone === firstHeld) await awaitRelease(store, evaluation, job);
     await commit({ groupsDone: ++groupsDone, batchesDone }, async (db, publish) => {
       for (const event of events) {
         const stored = { number: event.number, items: itemKeysOf(event), payload: encode("CallsRequested", event) };

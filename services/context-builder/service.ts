@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { estimatePlan } from "../../core/estimate.ts";
+import { listItems } from "../../core/gate/early-look.ts";
 import { planEvaluation } from "../../core/protocols.ts";
 import { isSha256 } from "../../core/uploads.ts";
 import { frameKey } from "../../platform/blobs/blobs.ts";
@@ -12,6 +13,7 @@ import { findManifest } from "./batches.ts";
 import { buildWorker } from "./build.ts";
 import { recordRequest, recordStop } from "./builds.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets.ts";
+import { recordRelease } from "./holding.ts";
 import { createFrameStore } from "./media/frame-store.ts";
 import { createMp4Store } from "./media/mp4-store.ts";
 import { ANY_PATH, pathsUnder } from "./path-rule.ts";
@@ -54,7 +56,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
     async estimateEvaluation(request, { team }) {
       const { material } = await loadDataset(store, team, request.dataset);
       const { plan, settings } = planEvaluation(material, request.settings);
-      return estimatePlan(plan, settings);
+      return { ...estimatePlan(plan, settings), itemList: request.listItems ? { items: listItems(plan) } : undefined };
     },
     getManifest: async (request, { team }) => ({ manifest: await findManifest(store, team, request) }),
     async *getFrame({ hash }, { team }) {
@@ -69,6 +71,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
     needsBlobs: true,
     events: {
       "evaluation.requested": (event) => recordRequest(store, event),
+      "evaluation.continued": (event) => recordRelease(store, event),
       "evaluation.stopped": (event) => recordStop(store, event),
     },
     // One more than the decoders, so that the next video's index is read while they work.

@@ -4,6 +4,7 @@ import type { Json } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
 import type { Dataset } from "../../protos/types.ts";
+import { HOLDING_MIGRATION } from "./holding.ts";
 import type { VideoFacts } from "./media/inspect.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
@@ -29,6 +30,8 @@ export interface BuilderTables {
     request: Uint8Array | null;
     groupsDone: number;
     batchesDone: number;
+    /** The gate's early look has let it go on. */
+    released: Generated<boolean>;
   };
   /** The manifests that were sent, as CallsRequested. */
   batches: { team: string; evaluation: string; revision: number; number: number; items: string[]; payload: Uint8Array };
@@ -69,4 +72,5 @@ export const MIGRATIONS: Migrations = {
       primary key (evaluation, revision, number)
     )`,
   ],
+  "010-holding": HOLDING_MIGRATION,
 };

@@ -1,5 +1,5 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
-import { createComparison, getComparison, listComparisons } from "./comparisons.ts";
+import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons.ts";
 import { getFigures } from "./figures.ts";
 import { intake } from "./intake.ts";
 import { exportScores } from "./metrics.ts";
@@ -19,6 +19,7 @@ export function createScorer(platform: Platform): Service {
     getTrial: (request, { team }) => getTrial(store.db, team, request),
     getAnsweredTrials: ({ id }, { team }) => answeredTrials(store.db, team, id),
     createComparison: (request, caller) => createComparison(store.db, request, caller),
+    checkComparison: (request, { team }) => checkComparison(store.db, team, request),
     getComparison: ({ id }, { team }) => getComparison(store.db, team, id),
     getFigures: (request, { team }) => getFigures(store.db, team, request),
     listComparisons: (request, { team }) => listComparisons(store.db, team, request),

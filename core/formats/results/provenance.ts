@@ -21,6 +21,7 @@ const provenanceSchema = z.object({
     .object({ profile: z.enum(PROFILE_NAMES), serves: z.string(), contextTokens: z.int32().optional() })
     .optional(),
   stopped: z.boolean().optional(),
+  gateLooks: z.int32().min(1).optional(),
 } satisfies Record<keyof Provenance, z.ZodType>);
 
 export function unknownProvenance(files: string[]): Provenance {
