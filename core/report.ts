@@ -1,13 +1,16 @@
-import type { OutcomeCounts, Provenance, Report, Warning } from "../protos/types.ts";
+import type { OutcomeCounts, Protocol, Provenance, Report, Warning } from "../protos/types.ts";
+import { analyseBudget, type BudgetInput } from "./budget/analysis.ts";
+import { budgetConditionName } from "./budget/conditions.ts";
+import { budgetFinding } from "./budget/summary.ts";
 import { groupBy } from "./collections.ts";
 import { ALONE, positionsOf } from "./position/conditions.ts";
 import { EVIDENCE_OF_TOTALS, positionEvidence } from "./position/evidence/evidence.ts";
-import { summarise } from "./position/evidence/summary.ts";
+import { positionFinding } from "./position/evidence/summary.ts";
 import { positionFigures } from "./position/figures.ts";
 import { positionWarnings } from "./position/warnings.ts";
-import { type TaskTotal, type TrialResult, totalOutcomes } from "./results.ts";
+import { countOutcomes, type TaskTotal, type TrialResult, totalOutcomes } from "./results.ts";
 import { sum } from "./statistics/summary.ts";
-import { type Tally, tallyTotals, tallyTrials } from "./tally.ts";
+import { failuresOf, type Tally, tallyTotals, tallyTrials } from "./tally.ts";
 import { counted } from "./wording.ts";
 
 export type ReportInput = {
@@ -18,7 +21,10 @@ export type ReportInput = {
   /** The ids of the planned items. Default: what the rows name. */
   items?: string[];
   stoppedEarly?: boolean;
-} & ({ kind: "trials"; results: TrialResult[] } | { kind: "totals"; totals: TaskTotal[] });
+} & (
+  | ({ kind: "trials"; results: TrialResult[] } & Pick<BudgetInput, "duplicates" | "maxLoss">)
+  | { kind: "totals"; totals: TaskTotal[] }
+);
 
 /** From this share on, replies without an answer can move the figures as much as a real bias does. */
 const NOTABLE_UNANSWERED_SHARE = 0.05;
@@ -27,6 +33,17 @@ const FAILURE_LENGTH = 300;
 
 /** The same rows give the same report to the last bit, in whatever order they come. */
 export function buildReport(input: ReportInput): Report {
+  return input.kind === "trials" && protocolOf(input) === "budget" ? budgetReport(input) : positionReport(input);
+}
+
+/** As the settings say, or else as the conditions do. */
+export function protocolOf(input: Pick<BudgetInput, "provenance" | "results" | "conditions">): Protocol {
+  const named = [...new Set(input.conditions ?? input.results.map(({ condition }) => condition))];
+  const budgets = named.filter((condition) => budgetConditionName(condition) !== undefined);
+  return input.provenance.settings?.protocol ?? (2 * budgets.length > named.length ? "budget" : "position");
+}
+
+function positionReport(input: ReportInput): Report {
   const rows = input.kind === "trials" ? input.results : input.totals;
   const named = new Set(input.conditions ?? rows.map(({ condition }) => condition));
   const positions = positionsOf(named);
@@ -38,25 +55,51 @@ export function buildReport(input: ReportInput): Report {
   const figures = positionFigures(positions, tally.tasks);
   const evidence = input.kind === "trials" ? positionEvidence(tally.items, figures) : EVIDENCE_OF_TOTALS;
   const position = { ...figures, evidence };
-  const report: Omit<Report, "summary"> = {
+  const warnings = [
+    ...positionWarnings(position, conditions),
+    ...(evidence.pValue === undefined ? [] : clipWarnings(tally)),
+  ];
+  const report = { ...commonPart("position", input, tally, warnings), position };
+  return { ...report, summary: summarise(report, positionFinding(position)) };
+}
+
+function budgetReport(input: ReportInput & BudgetInput): Report {
+  const { budget, tally: ofGrid, warnings } = analyseBudget(input);
+  // A gap beside the grid leaves no item out of it, but still counts.
+  const tally: Tally = {
+    ...ofGrid,
+    outcomes: countOutcomes(input.results),
+    missingTrials: sum(budget.cells.map(({ role, missing }) => (role === "fallback" ? 0 : missing.count))),
+    failures: failuresOf(input.results),
+  };
+  const own = [...warnings, ...(budget.intervals.oracle ? clipWarnings(tally) : [])];
+  const report = { ...commonPart("budget", input, tally, own), budget };
+  return { ...report, summary: summarise(report, budgetFinding(budget)) };
+}
+
+function commonPart(protocol: Protocol, input: ReportInput, tally: Tally, own: Warning[]): Omit<Report, "summary"> {
+  const gaps = tally.itemsLeftOut + tally.missingTrials + tally.failures.length;
+  return {
     schemaVersion: 1,
-    protocol: "position",
-    complete: tally.itemsLeftOut === 0 && tally.missingTrials === 0 && tally.tasks.length > 0,
+    protocol,
+    complete: gaps === 0 && tally.tasks.length > 0,
     stoppedEarly: input.stoppedEarly ?? input.provenance.stopped ?? false,
     outcomes: tally.outcomes,
     items: sum(tally.tasks.map(({ items }) => items)),
     itemsLeftOut: tally.itemsLeftOut,
-    warnings: [
-      ...input.warnings,
-      ...gapWarnings(tally),
-      ...answerWarnings(tally.outcomes),
-      ...positionWarnings(position, conditions),
-      ...(evidence.pValue === undefined ? [] : clipWarnings(tally)),
-    ],
+    warnings: [...input.warnings, ...gapWarnings(tally), ...answerWarnings(tally.outcomes), ...own],
     provenance: input.provenance,
-    position,
   };
-  return { ...report, summary: summarise(report, position) };
+}
+
+/** One sentence: what was found, and what to do about it. */
+function summarise({ provenance, complete, items }: Omit<Report, "summary">, finding: string): string {
+  const caveats = [
+    ...(provenance.calibration ? ["in this calibration, which is not a real model"] : []),
+    ...(complete || items === 0 ? [] : ["on incomplete results"]),
+  ];
+  const sentence = [...caveats, finding].join(", ");
+  return `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`;
 }
 
 /** A table without clips names each clip after its item. */

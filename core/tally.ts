@@ -51,8 +51,12 @@ export function tallyTrials(results: TrialResult[], conditions: string[], planne
     outcomes: countOutcomes(results),
     itemsLeftOut: items.size - whole.length,
     missingTrials: items.size * conditions.length - results.length,
-    failures: results.filter(({ outcome }) => outcome === "failed").map(({ failure }) => failure || "no reason given"),
+    failures: failuresOf(results),
   };
+}
+
+export function failuresOf(results: TrialResult[]): string[] {
+  return results.filter(({ outcome }) => outcome === "failed").map(({ failure }) => failure || "no reason given");
 }
 
 /** Totals do not say which items they count, so none can be left out alone: a task is left out if it lacks a condition. */
@@ -89,7 +93,7 @@ export function scoresOf({ items }: Pick<Tally, "items">): ItemScores[] {
   });
 }
 
-function scoreOf({ score, outcome }: TrialResult): number {
+export function scoreOf({ score, outcome }: TrialResult): number {
   return score ?? (outcome === "correct" ? 1 : 0);
 }
 

@@ -1,0 +1,50 @@
+import type { BudgetReport } from "../../protos/types.ts";
+import { MIN_CLIPS } from "../statistics/jackknife.ts";
+import { counted, formatScore } from "../wording.ts";
+
+/** What was found and what to do about it, as the body of a sentence. */
+export function budgetFinding(budget: BudgetReport): string {
+  const { items, clips, obstacle, bestFixed, bestFixedCondition, continuous } = budget;
+  if (budget.conditions.length === 0) return "there is no grid, since every condition is a repeat or a tagged run";
+  if (items === 0) return "no item has a result under every condition, so mend the faults and retry";
+  if (obstacle === "unanswered") {
+    return (
+      `the grid means nothing, because ${percent(budget.unanswered)} of the replies hold no answer, ` +
+      "so read some of them and mend the prompt or the token limit"
+    );
+  }
+  if (obstacle === "at-chance") {
+    const why = continuous
+      ? "no reply to the frames scores above 0"
+      : `no budget can be told from guessing or repeating one letter (${percent(budget.chanceAccuracy)})`;
+    return `the grid means nothing, because ${why}, so check the model, its prompt and that it gets the frames`;
+  }
+  const best = `${bestFixedCondition} ${continuous ? "scores" : "gets"} ${continuous ? formatScore(bestFixed, 1) : percent(bestFixed)}`;
+  if (budget.conditions.length === 1) return `${best}, and one condition shows no change, so run two budgets or more`;
+  const advice = obstacle
+    ? `${counted(clips, "clip")} cannot tell this from noise, so run at least ${MIN_CLIPS}`
+    : noiseAdvice(budget);
+  return `${worsening(budget)}${best}, and the best condition for each item would add ${formatScore(budget.headroom, 1)} points; ${advice}`;
+}
+
+function worsening({ confusion, regressions }: BudgetReport): string {
+  const largest = regressions.at(-1);
+  if (largest) return `${percent(largest.rate)} of the items lose ${largest.drop} points or more at a higher budget; `;
+  return confusion === undefined
+    ? ""
+    : `${percent(confusion)} of the items turn from correct to wrong at a higher budget; `;
+}
+
+function noiseAdvice({ repeatControl, headroom }: BudgetReport): string {
+  if (headroom === 0) return "so there is no accuracy to gain by choosing for each item";
+  if (!repeatControl) return "part of that is noise, which --repeat-control measures";
+  const { noise, excessInterval } = repeatControl.withText ?? repeatControl.withoutText;
+  const repeats = `repeats of ${repeatControl.budget} add ${formatScore(noise, 1)} by noise alone`;
+  return excessInterval && excessInterval.low > 0
+    ? `${repeats}, so the budget does matter item by item`
+    : `${repeats}, so do not count on that headroom`;
+}
+
+function percent(value: number | undefined): string {
+  return `${formatScore(value, 1)}%`;
+}
