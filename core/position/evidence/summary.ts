@@ -1,4 +1,4 @@
-import type { Obstacle, PositionReport, Report } from "../../../protos/types.ts";
+import type { Obstacle, PositionReport } from "../../../protos/types.ts";
 import { at } from "../../collections.ts";
 import { MIN_CLIPS } from "../../statistics/jackknife.ts";
 import { counted, formatPValue, formatScore, someOf } from "../../wording.ts";
@@ -7,17 +7,8 @@ import { describeDip } from "./presentation.ts";
 /** A P_mean that is surely below this is worth a mention even when the curve is level. */
 const NOTABLE_P_MEAN = 95;
 
-/** One sentence: what was found, and what to do about it. */
-export function summarise({ provenance, complete }: Omit<Report, "summary">, position: PositionReport): string {
-  const caveats = [
-    ...(provenance.calibration ? ["in this calibration, which is not a real model"] : []),
-    ...(complete || position.byTask.length === 0 ? [] : ["on incomplete results"]),
-  ];
-  const sentence = [...caveats, findingOf(position)].join(", ");
-  return `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`;
-}
-
-function findingOf(position: PositionReport): string {
+/** What was found and what to do about it, as the body of a sentence. */
+export function positionFinding(position: PositionReport): string {
   const { verdict, obstacle } = position.evidence;
   if (position.byTask.length === 0) return "no item has a result under every condition, so mend the faults and retry";
   if (obstacle) return OBSTACLES[obstacle](position);
