@@ -1,4 +1,3 @@
-import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { refuseProblems } from "../../core/errors.ts";
 import { requestSchema } from "../../core/requests.ts";
@@ -7,6 +6,7 @@ import { counted } from "../../core/wording.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { Problem, Suite } from "../../protos/types.ts";
 import { withConnection } from "../connection.ts";
+import { pathsBeside } from "../evaluation/paths-beside.ts";
 import { registerDataset } from "../evaluation/run.ts";
 import type { PlaceOptions } from "../flags.ts";
 import { readSettingsFile } from "../settings-file.ts";
@@ -14,27 +14,29 @@ import { printJson, say } from "../terminal/messages.ts";
 
 type Options = PlaceOptions & { model: string };
 
+const optionalPath = z.string().optional();
+
 /** A Suite, in which an entry with `videos` names files, and a baseline may be just a checkpoint of the same model. */
 const suiteFile = z.looseObject({
-  entries: z.array(z.looseObject({ videos: z.string().optional() })),
+  entries: z.array(z.looseObject({ videos: optionalPath, backgrounds: optionalPath, passages: optionalPath })),
   baseline: z.unknown().optional(),
 });
 
 export async function setSuite(file: string, { model, ...place }: Options): Promise<void> {
   const written = await readSettingsFile(file, suiteFile);
   const baseline = typeof written.baseline === "string" ? { model, checkpoint: written.baseline } : written.baseline;
-  const entries = written.entries.map(({ videos: _videos, ...entry }) => entry);
+  const entries = written.entries.map(({ videos: _v, backgrounds: _b, passages: _p, ...entry }) => entry);
   const shape = requestSchema(messageType("Suite"));
   const suite = parseOrRefuse(shape, { ...written, model, baseline, entries }, "SUITE_INVALID", file) as Suite;
 
   await withConnection(place, async (connection) => {
     const problems: Problem[] = [];
     for (const [index, entry] of suite.entries.entries()) {
-      const videos = written.entries[index]?.videos;
+      const { videos, backgrounds, passages } = written.entries[index] ?? {};
       if (videos === undefined) continue;
       say(`Checking ${entry.dataset} and its videos…`);
-      const beside = (path: string): string => resolve(dirname(file), path.replaceAll("\\", "/"));
-      const checked = await registerDataset(connection, place, { path: beside(entry.dataset), videos: beside(videos) });
+      const paths = pathsBeside(file, { path: entry.dataset, videos, backgrounds, passages });
+      const checked = await registerDataset(connection, place, paths);
       problems.push(...checked.problems);
       entry.dataset = checked.dataset?.id ?? entry.dataset;
     }

@@ -11,12 +11,14 @@ import { DIGESTS_PER_QUESTION } from "../../core/uploads.ts";
 import { counted } from "../../core/wording.ts";
 import { outlastOutage } from "../../platform/outages.ts";
 import type { DatasetCheck, UploadChunk, UploadedDataset } from "../../protos/types.ts";
+import { findContextFiles, isBackground } from "../../services/context-builder/context-files.ts";
+import { locate } from "../../services/context-builder/locate.ts";
 import { listFrames } from "../../services/context-builder/media/frame-folder.ts";
 import { openVideo } from "../../services/context-builder/media/inspect.ts";
 import { blameVideo } from "../../services/context-builder/media/media-error.ts";
 import { ANY_PATH } from "../../services/context-builder/path-rule.ts";
 import { examine } from "../../services/context-builder/registration.ts";
-import { locate } from "../../services/context-builder/server-files.ts";
+import type { DatasetPaths } from "../../services/context-builder/server-files.ts";
 import { say } from "../terminal/messages.ts";
 import { TransferProgress } from "../terminal/transfer-progress.ts";
 import { FileDigests, READ_BYTES } from "./file-digests.ts";
@@ -43,15 +45,14 @@ interface Parcel extends LocalFile {
 }
 
 /** Registers the dataset at these absolute paths. Nothing is sent while a row is broken or a video is missing. */
-export async function uploadDataset(
-  api: Api,
-  { path, videos: folder }: { path: string; videos: string },
-  signal: AbortSignal,
-): Promise<DatasetCheck> {
+export async function uploadDataset(api: Api, paths: DatasetPaths, signal: AbortSignal): Promise<DatasetCheck> {
+  const { path, videos: folder } = paths;
   const places = await Promise.all([locate(path, "file", ANY_PATH), locate(folder, "folder", ANY_PATH)]);
   const [hasFile, hasFolder] = places.map((place) => typeof place === "string");
   const table = hasFile ? { name: path, bytes: await readFile(path, { signal }) } : undefined;
+  const context = await findContextFiles(paths, ANY_PATH, (within, name) => findVideo(within, name, signal));
   const { problems, videos } = await examine({
+    context,
     problems: places.filter((place) => typeof place !== "string"),
     table,
     video: hasFolder ? (name) => findVideo(folder, name, signal) : undefined,
@@ -64,6 +65,7 @@ export async function uploadDataset(
   const upload = {
     file: path,
     sha256: pack(parcels, path, table.bytes),
+    passages: context.passages && pack(parcels, context.passages.name, context.passages.bytes),
     ...(await packVideos(parcels, folder, videos, signal)),
   };
   await sendMissing(api, parcels, signal);
@@ -93,10 +95,11 @@ async function packVideos(
   folder: string,
   videos: LocalVideo[],
   signal: AbortSignal,
-): Promise<Pick<UploadedDataset, "videos" | "frameFolders">> {
+): Promise<Pick<UploadedDataset, "videos" | "frameFolders" | "backgrounds">> {
   const digests = await FileDigests.open(folder);
   const progress = new TransferProgress(process.stderr, "Hashing", sizeOf(videos.flatMap(({ files }) => files)));
   const ofFiles: [string, string][] = [];
+  const ofBackgrounds: [string, string][] = [];
   const ofFolders: [string, string][] = [];
   await eachAtOnce(videos, async ({ name, path, kind, files }) => {
     const listing: [string, string][] = [];
@@ -106,13 +109,17 @@ async function packVideos(
       listing.push([file.name, digest]);
       progress.advance(file.bytes);
     }
-    if (kind === "file") ofFiles.push(...listing);
+    if (kind === "file") (isBackground(name) ? ofBackgrounds : ofFiles).push(...listing);
     else ofFolders.push([name, pack(parcels, path, Buffer.from(JSON.stringify(Object.fromEntries(listing))))]);
   }).finally(() => {
     progress.end();
     return digests.save();
   });
-  return { videos: Object.fromEntries(ofFiles), frameFolders: Object.fromEntries(ofFolders) };
+  return {
+    videos: Object.fromEntries(ofFiles),
+    frameFolders: Object.fromEntries(ofFolders),
+    backgrounds: Object.fromEntries(ofBackgrounds),
+  };
 }
 
 async function sendMissing(api: Api, parcels: Map<string, Parcel>, signal: AbortSignal): Promise<void> {

@@ -3,7 +3,7 @@ import { at, groupBy } from "../collections.ts";
 import { refuseProblems } from "../errors.ts";
 import { type ClipSpan, clipName, type Item } from "../item.ts";
 import type { PositionSettings } from "../settings.ts";
-import { seededRandom } from "../statistics/random.ts";
+import { type Random, seededRandom } from "../statistics/random.ts";
 
 /** A clip with the items that ask about it. */
 export interface Probe {
@@ -13,10 +13,10 @@ export interface Probe {
   items: Item[];
 }
 
-/** Items that see the same clips. */
-export interface Scene {
+/** Items that see the same probe and background. */
+export interface Scene<Segment = ClipSpan> {
   probe: Probe;
-  background: ClipSpan[];
+  background: Segment[];
   items: Item[];
 }
 
@@ -61,16 +61,23 @@ function namedBackground(item: Item, positions: number): ClipSpan[] | undefined 
   return item.backgrounds?.[positions]?.map((video) => ({ video }));
 }
 
-/** Up to `count` clips, by a shuffle that stops early and records only its swaps: a large pool costs nothing. */
 function drawClips(probe: Probe, pool: Probe[], count: number, seed: number): ClipSpan[] {
   const random = seededRandom(seed, "background", probe.name);
+  return drawSome(pool, count, random, ({ clip }) => !overlap(clip, probe.clip)).map(({ clip }) => clip);
+}
+
+/**
+ * Up to `count` that fit, by a shuffle that stops early and records only its swaps: a large pool costs nothing, and a
+ * longer draw begins with a shorter one.
+ */
+export function drawSome<T>(pool: T[], count: number, random: Random, fits = (_one: T): boolean => true): T[] {
   const swaps = new Map<number, number>();
-  const drawn: ClipSpan[] = [];
+  const drawn: T[] = [];
   for (let last = pool.length - 1; last >= 0 && drawn.length < count; last--) {
     const pick = random.below(last + 1);
-    const { clip } = at(pool, swaps.get(pick) ?? pick);
+    const one = at(pool, swaps.get(pick) ?? pick);
     swaps.set(pick, swaps.get(last) ?? last);
-    if (!overlap(clip, probe.clip)) drawn.push(clip);
+    if (fits(one)) drawn.push(one);
   }
   return drawn;
 }

@@ -2,6 +2,8 @@ import { FramegaugeError } from "../errors.ts";
 
 /** The probe without any context. */
 export const ALONE = "alone";
+/** The question without any video. It is an evaluation's only condition. */
+export const BLIND = "blind";
 
 /** The positions among some conditions, in order. */
 export function positionsOf(conditions: Iterable<string>): number[] {

@@ -1,23 +1,29 @@
-import type { Part } from "../../protos/types.ts";
-import { range } from "../collections.ts";
+import type { Part, Warning } from "../../protos/types.ts";
+import { at, range } from "../collections.ts";
 import type { Item } from "../item.ts";
-import type { Plan, PlannedTrial, TrialGroup } from "../plan.ts";
+import type { ClipRequest, Plan, PlannedTrial, TrialGroup } from "../plan.ts";
 import { asking } from "../prompt.ts";
 import type { PositionSettings } from "../settings.ts";
 import { seededRandom } from "../statistics/random.ts";
-import { chooseBackgrounds, probesOf, type Scene } from "./backgrounds.ts";
-
-/** A condition, and the clips that it shows. A group's clip 0 is the probe, and its background follows. */
-interface Layout {
-  condition: string;
-  parts: Part[];
-}
+import { probesOf, type Scene } from "./backgrounds.ts";
+import { ALONE, BLIND } from "./conditions.ts";
+import { CONTEXTS, type ContextMaterial, type Segment, type Surroundings } from "./contexts.ts";
 
 /** Asks each item with its probe alone, and at each position among the same backgrounds, which any item may lend. */
-export function planPosition(items: Item[], settings: PositionSettings, wanted = items): Plan {
+export function planPosition(
+  items: Item[],
+  settings: PositionSettings,
+  wanted = items,
+  material: ContextMaterial = { videos: new Map() },
+): Plan {
+  const { blind, positions, atPositions = range(positions).map((before) => before + 1) } = settings;
+  const probes = probesOf(items);
+  const surroundings: Surroundings = blind
+    ? { scenes: probes.map((probe) => [{ probe, background: [], items: probe.items }]), warnings: [] }
+    : CONTEXTS[settings.context](probes, settings, material);
   const isWanted = new Set(wanted);
   const scenes = seededRandom(settings.seed, "clip order")
-    .shuffled(chooseBackgrounds(probesOf(items), settings))
+    .shuffled(surroundings.scenes)
     .map((ofProbe) =>
       ofProbe
         .map((scene) => ({ ...scene, items: scene.items.filter((item) => isWanted.has(item)) }))
@@ -27,35 +33,46 @@ export function planPosition(items: Item[], settings: PositionSettings, wanted =
     .slice(0, settings.limitClips)
     .flat();
   const asked = new Set(scenes.flatMap((scene) => scene.items));
-  const layouts = layoutsOf(settings.positions);
+  const conditions = blind ? [BLIND] : [ALONE, ...atPositions.map(String)];
   // Position p shares its first p − 1 segments with the last position, which therefore warms the cache for all.
-  const lastFirst = layouts.toReversed();
+  const lastFirst = conditions.toReversed();
   return {
     items: items.filter((item) => asked.has(item)),
-    conditions: layouts.map(({ condition }) => condition),
+    conditions,
     groups: scenes.map((scene) => groupOf(scene, lastFirst, settings)),
+    warnings: [...surroundings.warnings, ...gapWarnings(settings)],
   };
 }
 
-function layoutsOf(positions: number): Layout[] {
+/** A group's clip 0 is the probe, and the clips of its background follow. */
+function groupOf(scene: Scene<Segment>, conditions: string[], settings: PositionSettings): TrialGroup {
+  const { framesPerClip: frames, probeFrames = frames, frameWidth: width, frameHeight: height } = settings;
+  const clips: ClipRequest[] = settings.blind ? [] : [{ ...scene.probe.clip, frames: probeFrames, width, height }];
+  const background: Part[] = [];
+  for (const segment of scene.background) {
+    if (typeof segment !== "string") clips.push({ ...segment, frames, width, height });
+    background.push(typeof segment === "string" ? { text: segment } : { clip: clips.length - 1 });
+  }
+  const questions = scene.items.map((item) => ({ item: item.id, ask: asking(item, settings) }));
+  const trials = conditions.flatMap((condition) => {
+    const shown = shownUnder(condition, background);
+    return questions.map(({ item, ask }): PlannedTrial => ({ item, condition, messages: ask(shown) }));
+  });
+  return { clips, trials };
+}
+
+function shownUnder(condition: string, background: Part[]): Part[] {
   const probe: Part = { clip: 0, probe: true };
-  const background = range(positions - 1).map((index): Part => ({ clip: index + 1 }));
-  return [
-    { condition: "alone", parts: [probe] },
-    ...range(positions).map((before) => ({
-      condition: `${before + 1}`,
-      parts: background.toSpliced(before, 0, probe),
-    })),
-  ];
+  if (condition === BLIND) return [];
+  return condition === ALONE ? [probe] : background.toSpliced(Number(condition) - 1, 0, probe);
 }
 
-function groupOf({ probe, background, items }: Scene, layouts: Layout[], settings: PositionSettings): TrialGroup {
-  const { framesPerClip: frames, frameWidth: width, frameHeight: height } = settings;
-  const questions = items.map((item) => ({ item: item.id, ask: asking(item, settings) }));
-  return {
-    clips: [probe.clip, ...background].map((clip) => ({ ...clip, frames, width, height })),
-    trials: layouts.flatMap(({ condition, parts }) =>
-      questions.map(({ item, ask }): PlannedTrial => ({ item, condition, messages: ask(parts) })),
-    ),
-  };
+function gapWarnings({ positions, atPositions }: PositionSettings): Warning[] {
+  if (!atPositions) return [];
+  const hasEnds = at(atPositions, 0) === 1 && atPositions.at(-1) === positions;
+  const message =
+    `The probe stands at ${atPositions.length} of the ${positions} positions (${atPositions.join(", ")}), and RS is ` +
+    "undefined at the others. Every figure and test covers these alone, so compare them only with runs at the same ones." +
+    (hasEnds ? "" : " An end of the context is not among them, so the pattern describes only a part of it.");
+  return [{ reason: "SOME_POSITIONS", message }];
 }

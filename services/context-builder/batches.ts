@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { at, paginate } from "../../core/collections.ts";
 import { type PlannedTrial, parseTrialId, trialId } from "../../core/plan.ts";
+import { restoreTexts, shareTexts } from "../../core/shared-texts.ts";
 import { decode } from "../../protos/codec.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
 import type { Answer, Call, Clip, GetTrialRequest, Manifest, Message } from "../../protos/types.ts";
@@ -9,6 +10,7 @@ import type { BuilderStore } from "./tables.ts";
 export interface Batch {
   clips: Clip[];
   calls: Call[];
+  texts: string[];
 }
 
 /** Makes calls of a group's trials. One that needs a clip that could not be had (a string, saying why) fails instead. */
@@ -24,9 +26,10 @@ export function assemble(trials: PlannedTrial[], clips: (Clip | string)[]): { ba
     else failed.push({ id, failure });
   }
   const present = clips.map((clip) => (typeof clip === "string" ? { video: "", frames: [] } : clip));
+  const shared = shareTexts(calls);
   // The other half is room for the clips, which every batch of the group carries.
-  const batches = paginate(calls, EVENT_PAGE_BYTES / 2, eventBytes).map((page) => ({ clips: present, calls: page }));
-  return { batches, failed };
+  const pages = paginate(shared.calls, EVENT_PAGE_BYTES / 2, eventBytes);
+  return { batches: pages.map((page) => ({ clips: present, calls: page, texts: shared.texts })), failed };
 }
 
 export function itemKeysOf({ calls }: Batch): string[] {
@@ -47,7 +50,7 @@ export async function findManifest(
     .orderBy("revision", "desc")
     .execute();
   for (const { payload } of rows) {
-    const { calls, clips } = decode("CallsRequested", payload);
+    const { calls, clips } = restoreTexts(decode("CallsRequested", payload));
     const call = calls.find(({ id }) => id === trial);
     if (call) return manifestOf(call.messages, clips);
   }

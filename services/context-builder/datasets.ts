@@ -4,21 +4,29 @@ import type { Material } from "../../core/plan.ts";
 import { json, NOW } from "../../platform/database/database.ts";
 import { readPage } from "../../platform/database/pages.ts";
 import type { Dataset, ListDatasetsRequest, ListDatasetsResponse } from "../../protos/types.ts";
+import { isBackground } from "./context-files.ts";
 import type { BuilderStore } from "./tables.ts";
 import type { RegisteredVideo } from "./videos.ts";
+
+export interface DatasetContent<Video = RegisteredVideo> {
+  items: Item[];
+  /** With the background videos. */
+  videos: Video[];
+  passages: string[];
+}
 
 /** Registering the same content again only records where its videos are now. */
 export async function saveDataset(
   store: BuilderStore,
   team: string,
   dataset: Dataset,
-  items: Item[],
-  videos: RegisteredVideo[],
+  { items, videos, passages }: DatasetContent,
 ): Promise<Dataset> {
   const latest = { videos: json(videos), registerTime: NOW };
+  const content = { summary: json(dataset), items: json(items), passages: json(passages) };
   const { summary } = await store.db
     .insertInto("datasets")
-    .values({ team, id: dataset.id, name: dataset.name, summary: json(dataset), items: json(items), ...latest })
+    .values({ team, id: dataset.id, name: dataset.name, ...content, ...latest })
     .onConflict((conflict) => conflict.columns(["team", "id"]).doUpdateSet(latest))
     .returning("summary")
     .executeTakeFirstOrThrow();
@@ -45,12 +53,14 @@ export async function loadDataset(
   idOrName: string,
 ): Promise<{ material: Material; videos: RegisteredVideo[] }> {
   const { id } = await getDataset(store, team, idOrName);
-  const { items, videos } = await store.db
+  const { items, videos, passages } = await store.db
     .selectFrom("datasets")
-    .select(["items", "videos"])
+    .select(["items", "videos", "passages"])
     .where((row) => row.and({ team, id }))
     .executeTakeFirstOrThrow();
-  return { material: { items, videos: new Map(videos.map(({ name, facts }) => [name, facts])) }, videos };
+  const shapes = new Map(videos.map(({ name, facts }) => [name, facts]));
+  const backgrounds = [...shapes.keys()].filter(isBackground).sort();
+  return { material: { items, videos: shapes, backgrounds, passages }, videos };
 }
 
 export async function listDatasets(

@@ -27,7 +27,7 @@ export async function withMp4s(
   }
 
   const batches: Batch[] = [];
-  for (const { clips, calls } of assembled.batches) {
+  for (const { clips, calls, texts } of assembled.batches) {
     const made = await Promise.all(calls.map((call) => mp4Of(call, clips)));
     const kept = calls.flatMap((call, index) => {
       const mp4 = made[index];
@@ -35,7 +35,7 @@ export async function withMp4s(
       failed.push({ id: call.id, failure: mp4.message });
       return [];
     });
-    if (kept.length > 0) batches.push({ clips, calls: kept });
+    if (kept.length > 0) batches.push({ clips, calls: kept, texts });
   }
   return { batches, failed };
 }

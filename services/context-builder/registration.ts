@@ -3,11 +3,13 @@ import { parse } from "node:path";
 import pLimit from "p-limit";
 import { digestOf } from "../../core/digest.ts";
 import { readDataset } from "../../core/formats/dataset.ts";
+import { readPassages } from "../../core/formats/passages.ts";
 import { inRowOrder, type SourceFile } from "../../core/formats/source.ts";
 import { clipName, type Item } from "../../core/item.ts";
 import { checkName } from "../../core/names.ts";
 import type { Dataset, DatasetCheck, Problem, Warning } from "../../protos/types.ts";
-import { saveDataset } from "./datasets.ts";
+import { BACKGROUND_PREFIX, type ContextFiles, isBackground } from "./context-files.ts";
+import { type DatasetContent, saveDataset } from "./datasets.ts";
 import { MediaError } from "./media/media-error.ts";
 import type { BuilderStore } from "./tables.ts";
 import type { RegisteredVideo } from "./videos.ts";
@@ -19,6 +21,7 @@ export interface DatasetFiles<Video = RegisteredVideo> {
   table?: SourceFile;
   /** Finds and checks the video that the table calls by this name. Throws a MediaError. */
   video?(name: string): Promise<Video>;
+  context?: ContextFiles<Video>;
 }
 
 /** Its duration is known only where it has been decoded. */
@@ -27,10 +30,8 @@ interface FoundVideo {
   facts?: { duration: number };
 }
 
-interface Findings<Video> {
+interface Findings<Video> extends DatasetContent<Video> {
   problems: Problem[];
-  items: Item[];
-  videos: Video[];
   warnings: Warning[];
 }
 
@@ -43,31 +44,54 @@ export async function checkDataset(
 ): Promise<DatasetCheck> {
   if (!files.table) return { problems: files.problems };
   const name = checkName("dataset", givenName ?? parse(files.table.name).name);
-  const { problems, items, videos, warnings } = await examine(files);
+  const { problems, warnings, ...content } = await examine(files);
   if (problems.length > 0) return { problems };
-  return { problems, dataset: await saveDataset(store, team, summarise(name, items, videos, warnings), items, videos) };
+  return { problems, dataset: await saveDataset(store, team, summarise(name, content, warnings), content) };
 }
 
 /** Reads the table and looks at each video that it names, to find every problem at once. */
 export async function examine<Video extends FoundVideo>(files: DatasetFiles<Video>): Promise<Findings<Video>> {
   const { table, video } = files;
-  if (!table) return { problems: files.problems, items: [], videos: [], warnings: [] };
+  if (!table) return { problems: files.problems, items: [], videos: [], passages: [], warnings: [] };
   const { items, problems, warnings } = await readDataset(table);
-  if (!video) return { problems: [...problems, ...files.problems], items, videos: [], warnings };
+  if (!video) return { problems: [...problems, ...files.problems], items, videos: [], passages: [], warnings };
 
   const names = new Set(items.flatMap((item) => [item.clip.video, ...backgroundsOf(item)]));
-  const inspect = async (name: string): Promise<[string, Video | MediaError]> => {
+  const inspected = await inspectEach([...names].map((name) => [name, () => video(name)]));
+  const ofVideos = videoProblems(items, inspected).map((problem) => ({ ...problem, file: table.name }));
+  const videos = [...inspected.values()].filter((found): found is Video => !(found instanceof MediaError));
+  const context = await examineContext(files.context);
+  return {
+    problems: [...inRowOrder([...problems, ...ofVideos]), ...context.problems],
+    items,
+    videos: [...videos, ...context.videos],
+    passages: context.passages,
+    warnings,
+  };
+}
+
+async function inspectEach<Video>(finders: [string, () => Promise<Video>][]): Promise<Map<string, Video | MediaError>> {
+  const inspect = async ([name, find]: [string, () => Promise<Video>]): Promise<[string, Video | MediaError]> => {
     try {
-      return [name, await video(name)];
+      return [name, await find()];
     } catch (error) {
       if (error instanceof MediaError) return [name, error];
       throw error;
     }
   };
-  const inspected = new Map(await pLimit(availableParallelism()).map(names, inspect));
-  const ofVideos = videoProblems(items, inspected).map((problem) => ({ ...problem, file: table.name }));
-  const videos = [...inspected.values()].filter((found): found is Video => !(found instanceof MediaError));
-  return { problems: inRowOrder([...problems, ...ofVideos]), items, videos, warnings };
+  return new Map(await pLimit(availableParallelism()).map(finders, inspect));
+}
+
+async function examineContext<Video extends FoundVideo>(
+  files: ContextFiles<Video> = { problems: [], backgrounds: new Map() },
+): Promise<Omit<Findings<Video>, "items" | "warnings">> {
+  const { passages = [], problems = [] } = files.passages ? readPassages(files.passages) : {};
+  const videos: Video[] = [];
+  for (const [name, found] of await inspectEach([...files.backgrounds])) {
+    if (found instanceof MediaError) problems.push({ message: `background video "${name}": ${found.message}` });
+    else videos.push({ ...found, name: BACKGROUND_PREFIX + name });
+  }
+  return { problems: [...files.problems, ...problems], videos, passages };
 }
 
 function backgroundsOf({ backgrounds = {} }: Item): string[] {
@@ -98,11 +122,13 @@ function videoProblems(items: Item[], inspected: Map<string, FoundVideo | MediaE
   return problems;
 }
 
-function summarise(name: string, items: Item[], videos: RegisteredVideo[], warnings: Warning[]): Dataset {
+function summarise(name: string, { items, videos, passages }: DatasetContent, warnings: Warning[]): Dataset {
+  const backgrounds = videos.filter((video) => isBackground(video.name)).length;
   // By id, so that the digest depends neither on the file's format nor on the order of its rows.
   const digest = digestOf({
     items: Object.fromEntries(items.map(({ row: _row, ...item }) => [item.id, item])),
     videos: Object.fromEntries(videos.map((video) => [video.name, video.facts.digest])),
+    ...(passages.length > 0 && { passages }),
   });
   return {
     id: `ds-${digestOf([name, digest]).slice(0, 16)}`,
@@ -110,7 +136,9 @@ function summarise(name: string, items: Item[], videos: RegisteredVideo[], warni
     digest,
     items: items.length,
     clips: new Set(items.map(({ clip }) => clipName(clip))).size,
-    videos: videos.length,
+    videos: videos.length - backgrounds,
+    ...(backgrounds > 0 && { backgrounds }),
+    ...(passages.length > 0 && { passages: passages.length }),
     tasks: [...new Set(items.map(({ task }) => task))].sort(),
     warnings,
     createTime: new Date().toISOString(),

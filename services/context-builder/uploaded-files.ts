@@ -4,16 +4,17 @@ import { tmpdir } from "node:os";
 import { extname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
+import type { SourceFile } from "../../core/formats/source.ts";
 import { isSha256 } from "../../core/uploads.ts";
 import { type Blobs, uploadKey } from "../../platform/blobs/blobs.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
-import type { UploadedDataset } from "../../protos/types.ts";
+import type { Problem, UploadedDataset } from "../../protos/types.ts";
 import { inspectVideo } from "./media/inspect.ts";
 import { MediaError } from "./media/media-error.ts";
 import type { DatasetFiles } from "./registration.ts";
 import type { BuilderStore } from "./tables.ts";
 import { hasUpload, readUpload } from "./uploads.ts";
-import { rememberedFacts, type UploadedVideo } from "./videos.ts";
+import { type RegisteredVideo, rememberedFacts, type UploadedVideo } from "./videos.ts";
 
 const MIB = 1024 * 1024;
 const LARGEST_TABLE_MIB = 256;
@@ -29,33 +30,48 @@ const listingSchema = z.record(
 export async function uploadedFiles(
   store: BuilderStore,
   blobs: Blobs,
-  { file, sha256, videos, frameFolders }: UploadedDataset,
+  { file, sha256, videos, frameFolders, backgrounds, passages }: UploadedDataset,
   caller: Caller,
 ): Promise<DatasetFiles> {
   const { team, signal } = caller;
-  if (!(await hasUpload(blobs, team, sha256))) return { problems: [{ file, message: "it has not been uploaded" }] };
-  const bytes = await readUpload(blobs, team, sha256, LARGEST_TABLE_MIB * MIB);
-  if (!bytes) return { problems: [{ file, message: `a dataset file may have at most ${LARGEST_TABLE_MIB} MiB` }] };
+  const problems: Problem[] = [];
 
+  async function read(name: string, digest: string): Promise<SourceFile | undefined> {
+    const isThere = await hasUpload(blobs, team, digest);
+    const bytes = isThere && (await readUpload(blobs, team, digest, LARGEST_TABLE_MIB * MIB));
+    if (bytes) return { name, bytes };
+    const message = isThere ? `a dataset file may have at most ${LARGEST_TABLE_MIB} MiB` : "it has not been uploaded";
+    problems.push({ file: name, message });
+    return undefined;
+  }
+
+  async function register(name: string, upload: UploadedVideo | undefined): Promise<RegisteredVideo> {
+    if (!upload) throw new MediaError("The video is missing.");
+    if (!(await hasUpload(blobs, team, upload.sha256))) throw new MediaError("The video has not been uploaded.");
+    const place = { team, path: `upload:${upload.sha256}${upload.extension ?? ""}`, stamp: upload.kind };
+    const facts = await rememberedFacts(store, place, () =>
+      withUploadedVideo(blobs, upload, caller, (path) => inspectVideo(path, signal)),
+    );
+    return { name, upload, facts };
+  }
+
+  const table = await read(file, sha256);
+  if (!table) return { problems };
   const uploads = new Map<string, UploadedVideo>();
   for (const [name, sha256] of Object.entries(frameFolders)) uploads.set(name, { sha256, kind: "frames" });
-  for (const [name, sha256] of Object.entries(videos)) {
-    uploads.set(name, { sha256, kind: "file", extension: /^\.\w{1,16}$/.exec(extname(name))?.[0] });
-  }
-  return {
-    problems: [],
-    table: { name: file, bytes },
-    async video(name) {
-      const upload = uploads.get(name);
-      if (!upload) throw new MediaError("The video is missing.");
-      if (!(await hasUpload(blobs, team, upload.sha256))) throw new MediaError("The video has not been uploaded.");
-      const place = { team, path: `upload:${upload.sha256}${upload.extension ?? ""}`, stamp: upload.kind };
-      const facts = await rememberedFacts(store, place, () =>
-        withUploadedVideo(blobs, upload, caller, (path) => inspectVideo(path, signal)),
-      );
-      return { name, upload, facts };
-    },
+  for (const [name, sha256] of Object.entries(videos)) uploads.set(name, videoFile(name, sha256));
+  const context = {
+    problems,
+    backgrounds: new Map(
+      Object.entries(backgrounds).map(([name, sha256]) => [name, () => register(name, videoFile(name, sha256))]),
+    ),
+    passages: passages === undefined ? undefined : await read("the passages", passages),
   };
+  return { problems: [], table, video: (name) => register(name, uploads.get(name)), context };
+}
+
+function videoFile(name: string, sha256: string): UploadedVideo {
+  return { sha256, kind: "file", extension: /^\.\w{1,16}$/.exec(extname(name))?.[0] };
 }
 
 /** Lends the video as a local file or folder until `use` settles. */

@@ -1,0 +1,52 @@
+// Clips that are not simply extracted: segments of one background video, and frames that are drawn.
+import { at, range } from "../../core/collections.ts";
+import { digestOf, sha256 } from "../../core/digest.ts";
+import type { ClipRequest } from "../../core/plan.ts";
+import { type Blobs, frameKey } from "../../platform/blobs/blobs.ts";
+import type { Clip, Frame } from "../../protos/types.ts";
+import { drawFrame } from "./drawn-frames.ts";
+
+/** Gives the clip, or in words why it cannot be had. */
+type GetClip = (request: ClipRequest) => Promise<Clip | string>;
+
+/** What must be extracted for these clips. */
+export function footageOf(requests: ClipRequest[]): ClipRequest[] {
+  return requests.filter(({ drawn }) => !drawn).map(wholeOf);
+}
+
+/** `extracted` need only know the clips of `footageOf`. */
+export function contextClips(extracted: GetClip, blobs: Blobs, team: string): GetClip {
+  const drawings = new Map<string, Promise<Clip>>();
+
+  async function draw(request: ClipRequest): Promise<Clip> {
+    const hashes: string[] = [];
+    const pictures = request.drawn === "template" ? 1 : request.frames;
+    for (const index of range(pictures)) {
+      const jpeg = await drawFrame(request, index);
+      const hash = sha256(jpeg);
+      if (!(await blobs.has(frameKey(team, hash)))) await blobs.put(frameKey(team, hash), jpeg);
+      hashes.push(hash);
+    }
+    const frameAt = (index: number): Frame => ({ hash: at(hashes, index % pictures), index, time: index });
+    return { video: request.video, frames: range(request.frames).map(frameAt) };
+  }
+
+  function drawOnce(request: ClipRequest): Promise<Clip> {
+    const key = digestOf(request);
+    const drawing = drawings.get(key) ?? draw(request);
+    drawings.set(key, drawing);
+    return drawing;
+  }
+
+  return async (request) => {
+    const { segment, frames, drawn } = request;
+    const whole = await (drawn ? drawOnce : extracted)(wholeOf(request));
+    if (!segment || typeof whole === "string") return whole;
+    return { ...whole, frames: whole.frames.slice(segment.index * frames, (segment.index + 1) * frames) };
+  };
+}
+
+/** Sampling each segment apart would put two neighbouring frames at every seam. */
+function wholeOf({ segment, ...request }: ClipRequest): ClipRequest {
+  return { ...request, frames: request.frames * (segment?.of ?? 1) };
+}
