@@ -16,12 +16,12 @@ export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan,
     trials: shapes.length,
     framesSent: sum(shapes.map(({ frames }) => frames)),
     largestTrial: largestTrialOf(groups, shapes),
-    videos: new Set(groups.flatMap(({ clips }) => clips.map(({ video }) => video))).size,
+    videos: new Set(groups.flatMap(({ clips }) => clips.flatMap(({ video, drawn }) => (drawn ? [] : video)))).size,
     detectableDip:
-      settings.protocol === "position"
+      settings.protocol === "position" && !settings.blind
         ? dipOfDataset(
             items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
-            settings.positions,
+            settings.atPositions?.length ?? settings.positions,
           )
         : undefined,
     warnings,

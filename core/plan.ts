@@ -5,6 +5,8 @@ import type { ClipSpan, Item } from "./item.ts";
 
 /** What registration found a video to be. */
 export interface VideoShape {
+  /** Of its content. */
+  digest?: string;
   /** Seconds. */
   duration: number;
   /** By the packet index. Fewer may really decode. */
@@ -19,10 +21,17 @@ export interface Material {
   items: Item[];
   /** By name. */
   videos: Map<string, VideoShape>;
+  /** Those of the videos that a probe may be inserted into. */
+  backgrounds?: string[];
+  passages?: string[];
 }
 
 /** Frames wanted from a clip, before any is extracted. */
 export interface ClipRequest extends ClipSpan {
+  /** It is one of the equal segments that the whole video is sampled into. */
+  segment?: { index: number; of: number };
+  /** Its frames are drawn, and `video` only names them. */
+  drawn?: "template" | "short" | "long";
   frames: number;
   width: number;
   height: number;

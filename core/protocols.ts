@@ -16,7 +16,7 @@ export function planEvaluation(material: Material, given: Settings = {}): { plan
   const settings = resolveSettings({ ...given, metric });
   refuseProblems("SETTINGS_INVALID", "the settings", kindProblems(asked, settings));
   if (settings.protocol === "budget") return { plan: planBudget(material, settings, asked), settings };
-  return { plan: planPosition(material.items, settings, asked), settings };
+  return { plan: planPosition(material.items, settings, asked, material), settings };
 }
 
 /** A mean of accuracies and text scores would mean nothing. */

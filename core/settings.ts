@@ -4,7 +4,7 @@ import { BUDGET_DEFAULTS, BUDGET_FIELDS } from "./budget/settings.ts";
 import { refuseProblems } from "./errors.ts";
 import { extraBodySchema } from "./extra-body.ts";
 import { SCORING_FIELDS } from "./open-ended/settings.ts";
-import { POSITION_DEFAULTS, POSITION_FIELDS } from "./position/settings.ts";
+import { POSITION_DEFAULTS, POSITION_FIELDS, settlePosition } from "./position/settings.ts";
 
 const COMMON_FIELDS = {
   seed: z.int32().min(0).default(0),
@@ -53,7 +53,8 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
       .map((field) => ({ field, message: `belongs to the ${other} protocol (--protocol ${other})` })),
   );
   const whole = { protocol, ...(metric ? defaults.openEnded : defaults.multipleChoice), ...given };
-  return parseOrRefuse(settingsSchema, whole, "SETTINGS_INVALID", "the settings");
+  const parsed = parseOrRefuse(settingsSchema, whole, "SETTINGS_INVALID", "the settings");
+  return parsed.protocol === "position" ? settlePosition(parsed) : parsed;
 }
 
 /** The part of the settings that goes into every request. */

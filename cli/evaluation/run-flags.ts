@@ -23,6 +23,8 @@ export interface ServingOptions {
 export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions, PlaceOptions, OutputOptions {
   dataset: string;
   videos: string;
+  backgrounds?: string;
+  passages?: string;
   checkpoint?: string;
   step?: number;
   waitForEndpoint?: number;
@@ -39,7 +41,11 @@ export function addRunFlags(command: Command): Command {
   command
     .optionsGroup("The dataset:")
     .addOption(setting("--dataset <file>", "the questions").makeOptionMandatory())
-    .addOption(setting("--videos <dir>", "the folder that holds their videos").makeOptionMandatory());
+    .addOption(setting("--videos <dir>", "the folder that holds their videos").makeOptionMandatory())
+    .addOption(
+      setting("--backgrounds <dir>", "videos for the short-video and long-video contexts (default: generated)"),
+    )
+    .addOption(setting("--passages <file>", "text for the long-text and interleaved contexts (default: generated)"));
   addServingFlags(command)
     .addOption(setting("--checkpoint <name>", "names these weights, so that their stored replies are reused"))
     .addOption(setting("--step <n>", "the checkpoint's training step", count))

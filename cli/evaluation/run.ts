@@ -15,6 +15,7 @@ import type {
   Serving,
   Settings,
 } from "../../protos/types.ts";
+import type { DatasetPaths } from "../../services/context-builder/server-files.ts";
 import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection.ts";
 import type { PlaceOptions } from "../flags.ts";
@@ -82,7 +83,7 @@ export function servingOf(options: ServingOptions): Serving {
 export async function registerDataset(
   { api, signal }: Connection,
   { server }: PlaceOptions,
-  files: { path: string; videos: string },
+  files: DatasetPaths,
 ): Promise<DatasetCheck> {
   return server ? (await import("./upload.ts")).uploadDataset(api, files, signal) : api.checkDataset(files);
 }
@@ -96,7 +97,8 @@ async function checkInput(
 ): Promise<{ dataset: Dataset; estimate: Estimate }> {
   say(target ? "Checking the dataset, its videos and the model server…" : "Checking the dataset and its videos…");
   const { api } = connection;
-  const files = { path: resolve(options.dataset), videos: resolve(options.videos) };
+  const [backgrounds, passages] = [options.backgrounds, options.passages].map((path) => path && resolve(path));
+  const files = { path: resolve(options.dataset), videos: resolve(options.videos), backgrounds, passages };
   const [{ dataset, problems }, endpoints] = await Promise.all([
     registerDataset(connection, options, files),
     target && api.checkEndpoints(target),

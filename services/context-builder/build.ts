@@ -17,6 +17,7 @@ import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
 import type { CallsRequested, EvaluationRequested, EvaluationRevision, TrialSet } from "../../protos/types.ts";
 import { assemble, itemKeysOf } from "./batches.ts";
 import { ClipSupply, type Extract } from "./clip-supply.ts";
+import { contextClips, footageOf } from "./context-clips.ts";
 import { loadDataset } from "./datasets.ts";
 import { awaitRelease, holdBack } from "./holding.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
@@ -124,11 +125,8 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
       "path" in video ? use(video.path) : withUploadedVideo(blobs, video.upload, { team, signal }, use);
     return frames.clips(team, { ...video.facts, withFile }, requests, signal);
   };
-  const supply = new ClipSupply(
-    groups.flatMap(({ clips }) => clips),
-    extract,
-    videosAtOnce,
-  );
+  const supply = new ClipSupply(footageOf(groups.flatMap(({ clips }) => clips)), extract, videosAtOnce);
+  const clipOf = contextClips((clip) => supply.get(clip), blobs, team);
   const shared = {
     evaluation,
     target,
@@ -139,7 +137,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   let { groupsDone, batchesDone } = build;
   for (const group of groups.slice(groupsDone)) {
     signal.throwIfAborted();
-    const assembled = assemble(group.trials, await Promise.all(group.clips.map((clip) => supply.get(clip))));
+    const assembled = assemble(group.trials, await Promise.all(group.clips.map(clipOf)));
     const { batches, failed } =
       settings.delivery === "mp4" ? await withMp4s(assembled, (hashes) => mp4s(team, hashes, signal)) : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));

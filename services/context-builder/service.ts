@@ -37,13 +37,18 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
   const mp4s = createMp4Store({ blobs, concurrency: decoders });
 
   async function filesOf({ request, anyPath }: DatasetRegistration, caller: Caller): Promise<DatasetFiles> {
-    const { path, videos, upload } = request;
-    if (upload && !path && !videos) return uploadedFiles(store, blobs, upload, caller);
+    const { path, videos, upload, backgrounds, passages } = request;
+    if (upload && !(path || videos || backgrounds || passages)) return uploadedFiles(store, blobs, upload, caller);
     if (upload || !path || !videos) {
       throw new FramegaugeError("invalid", "REQUEST_INVALID", 'Give either "path" and "videos", or "upload".');
     }
     const roots = datasetRoots.filter(({ team }) => team === caller.team).map(({ value }) => value);
-    return serverFiles(store, { path, videos }, anyPath ? ANY_PATH : await pathsUnder(roots), caller);
+    return serverFiles(
+      store,
+      { path, videos, backgrounds, passages },
+      anyPath ? ANY_PATH : await pathsUnder(roots),
+      caller,
+    );
   }
 
   const methods: Peers["context-builder"] = {

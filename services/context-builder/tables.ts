@@ -19,6 +19,7 @@ export interface BuilderTables {
     summary: Json<Dataset>;
     items: Json<Item[]>;
     videos: Json<RegisteredVideo[]>;
+    passages: Json<string[]>;
     registerTime: Date;
   };
   /** How far the building of an evaluation's latest revision has come. */
@@ -73,4 +74,5 @@ export const MIGRATIONS: Migrations = {
     )`,
   ],
   "010-holding": HOLDING_MIGRATION,
+  "003-passages": ["alter table datasets add column passages json not null default '[]'"],
 };
