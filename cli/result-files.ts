@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, refuseProblems } from "../core/errors.ts";
-import { isTable, type ResultSource } from "../core/formats/results.ts";
-import type { SourceFile } from "../core/formats/source.ts";
+import type { ResultSource } from "../core/formats/results.ts";
+import { isTable, type SourceFile } from "../core/formats/source.ts";
 import type { Problem } from "../protos/types.ts";
 
 /** Reads each `[CONDITION=]PATH`, and refuses all that cannot be read at once. */

@@ -5,6 +5,9 @@ const MEBIBYTE = 2 ** 20;
 /** In one dataset. The largest public video benchmarks hold some tens of thousands. */
 export const MAX_ITEMS = 200_000;
 
+/** Left out of a dataset on request. With more, the fault is in the file rather than in its rows. */
+export const MAX_SKIPPED_ROWS = 500;
+
 /** Further columns that an item keeps for filters and breakdowns. */
 export const MAX_STRATA = 32;
 

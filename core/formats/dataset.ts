@@ -1,50 +1,94 @@
 import type { Problem, Warning } from "../../protos/types.ts";
+import { describeProblem, FramegaugeError } from "../errors.ts";
 import type { Item } from "../item.ts";
-import type { DatasetFormat } from "./datasets/format.ts";
-import { levelGaugeFormat } from "./datasets/levelgauge.ts";
-import { ownFormat } from "./datasets/own.ts";
-import { inRowOrder, quote, quoteSome, type SourceFile } from "./source.ts";
-import { strataOf } from "./strata.ts";
-import { readTable, shapeProblems } from "./table/table.ts";
+import { MAX_SKIPPED_ROWS } from "../limits.ts";
+import { selectItems } from "../selection.ts";
+import { type Entry, readEntries } from "./datasets/entries.ts";
+import { inRowOrder, quote, quoteSome, type SourceFile, type SourceFolder, stemOf } from "./source.ts";
 import { taskWarnings } from "./tasks.ts";
 
-/** The first wins a tie. */
-const FORMATS: DatasetFormat[] = [ownFormat, levelGaugeFormat];
+/** One table, or a folder whose tables together are one dataset, as MLVU's are. */
+export type DatasetSource = SourceFile | SourceFolder;
+
+/** Which of its rows to take. */
+export interface RowChoice {
+  /** The rows that it leaves out need not be sound, nor their videos be there. */
+  where?: Record<string, string>;
+  /** Goes on without unusable rows, and names each in a warning. */
+  skipBadRows?: boolean;
+}
+
+interface DatasetReading {
+  items: Item[];
+  problems: Problem[];
+  warnings: Warning[];
+}
 
 /** Never throws on bad input: `items` holds the good rows, and `problems` all that is wrong with the rest. */
-export async function readDataset(
-  file: SourceFile,
-): Promise<{ items: Item[]; problems: Problem[]; warnings: Warning[] }> {
-  const table = await readTable(
-    file,
-    FORMATS.flatMap(({ required }) => required),
-  );
-  const format = formatOf(table.columns);
-  const misshapen = shapeProblems(file, table, format.required);
-  if (misshapen.length > 0) return { items: [], problems: [...misshapen, ...table.problems], warnings: [] };
-
-  const strata = format.strata?.(table) ?? [];
-  const items: Item[] = [];
-  const rowOfId = new Map<string, number>();
-  for (const row of table.rows) {
-    row.require(...format.required);
-    const item = { ...format.read(row), ...strataOf(row, strata) };
-    const earlier = rowOfId.get(item.id);
-    if (earlier !== undefined) row.reject("id", `Row ${earlier} has the id ${quote(item.id)} too.`);
-    else if (item.id !== "") rowOfId.set(item.id, row.number);
-    if (row.problems.length === 0) items.push(item);
-  }
+export async function readDataset(source: DatasetSource, choice: RowChoice = {}): Promise<DatasetReading> {
+  const { entries, problems, warnings } = await readEntries(source);
+  const chosen = problems.length > 0 ? { entries, problems } : chooseEntries(entries, choice.where);
+  checkIds(chosen.entries);
+  const items = chosen.entries.flatMap(({ item, problems }) => (item && problems.length === 0 ? [item] : []));
+  const bad = chosen.entries.filter(({ problems }) => problems.length > 0);
+  const canSkip = items.length > 0 && bad.length <= MAX_SKIPPED_ROWS;
+  const skips = canSkip && choice.skipBadRows === true;
+  const advice = choice.skipBadRows ? skipRefusal(source, bad, canSkip) : skipOffer(source, bad, canSkip);
   return {
     items,
-    problems: inRowOrder([...table.problems, ...table.rows.flatMap((row) => row.problems)]),
-    warnings: [...(format.warnings?.(table) ?? []), ...repeatedOptions(items), ...taskWarnings(items)],
+    problems: [...chosen.problems, ...(skips ? [] : bad.flatMap(({ problems }) => inRowOrder(problems))), ...advice],
+    warnings: [...(skips ? bad.map(skipped) : []), ...warnings, ...repeatedOptions(items), ...taskWarnings(items)],
   };
 }
 
-function formatOf(columns: Set<string>): DatasetFormat {
-  const share = ({ required }: DatasetFormat): number =>
-    required.filter((column) => columns.has(column)).length / required.length;
-  return FORMATS.reduce((best, format) => (share(format) > share(best) ? format : best));
+/** A part gets a name of its own, as it would otherwise replace the whole for those who ask by name. */
+export function defaultDatasetName({ name }: DatasetSource, where: Record<string, string> = {}): string {
+  const clauses = Object.entries(where).map((clause) => clause.join("-").toLowerCase().replace(/\W+/g, "-"));
+  return clauses.length === 0 ? stemOf(name) : [stemOf(name), ...clauses.sort()].join(".").slice(0, 100);
+}
+
+function chooseEntries(entries: Entry[], where: RowChoice["where"] = {}): { entries: Entry[]; problems: Problem[] } {
+  if (Object.keys(where).length === 0) return { entries, problems: [] };
+  try {
+    const kept = new Set(
+      selectItems(
+        entries.flatMap(({ item }) => item ?? []),
+        { where },
+      ),
+    );
+    // A row that could not be split into cells may be one of those that are wanted.
+    return { entries: entries.filter(({ item }) => !item || kept.has(item)), problems: [] };
+  } catch (error) {
+    if (error instanceof FramegaugeError) return { entries: [], problems: error.problems };
+    throw error;
+  }
+}
+
+function checkIds(entries: Entry[]): void {
+  const firstWithId = new Map<string, Entry>();
+  for (const entry of entries) {
+    const { file, item, problems } = entry;
+    if (!item?.id) continue;
+    const first = firstWithId.get(item.id) ?? entry;
+    firstWithId.set(item.id, first);
+    if (first === entry || problems.some(({ field }) => field === "id")) continue;
+    const place = `Row ${first.item?.row}${first.file === file ? "" : ` of ${first.file}`}`;
+    problems.push({ file, row: item.row, field: "id", message: `${place} has the id ${quote(item.id)} too.` });
+  }
+}
+
+function skipped({ problems }: Entry): Warning {
+  return { reason: "ROW_SKIPPED", message: `Left out: ${problems.slice(0, 1).map(describeProblem).join("")}` };
+}
+
+function skipOffer({ name }: DatasetSource, bad: Entry[], canSkip: boolean): Problem[] {
+  if (!canSkip || !bad.some(({ published }) => published)) return [];
+  return [{ file: name, message: "To go on without these rows, give --skip-bad-rows (in the API, skipBadRows)." }];
+}
+
+function skipRefusal({ name }: DatasetSource, bad: Entry[], canSkip: boolean): Problem[] {
+  if (canSkip || bad.length === 0) return [];
+  return [{ file: name, message: `At most ${MAX_SKIPPED_ROWS} rows can be skipped, and one must be left.` }];
 }
 
 function repeatedOptions(items: Item[]): Warning[] {

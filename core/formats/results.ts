@@ -2,15 +2,15 @@ import { posix } from "node:path";
 import { groupBy } from "../collections.ts";
 import { refuseProblems } from "../errors.ts";
 import { isLevelGaugeFile, readLevelGaugeResults } from "./results/levelgauge.ts";
+import { isLmmsEvalFile } from "./results/lmms-eval.ts";
 import type { Filter, Reading, ResultSet, ResultSource } from "./results/set.ts";
 import { readResultTables } from "./results/tables.ts";
-import { quoteSome, type SourceFile } from "./source.ts";
+import { isVlmEvalKitFile } from "./results/vlmevalkit.ts";
+import { isTable, quoteSome, type SourceFile } from "./source.ts";
 import { columnName } from "./table/grid.ts";
 import { taskWarnings } from "./tasks.ts";
 
 export type { ResultSet, ResultSource };
-
-const TABLE_NAME = /\.(csv|tsv|jsonl?|ndjson|xlsx|parquet)$/i;
 
 /** Stored results, as the sets that each get a report. Bad input is refused with all its problems. */
 export async function readResults(sources: ResultSource[], where: Record<string, string>): Promise<ResultSet[]> {
@@ -25,9 +25,10 @@ export async function readResults(sources: ResultSource[], where: Record<string,
   return readings.flatMap(({ sets }) => sets);
 }
 
-/** Each path stands alone, except those given with a condition, and Video-LevelGauge's files named one by one. */
+/** Each path stands alone, except those given with a condition, and files that hold one condition by their name. */
 function groupOf(source: ResultSource): string {
-  return source.condition === undefined ? `path ${folderOrFile(source)}` : "conditions";
+  if (source.condition !== undefined) return "conditions";
+  return isVlmEvalKitFile(source.path) ? "VLMEvalKit" : `path ${folderOrFile(source)}`;
 }
 
 function folderOrFile({ path, condition }: ResultSource): string {
@@ -55,7 +56,7 @@ async function readGroup(sources: ResultSource[], filter: Filter): Promise<Readi
   for (const set of sets) set.warnings.push(...taskWarnings(set.kind === "trials" ? set.results : set.totals));
   const unread = sources.flatMap((source) => source.files).filter((file) => !files.includes(file) && isTable(file));
   if (unread.length > 0) {
-    const message = `These files are not among Video-LevelGauge's, and were not read: ${quoteSome(unread.map(({ name }) => name))}.`;
+    const message = `These files are not named like the results beside them, and were not read: ${quoteSome(unread.map(({ name }) => name))}.`;
     for (const set of sets) set.warnings.push({ reason: "UNREAD_FILES", message });
   }
   return { sets, problems };
@@ -64,10 +65,8 @@ async function readGroup(sources: ResultSource[], filter: Filter): Promise<Readi
 /** A lone file is read whatever its name. A folder may hold notes and reports as well. */
 function resultFiles({ files }: ResultSource, isLevelGauge: boolean): SourceFile[] {
   if (isLevelGauge) return files.filter(({ name }) => isLevelGaugeFile(name));
-  return files.length === 1 ? files : files.filter(isTable);
-}
-
-/** Names that start with `.` or `~$` are what macOS and Excel leave beside a file. */
-export function isTable({ name }: Pick<SourceFile, "name">): boolean {
-  return TABLE_NAME.test(name) && !/(^|[\\/])(\.|~\$)[^\\/]*$/.test(name);
+  if (files.length === 1) return files;
+  const tables = files.filter(isTable);
+  const predictions = tables.filter(({ name }) => isLmmsEvalFile(name) || isVlmEvalKitFile(name));
+  return predictions.length > 0 ? predictions : tables;
 }

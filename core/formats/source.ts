@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Problem } from "../../protos/types.ts";
 import { messageOf } from "../errors.ts";
 
@@ -5,6 +6,21 @@ export interface SourceFile {
   /** What messages call the file. Its format is told from its content. */
   name: string;
   bytes: Uint8Array;
+}
+
+export interface SourceFolder {
+  name: string;
+  files: SourceFile[];
+}
+
+/** A file's name without its folders and its extension, on whichever system it was written. */
+export function stemOf(path: string): string {
+  return posix.parse(path.replaceAll("\\", "/")).name;
+}
+
+/** Names that start with `.` or `~$` are what macOS and Excel leave beside a file. */
+export function isTable({ name }: Pick<SourceFile, "name">): boolean {
+  return /\.(csv|tsv|jsonl?|ndjson|xlsx|parquet)$/i.test(name) && !/(^|[\\/])(\.|~\$)[^\\/]*$/.test(name);
 }
 
 /** A fault that leaves nothing of a file to read. */

@@ -56,6 +56,15 @@ export function letterIn(text: string | undefined): string | undefined {
   return /^\(?([a-z])[.)]?$/i.exec(text ?? "")?.[1]?.toUpperCase();
 }
 
+/** The letter of the option whose place, from 0, is in this column. */
+export function readIndexedTruth(row: Row, column: string, options: string[]): string | undefined {
+  row.require(column);
+  const index = row.decimal(column);
+  if (index === undefined || options.length === 0) return undefined;
+  if (options[index] !== undefined) return optionLetter(index);
+  return row.reject(column, `${index} is not among the options, which count from 0 to ${options.length - 1}.`);
+}
+
 /** An open-ended item's answer. */
 export function readReference(row: Row, column: string): string {
   row.require(column);

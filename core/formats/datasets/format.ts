@@ -3,10 +3,12 @@ import type { Item } from "../../item.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";
 
-/** One layout of dataset file. To add one, write a file like its neighbours and list it in dataset.ts. */
+/** One layout of dataset file. To add one, write a file like its neighbours and list it in entries.ts. */
 export interface DatasetFormat {
   /** The columns that every row needs. A file is read as the format of whose columns it has the most. */
   required: readonly string[];
+  /** Whether it is a benchmark's own file, whose bad rows a user would rather skip than mend. */
+  published?: boolean;
   /** The columns that become the items' strata. Default: none. */
   strata?(table: Table): string[];
   warnings?(table: Table): Warning[];

@@ -2,7 +2,7 @@ import { DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
 import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
-import { checkOptions, checkTexts, readName, readReference, readVideo, videoPath } from "./fields.ts";
+import { checkOptions, checkTexts, readIndexedTruth, readName, readReference, readVideo, videoPath } from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
 
 const SHORT_TASKS = new Map([
@@ -46,24 +46,11 @@ export function levelGaugeTask(name: string): string {
 
 /** The letter of `answer_number`, unless the answer's text, in `textColumn`, is that of another option. */
 export function levelGaugeTruth(row: Row, options: string[], textColumn: string): string | undefined {
-  row.require("answer_number");
-  const index = row.decimal("answer_number");
-  if (index === undefined || options.length === 0) return undefined;
-  const option = options[index];
-  if (option === undefined) {
-    return row.reject(
-      "answer_number",
-      `${index} is not among the options, which count from 0 to ${options.length - 1}.`,
-    );
-  }
-  const text = row.text(textColumn);
-  if (text !== undefined && text !== option && options.includes(text)) {
-    return row.reject(
-      "answer_number",
-      `${index} is the option ${quote(option)}, but ${textColumn} says ${quote(text)}.`,
-    );
-  }
-  return optionLetter(index);
+  const truth = readIndexedTruth(row, "answer_number", options);
+  const index = options.findIndex((_, place) => optionLetter(place) === truth);
+  const [option, text] = [options[index], row.text(textColumn)];
+  if (option === undefined || text === undefined || text === option || !options.includes(text)) return truth;
+  return row.reject("answer_number", `${index} is the option ${quote(option)}, but ${textColumn} says ${quote(text)}.`);
 }
 
 function readBackgrounds(row: Row): Record<number, string[]> {

@@ -85,11 +85,16 @@ function readClip(row: Row): ClipSpan {
   return { video, ...(start !== undefined && { start }), ...(end !== undefined && { end }) };
 }
 
-function readOptions(row: Row): string[] {
+export function readOptionColumns(row: Row): string[] {
   const count = LETTER_COLUMNS.findLastIndex((column) => row.has(column)) + 1;
-  const inColumns = LETTER_COLUMNS.slice(0, count).map((column) => row.text(column) ?? "");
-  const inList = row.list("options");
-  if (inList && count > 0) row.reject("options", "The row has both a list of options and columns A, B, … Keep one.");
+  return LETTER_COLUMNS.slice(0, count).map((column) => row.text(column) ?? "");
+}
+
+function readOptions(row: Row): string[] {
+  const [inList, inColumns] = [row.list("options"), readOptionColumns(row)];
+  if (inList && inColumns.length > 0) {
+    row.reject("options", "The row has both a list of options and columns A, B, … Keep one.");
+  }
   return inList ?? inColumns;
 }
 
@@ -106,7 +111,7 @@ function readOpenAnswer(row: Row): string {
 }
 
 /** Takes the answer only if every way to read it leads to the same option. */
-export function readTruth(row: Row, options: string[], written: string[]): string | undefined {
+function readTruth(row: Row, options: string[], written: string[]): string | undefined {
   const answer = row.text("answer");
   if (answer === undefined) return undefined;
   const indices = range(options.length);

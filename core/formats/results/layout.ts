@@ -4,6 +4,13 @@ import type { Row } from "../table/row.ts";
 export interface ResultsLayout {
   /** A file that has all of these columns is in this layout. */
   marks: readonly string[];
-  /** The row under the column names of our own table. `condition` is the one that the user gave its file. */
-  translate(row: Row, condition: string | undefined): Row;
+  /** The row under the column names of our own table. */
+  translate(row: Row, origin: Origin): Row;
+}
+
+/** How the user gave a file. */
+export interface Origin {
+  condition?: string;
+  /** False for a file that was given a condition by itself: it joins the others, whatever model or task its name has. */
+  labelsFromName: boolean;
 }

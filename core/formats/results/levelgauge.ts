@@ -86,7 +86,7 @@ function readPredictions(folder: string, series: PositionFile[], wanted: TaskFil
   const trials = series
     .filter((_, index) => at(misshapen, index).length === 0)
     .flatMap(({ table, condition }) => table.rows.map((row) => ({ row, result: readPrediction(row, condition) })));
-  checkAgreement(trials);
+  checkAgreement(trials, ["task"]);
   const results = trials.map(({ result }) => result).filter(({ task }) => wanted(task));
   return {
     sets:

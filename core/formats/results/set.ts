@@ -40,8 +40,8 @@ export interface ReadTrial {
   result: TrialResult;
 }
 
-/** Notes each row that repeats a trial of its set, or that gives an item another task or clip. */
-export function checkAgreement(trials: ReadTrial[]): void {
+/** Notes each row that repeats a trial of its set, or that gives an item another value in one of these fields. */
+export function checkAgreement(trials: ReadTrial[], fields: ("task" | "clip" | "truth")[]): void {
   const items = new Map<string, { first: ReadTrial; rows: Map<string, Row> }>();
   for (const trial of trials) {
     const { row, result } = trial;
@@ -55,12 +55,12 @@ export function checkAgreement(trials: ReadTrial[]): void {
     } else {
       item.rows.set(result.condition, row);
     }
-    for (const field of ["task", "clip"] as const) {
-      const expected = item.first.result[field];
-      if (result[field] === expected) continue;
+    for (const field of fields) {
+      const [value, expected] = [result[field], item.first.result[field]];
+      if (value === undefined || expected === undefined || value === expected) continue;
       row.reject(
         field,
-        `The item's ${field} is ${quote(result[field])} here, but ${quote(expected)} in ${place(item.first.row)}.`,
+        `The item's ${field} is ${quote(value)} here, but ${quote(expected)} in ${place(item.first.row)}.`,
       );
     }
   }

@@ -9,7 +9,7 @@ import type { ReadTrial } from "./set.ts";
 export function withStrata(trials: ReadTrial[]): TrialResult[] {
   const further = new Set<string>();
   for (const { row } of trials) for (const column of row.cells.keys()) further.add(column);
-  for (const column of OWN_COLUMNS) further.delete(column);
+  for (const column of [...OWN_COLUMNS, "kind"]) further.delete(column);
   const marked = [...further].filter((column) => column.startsWith(STRATUM_PREFIX));
   const items = [...groupBy(trials, ({ result }) => result.item).values()];
   const unmarked = stratumColumns(

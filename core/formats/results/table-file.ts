@@ -1,15 +1,19 @@
-import type { Problem } from "../../../protos/types.ts";
+import type { Problem, Warning } from "../../../protos/types.ts";
+import { describeProblem } from "../../errors.ts";
+import { counted, someOf } from "../../wording.ts";
 import { quote, quoteSome, type SourceFile } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { readTable, shapeProblems, type Table } from "../table/table.ts";
 import { STRATUM_PREFIX, VERDICT_COLUMNS } from "./columns.ts";
 import { textOf } from "./guard.ts";
-import type { ResultsLayout } from "./layout.ts";
+import type { Origin, ResultsLayout } from "./layout.ts";
+import { lmmsEvalLayout } from "./lmms-eval.ts";
 import { scalegridLayout } from "./scalegrid.ts";
 import type { Filter, ReadTrial } from "./set.ts";
 import { conditionName, readTrial, unknownCondition } from "./trial.ts";
+import { vlmEvalKitLayout } from "./vlmevalkit.ts";
 
-const LAYOUTS: ResultsLayout[] = [scalegridLayout];
+const LAYOUTS: ResultsLayout[] = [scalegridLayout, lmmsEvalLayout, vlmEvalKitLayout];
 const HEADER_COLUMNS = [
   "item",
   "condition",
@@ -25,18 +29,23 @@ export interface TableFile {
   /** Every row, since the filter may drop the one that holds the provenance. */
   rows: Row[];
   problems: Problem[];
+  warnings: Warning[];
 }
 
 /** Reads one results table, ours or another program's. */
 export async function readTableFile(
   file: SourceFile,
-  condition: string | undefined,
+  { condition, labelsFromName }: Origin,
   filter: Filter,
 ): Promise<TableFile> {
   const table = await readTable(file, HEADER_COLUMNS);
   const given = condition === undefined ? undefined : conditionName(condition);
-  const layout = LAYOUTS.find(({ marks }) => marks.every((column) => table.columns.has(column)));
-  const pairs = table.rows.map((written) => ({ written, row: layout?.translate(written, given) ?? written }));
+  const isOurs = table.columns.has("item");
+  const layout = isOurs ? undefined : LAYOUTS.find(({ marks }) => marks.every((column) => table.columns.has(column)));
+  const pairs = table.rows.map((written) => ({
+    written,
+    row: layout?.translate(written, { condition: given, labelsFromName }) ?? written,
+  }));
   const rows = pairs.map(({ row }) => row);
   const ours = layout ? { ...table, rows, columns: columnsOf(rows) } : table;
   const faults = [
@@ -47,13 +56,21 @@ export async function readTableFile(
     ...shapeProblems(file, ours, ["item"]),
     ...faults.map((message) => ({ file: file.name, message })),
   ];
-  if (misshapen.length > 0) return { trials: [], rows: [], problems: [...misshapen, ...table.problems] };
+  if (misshapen.length > 0) return { trials: [], rows: [], problems: [...misshapen, ...table.problems], warnings: [] };
 
   const clauses = filter.map(([column, value]) => clauseOf(column, value, given));
   const trials = pairs
     .filter(({ written, row }) => clauses.every((passes) => passes(row, written)))
     .map(({ row }) => ({ row, result: readTrial(row, given) }));
-  return { trials, rows, problems: table.problems };
+  if (!layout) return { trials, rows, problems: table.problems, warnings: [] };
+  return { trials, rows: trials.map(({ row }) => row), problems: [], warnings: brokenRows(table.problems) };
+}
+
+/** A run that was killed leaves half a line. Its trial is missing, and the rest are as good as ever. */
+function brokenRows(problems: Problem[]): Warning[] {
+  if (problems.length === 0) return [];
+  const message = `${counted(problems.length, "row")} could not be read: ${someOf(problems.map(describeProblem))}`;
+  return [{ reason: "ROWS_UNREADABLE", message }];
 }
 
 function columnsOf(rows: Row[]): Set<string> {

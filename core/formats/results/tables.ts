@@ -6,6 +6,7 @@ import type { Row } from "../table/row.ts";
 import { distinctTrials } from "./duplicates.ts";
 import { isExported, textOf } from "./guard.ts";
 import { readProvenance, unknownProvenance } from "./provenance.ts";
+import { rereadWarnings } from "./replies.ts";
 import { checkAgreement, type Filter, type Reading, type ReadTrial, type ResultSet, type ResultSource } from "./set.ts";
 import { withStrata } from "./strata.ts";
 import { readTableFile, type TableFile } from "./table-file.ts";
@@ -16,7 +17,8 @@ const LABELS = ["model", "checkpoint", "dataset"] as const;
 export async function readResultTables(sources: ResultSource[], filter: Filter): Promise<Reading> {
   const files: (TableFile & { path: string })[] = [];
   for (const { path, condition, files: given } of sources) {
-    for (const file of given) files.push({ path, ...(await readTableFile(file, condition, filter)) });
+    const origin = { condition, labelsFromName: condition === undefined || given.some(({ name }) => name !== path) };
+    for (const file of given) files.push({ path, ...(await readTableFile(file, origin, filter)) });
   }
   const stated = new Map<string, Provenance>();
   for (const row of files.flatMap(({ rows }) => rows)) {
@@ -26,10 +28,12 @@ export async function readResultTables(sources: ResultSource[], filter: Filter):
     const earlier = stated.get(setKey(row));
     stated.set(setKey(row), { ...provenance, calibration: provenance.calibration || earlier?.calibration === true });
   }
-  const located = files.flatMap(({ path, trials }) => trials.map((trial) => ({ ...trial, path })));
-  const sets = [...groupBy(located, ({ row }) => setKey(row))].map(([key, trials]) =>
-    toSet(trials, stated.get(key), [...new Set(trials.map(({ path }) => path))]),
-  );
+  const located = files.flatMap((file) => file.trials.map((trial) => ({ ...trial, file })));
+  const sets = [...groupBy(located, ({ row }) => setKey(row))].map(([key, trials]) => {
+    const own = [...new Set(trials.map(({ file }) => file))];
+    const set = toSet(trials, stated.get(key), [...new Set(own.map(({ path }) => path))]);
+    return { ...set, warnings: [...own.flatMap(({ warnings }) => warnings), ...set.warnings] };
+  });
   const problems = files.flatMap((file) => inRowOrder([...file.problems, ...file.rows.flatMap((row) => row.problems)]));
   return { sets, problems };
 }
@@ -44,7 +48,8 @@ function toSet(all: ReadTrial[], stated: Provenance | undefined, files: string[]
   const { trials, duplicates, warnings } = all.some(isBudget)
     ? distinctTrials(all)
     : { trials: all, duplicates: [], warnings: [] };
-  checkAgreement(trials);
+  // Budgets share their prompt, so another right answer shows that the ids are those of another dataset.
+  checkAgreement(trials, all.some(isBudget) ? ["task", "clip", "truth"] : ["task", "clip"]);
   checkMetric(all.map(({ row }) => row));
   const { row } = at(trials, 0);
   const provenance = { ...unknownProvenance(files), ...stated, files };
@@ -89,7 +94,7 @@ function checkMetric(rows: Row[]): void {
 }
 
 function warningsOf(trials: ReadTrial[]): Warning[] {
-  const warnings: Warning[] = [];
+  const warnings = rereadWarnings(trials);
   const source = textOf(at(trials, 0).row, "source");
   if (source !== undefined) {
     warnings.push({ reason: "ONE_SOURCE", message: `These are the rows whose source is ${quote(source)}.` });

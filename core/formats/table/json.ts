@@ -95,7 +95,7 @@ function listIn(document: unknown): unknown[] {
   if (Array.isArray(document)) return document;
   const members = document instanceof JsonObject ? document.entries : [];
   const wrapped = members.filter(
-    ([key, value]) => /^(items|data|rows|results|questions)$/i.test(key) && Array.isArray(value),
+    ([key, value]) => /^(items|data|rows|results|questions|dialogs)$/i.test(key) && Array.isArray(value),
   );
   return wrapped.length === 1 ? listIn(wrapped[0]?.[1]) : [document];
 }

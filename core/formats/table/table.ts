@@ -11,6 +11,8 @@ export interface Table {
   /** As `columnName` spells them. */
   columns: Set<string>;
   rows: Row[];
+  /** The numbers of the JSON or Parquet rows that hold nothing. */
+  emptyRecords: number[];
   /** What is wrong with the file, or with rows that could not be split into cells. */
   problems: Problem[];
 }
@@ -36,7 +38,7 @@ export async function readTable(file: SourceFile, known: readonly string[]): Pro
     const { delimitedLines } = await import("./delimited.ts");
     return fromGrid(file.name, delimitedLines(text, known));
   } catch (error) {
-    return { columns: new Set(), rows: [], problems: [fileProblem(file, error)] };
+    return { columns: new Set(), rows: [], emptyRecords: [], problems: [fileProblem(file, error)] };
   }
 }
 
@@ -55,7 +57,12 @@ export function shapeProblems(file: SourceFile, table: Table, required: readonly
 }
 
 function fromRecords(file: string, records: JsonRecord[], problems: Problem[]): Table {
-  const table: Table = { columns: new Set(), rows: [], problems: problems.map((problem) => ({ file, ...problem })) };
+  const table: Table = {
+    columns: new Set(),
+    rows: [],
+    emptyRecords: [],
+    problems: problems.map((problem) => ({ file, ...problem })),
+  };
   for (const { row, value } of records) {
     if (!(value instanceof JsonObject)) {
       if (value !== null) table.problems.push({ file, row, message: "A row must be an object with named fields." });
@@ -65,7 +72,9 @@ function fromRecords(file: string, records: JsonRecord[], problems: Problem[]): 
     const names = entries.map(([name]) => name);
     const repeated = firstRepeat(names);
     if (repeated) table.problems.push({ file, row, message: `The field ${quote(repeated)} is given twice.` });
-    if (repeated || entries.every(([, cell]) => isBlank(cell))) continue;
+    const isEmpty = entries.every(([, cell]) => isBlank(cell));
+    if (isEmpty) table.emptyRecords.push(row);
+    if (repeated || isEmpty) continue;
     for (const name of names) table.columns.add(name);
     table.rows.push(new Row(file, row, new Map(entries), "record"));
   }
@@ -78,7 +87,7 @@ function fromGrid(file: string, lines: GridLine[]): Table {
   const repeated = firstRepeat(names);
   if (repeated) throw new UnreadableFile(`Two columns are called ${quote(repeated)}.`, header.row);
   const width = names.findLastIndex(Boolean) + 1;
-  const table: Table = { columns: new Set(names.filter(Boolean)), rows: [], problems: [] };
+  const table: Table = { columns: new Set(names.filter(Boolean)), rows: [], emptyRecords: [], problems: [] };
   for (const { row, cells } of lines) {
     // Files that were joined end to end repeat their header.
     if (cells.every(isBlank) || names.every((name, index) => name === columnName(cells[index]))) continue;

@@ -1,0 +1,36 @@
+// Other tools' replies are read by our rules, so that a budget means the same wherever it was run.
+import type { Warning } from "../../../protos/types.ts";
+import { readOutcome } from "../../answers/outcome.ts";
+import { range } from "../../collections.ts";
+import { counted, someOf } from "../../wording.ts";
+import { quote } from "../source.ts";
+import type { ReadTrial } from "./set.ts";
+
+/** Whether the other tool took the reply for right. No header can spell this name. */
+export const THEIR_VERDICT = "their verdict";
+
+export const ONLY_CHOICES = "Only multiple choice is read from this tool's results: add --where kind=multiple-choice.";
+
+/** The most of any benchmark that these tools run. It also keeps the word "I" from being a letter. */
+const LIKELY_OPTIONS = 8;
+
+/** The cells of our table for a reply that came. Where the file has no options, only a letter is an answer. */
+export function replyCells(text: string, truth: string, known: string[]): Record<string, unknown> {
+  const count = Math.max(LIKELY_OPTIONS, truth.charCodeAt(0) - 64);
+  const options = known.length > 0 ? known : range(count).map((index) => `unrecorded${index}`);
+  return { response: text, ...readOutcome({ text, finish: "stop" }, { options, truth }) };
+}
+
+export function failureCells(text: string | undefined): Record<string, unknown> {
+  return { outcome: "failed", failure: text || "The file records that no reply came." };
+}
+
+export function rereadWarnings(trials: ReadTrial[]): Warning[] {
+  const differing = trials.filter(
+    ({ row, result: { outcome } }) => outcome !== "failed" && row.cells.get(THEIR_VERDICT) === (outcome !== "correct"),
+  );
+  if (differing.length === 0) return [];
+  const named = someOf(differing.map(({ result }) => `${quote(result.item)} at ${result.condition}`));
+  const message = `The tool that wrote these results scored ${counted(differing.length, "reply", "replies")} otherwise than framegauge does: ${named}.`;
+  return [{ reason: "REPLIES_READ_DIFFERENTLY", message }];
+}

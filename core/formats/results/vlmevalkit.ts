@@ -1,0 +1,82 @@
+import { budgetConditionName, parseBudget } from "../../budget/conditions.ts";
+import { optionLetter } from "../../item.ts";
+import { checkOptions, letterIn, readIndexedTruth, withoutLetters } from "../datasets/fields.ts";
+import { readOptionColumns } from "../datasets/own.ts";
+import { quote, quoteSome, stemOf } from "../source.ts";
+import type { Row } from "../table/row.ts";
+import { STRATUM_PREFIX } from "./columns.ts";
+import type { Origin, ResultsLayout } from "./layout.ts";
+import { failureCells, ONLY_CHOICES, replyCells, THEIR_VERDICT } from "./replies.ts";
+
+/** `<model>_<dataset>_64frame_subs`. Both names may hold underscores, so the datasets known to do so are spelt out. */
+const FILE_NAME = /^(.+?)_(MLVU_MCQ|MVBench_MP4|[^_]+)_(?:(\d+)_?frame|([\d.]+)fps)(?:_(\w+))?$/;
+const FAILED_REPLY = "Failed to obtain answer";
+const STRATA = ["duration", "duration_group", "domain", "sub_category", "group_type", "level"];
+
+/** Its predictions, and not the scores and ratings that it writes beside them. */
+export function isVlmEvalKitFile(name: string): boolean {
+  return /(?<!_score|_acc|_result)\.(xlsx|tsv)$/i.test(name) && FILE_NAME.test(stemOf(name));
+}
+
+export const vlmEvalKitLayout: ResultsLayout = {
+  marks: ["index", "prediction"],
+  translate(row: Row, origin: Origin): Row {
+    const [, model, dataset, frames, fps, suffix] = FILE_NAME.exec(stemOf(row.file).replace(/_score$/, "")) ?? [];
+    const named = budgetConditionName(`${frames ? `${frames}f` : `${fps}fps`}${suffix ? `+${suffix}` : ""}`);
+    const condition = origin.condition ? checkedCondition(row, origin.condition, named) : named;
+    const written = row.list("candidates") ?? readOptionColumns(row);
+    const options = withoutLetters(written);
+    const truth = readTruth(row, written, options);
+    const reply = row.text("prediction");
+    // MLVU gives seconds, which are no stratum.
+    const strata = STRATA.filter((name) => row.has(name) && !(name === "duration" && Number(row.text(name)) >= 0));
+    return row.translated(
+      {
+        item: "index",
+        clip: "video",
+        question: "question",
+        ...Object.fromEntries(strata.map((name) => [STRATUM_PREFIX + name, name])),
+      },
+      {
+        ...(condition && { condition }),
+        ...(origin.labelsFromName && { model, dataset }),
+        task: row.text("task_type") ?? row.text("question_category"),
+        kind: options.length > 0 ? "multiple-choice" : "open-ended",
+        truth,
+        options,
+        ...(!truth || reply === undefined || reply.includes(FAILED_REPLY)
+          ? failureCells(reply)
+          : replyCells(reply, truth, options)),
+        ...(!truth && { failure: unanswerable(row, options) }),
+        [THEIR_VERDICT]: row.has("score") ? Number(row.text("score")) === 1 : undefined,
+      },
+    );
+  },
+};
+
+/** The user may add what the name leaves out, such as the pixels, but not contradict it. */
+function checkedCondition(row: Row, given: string, named: string | undefined): string {
+  const [ours, theirs] = [parseBudget(given), parseBudget(named ?? "")];
+  if (ours && theirs && (ours.frames !== theirs.frames || ours.fps !== theirs.fps)) {
+    row.reject("condition", `The file's name says ${named}, but it was given as ${given}.`);
+  }
+  return given;
+}
+
+/** Video-MME has lettered options and a letter, LongVideoBench an index, and MLVU an option's text. */
+function readTruth(row: Row, written: string[], options: string[]): string | undefined {
+  if (options.length === 0) return row.reject("candidates", `The row has no options. ${ONLY_CHOICES}`);
+  checkOptions(row, "candidates", options);
+  if (row.has("correct_choice")) return readIndexedTruth(row, "correct_choice", options);
+  const answer = row.text("answer") ?? "";
+  const letters = options.map((_, index) => optionLetter(index));
+  const byText = letters.filter((_, index) => written[index] === answer);
+  const byLetter = letters.filter((letter) => letter === letterIn(answer));
+  const [truth, ...others] = row.has("candidates") && byText.length > 0 ? byText : [...byLetter, ...byText].slice(0, 1);
+  return others.length === 0 ? truth : undefined;
+}
+
+/** MLVU as published has a few such rows, and they should not cost a team the rest. */
+function unanswerable(row: Row, options: string[]): string {
+  return `The answer ${quote(row.text("answer") ?? "")} is not exactly one of the options ${quoteSome(options)}.`;
+}
