@@ -74,7 +74,7 @@ function buildApp(curve: Curve, latencyMs: number): FastifyInstance {
     const answer = text
       ? { text }
       : reply(curve, typeof prompt === "string" ? prompt : "", seen.slice(systemParts, -1));
-    return completion(logprobs ? answer : { text: answer.text }, seen);
+    return completion(answer.text, logprobs ? logprobsOf(answer) : null, seen);
   });
 
   app.setNotFoundHandler(({ method, url }) => {
@@ -87,15 +87,11 @@ function buildApp(curve: Curve, latencyMs: number): FastifyInstance {
   return app;
 }
 
-function completion({ text: content, probabilities }: ModelReply, seen: (string | FrameReading)[]): object {
+function completion(content: string, logprobs: object | null, seen: (string | FrameReading)[]): object {
   const prompt = seen.filter((part) => typeof part === "string").join("\n");
   const frames = seen.filter((part) => typeof part !== "string");
   const promptTokens = frames.reduce((sum, frame) => sum + imageTokens(frame), textTokens(prompt));
   const completionTokens = textTokens(content);
-  const likeliest = Object.entries(probabilities ?? {})
-    .map(([token, probability]) => ({ token, logprob: Math.log(probability) }))
-    .sort((a, b) => b.logprob - a.logprob);
-  const logprobs = probabilities ? { content: [{ ...likeliest[0], top_logprobs: likeliest }] } : null;
   return {
     id: `chatcmpl-${randomUUID()}`,
     object: "chat.completion",
@@ -109,6 +105,14 @@ function completion({ text: content, probabilities }: ModelReply, seen: (string 
       total_tokens: promptTokens + completionTokens,
     },
   };
+}
+
+/** The whole reply is one token. */
+function logprobsOf({ text, probabilities = { [text]: 1 } }: ModelReply): object {
+  const likeliest = Object.entries(probabilities)
+    .map(([token, probability]) => ({ token, logprob: Math.log(probability) }))
+    .sort((a, b) => b.logprob - a.logprob);
+  return { content: [{ ...likeliest[0], top_logprobs: likeliest }] };
 }
 
 function imageTokens({ width, height }: FrameReading): number {
