@@ -51,6 +51,7 @@ export const ROUTES: Record<ApiMethod, Route> = {
   getReport: { verb: "GET", path: "/v1/evaluations/{id}/report", role: "read" },
   renderReport: { verb: "GET", path: "/v1/evaluations/{id}/report.html", role: "read" },
   exportResults: { verb: "GET", path: "/v1/evaluations/{id}/results", role: "read" },
+  getValidation: { verb: "GET", path: "/v1/evaluations/{id}/validation", role: "read" },
   listTrials: { verb: "GET", path: "/v1/evaluations/{id}/trials", role: "read" },
   getTrial: { verb: "GET", path: "/v1/evaluations/{id}/trials/{trial}", role: "read" },
   getFrame: { verb: "GET", path: "/v1/frames/{hash}", role: "read" },

@@ -26,7 +26,7 @@ import { checkOutputs, conclude, follow } from "./results.ts";
 import type { RunOptions, ServingOptions } from "./run-flags.ts";
 import { settingsOf } from "./settings.ts";
 
-export async function run(options: RunOptions): Promise<void> {
+export async function run(options: RunOptions, present = conclude): Promise<void> {
   const settings = await settingsOf(options);
   const target = options.dryRun ? undefined : targetOf(options);
   if (target) await checkOutputs(options, [options.dataset, options.baseline ?? [], options.gate ?? []].flat());
@@ -54,7 +54,7 @@ export async function run(options: RunOptions): Promise<void> {
     );
     const ended = await follow(connection, evaluation);
     const comparison = await gatekeeper?.compare(ended.id);
-    await conclude(connection, ended, options, comparison);
+    await present(connection, ended, options, comparison);
     if (comparison) await presentComparison(comparison, options);
   });
 }

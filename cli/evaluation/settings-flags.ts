@@ -54,7 +54,7 @@ export function addSettingsFlags(command: Command): Command {
     .addOption(setting("--limit-clips <n>", "try this many clips first", count));
 }
 
-function list(text: string): string[] {
+export function list(text: string): string[] {
   return text.split(",").map((part) => part.trim());
 }
 

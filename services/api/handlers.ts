@@ -108,6 +108,10 @@ export function createHandlers(
       await findEvaluation(db, caller.team, request.id);
       yield* peers.reporting.exportResults(request, caller);
     },
+    async getValidation(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      return peers.scorer.getValidation(request, caller);
+    },
     async listTrials(request, caller) {
       await findEvaluation(db, caller.team, request.id);
       return peers.scorer.listTrials(request, caller);

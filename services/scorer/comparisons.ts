@@ -94,7 +94,7 @@ async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
 }
 
 /** Only the latest revision's trials are kept, so the revision is read again after them. */
-async function readSide(db: Db, team: string, id: string): Promise<Side> {
+export async function readSide(db: Db, team: string, id: string): Promise<Side> {
   const { provenance } = await getReport(db, team, { id });
   const { results } = await readResults(db, id);
   const { ledger } = await db.selectFrom("evaluations").select("ledger").where("id", "=", id).executeTakeFirstOrThrow();

@@ -98,15 +98,21 @@ export async function readResults(db: Db, evaluation: string): Promise<{ items: 
   const rows = await db
     .selectFrom("trials")
     .select(["itemKey", "condition", "outcome", "score", "choice"])
-    // Replies can be long, and the statistics need none of them.
-    .select(sql<Omit<Answer, "id"> | null>`case when outcome = 'failed' then answer end`.as("failed"))
+    // Replies can be long, and the statistics need only their probabilities. JSON operators fail on a reply's \u0000.
+    .select(
+      sql<Omit<
+        Answer,
+        "id"
+      > | null>`case when outcome = 'failed' or answer::text like '%"byLetter"%' then answer end`.as("answer"),
+    )
     .where("evaluation", "=", evaluation)
     .where("outcome", "is not", null)
     .execute();
-  const results = rows.map(({ itemKey, condition, outcome, score, choice, failed }): TrialResult => {
+  const results = rows.map(({ itemKey, condition, outcome, score, choice, answer }): TrialResult => {
     const { number: _number, id, frames, ...facts } = items.get(itemKey) as PlannedItem;
     const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
-    return { item: id, condition, ...facts, frames: frames[condition], ...reading, failure: failed?.failure };
+    const answered = { failure: answer?.failure, optionProbabilities: answer?.reply?.optionProbabilities?.byLetter };
+    return { item: id, condition, ...facts, frames: frames[condition], ...reading, ...answered };
   });
   return { items: planned.map(({ item }) => item.id), results };
 }

@@ -6,6 +6,7 @@ import { exportScores } from "./metrics.ts";
 import { getReport, reportWorker } from "./reports.ts";
 import { MIGRATIONS, type ScorerTables } from "./tables.ts";
 import { answeredTrials, getTrial, listTrials } from "./trials.ts";
+import { getValidation } from "./validation.ts";
 import { recordVerdict } from "./verdicts.ts";
 
 /** Works out every number, and exports the latest to Prometheus. */
@@ -15,6 +16,7 @@ export function createScorer(platform: Platform): Service {
 
   const methods: Peers["scorer"] = {
     getReport: (request, { team }) => getReport(store.db, team, request),
+    getValidation: ({ id }, caller) => getValidation(store.db, id, caller),
     listTrials: (request, { team }) => listTrials(store.db, team, request),
     getTrial: (request, { team }) => getTrial(store.db, team, request),
     getAnsweredTrials: ({ id }, { team }) => answeredTrials(store.db, team, id),
