@@ -83,7 +83,9 @@ function skipped({ problems }: Entry): Warning {
 
 function skipOffer({ name }: DatasetSource, bad: Entry[], canSkip: boolean): Problem[] {
   if (!canSkip || !bad.some(({ published }) => published)) return [];
-  return [{ file: name, message: "To go on without these rows, give --skip-bad-rows (in the API, skipBadRows)." }];
+  return [
+    { file: name, message: "To go on without the unusable rows, give --skip-bad-rows (in the API, skipBadRows)." },
+  ];
 }
 
 function skipRefusal({ name }: DatasetSource, bad: Entry[], canSkip: boolean): Problem[] {
