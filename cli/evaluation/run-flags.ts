@@ -23,6 +23,7 @@ export interface ServingOptions {
 export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions, PlaceOptions, OutputOptions {
   dataset: string;
   videos: string;
+  skipBadRows?: boolean;
   backgrounds?: string;
   passages?: string;
   checkpoint?: string;
@@ -40,7 +41,8 @@ const SECONDS_IN_A_DAY = 86_400;
 export function addRunFlags(command: Command): Command {
   command
     .optionsGroup("The dataset:")
-    .addOption(setting("--dataset <file>", "the questions").makeOptionMandatory())
+    .addOption(setting("--dataset <file>", "the questions: a table, or a folder of them").makeOptionMandatory())
+    .option("--skip-bad-rows", "go on without the unusable rows, and name each")
     .addOption(setting("--videos <dir>", "the folder that holds their videos").makeOptionMandatory())
     .addOption(
       setting("--backgrounds <dir>", "videos for the short-video and long-video contexts (default: generated)"),

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
+import type { RowChoice } from "../../core/formats/dataset.ts";
 import { checkName } from "../../core/names.ts";
 import { describeDip } from "../../core/position/evidence/presentation.ts";
 import { counted } from "../../core/wording.ts";
@@ -83,9 +84,11 @@ export function servingOf(options: ServingOptions): Serving {
 export async function registerDataset(
   { api, signal }: Connection,
   { server }: PlaceOptions,
-  files: DatasetPaths,
+  files: DatasetPaths & RowChoice,
 ): Promise<DatasetCheck> {
-  return server ? (await import("./upload.ts")).uploadDataset(api, files, signal) : api.checkDataset(files);
+  return server
+    ? (await import("./upload.ts")).uploadDataset(api, files, signal)
+    : api.checkDataset({ ...files, where: files.where ?? {} });
 }
 
 /** Finds the problems of the dataset, the plan and the endpoints together, before any model time is spent. */
@@ -100,7 +103,7 @@ async function checkInput(
   const [backgrounds, passages] = [options.backgrounds, options.passages].map((path) => path && resolve(path));
   const files = { path: resolve(options.dataset), videos: resolve(options.videos), backgrounds, passages };
   const [{ dataset, problems }, endpoints] = await Promise.all([
-    registerDataset(connection, options, files),
+    registerDataset(connection, options, { ...files, where: settings.where, skipBadRows: options.skipBadRows }),
     target && api.checkEndpoints(target),
   ]);
   const estimate =

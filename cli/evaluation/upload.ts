@@ -1,17 +1,19 @@
 // Sends a dataset to a server that shares no disk with this machine.
 import { createReadStream } from "node:fs";
-import { access, constants, readFile, stat } from "node:fs/promises";
+import { access, constants, stat } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Api } from "../../client/methods.ts";
 import { paginate } from "../../core/collections.ts";
 import { sha256 } from "../../core/digest.ts";
 import { FramegaugeError } from "../../core/errors.ts";
+import type { RowChoice } from "../../core/formats/dataset.ts";
 import { DIGESTS_PER_QUESTION } from "../../core/uploads.ts";
 import { counted } from "../../core/wording.ts";
 import { outlastOutage } from "../../platform/outages.ts";
 import type { DatasetCheck, UploadChunk, UploadedDataset } from "../../protos/types.ts";
 import { findContextFiles, isBackground } from "../../services/context-builder/context-files.ts";
+import { readDatasetSource } from "../../services/context-builder/dataset-source.ts";
 import { locate } from "../../services/context-builder/locate.ts";
 import { listFrames } from "../../services/context-builder/media/frame-folder.ts";
 import { openVideo } from "../../services/context-builder/media/inspect.ts";
@@ -45,18 +47,28 @@ interface Parcel extends LocalFile {
 }
 
 /** Registers the dataset at these absolute paths. Nothing is sent while a row is broken or a video is missing. */
-export async function uploadDataset(api: Api, paths: DatasetPaths, signal: AbortSignal): Promise<DatasetCheck> {
-  const { path, videos: folder } = paths;
-  const places = await Promise.all([locate(path, "file", ANY_PATH), locate(folder, "folder", ANY_PATH)]);
-  const [hasFile, hasFolder] = places.map((place) => typeof place === "string");
-  const table = hasFile ? { name: path, bytes: await readFile(path, { signal }) } : undefined;
+export async function uploadDataset(
+  api: Api,
+  paths: DatasetPaths & RowChoice,
+  signal: AbortSignal,
+): Promise<DatasetCheck> {
+  const { path, videos: folder, where = {}, skipBadRows } = paths;
+  const [source, place] = await Promise.all([
+    readDatasetSource(path, ANY_PATH, signal),
+    locate(folder, "folder", ANY_PATH),
+  ]);
+  const { table } = source;
+  const hasFolder = typeof place === "string";
   const context = await findContextFiles(paths, ANY_PATH, (within, name) => findVideo(within, name, signal));
-  const { problems, videos } = await examine({
-    context,
-    problems: places.filter((place) => typeof place !== "string"),
-    table,
-    video: hasFolder ? (name) => findVideo(folder, name, signal) : undefined,
-  });
+  const { problems, videos } = await examine(
+    {
+      context,
+      problems: [...source.problems, ...(hasFolder ? [] : [place])],
+      table,
+      video: hasFolder ? (name) => findVideo(folder, name, signal) : undefined,
+    },
+    paths,
+  );
   if (!table || problems.length > 0) return { problems };
 
   // A wrong address or key should show before minutes go on hashing.
@@ -64,12 +76,15 @@ export async function uploadDataset(api: Api, paths: DatasetPaths, signal: Abort
   const parcels = new Map<string, Parcel>();
   const upload = {
     file: path,
-    sha256: pack(parcels, path, table.bytes),
+    sha256: "bytes" in table ? pack(parcels, path, table.bytes) : undefined,
+    tables: Object.fromEntries(
+      ("files" in table ? table.files : []).map(({ name, bytes }) => [name, pack(parcels, name, bytes)]),
+    ),
     passages: context.passages && pack(parcels, context.passages.name, context.passages.bytes),
     ...(await packVideos(parcels, folder, videos, signal)),
   };
   await sendMissing(api, parcels, signal);
-  return api.checkDataset({ upload });
+  return api.checkDataset({ upload, where, skipBadRows });
 }
 
 /** All that can be told without ffmpeg, which a client need not have. */

@@ -1,10 +1,9 @@
 import { availableParallelism } from "node:os";
-import { parse } from "node:path";
 import pLimit from "p-limit";
 import { digestOf } from "../../core/digest.ts";
-import { readDataset } from "../../core/formats/dataset.ts";
+import { type DatasetSource, defaultDatasetName, type RowChoice, readDataset } from "../../core/formats/dataset.ts";
 import { readPassages } from "../../core/formats/passages.ts";
-import { inRowOrder, type SourceFile } from "../../core/formats/source.ts";
+import { inRowOrder } from "../../core/formats/source.ts";
 import { clipName, type Item } from "../../core/item.ts";
 import { checkName } from "../../core/names.ts";
 import type { Dataset, DatasetCheck, Problem, Warning } from "../../protos/types.ts";
@@ -18,7 +17,7 @@ import type { RegisteredVideo } from "./videos.ts";
 export interface DatasetFiles<Video = RegisteredVideo> {
   /** Why the table or the videos cannot be had. */
   problems: Problem[];
-  table?: SourceFile;
+  table?: DatasetSource;
   /** Finds and checks the video that the table calls by this name. Throws a MediaError. */
   video?(name: string): Promise<Video>;
   context?: ContextFiles<Video>;
@@ -39,21 +38,24 @@ interface Findings<Video> extends DatasetContent<Video> {
 export async function checkDataset(
   store: BuilderStore,
   team: string,
-  givenName: string | undefined,
+  { name: givenName, ...rows }: RowChoice & { name?: string },
   files: DatasetFiles,
 ): Promise<DatasetCheck> {
   if (!files.table) return { problems: files.problems };
-  const name = checkName("dataset", givenName ?? parse(files.table.name).name);
-  const { problems, warnings, ...content } = await examine(files);
+  const name = checkName("dataset", givenName ?? defaultDatasetName(files.table, rows.where));
+  const { problems, warnings, ...content } = await examine(files, rows);
   if (problems.length > 0) return { problems };
   return { problems, dataset: await saveDataset(store, team, summarise(name, content, warnings), content) };
 }
 
 /** Reads the table and looks at each video that it names, to find every problem at once. */
-export async function examine<Video extends FoundVideo>(files: DatasetFiles<Video>): Promise<Findings<Video>> {
+export async function examine<Video extends FoundVideo>(
+  files: DatasetFiles<Video>,
+  rows?: RowChoice,
+): Promise<Findings<Video>> {
   const { table, video } = files;
   if (!table) return { problems: files.problems, items: [], videos: [], passages: [], warnings: [] };
-  const { items, problems, warnings } = await readDataset(table);
+  const { items, problems, warnings } = await readDataset(table, rows);
   if (!video) return { problems: [...problems, ...files.problems], items, videos: [], passages: [], warnings };
 
   const names = new Set(items.flatMap((item) => [item.clip.video, ...backgroundsOf(item)]));

@@ -1,8 +1,9 @@
 // A dataset that lies on the server's own disk.
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import { findContextFiles } from "./context-files.ts";
+import { readDatasetSource } from "./dataset-source.ts";
 import { locate, ROOTS } from "./locate.ts";
 import { frameNames } from "./media/frame-folder.ts";
 import { inspectVideo, videoStamp } from "./media/inspect.ts";
@@ -27,10 +28,12 @@ export async function serverFiles(
   { team, signal }: Caller,
 ): Promise<DatasetFiles> {
   const { path, videos } = paths;
-  const [file, folder] = await Promise.all([locate(path, "file", rule), locate(videos, "folder", rule)]);
-  const problems = [file, folder].filter((found) => typeof found !== "string");
-  if (typeof file !== "string") return { problems };
-  const table = { name: path, bytes: await readFile(file, { signal }) };
+  const [{ table, problems }, folder] = await Promise.all([
+    readDatasetSource(path, rule, signal),
+    locate(videos, "folder", rule),
+  ]);
+  if (typeof folder !== "string") problems.push(folder);
+  if (!table) return { problems };
   if (typeof folder !== "string") return { problems, table };
 
   async function videoIn(within: string, name: string): Promise<RegisteredVideo> {

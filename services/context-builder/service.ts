@@ -55,7 +55,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
     findMissingUploads: ({ sha256 }, caller) => findMissingUploads(blobs, sha256, caller),
     uploadFile: (chunks, { team }) => storeUpload(blobs, team, chunks),
     checkDataset: async (registration, caller) =>
-      checkDataset(store, caller.team, registration.request.name, await filesOf(registration, caller)),
+      checkDataset(store, caller.team, registration.request, await filesOf(registration, caller)),
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
     listDatasets: (request, { team }) => listDatasets(store, team, request),
     async estimateEvaluation(request, { team }) {

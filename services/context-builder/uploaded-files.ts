@@ -30,7 +30,7 @@ const listingSchema = z.record(
 export async function uploadedFiles(
   store: BuilderStore,
   blobs: Blobs,
-  { file, sha256, videos, frameFolders, backgrounds, passages }: UploadedDataset,
+  { file, sha256, tables, videos, frameFolders, backgrounds, passages }: UploadedDataset,
   caller: Caller,
 ): Promise<DatasetFiles> {
   const { team, signal } = caller;
@@ -55,8 +55,9 @@ export async function uploadedFiles(
     return { name, upload, facts };
   }
 
-  const table = await read(file, sha256);
-  if (!table) return { problems };
+  const files = await Promise.all(Object.entries(tables).map(([name, digest]) => read(name, digest)));
+  const table = sha256 ? await read(file, sha256) : { name: file, files: files.filter((one) => one !== undefined) };
+  if (!table || problems.length > 0) return { problems };
   const uploads = new Map<string, UploadedVideo>();
   for (const [name, sha256] of Object.entries(frameFolders)) uploads.set(name, { sha256, kind: "frames" });
   for (const [name, sha256] of Object.entries(videos)) uploads.set(name, videoFile(name, sha256));
