@@ -19,7 +19,10 @@ export interface Shift {
   to: number[];
 }
 
-export function pairOf({ items, from, to }: Shift, seed: number): Required<PairedTable> {
+export function pairOf(
+  { items, from, to }: Shift,
+  seed: number,
+): PairedTable & Required<Pick<PairedTable, "baseline">> {
   return {
     ...COLUMNS,
     baseline: simulate({ ...EXAMPLE, items, curve: from }, seed, 0),

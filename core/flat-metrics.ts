@@ -1,5 +1,6 @@
 // A checkpoint's figures as one flat map, which the history and webhooks both carry.
 import type { Change, Changes, GateVerdict, Interval, Reference, Report } from "../protos/types.ts";
+import { REGRESSION_DROP } from "./comparison/budget-table.ts";
 import { totalOutcomes } from "./results.ts";
 
 /** What is known of one suite entry on one checkpoint. */
@@ -31,7 +32,7 @@ export function flatMetrics(entries: EntryFigures[], verdict?: GateVerdict): Rec
 function ofEntry({ report, result, changes }: EntryFigures): Figure[] {
   return [
     ["verdict", result && VERDICT_NUMBERS[result]],
-    ...(report ? [...ofCurve(report), ...ofOutcomes(report)] : []),
+    ...(report ? [...ofCurve(report), ...ofGrid(report), ...ofOutcomes(report)] : []),
     ...ofChanges("baseline", changes?.baseline),
     ...ofChanges("parent", changes?.parent),
   ];
@@ -57,6 +58,29 @@ function ofCurve({ position: curve }: Report): Figure[] {
   ];
 }
 
+function ofGrid({ budget }: Report): Figure[] {
+  if (!budget) return [];
+  const { intervals, repeatControl } = budget;
+  return [
+    ...bounded("best_fixed", budget.bestFixed, intervals.bestFixed),
+    ...bounded("oracle", budget.oracle, intervals.oracle),
+    ...bounded("headroom", budget.headroom, intervals.headroom),
+    ["headroom_noise", (repeatControl?.withText ?? repeatControl?.withoutText)?.noise],
+    ...bounded("confusion", budget.confusion, intervals.confusion),
+    ...bounded("text_overwrite", budget.textOverwrite, intervals.textOverwrite),
+    ...bounded("terminal_regression", budget.terminalRegression, intervals.terminalRegression),
+    ...budget.regressions.flatMap(({ drop, rate, interval }) => bounded(`regression_rate_${drop}`, rate, interval)),
+    ...budget.conditions.flatMap(({ condition, accuracy, interval }) =>
+      bounded(accuracyName(condition), accuracy, interval),
+    ),
+  ];
+}
+
+/** MLflow refuses `@` in a name, and trackers take `/` for a folder. */
+function accuracyName(condition: string): string {
+  return `accuracy_${condition.replace(/[@/]/g, "_")}`;
+}
+
 function ofOutcomes({ items, outcomes }: Report): Figure[] {
   const trials = totalOutcomes(outcomes);
   return [
@@ -68,12 +92,24 @@ function ofOutcomes({ items, outcomes }: Report): Figure[] {
 
 function ofChanges(reference: Reference, changes: Changes | undefined): Figure[] {
   if (!changes) return [];
+  const { budget } = changes;
   const named: [string, Change | undefined][] = [
     ["p_mean", changes.pMean],
     ["s_meta", changes.sMeta],
     ["middle_dip", changes.middleDip],
     ["tilt", changes.tilt],
     ["corrected_p_var", changes.correctedPVar],
+    ["mean_accuracy", changes.meanAccuracy],
+    ["best_fixed", budget?.bestFixed],
+    ["oracle", budget?.oracle],
+    ["headroom", budget?.headroom],
+    ["confusion", budget?.confusion],
+    ["text_overwrite", budget?.textOverwrite],
+    [`regression_rate_${REGRESSION_DROP}`, budget?.regressionRate],
+    ...(budget?.byCondition ?? []).map(({ condition, accuracy }): [string, Change] => [
+      accuracyName(condition),
+      accuracy,
+    ]),
   ];
   return named.flatMap(([name, change]) => bounded(`${name}_vs_${reference}`, change?.difference, change?.interval));
 }

@@ -1,6 +1,9 @@
 // A comparison as plain text in tables, which the terminal and Markdown each escape and lay out.
+import { REGRESSION_DROP } from "../../core/comparison/budget-table.ts";
+import { labelIn } from "../../core/gate/metrics.ts";
+import { METRIC_NAMES } from "../../core/open-ended/metrics.ts";
 import { CALIBRATION_NOTICE, counted, formatScore, subjectOf } from "../../core/wording.ts";
-import type { Change, Changes, Comparison, Flips, GateCheck, Provenance } from "../../protos/types.ts";
+import type { BudgetChanges, Change, Changes, Comparison, Flips, GateCheck, Provenance } from "../../protos/types.ts";
 
 export interface Table {
   /** The first is the header. */
@@ -13,6 +16,7 @@ const FLIPS_SHOWN = 10;
 const FIGURE_LABELS: [Exclude<keyof Changes, "byPosition" | "budget">, string][] = [
   ["sMeta", "S_meta"],
   ["pMean", "P_mean"],
+  ["meanAccuracy", "Mean accuracy"],
   ["middleDip", "Middle dip"],
   ["tilt", "Tilt"],
   ["correctedPVar", "Corrected P_var"],
@@ -21,12 +25,34 @@ const FIGURE_LABELS: [Exclude<keyof Changes, "byPosition" | "budget">, string][]
   ["composite", "CM"],
   ["worstPosition", "Worst RS"],
 ];
+const BUDGET_LABELS: [Exclude<keyof BudgetChanges, "byCondition">, string][] = [
+  ["bestFixed", "Best fixed"],
+  ["oracle", "Oracle"],
+  ["headroom", "Headroom"],
+  ["confusion", "Confusion"],
+  ["textOverwrite", "Text overwrite"],
+  ["regressionRate", `Regression rate at ${REGRESSION_DROP}`],
+];
+/** The first of these that the changes have. */
+const TASK_FIGURES = [
+  "S_meta",
+  "P_mean",
+  "Middle dip",
+  "Mean accuracy",
+  "Oracle",
+  "Confusion",
+  `Regression rate at ${REGRESSION_DROP}`,
+];
+const TASK_COLUMNS = 3;
+
+type Labelled = [label: string, change: Change | undefined];
 
 export function factsOf({ baseline, candidate, items, itemsLeftOut, flips }: Comparison): string[] {
+  const metric = candidate.settings?.metric;
   return [
     ...(baseline ? [`Baseline: ${describeSide(baseline)}`] : []),
     `Candidate: ${describeSide(candidate)}`,
-    `Compared on ${counted(items, "item")}${itemsLeftOut > 0 ? `, with ${itemsLeftOut} left out` : ""}.`,
+    `Compared on ${counted(items, "item")}${metric ? ` by ${METRIC_NAMES[metric]}` : ""}${itemsLeftOut > 0 ? `, with ${itemsLeftOut} left out` : ""}.`,
     ...(flips ? [describeFlips(flips)] : []),
     ...(baseline?.calibration || candidate.calibration ? [CALIBRATION_NOTICE] : []),
   ];
@@ -44,32 +70,44 @@ export function checksTable(checks: GateCheck[]): Table {
   return { rows: [["Check", "Verdict", "Worsening", "At least", "At most", "Tolerance"], ...rows], textColumns: 2 };
 }
 
-export function changeTables({ overall, byTask, flips }: Comparison): Table[] {
+export function changeTables({ candidate, overall, byTask, flips }: Comparison): Table[] {
   if (!overall) return [];
-  const measure = overall.byPosition.some(({ relativeScore }) => relativeScore) ? "relativeScore" : "accuracy";
-  const taskRows = byTask.map(({ task, items, changes: { sMeta, pMean, middleDip } }) => [
+  const worded = (label: string): string => labelIn({ continuous: candidate.settings?.metric !== undefined }, label);
+  const figures = figuresOf(overall);
+  const shown = TASK_FIGURES.filter((label) => figures.get(label)).slice(0, TASK_COLUMNS);
+  const taskRows = byTask.map(({ task, items, changes }) => [
     task,
     String(items),
-    ...[sMeta, pMean, middleDip].map((change) => `${signed(change?.difference)} ${intervalOf(change)}`.trim()),
+    ...shown
+      .map((label) => figuresOf(changes).get(label))
+      .map((change) => `${signed(change?.difference)} ${intervalOf(change)}`.trim()),
   ]);
   const flipRows = (flips?.listed ?? [])
     .slice(0, FLIPS_SHOWN)
     .map(({ item, task, lost, gained }) => [item, task, lost.join(" "), gained.join(" ")]);
+  const hasRs = overall.byPosition.some(({ relativeScore }) => relativeScore);
   return [
     changesTable(
       "Figure",
-      FIGURE_LABELS.map(([key, label]) => [label, overall[key]]),
+      [...figures].map(([label, change]) => [worded(label), change]),
     ),
-    changesTable(
-      measure === "accuracy" ? "Accuracy at" : "RS at",
-      overall.byPosition.map((changes) => [String(changes.position), changes[measure]]),
-    ),
-    { rows: [["Change in task", "Items", "S_meta", "P_mean", "Middle dip"], ...taskRows], textColumns: 1 },
+    changesTable(hasRs ? "RS at" : worded("Accuracy at"), [
+      ...overall.byPosition.map((at): Labelled => [String(at.position), hasRs ? at.relativeScore : at.accuracy]),
+      ...(overall.budget?.byCondition ?? []).map(({ condition, accuracy }): Labelled => [condition, accuracy]),
+    ]),
+    { rows: [["Change in task", "Items", ...shown.map(worded)], ...taskRows], textColumns: 1 },
     { rows: [["Flipped item, worst first", "Task", "Lost at", "Gained at"], ...flipRows], textColumns: 4 },
   ].filter(({ rows }) => rows.length > 1);
 }
 
-function changesTable(subject: string, changes: [string, Change | undefined][]): Table {
+function figuresOf(changes: Changes): Map<string, Change | undefined> {
+  return new Map([
+    ...FIGURE_LABELS.map(([key, label]): Labelled => [label, changes[key]]),
+    ...BUDGET_LABELS.map(([key, label]): Labelled => [label, changes.budget?.[key]]),
+  ]);
+}
+
+function changesTable(subject: string, changes: Labelled[]): Table {
   const rows = changes.flatMap(([label, change]) =>
     change
       ? [

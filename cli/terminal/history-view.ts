@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import { groupBy } from "../../core/collections.ts";
+import { at, groupBy } from "../../core/collections.ts";
 import { guarded } from "../../core/formats/results/guard.ts";
 import { formatPValue, formatScore } from "../../core/wording.ts";
 import type { HistoryPoint } from "../../protos/types.ts";
@@ -7,24 +7,39 @@ import { painter, type ViewOptions } from "./style.ts";
 import { layOut } from "./table.ts";
 import { printable } from "./text.ts";
 
-const SCORES = {
+type Scores = Record<string, string>;
+
+const POSITION_SCORES: Scores = {
   S_meta: "s_meta",
   P_mean: "p_mean",
   "vs baseline": "p_mean_vs_baseline",
   P_ran: "p_ran",
   P_var: "p_var",
+  "p-value": "p_value",
+};
+const BUDGET_SCORES: Scores = {
+  "Best fixed": "best_fixed",
+  "vs baseline": "best_fixed_vs_baseline",
+  Oracle: "oracle",
+  Headroom: "headroom",
 };
 const CALIBRATION_NOTE = "* A calibration: a planted curve, not a real model's.";
 
-/** A table for each suite entry. The verdict is the whole checkpoint's, so one that has no figures gets a line. */
+/** A table for each suite entry and its scoring. The verdict is the whole checkpoint's, so one that has no figures gets a line. */
 export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): string {
   const paint = painter(color);
-  const scored = points.flatMap((point) => point.reports.map(({ entry }) => ({ entry, point })));
-  const header = ["Step", "Checkpoint", "Verdict", ...Object.keys(SCORES), "p-value"];
-  const blocks = [...groupBy(scored, ({ entry }) => entry)].map(([entry, series]) => [
-    paint("bold", printable(entry)),
-    ...layOut({ rows: [header, ...series.map(({ point }) => rowOf(entry, point))], textColumns: 3 }, paint),
-  ]);
+  const scored = points.flatMap((point) => point.reports.map((report) => ({ ...report, point })));
+  const titled = groupBy(scored, ({ entry, scoring }) => (scoring ? `${entry}, by ${scoring}` : entry));
+  const blocks = [...titled].map(([title, series]) => {
+    const { entry, scoring } = at(series, 0);
+    const scores = scoresOf(
+      series.some(({ point }) => `${entry}/oracle` in point.metrics),
+      scoring,
+    );
+    const header = ["Step", "Checkpoint", "Verdict", ...Object.keys(scores)];
+    const rows = [header, ...series.map(({ point }) => rowOf(entry, point, scores))];
+    return [paint("bold", printable(title)), ...layOut({ rows, textColumns: 3 }, paint)];
+  });
   const notes = points
     .filter(({ reports }) => reports.length === 0)
     .map(({ checkpoint, verdict }) => printable(`${checkpoint} has no figures; its verdict is ${verdict}.`));
@@ -35,23 +50,41 @@ export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): s
     .join("\n");
 }
 
-function rowOf(entry: string, { step, checkpoint, calibration, verdict, metrics }: HistoryPoint): string[] {
+function scoresOf(isBudget: boolean, scoring: string | undefined): Scores {
+  if (!isBudget) return POSITION_SCORES;
+  const losses: Scores = scoring
+    ? { "Regression rate at 5": "regression_rate_5" }
+    : { Confusion: "confusion", "Text overwrite": "text_overwrite" };
+  return { ...BUDGET_SCORES, ...losses };
+}
+
+function rowOf(
+  entry: string,
+  { step, checkpoint, calibration, verdict, metrics }: HistoryPoint,
+  scores: Scores,
+): string[] {
   return [
     String(step ?? ""),
     calibration ? `${checkpoint} *` : checkpoint,
     verdict ?? "",
-    ...Object.values(SCORES).map((name) => formatScore(metrics[`${entry}/${name}`])),
-    formatPValue(metrics[`${entry}/p_value`]),
+    ...Object.values(scores).map((name) =>
+      (name === "p_value" ? formatPValue : formatScore)(metrics[`${entry}/${name}`]),
+    ),
   ];
 }
 
 /** A column for every metric that any point has. Entries' names are users' text, so the header is guarded too. */
 export function historyCsv(points: HistoryPoint[]): string {
   const names = [...new Set(points.flatMap(({ metrics }) => Object.keys(metrics)))];
-  const rows = points.map(({ step, checkpoint, metrics }) => [
+  const scored = [
+    ...new Set(points.flatMap(({ reports }) => reports.flatMap(({ entry, scoring }) => (scoring ? [entry] : [])))),
+  ];
+  const rows = points.map(({ step, checkpoint, metrics, reports }) => [
     step,
     guarded(checkpoint),
     ...names.map((name) => metrics[name]),
+    ...scored.map((entry) => reports.find((report) => report.entry === entry)?.scoring),
   ]);
-  return stringify([["step", "checkpoint", ...names.map(guarded)], ...rows], { quoted_match: /[,;\t\r\n]/ });
+  const header = [...names, ...scored.map((entry) => `${entry}/scoring`)];
+  return stringify([["step", "checkpoint", ...header.map(guarded)], ...rows], { quoted_match: /[,;\t\r\n]/ });
 }

@@ -1,13 +1,15 @@
 import type { Change, Changes } from "../../protos/types.ts";
 import { jackknife, marginOf, pairedJackknife, type Statistic } from "../statistics/jackknife.ts";
 import { type ItemScores, taskWeights, totalsOf } from "../statistics/scores.ts";
+import * as budget from "./budget-table.ts";
 import * as figures from "./statistics.ts";
-import type { Columns } from "./table.ts";
+import { type Columns, weighed } from "./table.ts";
 
 const EACH_SIDE = 0.975;
 
 /** How each figure moved. Needs one item or more. */
-export function changesOf(columns: Columns, baseline: ItemScores[], candidate: ItemScores[]): Changes {
+export function changesOf(columns: Columns, baselineItems: ItemScores[], candidateItems: ItemScores[]): Changes {
+  const [baseline, candidate] = [weighed(columns, baselineItems), weighed(columns, candidateItems)];
   const [before, after] = [curveOf(baseline), curveOf(candidate)];
   const paired = pairedJackknife(baseline, candidate);
 
@@ -39,6 +41,19 @@ export function changesOf(columns: Columns, baseline: ItemScores[], candidate: I
       accuracy: withInterval(figures.accuracyAt(columns, position)),
       relativeScore: withInterval(figures.relativeScoreAt(columns, position)),
     })),
+    meanAccuracy: withInterval(figures.meanAccuracy(columns)),
+    budget: columns.grid && {
+      byCondition: columns.grid.budgets.map((condition) => ({
+        condition,
+        accuracy: withInterval(figures.accuracyAt(columns, condition)) as Change,
+      })),
+      bestFixed: plain(budget.bestFixed(columns)),
+      headroom: plain(budget.headroom(columns)),
+      oracle: withInterval(budget.oracle(columns)),
+      confusion: withInterval(budget.confusion(columns)),
+      textOverwrite: withInterval(budget.textOverwrite(columns)),
+      regressionRate: withInterval(budget.regressionRate(columns)),
+    },
   };
 }
 

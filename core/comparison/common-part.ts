@@ -1,24 +1,15 @@
 // What two sets of results have in common, judged from what they asked and not from how it was answered.
 import type { Provenance, Warning } from "../../protos/types.ts";
-import { range } from "../collections.ts";
 import { digestOf } from "../digest.ts";
 import { FramegaugeError } from "../errors.ts";
 import { quote, quoteSome } from "../formats/source.ts";
 import { DEFAULT_TASK } from "../item.ts";
-import { ALONE, positionsOf } from "../position/conditions.ts";
-import type { TrialResult } from "../results.ts";
+import { ALONE } from "../position/conditions.ts";
 import { resolveSettings } from "../settings.ts";
 import { counted, someOf } from "../wording.ts";
-import type { Columns } from "./table.ts";
-
-export type ItemFacts = Pick<TrialResult, "item" | "clip" | "task" | "question" | "options" | "truth">;
-
-/** What was asked, or is about to be. */
-export interface Outline {
-  provenance: Provenance;
-  conditions: string[];
-  items: ItemFacts[];
-}
+import { refuseMismatches, unknownMeasures } from "./mismatches.ts";
+import { columnsOf, type ItemFacts, isContinuous, type Outline } from "./outline.ts";
+import { type Columns, conditionsOf } from "./table.ts";
 
 export interface CommonPart extends Columns {
   /** Each with the clip and the task that either side states. */
@@ -30,33 +21,27 @@ export interface CommonPart extends Columns {
 
 const FACTS = ["question", "options", "truth", "clip", "task"] as const;
 
-export function outlineOf(provenance: Provenance, results: TrialResult[]): Outline {
-  // A stopped evaluation may have no result at all under some condition.
-  const planned = provenance.settings?.positions;
-  const conditions = new Set([
-    ...(planned === undefined ? [] : [ALONE, ...range(planned).map((index) => String(index + 1))]),
-    ...results.map(({ condition }) => condition),
-  ]);
-  return { provenance, conditions: [...conditions], items: [...byId(results).values()] };
-}
-
-export function wholeOf({ conditions, items }: Outline): CommonPart {
-  return { ...columnsOf(conditions), items, sameExperiment: true, warnings: [] };
+export function wholeOf(outline: Outline): CommonPart {
+  return { ...columnsOf(outline), items: outline.items, sameExperiment: true, warnings: [] };
 }
 
 /** Refuses sides that differ, naming each difference, unless their common part is wanted. */
 export function commonPartOf(baseline: Outline, candidate: Outline, wanted: boolean): CommonPart {
+  refuseMismatches(baseline, candidate);
   const stated = statedDifferences(baseline.provenance, candidate.provenance);
   const sameExperiment = stated.length === 0 && [baseline, candidate].every(statesExperiment);
   const { items, changed } = matchItems(baseline.items, candidate.items);
   const differences = [...stated, ...changed, ...(sameExperiment ? [] : unmatched(baseline, candidate))];
   // Position 5 of 10 is not position 5 of 20.
   const lengths = new Set([baseline, candidate].flatMap(({ provenance }) => provenance.settings?.positions ?? []));
-  const conditions = baseline.conditions.filter(
-    (condition) => candidate.conditions.includes(condition) && (lengths.size < 2 || condition === ALONE),
-  );
-  const common = { ...columnsOf(conditions), items, sameExperiment };
-  if (differences.length === 0) return { ...common, warnings: uncheckedWarnings(baseline, candidate) };
+  const [before, after] = [comparedIn(baseline), comparedIn(candidate)];
+  const conditions = sameExperiment
+    ? [...new Set([...before, ...after])]
+    : before.filter((condition) => after.includes(condition) && (lengths.size < 2 || condition === ALONE));
+  const columns = columnsOf({ ...candidate, conditions, continuous: [baseline, candidate].some(isContinuous) });
+  const common = { ...columns, items, sameExperiment };
+  const unknown = unknownMeasures([baseline, candidate]);
+  if (differences.length === 0) return { ...common, warnings: [...uncheckedWarnings(baseline, candidate), ...unknown] };
 
   const problems = differences.map((message) => ({ message }));
   if (items.length === 0 || conditions.length === 0) {
@@ -73,11 +58,11 @@ export function commonPartOf(baseline: Outline, candidate: Outline, wanted: bool
   const message =
     `Only the common part is compared: ${counted(items.length, "item")} under ${counted(conditions.length, "condition")}. ` +
     `${differences.join(" ")} A change may come from this, and not from the model.`;
-  return { ...common, warnings: [{ reason: "COMMON_PART", message }] };
+  return { ...common, warnings: [{ reason: "COMMON_PART", message }, ...unknown] };
 }
 
-function columnsOf(conditions: string[]): Columns {
-  return { alone: conditions.includes(ALONE), positions: positionsOf(conditions) };
+function comparedIn(outline: Outline): string[] {
+  return conditionsOf(columnsOf(outline));
 }
 
 function byId(items: ItemFacts[]): Map<string, ItemFacts> {
@@ -104,7 +89,9 @@ function statedDifferences(baseline: Provenance, candidate: Provenance): string[
   }
   if (baseline.settings && candidate.settings) {
     const [before, after] = [resolveSettings(baseline.settings), resolveSettings(candidate.settings)];
-    for (const name of Object.keys({ ...before, ...after }).sort() as (keyof typeof before)[]) {
+    // The repeat control only adds conditions that no comparison reads.
+    const names = Object.keys({ ...before, ...after }).filter((name) => name !== "repeatControl");
+    for (const name of names.sort() as (keyof typeof before)[]) {
       if (digestOf([before[name]]) !== digestOf([after[name]]))
         differ(`The setting ${name}`, spell(before[name]), spell(after[name]));
     }
@@ -158,8 +145,8 @@ function unmatched(baseline: Outline, candidate: Outline): string[] {
     const known = byId(other.items);
     // A stopped side lacks items whatever it was asked, and that keeps its gate from passing.
     const items = own.items.flatMap(({ item }) => (known.has(item) || other.provenance.stopped ? [] : [item])).sort();
-    const { alone, positions } = columnsOf(own.conditions.filter((name) => !other.conditions.includes(name)));
-    const conditions = [...(alone ? [ALONE] : []), ...positions.map(String)];
+    const shared = comparedIn(other);
+    const conditions = comparedIn(own).filter((name) => !shared.includes(name));
     return [
       ...(items.length > 0 ? [`Only the ${side} has ${counted(items.length, "item")}: ${quoteSome(items)}.`] : []),
       ...(conditions.length > 0 ? [`Only the ${side} has these conditions: ${someOf(conditions)}.`] : []),

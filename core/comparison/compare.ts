@@ -4,18 +4,25 @@ import { refuseProblems } from "../errors.ts";
 import { judge } from "../gate/judge.ts";
 import { obstaclesOf } from "../gate/obstacles.ts";
 import { needsBaseline, resolveRules } from "../gate/rules.ts";
-import { ALONE } from "../position/conditions.ts";
 import type { TrialResult } from "../results.ts";
+import type { ItemScores } from "../statistics/scores.ts";
 import { scoresOf, tallyTrials } from "../tally.ts";
+import { budgetScores } from "./budget-table.ts";
 import { changesOf } from "./changes.ts";
-import { type CommonPart, commonPartOf, type Outline, outlineOf, wholeOf } from "./common-part.ts";
+import { type CommonPart, commonPartOf, wholeOf } from "./common-part.ts";
 import { DEFAULT_FLIPS_LISTED, flipsOf, MOST_FLIPS_LISTED } from "./flips.ts";
-import { onlyTask, type PairedTable, tasksOf } from "./table.ts";
+import { type Outline, outlineOf } from "./outline.ts";
+import { conditionsOf, onlyTask, type PairedTable, tasksOf } from "./table.ts";
 
 /** All that an export holds, and no more, so that an evaluation and its file give the same comparison. */
 export interface Side {
   provenance: Provenance;
   results: TrialResult[];
+  /** These two are what a table without settings may say. */
+  source?: string;
+  metric?: string;
+  /** Rows that repeated a trial, and are not among the results. */
+  duplicates?: unknown[];
 }
 
 export type ComparisonOptions = Pick<CreateComparisonRequest, "gate" | "commonPart" | "maxFlips">;
@@ -26,21 +33,17 @@ export function compare({
   candidate,
   ...options
 }: { baseline?: Side; candidate: Side } & ComparisonOptions): Comparison {
-  const { common, rules } = planComparison(baseline, outlineOf(candidate.provenance, candidate.results), options);
+  const { common, rules } = planComparison(baseline, outlineOf(candidate), options);
   const { before, after } = pairUp(baseline, candidate, common);
-  const table: PairedTable = {
-    alone: common.alone,
-    positions: common.positions,
-    baseline: before && scoresOf({ items: before }),
-    candidate: scoresOf({ items: after }),
-  };
+  const scored = (items: TrialResult[][]): ItemScores[] => (common.grid ? budgetScores(items) : scoresOf({ items }));
+  const table: PairedTable = { ...common, baseline: before && scored(before), candidate: scored(after) };
   const asked = new Set([...(baseline?.results ?? []), ...candidate.results].map(({ item }) => item));
   const obstaclesFor = (name: string, side: Side): Warning[] =>
     obstaclesOf(name, side, rules, common.sameExperiment ? [...asked] : undefined);
   const obstacles = [
     ...(baseline && rules.some(needsBaseline) ? obstaclesFor("baseline", baseline) : []),
     ...obstaclesFor("candidate", candidate),
-    ...(common.positions.length === 0 && !options.gate?.rules.length ? [NO_POSITIONS] : []),
+    ...(common.alone && common.positions.length === 0 && !options.gate?.rules.length ? [NO_POSITIONS] : []),
   ];
   const comparison: Comparison = {
     baseline: baseline?.provenance,
@@ -66,7 +69,7 @@ export function planComparison(
     const problem = { field: "maxFlips", message: `must be from 0 to ${MOST_FLIPS_LISTED}` };
     refuseProblems("REQUEST_INVALID", "the request", [problem]);
   }
-  const before = baseline && outlineOf(baseline.provenance, baseline.results);
+  const before = baseline && outlineOf(baseline);
   const common = before ? commonPartOf(before, candidate, commonPart) : wholeOf(candidate);
   // A stopped evaluation may not have reached every task.
   const isPartial = [before, candidate].some((side) => side?.provenance.stopped);
@@ -85,7 +88,7 @@ function pairUp(
   candidate: Side,
   common: CommonPart,
 ): { before?: TrialResult[][]; after: TrialResult[][] } {
-  const conditions = [...(common.alone ? [ALONE] : []), ...common.positions.map(String)];
+  const conditions = conditionsOf(common);
   const facts = new Map(common.items.map(({ item, clip, task }) => [item, { clip, task }]));
   const wholeItems = ({ results }: Side): TrialResult[][] => {
     const shared = results.filter(({ item, condition }) => facts.has(item) && conditions.includes(condition));

@@ -2,9 +2,12 @@ import type { FlippedItem, Flips } from "../../protos/types.ts";
 import { at } from "../collections.ts";
 import type { TrialResult } from "../results.ts";
 import { sum } from "../statistics/summary.ts";
+import { scoreOf } from "../tally.ts";
 
 export const DEFAULT_FLIPS_LISTED = 100;
 export const MOST_FLIPS_LISTED = 10_000;
+/** How far a score must move. Right against wrong is 1. */
+const FLIP = 0.25 - 1e-9;
 
 /** Both sides hold the same items and conditions in the same order. */
 export function flipsOf(baseline: TrialResult[][], candidate: TrialResult[][], mostListed: number): Flips {
@@ -12,7 +15,7 @@ export function flipsOf(baseline: TrialResult[][], candidate: TrialResult[][], m
     .map((before, index): FlippedItem => {
       const after = at(candidate, index);
       const { item, task } = at(before, 0);
-      return { item, task, lost: correctOnlyIn(before, after), gained: correctOnlyIn(after, before) };
+      return { item, task, lost: betterIn(before, after), gained: betterIn(after, before) };
     })
     .filter(({ lost, gained }) => lost.length + gained.length > 0);
   const netLoss = ({ lost, gained }: FlippedItem): number => lost.length - gained.length;
@@ -24,8 +27,8 @@ export function flipsOf(baseline: TrialResult[][], candidate: TrialResult[][], m
   };
 }
 
-function correctOnlyIn(own: TrialResult[], other: TrialResult[]): string[] {
+function betterIn(own: TrialResult[], other: TrialResult[]): string[] {
   return own
-    .filter(({ outcome }, index) => outcome === "correct" && at(other, index).outcome !== "correct")
+    .filter((trial, index) => scoreOf(trial) - scoreOf(at(other, index)) > FLIP)
     .map(({ condition }) => condition);
 }

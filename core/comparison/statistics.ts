@@ -1,11 +1,13 @@
 // The figures as functions of a curve, for the jackknife. Each is undefined for columns that cannot give it.
+import { TEXT } from "../budget/conditions.ts";
 import { at } from "../collections.ts";
+import { ALONE } from "../position/conditions.ts";
 import { compositeOf } from "../position/figures.ts";
 import type { Statistic } from "../statistics/jackknife.ts";
 import { mean, variance } from "../statistics/summary.ts";
-import type { Columns } from "./table.ts";
+import { type Columns, conditionsOf } from "./table.ts";
 
-type Figure = (columns: Columns) => Statistic | undefined;
+export type Figure = (columns: Columns) => Statistic | undefined;
 
 const MIDDLE_POSITIONS = 4;
 const END_POSITIONS = 3;
@@ -36,9 +38,16 @@ export const tilt: Figure = ofRelativeScores(2, (scores) => {
   return mean(scores.slice(0, count)) - mean(scores.slice(-count));
 });
 
-export function accuracyAt({ alone, positions }: Columns, position: number | undefined): Statistic | undefined {
-  const index = position === undefined ? -1 : positions.indexOf(position);
-  return index < 0 ? undefined : (curve) => at(curve, index + Number(alone));
+/** Over the positions, or the budgets that show frames. */
+export const meanAccuracy: Figure = (columns) => {
+  const counted = conditionsOf(columns).flatMap((name, column) => (name === ALONE || name === TEXT ? [] : [column]));
+  return counted.length === 0 ? undefined : (curve) => mean(counted.map((column) => at(curve, column)));
+};
+
+/** At a position or a budget. */
+export function accuracyAt(columns: Columns, condition: number | string | undefined): Statistic | undefined {
+  const column = conditionsOf(columns).indexOf(String(condition));
+  return column < 0 ? undefined : (curve) => at(curve, column);
 }
 
 export function relativeScoreAt(columns: Columns, position: number): Statistic | undefined {

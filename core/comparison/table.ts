@@ -1,16 +1,28 @@
+import { asOneTask } from "../budget/pooled.ts";
 import { groupBy } from "../collections.ts";
+import { ALONE, BLIND } from "../position/conditions.ts";
 import type { ItemScores } from "../statistics/scores.ts";
 
 /** The columns of a table of scores: the probe alone, if it was asked, and then the positions in order. */
 export interface Columns {
   alone: boolean;
   positions: number[];
+  /** In their place: the one column of a blind evaluation. */
+  blind?: boolean;
+  /** In their place: the budgets by rising cost, and then each item's marks (see budget-table.ts). */
+  grid?: { budgets: string[]; hasSteps: boolean };
+  /** The scores are those of open-ended items. */
+  continuous?: boolean;
 }
 
 /** Both sides list the same items in the same order. */
 export interface PairedTable extends Columns {
   baseline?: ItemScores[];
   candidate: ItemScores[];
+}
+
+export function conditionsOf({ alone, positions, blind, grid }: Columns): string[] {
+  return grid?.budgets ?? (blind ? [BLIND] : [...(alone ? [ALONE] : []), ...positions.map(String)]);
 }
 
 export function tasksOf({ candidate }: PairedTable): string[] {
@@ -20,4 +32,9 @@ export function tasksOf({ candidate }: PairedTable): string[] {
 export function onlyTask(table: PairedTable, task: string): PairedTable {
   const isOwn = (item: ItemScores): boolean => item.task === task;
   return { ...table, baseline: table.baseline?.filter(isOwn), candidate: table.candidate.filter(isOwn) };
+}
+
+/** The statistics weigh tasks equally, as the position protocol does. The budget protocol pools its items. */
+export function weighed({ grid }: Columns, items: ItemScores[]): ItemScores[] {
+  return grid ? asOneTask(items, ({ scores }) => scores) : items;
 }

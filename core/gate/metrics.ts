@@ -1,3 +1,5 @@
+import type { GateRule } from "../../protos/types.ts";
+import * as budget from "../comparison/budget-table.ts";
 import * as figures from "../comparison/statistics.ts";
 import type { Columns } from "../comparison/table.ts";
 import type { Statistic } from "../statistics/jackknife.ts";
@@ -10,7 +12,7 @@ export interface Metric {
   tolerance: number;
   /** What it needs, for when `statistic` gives none. */
   needs: string;
-  statistic(columns: Columns, position: number | undefined): Statistic | undefined;
+  statistic(columns: Columns, rule: Pick<GateRule, "position" | "condition">): Statistic | undefined;
 }
 
 const METRICS = {
@@ -22,7 +24,20 @@ const METRICS = {
     statistic: figures.pMean,
   },
   sMeta: { label: "S_meta", bound: "min", tolerance: 5, needs: "the probe alone", statistic: figures.sMeta },
-  accuracy: { label: "Accuracy", bound: "min", tolerance: 5, needs: "its position", statistic: figures.accuracyAt },
+  accuracy: {
+    label: "Accuracy",
+    bound: "min",
+    tolerance: 5,
+    needs: "its position or condition",
+    statistic: (columns, { position, condition }) => figures.accuracyAt(columns, position ?? condition),
+  },
+  meanAccuracy: {
+    label: "Mean accuracy",
+    bound: "min",
+    tolerance: 5,
+    needs: "a position, or a budget with frames",
+    statistic: figures.meanAccuracy,
+  },
   middleDip: {
     label: "Middle dip",
     bound: "max",
@@ -44,6 +59,28 @@ const METRICS = {
     needs: "the probe alone and 2 positions",
     statistic: figures.pVar,
   },
+  oracle: { label: "Oracle", bound: "min", tolerance: 5, needs: "budgets", statistic: budget.oracle },
+  confusion: {
+    label: "Confusion",
+    bound: "max",
+    tolerance: 5,
+    needs: "multiple choice under budgets of two costs",
+    statistic: budget.confusion,
+  },
+  textOverwrite: {
+    label: "Text overwrite",
+    bound: "max",
+    tolerance: 5,
+    needs: "multiple choice under text and a budget with frames",
+    statistic: budget.textOverwrite,
+  },
+  regressionRate: {
+    label: "Regression rate",
+    bound: "max",
+    tolerance: 5,
+    needs: "open-ended items under budgets of two costs",
+    statistic: budget.regressionRate,
+  },
 } satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;
@@ -56,6 +93,8 @@ const REFUSALS: [spellings: string[], why: string][] = [
   [["cm", "composite"], `CM ${NO_INTERVAL}. Use pMean with correctedPVar.`],
   [["worstposition", "worst", "worstrs"], `The worst position ${NO_INTERVAL}. Use correctedPVar, or accuracy at one.`],
   [["pvar"], "Raw P_var fails a model that is merely noisier. Use correctedPVar."],
+  [["bestfixed"], `The best fixed budget ${NO_INTERVAL}. Use accuracy at one, or meanAccuracy.`],
+  [["headroom", "oraclegap"], `Headroom ${NO_INTERVAL}. Use oracle or confusion.`],
 ];
 
 /** `P_mean`, `p-mean` and `pMean` are one name. */
@@ -75,4 +114,9 @@ export function whyNoMetric(text: string): string {
 
 function plain(name: string): string {
   return name.toLowerCase().replace(/[\s_-]/g, "");
+}
+
+/** Open-ended items have scores, where the others have accuracies. */
+export function labelIn({ continuous }: Pick<Columns, "continuous">, label: string): string {
+  return continuous ? label.replace("Accuracy", "Score").replace("accuracy", "score") : label;
 }

@@ -1,18 +1,20 @@
-import type { GateRule, Obstacle, Warning } from "../../protos/types.ts";
-import { outlineOf } from "../comparison/common-part.ts";
+import type { GateRule, Obstacle, Report, Warning } from "../../protos/types.ts";
 import type { Side } from "../comparison/compare.ts";
+import { outlineOf } from "../comparison/outline.ts";
 import { quote } from "../formats/source.ts";
 import { buildReport } from "../report.ts";
 import { counted } from "../wording.ts";
 
+const WHY: Partial<Record<Obstacle, string>> = {
+  unanswered: "over a fifth of its replies hold no answer",
+  "near-zero": "its scores are next to nothing",
+  unchanging: "no score depends on what it is shown",
+};
+
 /** Why one side keeps a gate from passing. `items` are those that it should have, where that is known. */
-export function obstaclesOf(
-  name: string,
-  { provenance, results }: Side,
-  rules: GateRule[],
-  items?: string[],
-): Warning[] {
-  const { conditions } = outlineOf(provenance, results);
+export function obstaclesOf(name: string, side: Side, rules: GateRule[], items?: string[]): Warning[] {
+  const { provenance, conditions } = outlineOf(side);
+  const results = side.results.filter(({ condition }) => conditions.includes(condition));
   const report = buildReport({ kind: "trials", results, provenance, warnings: [], conditions, items });
   const obstacles: Warning[] = [];
   if (report.stoppedEarly) {
@@ -21,15 +23,35 @@ export function obstaclesOf(
     const gap = counted(report.itemsLeftOut, "item has", "items have");
     obstacles.push({ reason: "INCOMPLETE", message: `The ${name} is incomplete: ${gap} a failed or missing trial.` });
   }
-  const uninformative = (where: string, obstacle: Obstacle | undefined): Warning => {
-    const why =
-      obstacle === "unanswered" ? "over a fifth of its replies hold no answer" : "it cannot be told from chance";
-    return { reason: "UNINFORMATIVE", message: `The ${name} is uninformative${where}: ${why}.` };
+  if (side.duplicates?.length) {
+    const repeats = counted(side.duplicates.length, "row repeats", "rows repeat");
+    obstacles.push({ reason: "DUPLICATES", message: `In the ${name}, ${repeats} a trial.` });
+  }
+  const uninformative = (where: string, obstacle: Obstacle = "at-chance"): Warning => ({
+    reason: "UNINFORMATIVE",
+    message: `The ${name} is uninformative${where}: ${WHY[obstacle] ?? "it cannot be told from chance"}.`,
+  });
+  const overall = standingOf(report);
+  if (overall.uninformative) return [...obstacles, uninformative("", overall.obstacle)];
+  const inTask = (task: string): Standing => {
+    if (report.position) return standingOf(report, task);
+    const own = results.filter((trial) => trial.task === task);
+    return standingOf(buildReport({ kind: "trials", results: own, provenance, warnings: [], conditions }));
   };
-  const evidence = report.position?.evidence;
-  if (evidence?.verdict === "uninformative") return [...obstacles, uninformative("", evidence.obstacle)];
-  const gated = (evidence?.byTask ?? []).filter(
-    ({ task, verdict }) => verdict === "uninformative" && rules.some((rule) => rule.task === task),
-  );
-  return [...obstacles, ...gated.map(({ task, obstacle }) => uninformative(` in the task ${quote(task)}`, obstacle))];
+  const gated = [...new Set(rules.flatMap(({ task }) => task ?? []))].sort().flatMap((task) => {
+    const standing = inTask(task);
+    return standing.uninformative ? [uninformative(` in the task ${quote(task)}`, standing.obstacle)] : [];
+  });
+  return [...obstacles, ...gated];
+}
+
+interface Standing {
+  uninformative: boolean;
+  obstacle?: Obstacle;
+}
+
+function standingOf({ budget, position }: Report, task?: string): Standing {
+  if (budget) return budget;
+  const finding = task === undefined ? position?.evidence : position?.evidence.byTask.find((one) => one.task === task);
+  return { uninformative: finding?.verdict === "uninformative", obstacle: finding?.obstacle };
 }

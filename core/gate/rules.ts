@@ -1,9 +1,11 @@
 import type { Gate, GateRule, Problem } from "../../protos/types.ts";
-import type { Columns } from "../comparison/table.ts";
+import { budgetConditionName, TEXT } from "../budget/conditions.ts";
+import { type Columns, conditionsOf } from "../comparison/table.ts";
 import { digestOf } from "../digest.ts";
 import { FramegaugeError, refuseProblems } from "../errors.ts";
 import { quote, quoteSome } from "../formats/source.ts";
-import { METRIC_NAMES, metricNamed, metricOf, whyNoMetric } from "./metrics.ts";
+import { someOf } from "../wording.ts";
+import { type MetricName, metricNamed, metricOf, whyNoMetric } from "./metrics.ts";
 
 /** What the rules will be applied to. */
 export interface Subject extends Columns {
@@ -13,6 +15,8 @@ export interface Subject extends Columns {
 }
 
 const MOST_RULES = 200;
+/** Those that the columns can give are in the default gate. */
+const DEFAULTS: MetricName[] = ["pMean", "sMeta", "middleDip", "tilt", "correctedPVar", "confusion", "regressionRate"];
 
 /** Refuses what is wrong with rules whatever they are applied to, and fills in their names and tolerances. */
 export function checkRules({ rules }: Gate): GateRule[] {
@@ -42,17 +46,24 @@ export function needsBaseline({ min, max }: GateRule): boolean {
   return min === undefined && max === undefined;
 }
 
-/** Without the probe alone there is no RS, so the accuracies stand in. */
 function defaultRules(columns: Columns): GateRule[] {
-  if (!columns.alone) return columns.positions.map((position) => fillIn({ metric: "accuracy", position }));
-  return METRIC_NAMES.filter((name) => metricOf(name).statistic(columns, undefined)).map((metric) =>
-    fillIn({ metric }),
-  );
+  const figures = DEFAULTS.filter((metric) => metricOf(metric).statistic(columns, {})).map((metric) => ({ metric }));
+  return [...defaultAccuracies(columns), ...figures].map(fillIn);
+}
+
+/** Where there is no RS. `text` is left out if it can be, since a model that guesses less well is no worse at seeing. */
+function defaultAccuracies({ alone, positions, blind, grid }: Columns): GateRule[] {
+  if (blind) return [{ metric: "meanAccuracy" }];
+  if (!grid) return alone ? [] : positions.map((position) => ({ metric: "accuracy", position }));
+  return grid.budgets
+    .filter((condition) => condition !== TEXT || grid.budgets.length === 1)
+    .map((condition) => ({ metric: "accuracy", condition }));
 }
 
 function fillIn(rule: GateRule): GateRule {
   const metric = metricNamed(rule.metric) as string;
-  return { ...rule, metric, tolerance: rule.tolerance ?? (needsBaseline(rule) ? metricOf(metric).tolerance : 0) };
+  const tolerance = rule.tolerance ?? (needsBaseline(rule) ? metricOf(metric).tolerance : 0);
+  return { ...rule, metric, tolerance, ...(rule.condition && { condition: budgetConditionName(rule.condition) }) };
 }
 
 /** A message for each field that is wrong. */
@@ -69,18 +80,32 @@ function ownFaults(rule: GateRule): Faults {
     [other]:
       rule[other] !== undefined && `${name} takes ${bound}, since ${bound === "min" ? "higher" : "lower"} is better`,
     [bound]: given < 0 && "cannot be negative",
-    position:
-      name === "accuracy"
-        ? rule.position === undefined && "is required for accuracy; for the probe alone, use sMeta"
-        : rule.position !== undefined && "goes with accuracy only",
+    ...placeFaults(name, rule),
   };
 }
 
-function misfits({ metric, position, task }: GateRule, subject: Subject): Faults {
-  const { statistic, needs } = metricOf(metric);
-  const { tasks } = subject;
+function placeFaults(name: MetricName, { position, condition }: GateRule): Faults {
+  if (name !== "accuracy") {
+    const message = "goes with accuracy only";
+    return { position: position !== undefined && message, condition: condition !== undefined && message };
+  }
+  if (condition === undefined) {
+    const message = "is required for accuracy, or else a budget as condition; for the probe alone, use sMeta";
+    return { position: position === undefined && message };
+  }
   return {
-    metric: !statistic(subject, position) && `${metric} needs ${needs}, which the compared results do not have`,
+    position: position !== undefined && "cannot go with a condition",
+    condition: !budgetConditionName(condition) && `${quote(condition)} is no budget, such as 64f or text`,
+  };
+}
+
+function misfits(rule: GateRule, subject: Subject): Faults {
+  const { metric, task } = rule;
+  const { statistic, needs } = metricOf(metric);
+  const { tasks, grid } = subject;
+  const budgets = grid ? `; their conditions are ${someOf(conditionsOf(subject))}` : "";
+  return {
+    metric: !statistic(subject, rule) && `${metric} needs ${needs}, which the compared results do not have${budgets}`,
     task:
       task !== undefined &&
       tasks?.includes(task) === false &&

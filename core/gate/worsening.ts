@@ -1,6 +1,6 @@
 // Turns rules into one-sided estimates, each above 0 where the candidate is worse.
 import type { GateRule } from "../../protos/types.ts";
-import { onlyTask, type PairedTable } from "../comparison/table.ts";
+import { onlyTask, type PairedTable, weighed } from "../comparison/table.ts";
 import {
   type Jackknife,
   type JackknifeEstimate,
@@ -9,7 +9,7 @@ import {
   pairedJackknife,
   type Statistic,
 } from "../statistics/jackknife.ts";
-import { metricOf } from "./metrics.ts";
+import { labelIn, metricOf } from "./metrics.ts";
 
 export interface Worsening {
   name: string;
@@ -26,9 +26,9 @@ export function worseningsOf(table: PairedTable, rules: GateRule[]): Worsening[]
   return rules.flatMap((rule) => {
     const scope = scopes.get(rule.task) ?? scopeOf(rule.task === undefined ? table : onlyTask(table, rule.task));
     scopes.set(rule.task, scope);
-    const figure = metricOf(rule.metric).statistic(table, rule.position) as Statistic;
+    const figure = metricOf(rule.metric).statistic(table, rule) as Statistic;
     return directionsOf(rule).map(({ label, sign }) => ({
-      name: nameOf(label, rule),
+      name: nameOf(labelIn(table, label), rule),
       rule,
       clips: scope.clips,
       estimate: estimateOf(scope, rule, (curve) => sign * figure(curve)),
@@ -43,7 +43,8 @@ interface Scope {
   paired: Jackknife;
 }
 
-function scopeOf({ baseline, candidate }: PairedTable): Scope {
+function scopeOf(table: PairedTable): Scope {
+  const [baseline, candidate] = [table.baseline && weighed(table, table.baseline), weighed(table, table.candidate)];
   return {
     clips: new Set(candidate.map(({ clip }) => clip)).size,
     baseline: jackknife(baseline ?? []),
@@ -73,10 +74,11 @@ function leansAway(tilt: JackknifeEstimate | undefined): boolean {
   return tilt !== undefined && tilt.value + marginOf(tilt, CLEAR_LEAN) < 0;
 }
 
-function nameOf(label: string, { position, task, min, max }: GateRule): string {
+function nameOf(label: string, { position, condition, task, min, max }: GateRule): string {
   const parts = [
     label,
     position !== undefined && `at position ${position}`,
+    condition !== undefined && `at ${condition}`,
     task !== undefined && `in ${task}`,
     min !== undefined && `(min ${min})`,
     max !== undefined && `(max ${max})`,

@@ -7,4 +7,4 @@ configMapGenerator:
   - name: grafana-providers
     files: [provisioning/dashboards/framegauge.yaml]
   - name: grafana-dashboards
-    files: [dashboards/framegauge-drift.json, dashboards/framegauge-health.json]
+    files: [dashboards/framegauge-budget.json, dashboards/framegauge-drift.json, dashboards/framegauge-health.json]

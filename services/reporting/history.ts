@@ -1,4 +1,5 @@
 import { groupBy } from "../../core/collections.ts";
+import { scoringOf } from "../../core/comparison/scoring.ts";
 import { type EntryFigures, flatMetrics, isCalibration } from "../../core/flat-metrics.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Peers } from "../../platform/service.ts";
@@ -35,7 +36,11 @@ function pointOf(
     ...checkpoint,
     metrics: flatMetrics([...found, ...judged], verdict?.result),
     calibration: isCalibration(found),
-    reports: found.map(({ report, ...names }) => ({ ...names, revision: report.provenance.revision })),
+    reports: found.map(({ report, ...names }) => ({
+      ...names,
+      revision: report.provenance.revision,
+      scoring: scoringOf(report.provenance),
+    })),
     verdict: verdict?.result,
     verdictRevision: verdict?.revision,
   };

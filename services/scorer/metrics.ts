@@ -2,6 +2,7 @@ import { type Kysely, sql } from "kysely";
 import { Gauge, type Registry } from "prom-client";
 import type { Log } from "../../platform/log.ts";
 import { recently, within } from "../../platform/waiting.ts";
+import { BUDGET_GAUGES } from "./budget-gauges.ts";
 import { SCORE_GAUGES, type Scored, type ScoreGauge } from "./score-gauges.ts";
 import type { ScorerTables } from "./tables.ts";
 import { type Judged, VERDICT_GAUGES } from "./verdict-gauges.ts";
@@ -55,7 +56,7 @@ export function exportScores(db: Kysely<ScorerTables>, registry: Registry, log: 
     }
   }
 
-  gauges(SCORE_GAUGES, ({ reports }) => reports);
+  gauges([...SCORE_GAUGES, ...BUDGET_GAUGES], ({ reports }) => reports);
   gauges(VERDICT_GAUGES, ({ verdicts }) => verdicts);
   gauge(
     "framegauge_scores_readable",

@@ -1,3 +1,4 @@
+import { scoringOf } from "../../core/comparison/scoring.ts";
 import { totalOutcomes } from "../../core/results.ts";
 import type { Interval, NoiseLevel, PositionReport, Report } from "../../protos/types.ts";
 
@@ -100,16 +101,17 @@ const EVIDENCE_GAUGES: ScoreGauge[] = [
 /** A dataset names its own tasks, so only the largest are exported, and none by position. */
 const MOST_TASKS = 20;
 
+export function largestTasks<Task extends { items: number }>(tasks: Task[]): Task[] {
+  return tasks.toSorted((a, b) => b.items - a.items).slice(0, MOST_TASKS);
+}
+
 function taskFigure(
   name: string,
   help: string,
   value: (position: PositionReport, index: number) => number | undefined,
 ): ScoreGauge {
   return positionSeries(name, help, ["task"], (position) =>
-    [...position.byTask.entries()]
-      .sort(([, a], [, b]) => b.items - a.items)
-      .slice(0, MOST_TASKS)
-      .map(([index, { task }]) => [{ task }, value(position, index)]),
+    largestTasks(position.byTask).map((own) => [{ task: own.task }, value(position, position.byTask.indexOf(own))]),
   );
 }
 
@@ -128,9 +130,14 @@ const TASK_GAUGES: ScoreGauge[] = [
     "The p-value of one task's test, corrected for the number of tasks.",
     ({ evidence }, index) => evidence.byTask[index]?.adjustedPValue,
   ),
-  positionFigure("framegauge_tasks_omitted", "Tasks that are over the export limit.", ({ byTask }) =>
-    Math.max(0, byTask.length - MOST_TASKS),
-  ),
+  {
+    name: "framegauge_tasks_omitted",
+    help: "Tasks that are over the export limit.",
+    samples: ({ report: { position, budget } }) => {
+      const tasks = position?.byTask ?? budget?.byStratum.filter(({ stratum }) => stratum === "task");
+      return [[{}, tasks && Math.max(0, tasks.length - MOST_TASKS)]];
+    },
+  },
 ];
 
 export const SCORE_GAUGES: ScoreGauge[] = [
@@ -142,6 +149,12 @@ export const SCORE_GAUGES: ScoreGauge[] = [
       const { checkpoint = "", evaluation = "", calibration } = provenance;
       return [[{ checkpoint, evaluation, calibration: String(calibration) }, 1]];
     },
+  },
+  {
+    name: "framegauge_scoring_info",
+    help: "Names what scored the replies: options, a metric or a judge. Scores of two of them are not comparable.",
+    labels: ["scoring"],
+    samples: ({ report }) => [[{ scoring: scoringOf(report.provenance) ?? "options" }, 1]],
   },
   {
     name: "framegauge_checkpoint_step",

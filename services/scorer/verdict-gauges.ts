@@ -89,4 +89,18 @@ export const VERDICT_GAUGES: ScoreGauge<Judged>[] = [
     ({ byPosition }) => byPosition.map(({ position, relativeScore }) => [{ position }, relativeScore]),
     { labels: ["position"] },
   ),
+  ...changeGauges("mean_accuracy", "The mean accuracy", ({ meanAccuracy }) => [[{}, meanAccuracy]]),
+  ...changeGauges(
+    "condition_accuracy",
+    "The accuracy under one budget",
+    ({ budget }) => budget?.byCondition.map(({ condition, accuracy }) => [{ condition }, accuracy]) ?? [],
+    { labels: ["condition"] },
+  ),
+  ...changeGauges("oracle", "The oracle", ({ budget }) => [[{}, budget?.oracle]]),
+  ...changeGauges("confusion", "The confusion", ({ budget }) => [[{}, budget?.confusion]]),
+  ...changeGauges("text_overwrite", "The text overwrite", ({ budget }) => [[{}, budget?.textOverwrite]]),
+  ...changeGauges("regression_rate", "The regression rate", ({ budget }) => [[{}, budget?.regressionRate]]),
+  // Without their bounds, since they have no interval.
+  ...changeGauges("best_fixed", "The best fixed accuracy", ({ budget }) => [[{}, budget?.bestFixed]]).slice(0, 1),
+  ...changeGauges("headroom", "The headroom", ({ budget }) => [[{}, budget?.headroom]]).slice(0, 1),
 ];

@@ -43,12 +43,12 @@ afterAll(() => Promise.all([prometheus?.stop(), platform?.stop()]));
 const eventually = (read) => expect.poll(read, { timeout: 120_000, interval: 250 });
 const valuesOf = async (expression) => (await prometheus.query(expression)).map(({ value }) => value);
 
-function post(step, server) {
+function post(step, server, own = model) {
   const serving = { endpoints: [server.url], servedModel: server.model };
-  return api.createCheckpoint({ model, name: `step-${step}`, step, serving });
+  return api.createCheckpoint({ model: own, name: `step-${step}`, step, serving });
 }
 
-async function verdictOf({ name }) {
+async function verdictOf({ model, name }) {
   let verdict;
   for await (verdict of api.watchVerdict({ model, checkpoint: name }));
   return verdict;
@@ -123,18 +123,50 @@ test("a checkpoint that is never judged leaves the alert firing", async () => {
   expect(await alertsAt(500)).toEqual(["baseline firing"]);
 });
 
-test("every query of every dashboard returns data, with the labels that its legend names", async () => {
+test("a suite of budgets is judged too, and its figures reach the gauges, the history and the webhook", async () => {
+  const [receiver, server] = await Promise.all([receiverForTest(), startCalibrationServer({ curve: UNBIASED })]);
+  onTestFinished(server.close);
+  const webhook = await api.createWebhook({ url: receiver.url, secretEnv: "SIGNING", events: ["verdict.decided"] });
+  onTestFinished(() => api.deleteWebhook({ id: webhook.id }));
+  const [{ dataset }] = (await api.getSuite({ model })).entries;
+  const grid = { protocol: "budget", budgets: ["text", "1f@20k", "2f@20k"] };
+  await api.setSuite({
+    model: "run-8",
+    entries: [{ name: "grid", dataset, settings: grid }],
+    baseline: { model: "run-8", checkpoint: "step-1" },
+  });
+  for (const step of [1, 2]) await verdictOf(await post(step, server, "run-8"));
+
+  const { metrics, reports } = (await api.getHistory({ model: "run-8" })).points[1];
+  const { budget } = await api.getReport({ id: reports[0].evaluation });
+  const { accuracy } = budget.conditions.find(({ condition }) => condition === "2f@20k");
+  expect(metrics).toMatchObject({
+    "grid/oracle": budget.oracle,
+    "grid/accuracy_2f_20k": accuracy,
+    "grid/confusion_vs_baseline": 0,
+  });
+  await eventually(() => receiver.messages().find(({ data }) => data.step === 2)?.data.metrics).toEqual(metrics);
+  await eventually(() => valuesOf('entry:framegauge_condition_accuracy_ratio:max{condition="2f@20k"}')).toEqual([
+    accuracy / 100,
+  ]);
+});
+
+test.each([
+  ["framegauge-drift", { team: "default", model, suite_entry: "quick" }],
+  ["framegauge-budget", { team: "default", model: "run-8", suite_entry: "grid" }],
+  ["framegauge-health", {}],
+])("every query of %s returns data, with the labels that its legend names", async (uid, offered) => {
   const chosen = { __rate_interval: "1h" };
   const fillIn = (text) => text.replace(/\$(\w+)/g, (_, name) => chosen[name]);
-  const dashboards = committedDashboards();
-  for (const { name, query } of dashboards.flatMap(({ templating }) => templating.list)) {
+  const { templating, panels } = committedDashboards().find((dashboard) => dashboard.uid === uid);
+  for (const { name, query } of templating.list) {
     const [, series, label] = /^label_values\((.+), (\w+)\)$/.exec(query) ?? [];
     if (series) [chosen[name]] = await prometheus.get(`label/${label}/values`, { "match[]": fillIn(series) });
   }
-  expect(chosen).toMatchObject({ team: "default", model, suite_entry: "quick" });
+  expect(chosen).toMatchObject(offered);
 
-  const targets = dashboards.flatMap(({ panels }) => panels.flatMap((panel) => panel.targets ?? []));
-  expect(targets.length).toBeGreaterThan(50);
+  const targets = panels.flatMap((panel) => panel.targets ?? []);
+  expect(targets.length).toBeGreaterThan(10);
   async function withoutData() {
     const empty = [];
     for (const { expr, legendFormat } of targets) {
@@ -153,7 +185,11 @@ test("every rule runs, on metrics that exist", async () => {
   const named = rules.flatMap(({ name, query }) => `${name} ${query}`.match(/[\w:]*framegauge_[\w:]+/g) ?? []);
   const stored = await prometheus.get("label/__name__/values");
   expect(named).toContain("framegauge_gate_result");
-  expect(named.filter((name) => !stored.includes(name))).toEqual([]);
+  // These are there only with a repeat control or open-ended items, and so /metrics has just their help.
+  const { text } = await supertest(platform.url).get("/metrics").auth(token, { type: "bearer" });
+  const isOptional = (name) =>
+    /headroom_noise|regression_rate/.test(name) && text.includes(`# HELP ${name.replace(/^entry:|:max$/g, "")} `);
+  expect(named.filter((name) => !stored.includes(name) && !isOptional(name))).toEqual([]);
 });
 
 test("promtool finds no fault in /metrics", async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { budgetDashboard } from "../../deploy/grafana/source/budget.ts";
 import { driftDashboard } from "../../deploy/grafana/source/drift.ts";
 import { healthDashboard } from "../../deploy/grafana/source/health.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
@@ -27,7 +28,9 @@ test.each(alerts)("$alert has a runbook, and a test in which it fires", ({ alert
 });
 
 test("the committed dashboards are what `make dashboards` writes", () => {
-  expect(committedDashboards()).toEqual(JSON.parse(JSON.stringify([driftDashboard(), healthDashboard()])));
+  expect(committedDashboards()).toEqual(
+    JSON.parse(JSON.stringify([budgetDashboard(), driftDashboard(), healthDashboard()])),
+  );
 });
 
 test.each([

@@ -1,28 +1,6 @@
 import type { Dashboard } from "@grafana/grafana-foundation-sdk/dashboard";
-import { bars, board, labelVariable, names, type Panel, shaded, steps } from "./panels.ts";
-
-const PERCENT = "percentunit";
-
-/** A recorded gauge of the chosen suite entry. */
-function score(name: string, ...matchers: string[]): string {
-  const chosen = ['team="$team"', 'model="$model"', 'suite_entry="$suite_entry"'];
-  return `entry:framegauge_${name}:max{${[...chosen, ...matchers].join(", ")}}`;
-}
-
-/** P_var is in squared points, as a report gives it. The other figures are ratios. */
-function scaleOf(name: string): { unit: string; factor: string } {
-  return name.includes("variance") ? { unit: "none", factor: " * 10000" } : { unit: PERCENT, factor: "" };
-}
-
-function withInterval(title: string, name: string): Panel {
-  const { unit, factor } = scaleOf(name);
-  const panel = steps(title, unit, {
-    estimate: score(`${name}_ratio`) + factor,
-    "95% lower": score(`${name}_bound_ratio`, 'bound="lower"') + factor,
-    "95% upper": score(`${name}_bound_ratio`, 'bound="upper"') + factor,
-  });
-  return shaded(panel, "95% lower", "95% upper");
-}
+import { entryBoard, gateFailed, latest, PERCENT, scaleOf, score, trials, withInterval } from "./entry.ts";
+import { bars, names, type Panel, shaded, steps } from "./panels.ts";
 
 function againstNoise(figure: string, name: string): Panel {
   const { unit, factor } = scaleOf(name);
@@ -37,19 +15,13 @@ function againstNoise(figure: string, name: string): Panel {
 export function driftDashboard(): Dashboard {
   const byPosition = (name: string) => ({ "{{position}}": score(name) });
   const byTask = (name: string) => ({ "{{task}}": score(`task_${name}_ratio`) });
-  const calibration = score("checkpoint_info", 'calibration="true"');
-  const marked = `label_replace(${calibration}, "mark", "(calibration model)", "", "")`;
-  return board("framegauge-drift", "framegauge: bias drift", "7d", {
+  return entryBoard("framegauge-drift", "framegauge: bias drift", "bias_verdict_info", {
     Now: [
-      names("Latest scores", { "{{checkpoint}} {{mark}}": `${marked} or ignoring (mark) ${score("checkpoint_info")}` }),
-      names("Latest verdict", { "{{checkpoint}} (baseline {{baseline}}, parent {{parent}})": score("verdict_info") }),
-      names("Gate", { "{{reference}}: {{result}}": `${score("gate_result")} == 1` }),
+      ...latest(),
       names("Bias", { "{{verdict}}": score("bias_verdict_info"), "{{pattern}}": score("pattern_info") }),
     ],
     "Change from the baseline": [
-      steps("Gate failed", "bool_yes_no", { "{{reference}}": score("gate_result", 'result="fail"') })
-        .min(0)
-        .max(1),
+      gateFailed(),
       withInterval("P_mean (lower is worse)", "position_mean_change"),
       withInterval("S_meta (lower is worse)", "alone_accuracy_change"),
       withInterval("Middle dip (higher is worse)", "middle_dip_change"),
@@ -76,13 +48,6 @@ export function driftDashboard(): Dashboard {
       steps("P_ran", PERCENT, byTask("position_range")),
       steps("S_meta", PERCENT, byTask("alone_accuracy")),
     ],
-    Trials: [
-      steps("Trials without an answer", PERCENT, { "{{outcome}}": score("outcome_ratio", 'outcome!~"correct|wrong"') }),
-      steps("Training step", "none", { scored: score("checkpoint_step"), judged: score("verdict_step") }),
-    ],
-  })
-    .withVariable(labelVariable("team", "entry:framegauge_checkpoint_info:max"))
-    .withVariable(labelVariable("model", 'entry:framegauge_checkpoint_info:max{team="$team"}'))
-    .withVariable(labelVariable("suite_entry", 'entry:framegauge_checkpoint_info:max{team="$team", model="$model"}'))
-    .build();
+    Trials: trials(),
+  });
 }

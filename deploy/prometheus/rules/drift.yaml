@@ -72,6 +72,50 @@ groups:
         expr: max without (instance, pod, component) (framegauge_corrected_variance_change_bound_ratio)
       - record: entry:framegauge_relative_score_change_ratio:max
         expr: max without (instance, pod, component) (framegauge_relative_score_change_ratio)
+      - record: entry:framegauge_scoring_info:max
+        expr: max without (instance, pod, component) (framegauge_scoring_info)
+      - record: entry:framegauge_mean_accuracy_change_ratio:max
+        expr: max without (instance, pod, component) (framegauge_mean_accuracy_change_ratio)
+      - record: entry:framegauge_mean_accuracy_change_bound_ratio:max
+        expr: max without (instance, pod, component) (framegauge_mean_accuracy_change_bound_ratio)
+      - record: entry:framegauge_budget_info:max
+        expr: max without (instance, pod, component) (framegauge_budget_info)
+      - record: entry:framegauge_condition_accuracy_ratio:max
+        expr: max without (instance, pod, component) (framegauge_condition_accuracy_ratio)
+      - record: entry:framegauge_best_fixed_ratio:max
+        expr: max without (instance, pod, component) (framegauge_best_fixed_ratio)
+      - record: entry:framegauge_oracle_ratio:max
+        expr: max without (instance, pod, component) (framegauge_oracle_ratio)
+      - record: entry:framegauge_headroom_ratio:max
+        expr: max without (instance, pod, component) (framegauge_headroom_ratio)
+      - record: entry:framegauge_headroom_noise_ratio:max
+        expr: max without (instance, pod, component) (framegauge_headroom_noise_ratio)
+      - record: entry:framegauge_confusion_ratio:max
+        expr: max without (instance, pod, component) (framegauge_confusion_ratio)
+      - record: entry:framegauge_regression_rate_ratio:max
+        expr: max without (instance, pod, component) (framegauge_regression_rate_ratio)
+      - record: entry:framegauge_text_overwrite_ratio:max
+        expr: max without (instance, pod, component) (framegauge_text_overwrite_ratio)
+      - record: entry:framegauge_text_overwrite_bound_ratio:max
+        expr: max without (instance, pod, component) (framegauge_text_overwrite_bound_ratio)
+      - record: entry:framegauge_task_best_fixed_ratio:max
+        expr: max without (instance, pod, component) (framegauge_task_best_fixed_ratio)
+      - record: entry:framegauge_task_headroom_ratio:max
+        expr: max without (instance, pod, component) (framegauge_task_headroom_ratio)
+      - record: entry:framegauge_task_confusion_ratio:max
+        expr: max without (instance, pod, component) (framegauge_task_confusion_ratio)
+      - record: entry:framegauge_condition_accuracy_change_ratio:max
+        expr: max without (instance, pod, component) (framegauge_condition_accuracy_change_ratio)
+      - record: entry:framegauge_oracle_change_ratio:max
+        expr: max without (instance, pod, component) (framegauge_oracle_change_ratio)
+      - record: entry:framegauge_oracle_change_bound_ratio:max
+        expr: max without (instance, pod, component) (framegauge_oracle_change_bound_ratio)
+      - record: entry:framegauge_headroom_change_ratio:max
+        expr: max without (instance, pod, component) (framegauge_headroom_change_ratio)
+      - record: entry:framegauge_confusion_change_ratio:max
+        expr: max without (instance, pod, component) (framegauge_confusion_change_ratio)
+      - record: entry:framegauge_regression_rate_change_ratio:max
+        expr: max without (instance, pod, component) (framegauge_regression_rate_change_ratio)
 
       # The gate has weighed the noise, so there is no `for`. The hour bridges an outage of the scorer, and the week
       # ends the alert of a training run that is over.

@@ -1,6 +1,7 @@
 // An evaluation's early look, as it is planned and stored.
 
 import { FramegaugeError, refuseProblems } from "../../../core/errors.ts";
+import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
 import { earlyItems } from "../../../core/gate/early-look.ts";
 import type { Json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
@@ -49,7 +50,6 @@ export async function checkEarlyStop(
     throw new FramegaugeError("precondition", "REPORT_NOT_READY", `${baseline} has not ended yet.`);
   }
   const { settings, conditions, itemList } = estimate;
-  const asked = { dataset: dataset.name, datasetDigest: dataset.digest, settings };
-  const provenance = { ...asked, files: [], versions: {}, calibration: false };
+  const provenance = { ...unknownProvenance([]), dataset: dataset.name, datasetDigest: dataset.digest, settings };
   await scorer.checkComparison({ terms, provenance, conditions, items: itemList?.items ?? [] }, caller);
 }

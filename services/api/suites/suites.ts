@@ -1,8 +1,9 @@
 import type { Kysely } from "kysely";
+import { columnsOf } from "../../../core/comparison/outline.ts";
 import { FramegaugeError, refuseProblems } from "../../../core/errors.ts";
+import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
 import { resolveRules } from "../../../core/gate/rules.ts";
 import { checkName } from "../../../core/names.ts";
-import { ALONE, positionsOf } from "../../../core/position/conditions.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/service.ts";
@@ -61,7 +62,7 @@ async function pinEntry(peers: Peers, entry: SuiteEntry, suite: Suite, caller: C
   const { dataset, estimate } = await planExperiment(peers, entry, caller);
   if (entry.stopEarly) planLook(estimate);
   const { conditions, settings } = estimate;
-  const columns = { positions: positionsOf(conditions), alone: conditions.includes(ALONE) };
+  const columns = columnsOf({ provenance: { ...unknownProvenance([]), settings }, conditions });
   resolveRules(entry.gate ?? suite.gate, { ...columns, tasks: dataset.tasks, hasBaseline: true });
   return { ...entry, dataset: dataset.id, settings };
 }

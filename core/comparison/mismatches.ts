@@ -1,0 +1,77 @@
+// Differences that leave two sides nothing to compare, since their scores do not measure one thing.
+import type { Problem, Warning } from "../../protos/types.ts";
+import { sha256 } from "../digest.ts";
+import { FramegaugeError } from "../errors.ts";
+import { quote } from "../formats/source.ts";
+import { resolveSettings } from "../settings.ts";
+import { isContinuous, type Outline, protocolIn } from "./outline.ts";
+
+interface Measure {
+  subject: string;
+  remedy: string;
+  /** Undefined where a side does not say. */
+  of(outline: Outline): string | undefined;
+}
+
+const RESCORE = "Rescore one of them as the other was scored.";
+
+const MEASURES: Measure[] = [
+  { subject: "The protocol", remedy: "Run both under one protocol.", of: protocolIn },
+  { subject: "The source of the frames", remedy: "Results of two sources are never merged.", of: sourceOf },
+  {
+    subject: "The scoring",
+    remedy: "Ask both the same kind of item.",
+    of: (outline) => (outline.items.length === 0 ? undefined : isContinuous(outline) ? "open-ended" : "by option"),
+  },
+  { subject: "The metric", remedy: RESCORE, of: metricOf },
+  { subject: "The judge", remedy: RESCORE, of: judgeOf },
+  { subject: "The rubric", remedy: RESCORE, of: rubricOf },
+];
+
+/** Not even the common part of such sides can be compared. */
+export function refuseMismatches(baseline: Outline, candidate: Outline): void {
+  const problems = MEASURES.flatMap(({ subject, remedy, of }): Problem[] => {
+    const [before, after] = [of(baseline), of(candidate)];
+    if (before === undefined || after === undefined || before === after) return [];
+    return [{ message: `${subject} is ${before} in the baseline, and ${after} in the candidate. ${remedy}` }];
+  });
+  if (problems.length === 0) return;
+  const message = "The baseline and the candidate do not measure the same thing.";
+  throw new FramegaugeError("invalid", "NOT_COMPARABLE", message, problems);
+}
+
+/** What `refuseMismatches` could not check. */
+export function unknownMeasures(sides: Outline[]): Warning[] {
+  const warnings: Warning[] = [];
+  if (sides.some((side) => isContinuous(side) && metricOf(side) === undefined)) {
+    const message = "A side does not say which metric or judge scored it. Both are taken to be scored alike.";
+    warnings.push({ reason: "METRIC_UNKNOWN", message });
+  }
+  if (sides.some((side) => protocolIn(side) === "budget" && sourceOf(side) === undefined)) {
+    const message = "A side does not say whether its frames were raw or cached. Both are taken to be of one source.";
+    warnings.push({ reason: "SOURCE_UNKNOWN", message });
+  }
+  return warnings;
+}
+
+function sourceOf({ provenance: { settings }, source }: Outline): string | undefined {
+  const resolved = settings && resolveSettings(settings);
+  const stated = resolved?.protocol === "budget" ? resolved.source : source;
+  return stated && quote(stated);
+}
+
+function metricOf({ provenance, metric }: Outline): string | undefined {
+  const stated = provenance.settings?.metric ?? metric;
+  return stated && quote(stated);
+}
+
+function judgeOf({ provenance: { settings } }: Outline): string | undefined {
+  const judge = settings?.metric === "judge" ? settings.judge : undefined;
+  return judge && quote(`${judge.model} @ ${judge.checkpoint}`);
+}
+
+function rubricOf({ provenance: { settings, versions } }: Outline): string | undefined {
+  if (settings?.metric !== "judge") return undefined;
+  if (settings.rubric !== undefined) return `the one with the digest ${sha256(settings.rubric).slice(0, 12)}`;
+  return `the built-in one${versions.rubric ? ` (${versions.rubric})` : ""}`;
+}
