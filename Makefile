@@ -29,6 +29,8 @@ cluster: build ffmpeg servers
 bench: build ffmpeg servers
 	nice $(BIN)/tsx bench/evidence.ts
 	nice $(BIN)/tsx bench/gates.ts
+	nice $(BIN)/tsx bench/budget-gates.ts
+	nice $(BIN)/tsx bench/early-stop.ts
 	nice $(BIN)/tsx bench/drift.ts
 	node --import tsx bench/cluster.ts
 
