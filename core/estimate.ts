@@ -1,4 +1,5 @@
-import type { Estimate, TrialShape } from "../protos/types.ts";
+import type { Estimate, GridShape, TrialShape } from "../protos/types.ts";
+import { gridShapeOf, pixelsIn } from "./budget/shapes.ts";
 import { at } from "./collections.ts";
 import { clipName } from "./item.ts";
 import type { ClipRequest, Plan, PlannedTrial } from "./plan.ts";
@@ -15,7 +16,10 @@ export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan,
     conditions,
     trials: shapes.length,
     framesSent: sum(shapes.map(({ frames }) => frames)),
-    largestTrial: largestTrialOf(groups, shapes),
+    largestTrial: {
+      ...largestTrialOf(groups, shapes),
+      ...(settings.protocol === "budget" && { grid: gridOf(groups, shapes) }),
+    },
     videos: new Set(groups.flatMap(({ clips }) => clips.flatMap(({ video, drawn }) => (drawn ? [] : video)))).size,
     detectableDip:
       settings.protocol === "position" && !settings.blind
@@ -29,9 +33,8 @@ export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan,
 }
 
 function largestTrialOf(groups: Plan["groups"], shapes: TrialShape[]): TrialShape {
-  const pixels = ({ frames, frameWidth, frameHeight }: TrialShape): number => frames * frameWidth * frameHeight;
   const largest = shapes.reduce((a, b) =>
-    (pixels(b) - pixels(a) || b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a,
+    (pixelsIn(b) - pixelsIn(a) || b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a,
   );
   const isOtherSize = ({ width, height }: ClipRequest): boolean =>
     width !== largest.frameWidth || height !== largest.frameHeight;
@@ -40,6 +43,18 @@ function largestTrialOf(groups: Plan["groups"], shapes: TrialShape[]): TrialShap
     interleaved: groups.some(({ trials }) => trials.some(hasTextBeforeClip)),
     frameSizesVary: groups.some(({ clips }) => clips.some(isOtherSize)),
   };
+}
+
+function gridOf(groups: Plan["groups"], shapes: TrialShape[]): GridShape {
+  const trials = groups.flatMap((group) => group.trials);
+  return gridShapeOf(
+    shapes.map(({ frames, frameWidth, frameHeight }, index) => ({
+      condition: at(trials, index).condition,
+      frames,
+      frameWidth,
+      frameHeight,
+    })),
+  );
 }
 
 function hasTextBeforeClip({ messages }: PlannedTrial): boolean {

@@ -14,7 +14,8 @@ const STYLES: Record<CheckResult, Parameters<Paint>[0]> = {
 export function renderDiagnosis({ healthy, largestTrial, endpoints }: Diagnosis, { color }: ViewOptions): string {
   const paint = painter(color);
   const { frames, frameWidth, frameHeight } = largestTrial;
-  const trials = `trials of up to ${counted(frames, "frame")} of ${frameWidth}×${frameHeight}`;
+  const trials =
+    frames > 0 ? `trials of up to ${counted(frames, "frame")} of ${frameWidth}×${frameHeight}` : "trials of text alone";
   const warnings = endpoints.flatMap((preflight) => preflight.warnings).length;
   const but = warnings > 0 ? `, but ${counted(warnings, "warning")}` : "";
   const verdict = healthy ? `No sure fault for ${trials}${but}.` : `An evaluation with ${trials} would not be sound.`;

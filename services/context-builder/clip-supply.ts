@@ -17,6 +17,11 @@ const FLAWS = [
     reason: "DAMAGED_VIDEOS",
     lead: "Some clips decode with errors, so frames may be lost or patched",
   },
+  {
+    flaw: "miscounted",
+    reason: "FRAMES_MISCOUNTED",
+    lead: "Some clips gave other numbers of frames than their index promised, so their budgets cost more or less than stated",
+  },
 ] as const;
 
 /**
@@ -45,7 +50,8 @@ export class ClipSupply {
     const extracted = await this.#clips.get(keyOf(request))?.extracted;
     if (!extracted) throw new RangeError(`${clipName(request)} was not asked for`);
     if (extracted instanceof MediaError) return `video "${request.video}": ${extracted.message}`;
-    return { video: request.video, frames: extracted.frames };
+    const { video, width, height } = request;
+    return { video, frames: extracted.frames, size: { width, height } };
   }
 
   async warnings(): Promise<Warning[]> {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { at } from "../../core/collections.ts";
 import { sum } from "../../core/statistics/summary.ts";
 import { frameKey, mp4Key } from "../../platform/blobs/blobs.ts";
@@ -24,5 +25,9 @@ export async function loadRequest({ batch, messages, mp4 }: Turn, encoded: Encod
     role,
     parts: (await Promise.all(parts.map(load))).flat(),
   }));
-  return { messages: await Promise.all(loaded), generation };
+  const sizes = messages.flatMap(({ parts }) =>
+    parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip).size])),
+  );
+  const frameSize = sizes.every((size) => isDeepStrictEqual(size, sizes[0])) ? sizes[0] : undefined;
+  return { messages: await Promise.all(loaded), generation, frameSize };
 }

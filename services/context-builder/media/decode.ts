@@ -30,6 +30,14 @@ export async function decodeRecipe(): Promise<string> {
   return [`ffmpeg ${await ffmpegVersion()}`, LOG_FRAMES, SCALING, TO_JPEG_COLOURS, JPEG_OPTIONS].join("\n");
 }
 
+export interface DecodeJob {
+  path: string;
+  wanted: Wanted[];
+  known: Timeline | undefined;
+  deadlineSeconds: number;
+  signal: AbortSignal;
+}
+
 /**
  * Decodes every frame of a file, without seeking, and keeps the wanted ones until `use` ends.
  *
@@ -38,8 +46,8 @@ export async function decodeRecipe(): Promise<string> {
  * log of all frames says which were really picked.
  */
 export async function decode<T>(
-  job: { path: string; wanted: Wanted[]; known: Timeline | undefined; deadlineSeconds: number; signal: AbortSignal },
-  use: (extraction: Extraction) => Promise<T>,
+  job: DecodeJob,
+  use: (extraction: Extraction & { complained: boolean }) => Promise<T>,
 ): Promise<T> {
   const { path, wanted, known, deadlineSeconds, signal } = job;
   const by = known ? "pts" : "n";
@@ -83,6 +91,7 @@ export async function decode<T>(
     }
     return await use({
       timeline: { stamps: frames.map(({ pts }) => pts), damaged: SIGNS_OF_DAMAGE.test(stderr) },
+      complained: SIGNS_OF_DAMAGE.test(stderr) || /^\[h264 /m.test(stderr),
       async jpeg(size, index) {
         const file = files.get(`${sizeName(size)} ${index}`);
         return file === undefined ? undefined : readFile(join(folder, file));
@@ -105,16 +114,26 @@ function filterGraph(by: string, picks: { size: Size; values: number[] }[]): str
   return [all, ...branches].join(";");
 }
 
-/** A binary search over sorted values, since ffmpeg limits an expression's depth and runs it for every frame. */
-function isAmong(variable: string, values: number[]): string {
-  if (values.length === 1) return `eq(${variable},${values[0]})`;
-  const middle = values.length >>> 1;
-  const [below, above] = [values.slice(0, middle), values.slice(middle)].map((half) => isAmong(variable, half));
-  return `if(lt(${variable},${values[middle]}),${below},${above})`;
+/**
+ * A binary search over sorted values, since ffmpeg limits an expression's depth and runs it for every frame. `test`
+ * gives the expression that holds from the value at one place up to the next.
+ */
+export function isAmong(
+  variable: string,
+  values: number[],
+  test = (place: number): string => `eq(${variable},${values[place]})`,
+): string {
+  const search = (from: number, to: number): string => {
+    const middle = (from + to) >>> 1;
+    return middle === from
+      ? test(from)
+      : `if(lt(${variable},${values[middle]}),${search(from, middle)},${search(middle, to)})`;
+  };
+  return search(0, values.length);
 }
 
 function readFrameLog(log: string): { n: number; pts: number }[] {
-  const frames = [...log.matchAll(/^frame:(\d+) +pts:(\S+)/gm)].map(([, n, pts]) => ({
+  const frames = Array.from(log.matchAll(/^frame:(\d+) +pts:(\S+)/gm), ([, n, pts]) => ({
     n: Number(n),
     pts: Number(pts),
   }));

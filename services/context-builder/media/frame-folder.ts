@@ -60,7 +60,7 @@ export async function frameFolderRecipe(): Promise<string> {
   return `sharp ${sharp.versions.sharp}, vips ${sharp.versions.vips}, quality ${QUALITY}`;
 }
 
-async function toJpeg(name: string, content: Buffer, { width, height }: Size): Promise<Buffer> {
+export async function toJpeg(name: string, content: Buffer, { width, height }: Size): Promise<Buffer> {
   const { default: sharp } = await import("sharp");
   try {
     const picture = sharp(content, { failOn: "error", autoOrient: true }).timeout({ seconds: 120 });

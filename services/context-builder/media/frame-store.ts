@@ -1,16 +1,18 @@
 import { setMaxListeners } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import pLimit, { type LimitFunction } from "p-limit";
-import { at, groupBy, range } from "../../../core/collections.ts";
+import { at, groupBy } from "../../../core/collections.ts";
 import type { ClipRequest } from "../../../core/plan.ts";
 import { sampleSpan } from "../../../core/sampling.ts";
 import type { Blobs } from "../../../platform/blobs/blobs.ts";
 import type { Frame } from "../../../protos/types.ts";
+import { withCacheSource } from "./cache-source.ts";
 import { decodeRecipe } from "./decode.ts";
 import { frameFolderRecipe } from "./frame-folder.ts";
 import { type FrameIndex, openFrameIndex } from "./frame-index.ts";
-import { openVideo, type VideoFacts, videoStamp } from "./inspect.ts";
+import { evenTimes, openVideo, type VideoFacts, videoStamp } from "./inspect.ts";
 import { MediaError } from "./media-error.ts";
-import { type Size, type Source, sizeName, type Timeline, timesOf, type Wanted } from "./source.ts";
+import { type Extraction, type Size, type Source, sizeName, type Timeline, timesOf, type Wanted } from "./source.ts";
 
 export interface StoredVideo extends VideoFacts {
   /** Lends a local copy. Called only when something must be decoded. */
@@ -21,6 +23,8 @@ export interface SampledClip {
   frames: Frame[];
   /** The clip has fewer frames than were asked for, so some stand more than once. */
   repeated: boolean;
+  /** A budget took another number of frames than was forecast. */
+  miscounted: boolean;
   /** The decoder met errors somewhere in the video: frames may have been lost or patched up. */
   damaged: boolean;
 }
@@ -55,6 +59,8 @@ interface Job {
 }
 
 const FRAMES_AT_ONCE = 8;
+/** About a minute. Skimming starts three more processes, which a shorter video does not repay. */
+const FEWEST_FRAMES_TO_SKIM = 1500;
 
 export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurrency: number }): FrameStore {
   const decodes = pLimit(concurrency);
@@ -84,7 +90,7 @@ export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurr
     return requests.map((request) => (timeline && clipOf(request, times, job, timeline.damaged)) ?? fault);
   }
 
-  return {
+  const store: FrameStore = {
     async clips(team, video, requests, signal) {
       if (requests.length === 0) return [];
       const key = `${team}/${video.digest}`;
@@ -97,6 +103,7 @@ export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurr
       return results;
     },
   };
+  return withCacheSource(store, blobs);
 }
 
 /** Waits for a place. An abort ends the wait at once, but work that has begun is left to wind itself up. */
@@ -121,28 +128,31 @@ async function extractMissing(job: Job, path: string): Promise<void> {
   const { source } = await openVideo(path, signal);
   if ((await source.digest()) !== video.digest) throw changed;
 
-  const pass = (shots: Shot[]): Promise<void> =>
-    source.extract(bySize(shots, requests), job.timeline, async ({ timeline, jpeg }) => {
-      if ((await videoStamp(path)) !== stamp) throw changed;
-      if (job.timeline && job.timeline.stamps.join() !== timeline.stamps.join()) return;
-      if (!job.timeline) await index.saveTimeline(timeline);
-      job.timeline ??= timeline;
-      await eachShot(await missingShots(job, timeline), async (shot) => {
-        const content = await jpeg(shot, shot.index);
-        if (content) job.hashes.set(shotName(shot), await index.saveFrame(shot, shot.index, content));
-      });
+  async function keep({ timeline, jpeg }: Extraction): Promise<void> {
+    if ((await videoStamp(path)) !== stamp) throw changed;
+    if (job.timeline && !isDeepStrictEqual(job.timeline.stamps, timeline.stamps)) return;
+    if (!job.timeline) await index.saveTimeline(timeline);
+    job.timeline ??= timeline;
+    await eachShot(await missingShots(job, timeline), async (shot) => {
+      const content = await jpeg(shot, shot.index);
+      if (content) job.hashes.set(shotName(shot), await index.saveFrame(shot, shot.index, content));
     });
+  }
 
-  if (!job.timeline) await pass(await guessShots(job, source));
+  const shots = job.timeline ? await missingShots(job, job.timeline) : await guessShots(job, source);
+  if (video.frameCount >= FEWEST_FRAMES_TO_SKIM && !job.timeline?.damaged)
+    await source.skim?.(bySize(shots, requests), keep);
+  if (!job.timeline) await source.extract(bySize(shots, requests), undefined, keep);
   const missing = job.timeline ? await missingShots(job, job.timeline) : [];
-  if (missing.length > 0) await pass(missing);
+  if (missing.length > 0) await source.extract(bySize(missing, requests), job.timeline, keep);
 }
 
-/** The frames that will be wanted if the packet index is right. For whole videos its count is enough. */
+/** The frames that will be wanted if the packet index is right. It is read again only where the times need it. */
 async function guessShots({ video, requests }: Job, source: Source): Promise<Shot[]> {
   const byCount = ({ start, end, sampling }: ClipRequest): boolean =>
     start === undefined && end === undefined && sampling?.source !== "cache";
-  const times = requests.every(byCount) ? range(video.frameCount) : timesOf((await source.survey()).stamps);
+  const times =
+    video.evenlyTimed || requests.every(byCount) ? evenTimes(video) : timesOf((await source.survey()).stamps);
   return shotsOf(requests, (request) => sampleSpan(times, request, video.duration));
 }
 
@@ -206,5 +216,10 @@ function clipOf(
     if (!hash) return undefined;
     frames.push({ hash, index, time: at(times, index) });
   }
-  return { frames, repeated: new Set(indices).size < indices.length, damaged };
+  return {
+    frames,
+    repeated: new Set(indices).size < indices.length,
+    miscounted: indices.length !== request.frames,
+    damaged,
+  };
 }

@@ -1,11 +1,12 @@
 import { setMaxListeners } from "node:events";
 import type { Stats } from "node:fs";
 import { stat } from "node:fs/promises";
+import { at, range } from "../../../core/collections.ts";
 import { digestOf } from "../../../core/digest.ts";
 import type { VideoShape } from "../../../core/plan.ts";
 import { frameFolder, listFrames } from "./frame-folder.ts";
 import { blameVideo, MediaError } from "./media-error.ts";
-import type { Source } from "./source.ts";
+import { type Source, timesOf } from "./source.ts";
 import { videoFile } from "./video-file.ts";
 
 /** A folder counts as one frame a second, and has the size of its first picture. */
@@ -13,6 +14,8 @@ export interface VideoFacts extends VideoShape {
   /** SHA-256 of the file, or of the hashes of a folder's frames in order. */
   digest: string;
   kind: "file" | "frames";
+  /** Its frames are at `evenTimes`, so that the packet index need not be read again to find a span. */
+  evenlyTimed: boolean;
 }
 
 /** Checks a video file or a folder of frames cheaply: its packet index and its first frame. */
@@ -24,11 +27,17 @@ export async function inspectVideo(path: string, signal: AbortSignal): Promise<V
     // The digest comes first, so that an unreadable file is called that rather than damaged.
     const digest = await source.digest();
     const { stamps, ...shape } = await source.survey();
-    return { digest, kind, ...shape, frameCount: stamps.length };
+    const facts = { digest, kind, ...shape, frameCount: stamps.length };
+    const even = evenTimes(facts);
+    return { ...facts, evenlyTimed: timesOf(stamps).every((time, index) => Math.abs(time - at(even, index)) < 1e-5) };
   } catch (error) {
     signal.throwIfAborted();
     throw error;
   }
+}
+
+export function evenTimes({ duration, frameCount }: VideoShape): number[] {
+  return range(frameCount).map((index) => (index * duration) / frameCount);
 }
 
 /** A fingerprint from sizes and times alone, which changes when the video is replaced. */

@@ -22,34 +22,53 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
     ],
     outputs: [
       { target: "pipe:1", options: ["-map", "0:V:0", "-c", "copy", "-copyinkf", "-f", "framecrc"] },
-      { target: "-", options: ["-map", "1:V:0", "-vf", "showinfo", "-frames:v", "1", "-f", "null"] },
+      { target: "-", options: ["-map", "1:V:0", "-vf", "showinfo=checksum=0", "-frames:v", "1", "-f", "null"] },
     ],
     // Even a slow disk reads a megabyte a second.
     deadlineSeconds: 120 + bytes / 1e6,
     signal,
   }).catch(blameFile);
 
-  const [, numerator, denominator] = /^#tb 0: (\d+)\/(\d+)/m.exec(stdout) ?? [];
-  const tick = Number(numerator) / Number(denominator);
-  // A line is: stream, dts, pts, duration, size, checksum, and flags unless it is a plain key frame.
-  const packets = [...stdout.matchAll(/^0, *-?\d+, *(-?\d+), *(-?\d+), *(\d+), *\w+(?:, F=(\w+))?/gm)]
-    .filter(([, , , , flags]) => (Number(flags ?? 0) & HIDDEN) === 0)
-    .map(([, pts, duration, size]) => ({ start: Number(pts) * tick, duration: Number(duration) * tick, size }));
+  const packets = readPackets(stdout).filter(({ hidden }) => !hidden);
   if (packets.length === 0) throw new MediaError("The video holds no frames.");
 
   // Some containers give only some packets a time, or none. Their packets follow one another.
-  if (packets.some(({ start }) => start < NO_TIME * tick)) {
+  if (packets.some(({ timed }) => !timed)) {
     let start = 0;
-    for (const packet of packets) [packet.start, start] = [start, start + packet.duration];
+    for (const packet of packets) [packet.stamp, start] = [Math.round(start), start + packet.duration];
   }
-  packets.sort((a, b) => a.start - b.start);
+  packets.sort((a, b) => a.stamp - b.stamp);
   const last = at(packets, packets.length - 1);
   return {
     // An empty packet only holds the frame before it for longer.
-    stamps: packets.filter(({ size }) => size !== "0").map(({ start }) => Math.round(start * 1e6)),
-    duration: Math.round((last.start + last.duration - at(packets, 0).start) * 1e6) / 1e6,
+    stamps: packets.filter(({ empty }) => !empty).map(({ stamp }) => stamp),
+    duration: Math.round(last.stamp + last.duration - at(packets, 0).stamp) / 1e6,
     ...shownSize(stderr),
   };
+}
+
+/** Times are in microseconds. */
+export interface Packet {
+  stamp: number;
+  duration: number;
+  timed: boolean;
+  hidden: boolean;
+  empty: boolean;
+}
+
+/** Reads ffmpeg's `framecrc` format, which lists packets in the order of decoding. */
+export function readPackets(listing: string): Packet[] {
+  const [, numerator, denominator] = /^#tb 0: (\d+)\/(\d+)/m.exec(listing) ?? [];
+  const microseconds = (ticks?: string): number => (Number(ticks) * Number(numerator) * 1e6) / Number(denominator);
+  // A line is: stream, dts, pts, duration, size, checksum, and flags unless it is a plain key frame.
+  const lines = listing.matchAll(/^0, *-?\d+, *(-?\d+), *(-?\d+), *(\d+), *\w+(?:, F=(\w+))?/gm);
+  return Array.from(lines, ([, pts, duration, size, flags = 0]) => ({
+    stamp: Math.round(microseconds(pts)),
+    duration: microseconds(duration),
+    timed: Number(pts) > NO_TIME,
+    hidden: (Number(flags) & HIDDEN) !== 0,
+    empty: size === "0",
+  }));
 }
 
 /** The first frame reaches `showinfo` upright. An unknown aspect ratio is 0/1. */

@@ -42,6 +42,8 @@ export interface Source {
   survey(): Promise<Survey>;
   /** Makes the wanted frames, which last until `use` ends. Without a known timeline it may miss some. */
   extract<T>(wanted: Wanted[], known: Timeline | undefined, use: (extraction: Extraction) => Promise<T>): Promise<T>;
+  /** The same frames from less decoding. It calls `use` only where they are sure to be the same. */
+  skim?(wanted: Wanted[], use: (extraction: Extraction) => Promise<void>): Promise<void>;
 }
 
 export function sizeName({ width, height }: Size): string {

@@ -4,6 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { decode } from "./decode.ts";
 import { blameVideo } from "./media-error.ts";
 import { readPacketIndex } from "./packet-index.ts";
+import { skim } from "./skim.ts";
 import type { Source } from "./source.ts";
 
 export function videoFile(path: string, bytes: number, signal: AbortSignal): Source {
@@ -17,5 +18,6 @@ export function videoFile(path: string, bytes: number, signal: AbortSignal): Sou
     },
     survey: () => readPacketIndex(path, bytes, signal),
     extract: (wanted, known, use) => decode({ path, wanted, known, deadlineSeconds, signal }, use),
+    skim: (wanted, use) => skim({ path, wanted, deadlineSeconds, signal }, use),
   };
 }

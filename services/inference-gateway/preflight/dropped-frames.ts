@@ -1,5 +1,5 @@
 import { counted } from "../../../core/wording.ts";
-import type { Preflight, Reply } from "../../../protos/types.ts";
+import type { FrameSize, Preflight, Reply } from "../../../protos/types.ts";
 import type { ModelRequest } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { toMend } from "./results.ts";
@@ -11,7 +11,7 @@ import { toMend } from "./results.ts";
 export function droppedFrames(
   preflights: Preflight[],
   endpoint: string,
-  { messages }: ModelRequest,
+  { messages, frameSize }: ModelRequest,
   { promptTokens, cachedTokens = 0 }: Reply,
 ): string | undefined {
   const { tokenFloor: floor, server } = preflights.find((preflight) => preflight.endpoint === endpoint) ?? {};
@@ -21,10 +21,14 @@ export function droppedFrames(
     for (const part of parts) if (typeof part !== "string") frames += Array.isArray(part) ? part.length : part.frames;
   }
   const count = promptTokens + (floor.countsCached ? 0 : cachedTokens);
-  const least = Math.floor(frames * floor.tokensPerFrame);
+  const least = Math.floor(frames * ((frameSize && floor.bySize[sizeKey(frameSize)]) ?? floor.tokensPerFrame));
   if (count >= least) return undefined;
   return (
     `the server dropped frames: it counted ${counted(count, "prompt token")}, and ${counted(frames, "frame")} take ` +
     `at least ${least.toLocaleString("en-US")}. ${toMend(profileOf(server.profile).remedies.droppedFrames)}`
   );
+}
+
+export function sizeKey({ width, height }: FrameSize): string {
+  return `${width}x${height}`;
 }

@@ -2,6 +2,7 @@ import { counted } from "../../../core/wording.ts";
 import type { CheckName, Preflight, PreflightCheck } from "../../../protos/types.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { reviewSettings } from "../servers/review.ts";
+import { checkGrid } from "./grid-checks.ts";
 import { checkOrder } from "./order-check.ts";
 import { fault, passed, summarise, unanswered, warning } from "./results.ts";
 import { askColours, checkFreshness, checkImages, checkRepeat, readCounts } from "./sight-checks.ts";
@@ -56,7 +57,9 @@ async function examine(subject: Subject): Promise<Sizes> {
     if (!isSpoilt()) checks.push(checkImages(subject, colours, counts === "ignore"));
     if (!isSpoilt()) checks.push(checkRepeat(colours), await checkOrder(subject));
     if (isSpoilt()) return { checks };
-    const sizes = await (counts === "grow" ? checkSizes : checkSizesUncounted)(subject, meter);
+    const check = counts === "grow" ? checkSizes : checkSizesUncounted;
+    const { grid } = subject.largestTrial;
+    const sizes = await (grid ? checkGrid(subject, grid, meter, check) : check(subject, meter));
     return { ...sizes, checks: [...checks, ...sizes.checks] };
   } catch (error) {
     if (!(error instanceof Unanswered)) throw error;

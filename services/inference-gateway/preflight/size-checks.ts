@@ -30,8 +30,8 @@ export async function checkSizesUncounted(subject: Subject, meter: TokenMeter): 
 
 export async function checkSizes(subject: Subject, meter: TokenMeter): Promise<Sizes> {
   const { clips, frames, isVideo } = layoutOf(subject);
-  const { few, more } = meter;
-  const inClip: Series = { count: (length) => meter.count(length), few, more, slack: SLACK_TOKENS, mayPair: isVideo };
+  const { more } = meter;
+  const inClip = seriesOf(subject, meter);
   const [text, frame] = [await meter.count(0), await costOfUnit(inClip)];
   const overhead = (await meter.count(more)) - text - more * frame;
   const foreseen: Costs = { text, frame, prefix: Math.max(0, overhead) / frames };
@@ -61,8 +61,21 @@ export async function checkSizes(subject: Subject, meter: TokenMeter): Promise<S
 
   // A trial's own timestamps may be shorter than these, and it may lack the padding that an odd clip gets.
   const floor = isVideo ? Math.min(frame, frameTokens / (clips * (frames + (frames % 2)))) - 1 : least;
-  const tokenFloor = { tokensPerFrame: floor, countsCached: meter.cache === "counted" };
+  const tokenFloor = { tokensPerFrame: floor, countsCached: meter.cache === "counted", bySize: {} };
   return { checks, ...figuresOf(subject, costs), tokenFloor };
+}
+
+/** The least that a frame of the subject's size costs, from two short requests. */
+export async function floorOfShortClips(subject: Subject, meter: TokenMeter): Promise<number> {
+  const frame = await costOfUnit(seriesOf(subject, meter));
+  // A video's cost includes timestamps, and the padding of an odd clip.
+  const { isVideo } = layoutOf(subject);
+  return isVideo ? (frame * meter.more) / (meter.more + (meter.more % 2)) - 1 : frame;
+}
+
+function seriesOf(subject: Subject, meter: TokenMeter): Series {
+  const { few, more } = meter;
+  return { count: (length) => meter.count(length), few, more, slack: SLACK_TOKENS, mayPair: layoutOf(subject).isVideo };
 }
 
 /** Undefined when the server has answered it. */

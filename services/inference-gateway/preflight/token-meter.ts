@@ -21,7 +21,7 @@ export class TokenMeter {
   cache: "counted" | "reported-apart" | "hidden" | "unseen" = "unseen";
   readonly #subject: Subject;
   readonly #text: string;
-  readonly #sent = new Map<string, { parts: LoadedPart[]; reply: Reply }>();
+  #sent = new Map<string, { parts: LoadedPart[]; reply: Reply }>();
   #maxTokens = 1;
 
   constructor(subject: Subject) {
@@ -30,6 +30,13 @@ export class TokenMeter {
     this.#subject = subject;
     const length = Math.max(FEWEST_CHARACTERS, subject.largestTrial.textCharacters) - COUNT_QUESTION.length - 1;
     this.#text = `${`${PREFLIGHT_OPENING} `.padEnd(length, FILLER)}\n${COUNT_QUESTION}`;
+  }
+
+  /** A meter for another trial of the same evaluation, which keeps what this one has learnt and bought. */
+  about(subject: Subject): TokenMeter {
+    const other = new TokenMeter(subject);
+    [other.cache, other.#sent, other.#maxTokens] = [this.cache, this.#sent, this.#maxTokens];
+    return other;
   }
 
   /** Sends the text alone. A server may refuse to stop a thinking model after one token, and is then not asked to. */
@@ -64,10 +71,10 @@ export class TokenMeter {
   }
 
   async #send(frames: number, clips: number): Promise<{ parts: LoadedPart[]; reply: Reply }> {
-    const key = `${clips}×${frames}`;
+    const { server, generation, largestTrial } = this.#subject;
+    const key = frames > 0 ? [clips, frames, largestTrial.frameWidth, largestTrial.frameHeight].join() : "text";
     const earlier = this.#sent.get(key);
     if (earlier) return earlier;
-    const { server, generation, largestTrial } = this.#subject;
     const parts: LoadedPart[] = [];
     for (const _ of range(frames > 0 ? clips : 0)) {
       parts.push(await makeClip(this.#subject, { frames, colour: "green", seed: randomUUID() }));

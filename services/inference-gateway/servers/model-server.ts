@@ -1,5 +1,5 @@
 // What the rest of the gateway knows of a model server, whatever its kind.
-import type { Generation, Reply, ServerIdentity, Speaker } from "../../../protos/types.ts";
+import type { FrameSize, Generation, Reply, ServerIdentity, Speaker } from "../../../protos/types.ts";
 
 /** A video file in base64, and how many frames it holds. */
 export interface LoadedMp4 {
@@ -19,6 +19,8 @@ export interface ModelRequest {
   messages: LoadedMessage[];
   /** Its `delivery` decides whether a clip goes as images or as one list of frames. */
   generation: Generation;
+  /** Of all its frames, where they have one size. It is not sent. */
+  frameSize?: FrameSize;
   /** Asks for `promptText`, where the profile has `echoesPrompt`. */
   echoPrompt?: boolean;
 }

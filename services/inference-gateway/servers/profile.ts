@@ -53,8 +53,8 @@ export interface Proposal {
   largestTrial: TrialShape;
 }
 
-export const SEND_FEWER = "send fewer frames (--positions, --frames-per-clip)";
-export const SEND_LESS = "send fewer or smaller frames (--positions, --frames-per-clip, --frame-size)";
+export const SEND_FEWER = "send fewer frames (--positions, --frames-per-clip; --budgets)";
+export const SEND_LESS = "send fewer or smaller frames (--positions, --frames-per-clip, --frame-size; --budgets)";
 
 /** For a server whose flags are unknown, or are not the user's to set. */
 export const PLAIN_REMEDIES: Remedies = {

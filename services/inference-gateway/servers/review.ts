@@ -1,5 +1,6 @@
 // Whether a server can do what the settings ask of it.
 import { withoutReasoning } from "../../../core/answers/plain-text.ts";
+import { ceilingAdvice, underEachBudget } from "../../../core/budget/shapes.ts";
 import { sum } from "../../../core/statistics/summary.ts";
 import { counted } from "../../../core/wording.ts";
 import type { Generation, Preflight, Reply, ServerIdentity, Warning } from "../../../protos/types.ts";
@@ -14,12 +15,9 @@ export type { Proposal };
 export function reviewSettings(proposal: Proposal): Pick<Preflight, "faults" | "warnings"> {
   const { server, generation, largestTrial } = proposal;
   const profile = profileOf(server.profile);
-  const { frames, frameWidth, frameHeight } = largestTrial;
-  const images = generation.delivery === "images" ? frames : 0;
-  const tooLarge = overLimit(server, { images, longestSide: Math.max(frameWidth, frameHeight) });
-  const faults = [...unsupportedSettings(profile, generation), ...(tooLarge ? [tooLarge] : [])];
+  const unsupported = unsupportedSettings(profile, generation);
   const warnings = [
-    ...(profile.cautions?.(proposal) ?? []),
+    ...underEachBudget(largestTrial).flatMap((trial) => profile.cautions?.({ ...proposal, largestTrial: trial }) ?? []),
     ...videoCautions(proposal, profile),
     generation.thinking !== undefined &&
       profile.thinking === "template" && {
@@ -28,9 +26,26 @@ export function reviewSettings(proposal: Proposal): Pick<Preflight, "faults" | "
       },
   ];
   return {
-    faults: faults.map(({ reason, message }) => ({ reason, message: `${message}.` })),
-    warnings: warnings.filter((warning) => warning !== false),
+    faults: [
+      ...unsupported.map(({ reason, message }) => ({ reason, message: `${message}.` })),
+      ...sizeFaults(proposal),
+    ],
+    warnings: [...new Map(warnings.flatMap((warning) => (warning ? [[warning.message, warning]] : []))).values()],
   };
+}
+
+function sizeFaults({ server, generation, largestTrial }: Proposal): Warning[] {
+  const refused = underEachBudget(largestTrial).flatMap(({ condition = "", frames, frameWidth, frameHeight }) => {
+    const images = generation.delivery === "images" ? frames : 0;
+    const fault = overLimit(server, { images, longestSide: Math.max(frameWidth, frameHeight) });
+    return fault ? [{ condition, ...fault }] : [];
+  });
+  const { grid } = largestTrial;
+  const unfit = refused.map(({ condition }) => condition);
+  return refused.slice(0, 1).map(({ reason, message }) => ({
+    reason,
+    message: grid ? `${message}. ${ceilingAdvice(grid.budgets, unfit)}` : `${message}.`,
+  }));
 }
 
 export function unsupportedSettings(profile: Profile, generation: Generation): Warning[] {
@@ -96,7 +111,7 @@ function overLimit(
     found > most
       ? { reason, message: `${title} takes at most ${told(most)}, not ${told(found)}: ${remedy}` }
       : undefined;
-  const shrink = "lower --frame-size";
+  const shrink = "lower --frame-size, or the pixels in --budgets";
   const sides = [size.longestSide, limits.longestSide?.(size.images)];
   return (
     over("TOO_MANY_IMAGES", [size.images, limits.images], (count) => counted(count, "image"), SEND_FEWER) ??

@@ -16,6 +16,7 @@ function isNamed(family: RegExp, { servedModel, server }: Proposal): boolean {
 
 export function videoCautions(proposal: Proposal, { deliveries }: Profile): (Warning | false)[] {
   const { delivery } = proposal.generation;
+  if (proposal.largestTrial.frames === 0) return [];
   const better = deliveries.find((one) => one !== "images");
   const advice = better ? `--delivery ${better} sends video.` : "vLLM can send it video, with --delivery frame-lists.";
   return [
@@ -48,10 +49,11 @@ export function qwenResampling(proposal: Proposal): Warning | false | undefined 
   const perClip = frames / clips;
   const { fewest, most } = QWEN_FRAMES;
   return (
+    frames > 0 &&
     (frames > most || perClip < fewest || perClip % 2 !== 0) &&
     resampled(
       `The server takes ${fewest} to ${most} frames of an MP4 for this model, in pairs, so it will drop, repeat or ` +
-        `mix frames. Make --frames-per-clip even and at least ${fewest}, with at most ${most} frames in a trial.`,
+        `mix frames. Make --frames-per-clip, or each of --budgets, even and at least ${fewest}, with at most ${most} frames in a trial.`,
     )
   );
 }

@@ -1,15 +1,16 @@
-import { copyFile, readFile, writeFile } from "node:fs/promises";
+import { copyFile, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import sharp from "sharp";
 import { beforeAll, expect, test } from "vitest";
 import { sampleIndices } from "../../../core/sampling.ts";
 import { frameBench, request, storedVideo } from "../../support/frames.ts";
 import { scratch } from "../../support/scratch.ts";
-import { ffmpegIn, makeNumberedVideo } from "../../support/videos.ts";
+import { ffmpegIn, makeNumberedVideo, readFrameNumber } from "../../support/videos.ts";
 
 const folder = scratch();
 const bench = frameBench();
 const SIX_OF_THIRTY = [0, 5, 11, 17, 23, 29];
+const SHOWN_SIZES = { "odd.mkv": [67, 45], "hevc.mp4": [96, 64] };
 
 beforeAll(() => makeNumberedVideo(join(folder, "plain.mp4"), { id: 7, frames: 30 }));
 
@@ -30,7 +31,9 @@ test.each([
   ["cover.mp4", "-i plain.mp4 -map 1 -map 0 -filter:v:0 trim=end_frame=1 -c:v:0 png -disposition:v:0 attached_pic"],
 ])("%s gives the same frames as a plain video", async (name, args) => {
   await ffmpegIn(folder, `-i plain.mp4 ${args} ${name}`);
-  const [whole, span] = await sample(name, [request(), request({ start: 1, end: 2, frames: 2 })]);
+  const video = await storedVideo(join(folder, name));
+  const [whole, span] = await bench.clips(video, [request(), request({ start: 1, end: 2, frames: 2 })]);
+  expect([video.width, video.height]).toEqual(SHOWN_SIZES[name] ?? [64, 48]);
   expect(await bench.shown(whole)).toEqual(SIX_OF_THIRTY);
   expect(await bench.shown(span)).toEqual([10, 19]);
   expect(whole.damaged).toBe(false);
@@ -49,7 +52,9 @@ test("a rotation tag is obeyed", async () => {
   const matrix = bytes.indexOf("tkhd") + 44;
   for (const [cell, value] of [0, 1, 0, -1, 0].entries()) bytes.writeInt32BE(value << 16, matrix + cell * 4);
   await writeFile(join(folder, "rotated.mp4"), bytes);
-  expect(await bench.shown((await sample("rotated.mp4"))[0])).toEqual(SIX_OF_THIRTY);
+  const video = await storedVideo(join(folder, "rotated.mp4"));
+  expect(video).toMatchObject({ width: 64, height: 48 });
+  expect(await bench.shown((await bench.clips(video))[0])).toEqual(SIX_OF_THIRTY);
 });
 
 test("a variable frame rate neither adds frames nor drops them", async () => {
@@ -91,6 +96,32 @@ test.each([
   expect(clip.damaged).toBe(true);
 });
 
+test("a header's count of frames is not believed", async () => {
+  await ffmpegIn(folder, "-i plain.mp4 -c:v mpeg4 -q:v 2 boastful.avi");
+  const bytes = await readFile(join(folder, "boastful.avi"));
+  for (const count of [bytes.indexOf("avih") + 24, bytes.indexOf("strh") + 40]) bytes.writeUInt32LE(9000, count);
+  await writeFile(join(folder, "boastful.avi"), bytes);
+  const video = await storedVideo(join(folder, "boastful.avi"));
+  expect(video).toMatchObject({ frameCount: 30, duration: 3 });
+  expect(await bench.shown((await bench.clips(video))[0])).toEqual(SIX_OF_THIRTY);
+});
+
+test.each([
+  ["rounded-up.mp4", "-vf setpts=PTS*1.2 -r 25/3"],
+  ["rounded-down.mp4", "-vf setpts=PTS*1.1 -r 100/11"],
+  ["pauses.mkv", "-vf select='lt(n,4)+gt(n,21)'"],
+])("the cache of %s has the frames of ffmpeg's own copy at 1 fps", async (name, args) => {
+  await ffmpegIn(folder, `-i plain.mp4 ${args} ${name}`);
+  await ffmpegIn(folder, `-i ${name} -vf fps=1 -q:v 2 ${name}-%d.jpg`);
+  const copy = (await readdir(folder)).filter((file) => file.startsWith(`${name}-`)).sort();
+  const due = await Promise.all(copy.map(async (file) => readFrameNumber(await readFile(join(folder, file)))));
+  const sampling = { most: 16, policy: "uniform", source: "cache" };
+  const [clip] = await sample(name, [request({ sampling, frames: copy.length, width: 32, height: 24 })]);
+  expect(await bench.shown(clip)).toEqual(due.map(({ index }) => index));
+  expect(await sharp(await bench.jpegOf(clip.frames[0])).metadata()).toMatchObject({ width: 32, height: 24 });
+  expect(clip.miscounted).toBe(false);
+});
+
 test("packets that do not decode are not counted", async () => {
   await ffmpegIn(folder, "-i plain.mp4 -g 1 -movflags +faststart zeroed.mp4");
   const bytes = await readFile(join(folder, "zeroed.mp4"));
@@ -101,6 +132,9 @@ test("packets that do not decode are not counted", async () => {
   const [clip] = await bench.clips(video);
   expect(video.frameCount).toBe(30);
   expect(await bench.shown(clip)).toEqual([0, 3, 7, 11, 15, 19]);
+  const sampling = { most: 64, policy: "uniform", source: "raw" };
+  const [all] = await bench.clips(video, [request({ frames: 30, sampling })]);
+  expect([all.frames.length, all.miscounted]).toEqual([20, true]);
   expect(clip.damaged).toBe(true);
 });
 

@@ -26,6 +26,7 @@ test("a video's facts", async () => {
   expect(await inspectVideo(plain, never)).toEqual({
     digest,
     kind: "file",
+    evenlyTimed: true,
     duration: 2.5,
     frameCount: 25,
     width: 64,
@@ -38,8 +39,6 @@ test.each([
   ["empty.mp4", text(""), /is empty/],
   ["page.mp4", text("<html>Not found</html>"), /not a video/],
   ["notes", text("Some notes.\n"), /not a video/],
-  ["list.mp4", text("ffconcat version 1.0\nfile plain.mp4\n"), /Playlists/],
-  ["list.m3u8", text("#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\nplain.mp4\n#EXT-X-ENDLIST\n"), /Playlists/],
   ["still.png", made("-i plain.mp4 -frames:v 1"), /single pictures/],
   ["sound.m4a", made("-f lavfi -i sine=d=1"), /no video stream\.$/],
   [

@@ -17,7 +17,7 @@ export async function preflightOf({ url, model }, { interleaved, frameSizesVary,
   onTestFinished(() => http.close());
   const serving = resolveServing({ endpoints: [url] }, model);
   const connection = connectServer(http, url, serving, { headers: {}, redact: (text) => text });
-  const settings = resolveSettings({ ...TINY, ...given });
+  const settings = resolveSettings(given.budgets ? { protocol: "budget", ...given } : { ...TINY, ...given });
   const subject = {
     endpoint: url,
     server: (await connection.identify(signal)).identity,
