@@ -1,5 +1,6 @@
 // Flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { tableFormatOf } from "../core/formats/table-writer.ts";
 import { shellWord } from "./terminal/shell-word.ts";
 
 const DEFAULT_DATA_DIR = ".framegauge";
@@ -43,6 +44,7 @@ export interface OutputOptions {
   json?: boolean;
   html?: string;
   export?: string;
+  labels?: string;
 }
 
 export function addOutputFlags(command: Command): Command {
@@ -53,7 +55,16 @@ export function addOutputFlags(command: Command): Command {
     .option(
       "--export <file>",
       "where to write the trials: csv, tsv, jsonl, xlsx or parquet (default: beside it, as csv)",
-    );
+    )
+    .addOption(labelsFlag());
+}
+
+export function labelsFlag(): Option {
+  const formats = "csv, tsv, jsonl, xlsx or parquet";
+  return new Option("--labels <file>", `also write what the budget does to each item: ${formats}`).argParser((file) => {
+    if (tableFormatOf(file)) return file;
+    throw new InvalidArgumentError(`Give a file that ends in ${formats}.`);
+  });
 }
 
 function httpUrl(text: string): string {

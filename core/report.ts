@@ -22,7 +22,7 @@ export type ReportInput = {
   items?: string[];
   stoppedEarly?: boolean;
 } & (
-  | ({ kind: "trials"; results: TrialResult[] } & Pick<BudgetInput, "duplicates" | "maxLoss">)
+  | ({ kind: "trials"; results: TrialResult[] } & Pick<BudgetInput, "duplicates" | "maxLoss" | "metric" | "source">)
   | { kind: "totals"; totals: TaskTotal[] }
 );
 

@@ -1,14 +1,16 @@
 import { extname } from "node:path";
 import { Command } from "commander";
-import type { ResultSource } from "../../core/formats/results.ts";
-import type { Report } from "../../protos/types.ts";
+import type { MatchedGrid, Report } from "../../protos/types.ts";
+import { list } from "../evaluation/settings-flags.ts";
 import { EXIT } from "../exit-codes.ts";
-import { addPair } from "../option-parsers.ts";
+import { labelsFlag } from "../flags.ts";
+import { addPair, numberBetween } from "../option-parsers.ts";
 import { writeOutput } from "../output-files.ts";
+import type { BudgetOptions } from "../stored-budgets.ts";
 import { printJson, printWarnings } from "../terminal/messages.ts";
 import { viewOptionsOf } from "../terminal/style.ts";
 
-interface AnalyzeOptions {
+interface AnalyzeOptions extends BudgetOptions {
   where?: Record<string, string>;
   json?: boolean;
   html?: string;
@@ -21,42 +23,61 @@ export function analyzeCommand(): Command {
     .option("--where <column=value>", "keep only the rows with this value; repeat it for more columns", addPair)
     .option("--json", 'print {"reports":[…]} on stdout')
     .option("--html <file>", "also write each report as a page; several are numbered")
+    .optionsGroup("For frame budgets:")
+    .option("--budgets <list>", "the grid, such as text,16f,32f,64f (default: every plain condition)", list)
+    .option("--max-loss <points>", "the accuracy that a recommendation may give up (default: 1)", numberBetween(0, 100))
+    .addOption(labelsFlag())
     .action(analyze);
 }
 
-async function analyze(targets: string[], { where = {}, json, html }: AnalyzeOptions): Promise<void> {
+async function analyze(targets: string[], options: AnalyzeOptions): Promise<void> {
+  const { where = {}, json, html, labels } = options;
   const { readResultSources } = await import("../result-files.ts");
   const { readResults } = await import("../../core/formats/results.ts");
   const { buildReport } = await import("../../core/report.ts");
+  const { matchGrids } = await import("../../core/budget/matched-grid.ts");
+  const { applyBudgetOptions, isBudgetInput, writeLabels } = await import("../stored-budgets.ts");
   const sources = await readResultSources(targets);
-  const reports = (await readResults(sources, where)).map(buildReport);
+  const { inputs, budgets, warnings } = applyBudgetOptions(await readResults(sources, where), options);
+  const reports = inputs.map(buildReport);
+  const matched = matchGrids(inputs.filter(isBudgetInput), budgets);
   if (json) {
-    printJson({ reports });
-    printWarnings(reports.flatMap(({ warnings }) => warnings));
+    printJson({ reports, ...(matched.grids.length > 0 && { matchedGrids: matched.grids }) });
+    printWarnings([...reports, ...matched.grids].flatMap((part) => part.warnings));
   } else {
-    await printViews(reports);
+    await printViews(reports, matched.grids);
   }
-  if (html !== undefined) await writePages(reports, html, sources);
+  printWarnings([...warnings, ...matched.warnings]);
+  const files = sources.flatMap((source) => source.files.map(({ name }) => name));
+  if (html !== undefined) await writePages(reports, matched.grids, html, files);
+  if (labels !== undefined) await writeLabels(inputs.filter(isBudgetInput), labels, files);
   if (reports.some(({ outcomes }) => outcomes.failed > 0)) process.exitCode = EXIT.failedTrials;
 }
 
-async function printViews(reports: Report[]): Promise<void> {
+async function printViews(reports: Report[], grids: MatchedGrid[]): Promise<void> {
   const { renderReport } = await import("../terminal/report-view.ts");
-  for (const [index, report] of reports.entries()) {
-    process.stdout.write((index > 0 ? "\n" : "") + renderReport(report, viewOptionsOf(process.stdout)));
-    printWarnings(report.warnings);
+  const { renderMatchedGrid } = await import("../terminal/budget-view.ts");
+  const options = viewOptionsOf(process.stdout);
+  for (const [index, part] of [...reports, ...grids].entries()) {
+    const view = "overlaps" in part ? renderMatchedGrid(part, options) : renderReport(part, options);
+    process.stdout.write((index > 0 ? "\n" : "") + view);
+    printWarnings(part.warnings);
   }
 }
 
-async function writePages(reports: Report[], file: string, sources: ResultSource[]): Promise<void> {
+async function writePages(reports: Report[], grids: MatchedGrid[], file: string, inputs: string[]): Promise<void> {
   const { renderReportPage } = await import("../../services/reporting/pages/report-page.tsx");
-  const inputs = sources.flatMap(({ files }) => files.map(({ name }) => name));
+  const { renderMatchedGridPage } = await import("../../services/reporting/pages/matched-grid-page.tsx");
   for (const [index, report] of reports.entries()) {
-    await writeOutput(reports.length > 1 ? numbered(file, index + 1) : file, renderReportPage(report), inputs);
+    await writeOutput(reports.length > 1 ? suffixed(file, `${index + 1}`) : file, renderReportPage(report), inputs);
+  }
+  for (const [index, grid] of grids.entries()) {
+    const suffix = grids.length > 1 ? `matched-${index + 1}` : "matched";
+    await writeOutput(suffixed(file, suffix), renderMatchedGridPage(grid), inputs);
   }
 }
 
-function numbered(file: string, number: number): string {
+function suffixed(file: string, suffix: string): string {
   const extension = extname(file);
-  return `${file.slice(0, file.length - extension.length)}-${number}${extension}`;
+  return `${file.slice(0, file.length - extension.length)}-${suffix}${extension}`;
 }

@@ -5,8 +5,10 @@ import { describeTask, figureNotes, patternCaveat, VERDICT_NAMES } from "../../c
 import { curveOf, describePattern, FIGURES, TASK_COLUMNS, taskRow } from "../../core/position/presentation.ts";
 import { isShown } from "../../core/results.ts";
 import { sum } from "../../core/statistics/summary.ts";
-import { basisOf, CALIBRATION_NOTICE, formatScore, gapOf, subjectOf } from "../../core/wording.ts";
+import { basisOf, CALIBRATION_NOTICE, formatScore, gapOf, subjectOf, titleOf } from "../../core/wording.ts";
 import type { PositionEvidence, PositionReport, Report } from "../../protos/types.ts";
+import { joinBlocks } from "./blocks.ts";
+import { budgetBlocks } from "./budget-view.ts";
 import { renderCurve, renderLegend } from "./curve-view.ts";
 import { type Paint, painter, type ViewOptions } from "./style.ts";
 import { printable } from "./text.ts";
@@ -19,13 +21,13 @@ const GAP = "  ";
 export function renderReport(report: Report, options: ViewOptions): string {
   const width = Math.max(MIN_WIDTH, options.width);
   const paint = painter(options.color);
-  const { provenance, position, outcomes } = report;
+  const { provenance, position, budget, outcomes } = report;
   const gap = gapOf(report);
   const counts = Object.entries(outcomes)
     .filter(([outcome]) => isShown(outcome, outcomes))
     .map(([outcome, count]) => `${count.toLocaleString("en-US")} ${outcome}`);
   const heading = [
-    paint("bold", `${provenance.calibration ? "Calibration" : "Positional bias"}: ${printable(subjectOf(provenance))}`),
+    paint("bold", `${titleOf(report)}: ${printable(subjectOf(provenance))}`),
     paint("dim", printable(basisOf(report))),
     ...(provenance.calibration ? [paint("yellow", CALIBRATION_NOTICE)] : []),
     ...(gap ? [paint("yellow", gap)] : []),
@@ -34,10 +36,10 @@ export function renderReport(report: Report, options: ViewOptions): string {
     heading,
     [`${position ? paint("bold", `${VERDICT_NAMES[position.evidence.verdict]}. `) : ""}${printable(report.summary)}`],
     ...(position ? positionBlocks(position, width, paint) : []),
+    ...(budget ? budgetBlocks(budget, width, paint) : []),
     [`Trials: ${counts.join(", ")}`],
   ];
-  const wrapped = (line: string): string => (stringWidth(line) > width ? wrapAnsi(line, width, { hard: true }) : line);
-  return `${blocks.map((lines) => lines.map(wrapped).join("\n")).join("\n\n")}\n`;
+  return joinBlocks(blocks, width);
 }
 
 function positionBlocks(position: PositionReport, width: number, paint: Paint): string[][] {

@@ -1,6 +1,7 @@
 // Budget results into the budget part of a report.
 import type { BudgetReport, Provenance, Warning } from "../../protos/types.ts";
 import type { Tally } from "../tally.ts";
+import { cascadesOf } from "./cascades.ts";
 import { cellsOf, type TrialName } from "./cells.ts";
 import { gridFigures, trajectoryCounts } from "./figures.ts";
 import { labelRow } from "./labels.ts";
@@ -14,6 +15,8 @@ import { budgetWarnings } from "./warnings.ts";
 
 export interface BudgetInput extends GridInput {
   provenance: Provenance;
+  /** Where the frames came from, in a file's own words. */
+  source?: string;
   /** One for each row that repeated a trial, and is not among the results. */
   duplicates?: TrialName[];
   /** The accuracy, in points, that the recommended policy may give up. */
@@ -34,13 +37,18 @@ export function analyseBudget(input: BudgetInput): { budget: BudgetReport; tally
     byStratum,
     repeatControl: repeatControlOf(input.results, arranged),
     optionCoverage: optionCoverageOf(grid),
+    cascades: cascadesOf(grid, standing.uninformative, input.maxLoss),
     cells,
     clean: cells.length > 0 && cells.every(({ clean }) => clean),
     continuous: grid.continuous,
-    source: input.provenance.settings?.source,
+    source: sourceOf(input),
     ...standing,
   });
   return { budget, tally, warnings: budgetWarnings(budget, { notional, skipped }) };
+}
+
+export function sourceOf({ source, provenance }: BudgetInput): string | undefined {
+  return provenance.settings?.source ?? source;
 }
 
 /** At every depth, so that a report equals itself after it has been stored or sent. */

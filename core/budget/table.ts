@@ -35,7 +35,8 @@ export interface GridInput {
   /** What was planned. Default: what the rows name. */
   conditions?: string[];
   items?: string[];
-  /** Open-ended scores are continuous even where they all happen to be 0 or 1. */
+  /** What measured open-ended scores, in a file's own words. They are continuous even where all are 0 or 1. */
+  metric?: string;
   provenance?: { settings?: { metric?: string } };
 }
 
@@ -64,7 +65,12 @@ export function visualColumns({ conditions }: Pick<Grid, "conditions">): number[
   return conditions.flatMap(({ budget }, column) => (budget ? [column] : []));
 }
 
-export function arrangeGrid({ results, conditions: planned, items, provenance }: GridInput): Arranged {
+export function metricOf({ metric, provenance }: GridInput): string | undefined {
+  return provenance?.settings?.metric ?? metric;
+}
+
+export function arrangeGrid(input: GridInput): Arranged {
+  const { results, conditions: planned, items } = input;
   const named = [...new Set(planned ?? results.map(({ condition }) => condition))].sort();
   const all = named.map((name): GridCondition => ({ name, budget: budgetOf(name) }));
   const lengthless = lengthlessRates(all, results);
@@ -100,8 +106,7 @@ export function arrangeGrid({ results, conditions: planned, items, provenance }:
     return { item, clip, task, scores: trials.map(scoreOf), trials, frames, costs };
   });
   const continuous =
-    provenance?.settings?.metric !== undefined ||
-    rows.some(({ scores }) => scores.some((score) => score > 0 && score < 1));
+    metricOf(input) !== undefined || rows.some(({ scores }) => scores.some((score) => score > 0 && score < 1));
   const conditions = columns.map(({ condition }) => condition);
   return { grid: { conditions, levels, rows, continuous }, tally, roles, notional };
 }

@@ -70,8 +70,6 @@ export async function answeredTrials(db: Db, team: string, evaluation: string): 
 
 function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow): Trial {
   const { id, clip, task, question, options, truth, strata, seconds, frames } = item;
-  const letters = options.map((_, index) => optionLetter(index));
-  const likely = Object.entries(answer.reply?.optionProbabilities?.byLetter ?? {}).sort();
   const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
   return {
     id: trialId(id, condition),
@@ -87,6 +85,12 @@ function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow):
     frames: frames[condition],
     ...reading,
     ...answer,
-    optionProbabilities: Object.fromEntries(likely.filter(([letter]) => letters.includes(letter))),
+    optionProbabilities: optionProbabilitiesOf(answer, options),
   };
+}
+
+export function optionProbabilitiesOf({ reply }: Omit<Answer, "id">, options: string[]): Record<string, number> {
+  const letters = options.map((_, index) => optionLetter(index));
+  const likely = Object.entries(reply?.optionProbabilities?.byLetter ?? {}).sort();
+  return Object.fromEntries(likely.filter(([letter]) => letters.includes(letter)));
 }

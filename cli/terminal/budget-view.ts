@@ -1,0 +1,70 @@
+import stringWidth from "string-width";
+import {
+  budgetFigures,
+  cascadeNote,
+  describeControl,
+  describeRecommendations,
+} from "../../core/budget/presentation.ts";
+import * as tables from "../../core/budget/text-tables.ts";
+import { at } from "../../core/collections.ts";
+import { counted } from "../../core/wording.ts";
+import type { BudgetReport, MatchedGrid } from "../../protos/types.ts";
+import { joinBlocks } from "./blocks.ts";
+import { type Paint, painter, type ViewOptions } from "./style.ts";
+import { layOut } from "./table.ts";
+import { printable } from "./text.ts";
+
+export function budgetBlocks(budget: BudgetReport, width: number, paint: Paint): string[][] {
+  const block = (table: tables.TextTable): string[] => tableBlock(table, width, paint);
+  if (budget.items === 0) return [["There are no figures."], block(tables.cellTable(budget))];
+  const lines = (...texts: (string | undefined)[]): string[] => texts.filter((text) => text !== undefined);
+  return [
+    block(tables.conditionTable(budget)),
+    figureLines(budget, width, paint),
+    [...block(tables.controlTable(budget)), ...lines(describeControl(budget))],
+    block(tables.churnTable(budget)),
+    block(tables.classTable(budget)),
+    ...tables.alternativesTables(budget).map(block),
+    [...block(tables.cascadeTable(budget)), ...lines(...describeRecommendations(budget), cascadeNote(budget))],
+    ...tables.strataTables(budget).map(block),
+    block(tables.coverageTable(budget)),
+    block(tables.cellTable(budget)),
+  ];
+}
+
+export function renderMatchedGrid(grid: MatchedGrid, { color, width }: ViewOptions): string {
+  const paint = painter(color);
+  const heading = [
+    paint("bold", `Matched grid: ${grid.conditions.join(", ")}`),
+    paint("dim", printable([grid.dataset, grid.source, counted(grid.items, "item")].filter(Boolean).join(" · "))),
+  ];
+  return joinBlocks([heading, ...tables.matchedTables(grid).map((table) => tableBlock(table, width, paint))], width);
+}
+
+function figureLines(budget: BudgetReport, width: number, paint: Paint): string[] {
+  const figures = budgetFigures(budget);
+  const rows = figures.map(({ name, value, beside = "" }) => [name, value, beside]);
+  const [header = "", ...lines] = layOut(
+    { rows: [["", "", budget.intervals.oracle ? "95% interval" : ""], ...rows], textColumns: 1 },
+    paint,
+  );
+  const explained = lines.map((line, index) => `${line}  ${paint("dim", at(figures, index).meaning)}`);
+  return [...(budget.intervals.oracle ? [header] : []), ...(allFit(explained, width) ? explained : lines)];
+}
+
+/** A table that is too wide becomes a line of names and values for each row. */
+function tableBlock({ title, columns, rows }: tables.TextTable, width: number, paint: Paint): string[] {
+  if (rows.length === 0) return [];
+  const lines = layOut({ rows: [columns, ...rows], textColumns: 1 }, paint);
+  const spelt = ([name = "", ...cells]: string[]): string => {
+    const facts = cells.flatMap((cell, index) =>
+      cell ? [`${paint("dim", at(columns, index + 1))} ${printable(cell)}`] : [],
+    );
+    return `${printable(name)}: ${facts.join(" · ")}`;
+  };
+  return [paint("bold", printable(title)), ...(allFit(lines, width) ? lines : rows.map(spelt))];
+}
+
+function allFit(lines: string[], width: number): boolean {
+  return lines.every((line) => stringWidth(line) <= width);
+}
