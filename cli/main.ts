@@ -10,6 +10,7 @@ import { doctorCommand } from "./commands/doctor.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
 import { historyCommand } from "./commands/history.ts";
 import { keysCommand } from "./commands/keys.ts";
+import { matchCommand } from "./commands/match.ts";
 import { parkedCommand } from "./commands/parked.ts";
 import { planCommand } from "./commands/plan.ts";
 import { probesCommand } from "./commands/probes.ts";
@@ -27,6 +28,7 @@ const COMMANDS = [
   analyzeCommand,
   planCommand,
   compareCommand,
+  matchCommand,
   suiteCommand,
   postCommand,
   verdictCommand,

@@ -19,6 +19,11 @@ export function formatPValue(pValue: number | undefined): string {
 export const CALIBRATION_NOTICE =
   "This is a calibration, not a real model. Its curve was planted, to check that framegauge measures it.";
 
+export function titleOf({ protocol, provenance }: Report): string {
+  if (provenance.calibration) return "Calibration";
+  return protocol === "budget" ? "Frame budget" : "Positional bias";
+}
+
 /** What a report is about: the model, or else the files that were analysed. */
 export function subjectOf({ model, checkpoint, files }: Provenance): string {
   const name = model ?? (files.join(", ") || "Stored results");
@@ -36,12 +41,14 @@ const DELIVERIES: Record<Delivery, string> = {
 };
 
 /** What the figures rest on. */
-export function basisOf({ provenance, items, position }: Report): string {
+export function basisOf({ provenance, items, position, budget }: Report): string {
   const sizes = [counted(items, "item"), ...(position ? [counted(position.positions.length, "position")] : [])];
   const { delivery, captioner, judge, metric } = provenance.settings ?? {};
   const shown = captioner ? `captions by ${labelOf(captioner)}` : delivery && DELIVERIES[delivery];
   const scoring = metric && `scored by ${judge ? labelOf(judge) : METRIC_NAMES[metric]}`;
-  return [provenance.dataset, ...sizes, shown, scoring].filter((fact) => fact !== undefined).join(" · ");
+  return [provenance.dataset, ...sizes, budget?.source && `${budget.source} frames`, shown, scoring]
+    .filter((fact) => fact !== undefined)
+    .join(" · ");
 }
 
 /** What a reader must know before any figure, if the report is not whole. */

@@ -29,7 +29,7 @@ function outputPaths(options: OutputOptions, id: string): { page: string; table:
 /** Finds out before the GPU time is spent that the results could not be written. */
 export async function checkOutputs(options: OutputOptions, inputs: string[]): Promise<void> {
   const { page, table } = outputPaths(options, "report");
-  await Promise.all([checkWritable(page, inputs), checkWritable(table, inputs)]);
+  await Promise.all([page, table, options.labels ?? []].flat().map((path) => checkWritable(path, inputs)));
 }
 
 export async function follow(
@@ -82,6 +82,8 @@ export async function conclude(
   const { page, table, format } = outputPaths(options, id);
   await writeOutput(page, await collect(api.renderReport({ id })));
   await writeOutput(table, await collect(api.exportResults({ id, format })));
+  const { labels } = options;
+  if (labels) await writeOutput(labels, await collect(api.exportLabels({ id, format: tableFormatOf(labels) })));
 
   const retry = `framegauge retry ${id}${flags}`;
   if (evaluation.failure?.reason === GATE_FAILED) {

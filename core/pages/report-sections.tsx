@@ -3,6 +3,7 @@ import type { Outcome, OutcomeCounts, Provenance, Report } from "../../protos/ty
 import { VERDICT_NAMES } from "../position/evidence/presentation.ts";
 import { isShown, totalOutcomes } from "../results.ts";
 import { CALIBRATION_NOTICE, formatScore, gapOf } from "../wording.ts";
+import { BudgetSections } from "./budget-sections.tsx";
 import { type Fact, Facts, Section, Table } from "./parts.tsx";
 import { PositionSections } from "./position-sections.tsx";
 
@@ -16,9 +17,14 @@ export const OUTCOME_MEANINGS: Record<Outcome, string> = {
   failed: "No reply came, or no grade from the judge. The item is left out of every condition.",
 };
 
+const PAPERS: Record<Report["protocol"], string> = {
+  position: "Video-LevelGauge (arXiv 2508.19650)",
+  budget: "Stable Curves, Unstable Items (arXiv 2608.07014)",
+};
+
 /** All of a report below its title, in the HTML file and in the web app. */
 export function ReportSections({ report }: { report: Report }): VNode {
-  const { provenance, position } = report;
+  const { provenance, position, budget } = report;
   return (
     <>
       <Summary report={report} />
@@ -29,11 +35,12 @@ export function ReportSections({ report }: { report: Report }): VNode {
       )}
       <Warnings report={report} />
       {position && <PositionSections report={position} />}
+      {budget && <BudgetSections report={budget} />}
       <Outcomes counts={report.outcomes} />
       <Section title="Provenance">
         <Facts facts={provenanceFacts(provenance)} />
       </Section>
-      <footer class="note muted">The protocol and its figures are those of Video-LevelGauge (arXiv 2508.19650).</footer>
+      <footer class="note muted">The protocol and its figures are those of {PAPERS[report.protocol]}.</footer>
     </>
   );
 }

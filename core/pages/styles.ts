@@ -46,6 +46,7 @@ section > p + *, section > h2 + :not(p) { margin-top: 1rem; }
 .figures .beside, .figures .meaning, .note { font-size: .85rem; }
 section > .note { margin-top: 1rem; }
 figure { margin: 0; }
+figure + * { margin-top: 1rem; }
 .chart svg { display: block; width: 100%; height: auto; overflow: visible; white-space: pre; }
 .chart.narrow { display: none; }
 .scroll { overflow-x: auto; }

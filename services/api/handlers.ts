@@ -10,6 +10,7 @@ import { findEvaluation, listEvaluations, toEvaluation } from "./evaluations.ts"
 import { getHistory } from "./history.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
+import { matchEvaluations } from "./matched-grid.ts";
 import { createModel, getModel, listModels } from "./models.ts";
 import { setSpendingCap } from "./spending.ts";
 import { postCheckpoint } from "./suites/posting.ts";
@@ -112,6 +113,11 @@ export function createHandlers(
       await findEvaluation(db, caller.team, request.id);
       return peers.scorer.getValidation(request, caller);
     },
+    async *exportLabels(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      yield* peers.reporting.exportLabels(request, caller);
+    },
+    matchEvaluations: (request, caller) => matchEvaluations(db, peers, request, caller),
     async listTrials(request, caller) {
       await findEvaluation(db, caller.team, request.id);
       return peers.scorer.listTrials(request, caller);

@@ -1,4 +1,7 @@
+import { requireBudgets } from "../../core/budget/choose-grid.ts";
+import { labelTable } from "../../core/budget/label-table.ts";
 import { TABLE_CONTENT_TYPES, writeResults } from "../../core/formats/results-writer.ts";
+import { writeTable } from "../../core/formats/table-writer.ts";
 import type { TrialResult } from "../../core/results.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
@@ -28,6 +31,13 @@ export function createReporting({ peers, log }: Platform): Service {
       const { renderReportPage } = await import("./pages/report-page.tsx");
       log.info({ evaluation: request.id }, "rendering a report");
       yield* fileChunks("text/html; charset=utf-8", Buffer.from(renderReportPage(report)));
+    },
+    async *exportLabels({ id, format = "csv" }, caller) {
+      const { provenance, budget } = await peers.scorer.getReport({ id }, caller);
+      requireBudgets(provenance);
+      const conditions = budget?.cells.map(({ condition }) => condition);
+      const table = labelTable([{ provenance, conditions, results: await allResults(id, caller) }]);
+      yield* fileChunks(TABLE_CONTENT_TYPES[format], await writeTable(table, format));
     },
     async *exportResults({ id, format = "csv" }, caller) {
       const { provenance } = await peers.scorer.getReport({ id }, caller);

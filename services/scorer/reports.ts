@@ -10,6 +10,7 @@ import { publishFault } from "../../platform/work/faults.ts";
 import type { Answer, GetReportRequest, Outcome, PlannedItem, Report } from "../../protos/types.ts";
 import { hasEveryOutcome, type Ledger, saveLedger } from "./ledger.ts";
 import type { ScorerStore, ScorerTables } from "./tables.ts";
+import { optionProbabilitiesOf } from "./trials.ts";
 
 type Db = Kysely<ScorerTables>;
 
@@ -111,7 +112,10 @@ export async function readResults(db: Db, evaluation: string): Promise<{ items: 
   const results = rows.map(({ itemKey, condition, outcome, score, choice, answer }): TrialResult => {
     const { number: _number, id, frames, ...facts } = items.get(itemKey) as PlannedItem;
     const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
-    const answered = { failure: answer?.failure, optionProbabilities: answer?.reply?.optionProbabilities?.byLetter };
+    const answered = answer && {
+      failure: answer.failure,
+      optionProbabilities: optionProbabilitiesOf(answer, facts.options),
+    };
     return { item: id, condition, ...facts, frames: frames[condition], ...reading, ...answered };
   });
   return { items: planned.map(({ item }) => item.id), results };

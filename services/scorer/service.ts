@@ -2,6 +2,7 @@ import type { Peers, Platform, Service } from "../../platform/service.ts";
 import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons.ts";
 import { getFigures } from "./figures.ts";
 import { intake } from "./intake.ts";
+import { matchEvaluations } from "./matched-grid.ts";
 import { exportScores } from "./metrics.ts";
 import { getReport, reportWorker } from "./reports.ts";
 import { MIGRATIONS, type ScorerTables } from "./tables.ts";
@@ -23,6 +24,7 @@ export function createScorer(platform: Platform): Service {
     createComparison: (request, caller) => createComparison(store.db, request, caller),
     checkComparison: (request, { team }) => checkComparison(store.db, team, request),
     getComparison: ({ id }, { team }) => getComparison(store.db, team, id),
+    matchEvaluations: (request, caller) => matchEvaluations(store.db, request, caller),
     getFigures: (request, { team }) => getFigures(store.db, team, request),
     listComparisons: (request, { team }) => listComparisons(store.db, team, request),
   };

@@ -27,6 +27,7 @@ const unknown = {
   checkpoint: "nobodys-checkpoint",
   evaluation: "ev-0123456789abcdef",
   budgeted: "ev-00112233aabbccdd",
+  rival: "ev-00000000000000aa",
   stopped: "ev-fedcba9876543210",
   trial: "nobodys-trial",
   frame: sha256("no frame"),
@@ -70,6 +71,8 @@ const REQUESTS = {
   getReport: ({ evaluation }) => ({ id: evaluation }),
   renderReport: ({ evaluation }) => ({ id: evaluation }),
   exportResults: ({ evaluation }) => ({ id: evaluation }),
+  exportLabels: ({ budgeted }) => ({ id: budgeted }),
+  matchEvaluations: ({ budgeted, rival }) => ({ evaluations: [budgeted, rival] }),
   listTrials: ({ evaluation }) => ({ id: evaluation }),
   getTrial: ({ evaluation, trial }) => ({ id: evaluation, trial }),
   getFrame: ({ frame }) => ({ hash: frame }),
@@ -109,12 +112,14 @@ beforeAll(async () => {
   const { evaluation } = await evaluate(api, { dataset, server, ...names });
   const [trial] = (await api.listTrials({ id: evaluation.id })).trials;
   const { manifest } = await api.getTrial({ id: evaluation.id, trial: trial.id });
+  const settings = { protocol: "budget", budgets: ["text", "1f"] };
+  const budgeted = async () => (await evaluate(api, { dataset, server, settings })).evaluation.id;
   red = {
     ...names,
     dataset,
     evaluation: evaluation.id,
-    budgeted: (await evaluate(api, { dataset, server, settings: { protocol: "budget", budgets: ["text"] } })).evaluation
-      .id,
+    budgeted: await budgeted(),
+    rival: await budgeted(),
     stopped: (await startEvaluation(api, { dataset, server: silent })).id,
     trial: trial.id,
     frame: /"hash":"(\w+)"/.exec(JSON.stringify(manifest))[1],
@@ -169,7 +174,7 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
 
 test("only a call that changes nothing and reaches no other server is open to the read role", () => {
   const posts = operations().filter(({ verb, role }) => verb !== "GET" && role === "read");
-  expect(posts.map(({ method }) => method)).toEqual(["estimateEvaluation"]);
+  expect(posts.map(({ method }) => method)).toEqual(["estimateEvaluation", "matchEvaluations"]);
   const ofKeys = operations().filter(({ path }) => path.startsWith("/v1/keys"));
   expect(ofKeys.map(({ role }) => role)).toEqual(["admin", "admin", "admin"]);
 });

@@ -5,7 +5,7 @@ import { drawChart } from "../../../core/charts/chart.ts";
 import { type Medium, MediumContext } from "../../../core/pages/medium.ts";
 import { ReportSections } from "../../../core/pages/report-sections.tsx";
 import { STYLES } from "../../../core/pages/styles.ts";
-import { basisOf, subjectOf } from "../../../core/wording.ts";
+import { basisOf, subjectOf, titleOf } from "../../../core/wording.ts";
 import type { Report } from "../../../protos/types.ts";
 
 /** A drawing that shrank to fit a phone would have unreadable labels, so the page holds one of each size. */
@@ -53,10 +53,8 @@ export function renderPage({ kind, subject, basis }: Heading, sections: Componen
 }
 
 export function renderReportPage(report: Report): string {
-  const { provenance } = report;
-  const kind = provenance.calibration ? "Calibration" : "Positional bias";
   return renderPage(
-    { kind, subject: subjectOf(provenance), basis: basisOf(report) },
+    { kind: titleOf(report), subject: subjectOf(report.provenance), basis: basisOf(report) },
     <ReportSections report={report} />,
   );
 }
