@@ -17,3 +17,7 @@ export function toTrialSet(numbers: number[]): TrialSet {
 export function holdsTrial({ bits }: TrialSet, number: number): boolean {
   return ((bits[number >> 3] ?? 0) & (1 << (number & 7))) !== 0;
 }
+
+export function countTrials({ bits }: TrialSet): number {
+  return bits.reduce((count, byte) => count + byte.toString(2).replaceAll("0", "").length, 0);
+}

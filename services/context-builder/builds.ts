@@ -2,7 +2,8 @@ import { encode } from "../../protos/codec.ts";
 import type { EvaluationRequested, EvaluationStopped } from "../../protos/types.ts";
 import type { BuilderStore } from "./tables.ts";
 
-export function recordRequest(store: BuilderStore, event: EvaluationRequested): Promise<void> {
+export async function recordRequest(store: BuilderStore, event: EvaluationRequested): Promise<void> {
+  if (event.rescoring) return;
   return record(store, event.evaluation.id, event.evaluation.revision, encode("EvaluationRequested", event));
 }
 

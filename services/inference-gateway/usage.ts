@@ -1,4 +1,5 @@
 import { type Kysely, sql } from "kysely";
+import { ERRANDS, errandOf } from "../../core/errands.ts";
 import type { Price, Reply, Usage } from "../../protos/types.ts";
 import type { GatewayTables, UsageRow } from "./tables.ts";
 
@@ -40,13 +41,14 @@ export const ADDED_USAGE = {
   longestSeconds: sql<number>`greatest(usage.longest_seconds, excluded.longest_seconds)`,
 };
 
+/** With the calls to its judge and its captioner. */
 export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluation: string): Promise<Usage> {
-  const row = await db
-    .selectFrom("usage")
-    .selectAll()
-    .where((usage) => usage.and({ team, evaluation }))
-    .executeTakeFirst();
-  if (!row) return { calls: 0, callsWithoutCounts: 0, promptTokens: 0, cachedTokens: 0, completionTokens: 0 };
+  const errands = ERRANDS.map((errand) => errandOf({ team, id: evaluation, revision: 0 }, errand).id);
+  const own = db.selectFrom("usage").selectAll().where("team", "=", team);
+  const rows = await own.where("evaluation", "in", [evaluation, ...errands]).execute();
+  if (rows.length === 0)
+    return { calls: 0, callsWithoutCounts: 0, promptTokens: 0, cachedTokens: 0, completionTokens: 0 };
+  const row = rows.reduce(addUsage);
   const { calls, callsWithoutCounts, promptTokens, cachedTokens, completionTokens } = row;
   const latency = { meanLatencySeconds: row.seconds / calls, longestLatencySeconds: row.longestSeconds };
   return {

@@ -2,7 +2,8 @@
 import type { Insertable } from "kysely";
 import { readOutcome } from "../../core/answers/outcome.ts";
 import { paginate } from "../../core/collections.ts";
-import { scoreOpenEnded } from "../../core/open-ended/outcome.ts";
+import { parseErrand } from "../../core/errands.ts";
+import { isOpenEnded } from "../../core/item.ts";
 import { itemKey, parseTrialId } from "../../core/plan.ts";
 import { countOutcomes } from "../../core/results.ts";
 import { trialNumber } from "../../core/trial-set.ts";
@@ -13,11 +14,13 @@ import type {
   Answer,
   CallsAnswered,
   EvaluationPlanned,
+  EvaluationRequested,
   PlannedItem,
   TrialsFailed,
   Warning,
 } from "../../protos/types.ts";
-import { type Ledger, type ScorerTransaction, updateLedger } from "./ledger.ts";
+import { beginJudgeCheck, takeGrades } from "./grading.ts";
+import { beginRescoring, type Ledger, type ScorerTransaction, updateLedger } from "./ledger.ts";
 import type { ScorerStore, ScorerTables } from "./tables.ts";
 
 interface KeyedAnswer {
@@ -42,14 +45,14 @@ export function intake(store: ScorerStore): EventHandlers {
     });
 
   return {
-    "calls.answered": async (event) => (event.recipient === "scorer" ? takeAnswers(event) : undefined),
+    "calls.answered": async (event) => {
+      if (event.recipient !== "scorer") return;
+      await (parseErrand(event.evaluation.id).errand ? takeGrades(store, event) : takeAnswers(event));
+    },
     "trials.failed": takeAnswers,
     "evaluation.planned": (event) =>
       updateLedger(store, event.evaluation, (ledger, current, db) => current && addPlanPage(db, ledger, event)),
-    "evaluation.requested": ({ evaluation, provenance, lineage, warnings }) =>
-      updateLedger(store, evaluation, (ledger) => {
-        ledger.request ??= { provenance, lineage, warnings };
-      }),
+    "evaluation.requested": (event) => takeRequest(store, event),
     "evaluation.built": ({ evaluation, warnings, versions }) =>
       updateLedger(store, evaluation, (ledger, current) => {
         if (!current) return;
@@ -62,6 +65,21 @@ export function intake(store: ScorerStore): EventHandlers {
         if (current) ledger.stopped = cause;
       }),
   };
+}
+
+function takeRequest(store: ScorerStore, request: EvaluationRequested): Promise<void> {
+  const { evaluation, provenance, lineage, warnings, settings, judge, rescoring } = request;
+  const { id, revision } = evaluation;
+  const change: Parameters<typeof updateLedger>[2] = async (ledger, current, db, publish) => {
+    if (revision !== ledger.revision || ledger.request?.revision === revision) return;
+    ledger.request = { revision, provenance, lineage, warnings };
+    if (rescoring) await beginRescoring(db, id, ledger);
+    if (!judge || !current) return;
+    const [rubric, maxTokens] = [settings.rubric as string, settings.judgeMaxTokens as number];
+    ledger.judging = { target: judge, rubric, maxTokens, batches: 0, controls: {} };
+    beginJudgeCheck(publish, evaluation, ledger.judging);
+  };
+  return updateLedger(store, evaluation, change, { rescoring });
 }
 
 /** In a fixed order, so that the report does not depend on which event came first. */
@@ -117,23 +135,27 @@ async function addAnswers(
       .insertInto("trials")
       .values(rows)
       .onConflict((conflict) => conflict.doNothing())
-      .returning("outcome")
+      .returning(["itemKey", "condition", "outcome", "queued"])
       .execute();
     ledger.outcomes = countOutcomes(
       added.flatMap(({ outcome }) => (outcome ? [{ outcome }] : [])),
       ledger.outcomes,
     );
+    const cut = new Set(some.filter(({ answer }) => answer.reply?.finish === "length").map(placeOf));
+    ledger.cutReplies = (ledger.cutReplies ?? 0) + added.filter((row) => row.queued && cut.has(placeOf(row))).length;
     ledger.calibration ||= some.some(({ answer }) => answer.reply?.calibration);
   }
 }
 
-type Reading = Pick<Insertable<ScorerTables["trials"]>, "sequence" | "outcome" | "score" | "choice">;
+function placeOf({ itemKey, condition }: Omit<KeyedAnswer, "answer">): string {
+  return `${itemKey}.${condition}`;
+}
 
-function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined, { plan, request }: Ledger): Reading {
+type Reading = Pick<Insertable<ScorerTables["trials"]>, "sequence" | "outcome" | "score" | "choice" | "queued">;
+
+function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined, { plan }: Ledger): Reading {
   if (!item || !plan) return {};
   const sequence = trialNumber(item.number, condition, plan.conditions);
-  const metric = request?.provenance.settings?.metric;
-  if (answer.reply && metric && metric !== "judge")
-    return { sequence, ...scoreOpenEnded(answer.reply, item.truth, metric) };
-  return { sequence, ...(answer.reply ? readOutcome(answer.reply, item) : { outcome: "failed" }) };
+  if (!answer.reply) return { sequence, outcome: "failed" };
+  return { sequence, ...(isOpenEnded(item) ? { queued: true } : readOutcome(answer.reply, item)) };
 }

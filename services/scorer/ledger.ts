@@ -1,8 +1,10 @@
-import type { Transaction } from "kysely";
+import { type Kysely, type RawBuilder, sql, type Transaction } from "kysely";
+import type { ControlAnswers } from "../../core/open-ended/judge-check.ts";
 import { noOutcomes, totalOutcomes } from "../../core/results.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
 import type {
+  CallTarget,
   EvaluationRevision,
   Failure,
   Lineage,
@@ -17,26 +19,45 @@ import type { ScorerStore, ScorerTables } from "./tables.ts";
 export interface Ledger {
   /** The highest that any event has named. */
   revision: number;
-  request?: { provenance: Provenance; lineage: Lineage; warnings: Warning[] };
+  request?: { revision: number; provenance: Provenance; lineage: Lineage; warnings: Warning[] };
   plan?: { conditions: string[]; trials: number };
   outcomes: OutcomeCounts;
   warnings: Warning[];
   versions: Record<string, string>;
   calibration: boolean;
   server?: ServerIdentity;
-  /** These three are about the latest revision alone. */
+  /** Open-ended replies that the token limit cut short. */
+  cutReplies?: number;
+  /** The rest are about the latest revision alone. */
+  judging?: Judging;
   built?: true;
   stopped?: Failure;
   reported?: true;
 }
 
+export interface Judging {
+  target: CallTarget;
+  rubric: string;
+  maxTokens: number;
+  /** How many have been sent. */
+  batches: number;
+  controls: ControlAnswers;
+  /** Absent until its check has ended. */
+  passed?: boolean;
+  warning?: Warning;
+}
+
 export type ScorerTransaction = Transaction<ScorerTables>;
+
+/** A trial that failed without a reply, and not at its judge. */
+export const FAILED_CALL = sql<boolean>`(outcome is not distinct from 'failed' and judgement is null)`;
 
 /** Changes a ledger under its row's lock. `current` is false for an event of an earlier or an ended revision. */
 export function updateLedger(
   store: ScorerStore,
   { team, id, revision }: EvaluationRevision,
-  change: (ledger: Ledger, current: boolean, db: ScorerTransaction) => unknown,
+  change: (ledger: Ledger, current: boolean, db: ScorerTransaction, publish: Publish) => unknown,
+  { rescoring = false } = {},
 ): Promise<void> {
   return store.transaction(async (db, publish) => {
     const first: Ledger = { revision, outcomes: noOutcomes(), warnings: [], versions: {}, calibration: false };
@@ -48,8 +69,8 @@ export function updateLedger(
       .executeTakeFirstOrThrow();
     const before = totalOutcomes(ledger.outcomes);
     const opensRevision = revision > ledger.revision;
-    if (opensRevision) await openRevision(db, id, ledger, revision);
-    await change(ledger, revision === ledger.revision && !ledger.stopped && !ledger.reported, db);
+    if (opensRevision) await openRevision(db, id, ledger, revision, rescoring);
+    await change(ledger, revision === ledger.revision && !ledger.stopped && !ledger.reported, db, publish);
     await saveLedger(db, id, ledger);
     if (opensRevision || totalOutcomes(ledger.outcomes) !== before) announce(publish, team, id, ledger);
   });
@@ -68,19 +89,54 @@ export function hasEveryOutcome({ plan, outcomes }: Ledger): boolean {
 }
 
 function isDue(ledger: Ledger): boolean {
-  if (ledger.reported || !ledger.request) return false;
+  if (ledger.reported || ledger.request?.revision !== ledger.revision) return false;
   return ledger.stopped !== undefined || (ledger.built === true && hasEveryOutcome(ledger));
 }
 
-/** A new revision keeps every reply, and forgets the failures so that those trials can be answered again. */
-async function openRevision(db: ScorerTransaction, id: string, ledger: Ledger, revision: number): Promise<void> {
+/** A new revision keeps every reply. Unless it only rescores them, it forgets the failed calls, which are made again. */
+async function openRevision(
+  db: ScorerTransaction,
+  id: string,
+  ledger: Ledger,
+  revision: number,
+  rescoring: boolean,
+): Promise<void> {
   await db
     .deleteFrom("trials")
     .where("evaluation", "=", id)
-    .where((row) => row.or([row("outcome", "=", "failed"), row("outcome", "is", null)]))
+    .where((row) => row.or([row("sequence", "is", null), ...(rescoring ? [] : [FAILED_CALL])]))
     .execute();
+  await regrade(db, id, sql`(outcome is null or outcome = 'failed')`);
   const outcomes = { ...ledger.outcomes, failed: 0 };
-  Object.assign(ledger, { revision, outcomes, built: undefined, stopped: undefined, reported: undefined });
+  Object.assign(ledger, {
+    revision,
+    outcomes,
+    judging: undefined,
+    built: undefined,
+    stopped: undefined,
+    reported: undefined,
+  });
+}
+
+/** Forgets every score. Failed calls stay as they are. */
+export async function beginRescoring(db: ScorerTransaction, id: string, ledger: Ledger): Promise<void> {
+  await regrade(db, id, sql`outcome is not null`);
+  Object.assign(ledger, { built: true, outcomes: { ...noOutcomes(), failed: await countFailedCalls(db, id) } });
+}
+
+export async function countFailedCalls(db: Kysely<ScorerTables>, id: string): Promise<number> {
+  const failed = db.selectFrom("trials").where("evaluation", "=", id).where(FAILED_CALL);
+  return (await failed.select(sql<number>`count(*)::integer`.as("count")).executeTakeFirstOrThrow()).count;
+}
+
+async function regrade(db: ScorerTransaction, id: string, which: RawBuilder<boolean>): Promise<void> {
+  await db
+    .updateTable("trials")
+    .set({ outcome: null, score: null, judgement: null, queued: true })
+    .where("evaluation", "=", id)
+    .where(which)
+    .where((row) => row.not(FAILED_CALL))
+    .execute();
 }
 
 function announce(publish: Publish, team: string, id: string, { revision, outcomes }: Ledger): void {

@@ -1,13 +1,15 @@
 import { type Kysely, sql } from "kysely";
 import { FramegaugeError } from "../../core/errors.ts";
+import { rubricVersion } from "../../core/open-ended/judge.ts";
 import type { buildReport, ReportInput } from "../../core/report.ts";
 import type { TrialResult } from "../../core/results.ts";
+import { counted } from "../../core/wording.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Platform } from "../../platform/service.ts";
 import { callInThread } from "../../platform/threads/threads.ts";
 import type { Job, Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
-import type { Answer, GetReportRequest, Outcome, PlannedItem, Report } from "../../protos/types.ts";
+import type { Answer, GetReportRequest, Outcome, PlannedItem, Report, Warning } from "../../protos/types.ts";
 import { hasEveryOutcome, type Ledger, saveLedger } from "./ledger.ts";
 import type { ScorerStore, ScorerTables } from "./tables.ts";
 import { optionProbabilitiesOf } from "./trials.ts";
@@ -61,7 +63,8 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
   if (!due || !request) return;
   const stop = hasEveryOutcome(ledger) ? undefined : ledger.stopped;
   const { provenance, lineage } = request;
-  const versions = { ...provenance.versions, ...ledger.versions };
+  const rubric = provenance.settings?.rubric;
+  const versions = { ...provenance.versions, ...ledger.versions, ...(rubric && { rubric: rubricVersion(rubric) }) };
   const input: ReportInput = {
     kind: "trials",
     ...(await readResults(store.db, id)),
@@ -74,7 +77,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
       server: ledger.server,
       ...(stop && { stopped: true }),
     },
-    warnings: [...(stop ? [stop] : []), ...request.warnings, ...ledger.warnings],
+    warnings: [...(stop ? [stop] : []), ...request.warnings, ...ledger.warnings, ...scoringWarnings(ledger)],
     stoppedEarly: stop !== undefined,
   };
   const report = await callInThread<typeof buildReport>("core/report.ts", "buildReport", input, aborted);
@@ -84,6 +87,14 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
     // A retry that came meanwhile has changed the trials under this report.
     if (!latest.due || latest.ledger.revision !== revision) return;
     const partial = stop !== undefined;
+    // So that the index of queued replies holds only work that will be done. A retry queues them again.
+    if (partial)
+      await db
+        .updateTable("trials")
+        .set({ queued: false })
+        .where("evaluation", "=", id)
+        .where(sql<boolean>`queued`)
+        .execute();
     await saveLedger(db, id, { ...latest.ledger, reported: true });
     await db
       .insertInto("reports")
@@ -91,6 +102,13 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
       .execute();
     publish("evaluation.scored", { evaluation: { team, id, revision }, outcomes: ledger.outcomes, partial });
   }, lease);
+}
+
+function scoringWarnings({ cutReplies, judging }: Ledger): Warning[] {
+  const message =
+    `The token limit cut ${counted(cutReplies ?? 0, "reply", "replies")} short, and only what had been written is ` +
+    "scored. --max-tokens sets the limit.";
+  return [...(cutReplies ? [{ reason: "REPLIES_CUT", message }] : []), ...(judging?.warning ? [judging.warning] : [])];
 }
 
 export async function readResults(db: Db, evaluation: string): Promise<{ items: string[]; results: TrialResult[] }> {
@@ -104,7 +122,9 @@ export async function readResults(db: Db, evaluation: string): Promise<{ items: 
       sql<Omit<
         Answer,
         "id"
-      > | null>`case when outcome = 'failed' or answer::text like '%"byLetter"%' then answer end`.as("answer"),
+      > | null>`case when outcome = 'failed' or answer::text like '%"byLetter"%' then coalesce(judgement, answer) end`.as(
+        "answer",
+      ),
     )
     .where("evaluation", "=", evaluation)
     .where("outcome", "is not", null)

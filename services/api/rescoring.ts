@@ -1,0 +1,59 @@
+import { digestOf } from "../../core/digest.ts";
+import { rescoredSettings } from "../../core/open-ended/settings.ts";
+import { noOutcomes } from "../../core/results.ts";
+import { resolveSettings } from "../../core/settings.ts";
+import { countTrials } from "../../core/trial-set.ts";
+import { json } from "../../platform/database/database.ts";
+import type { Caller } from "../../platform/rpc/contract.ts";
+import type { Peers } from "../../platform/service.ts";
+import type { RescoreEvaluationRequest } from "../../protos/types.ts";
+import { findCheckpoint } from "./checkpoints.ts";
+import { errandTargets, requireErrands } from "./errands.ts";
+import { findEvaluation } from "./evaluations.ts";
+import { entryNameOf, refusal, reopen, requestFor } from "./lifecycle.ts";
+import type { ApiStore, EvaluationRow } from "./tables.ts";
+
+/** Scores the stored replies anew, as the next revision. The same request again changes nothing. */
+export async function rescoreEvaluation(
+  store: ApiStore,
+  peers: Peers,
+  request: RescoreEvaluationRequest,
+  caller: Caller,
+): Promise<EvaluationRow> {
+  const { team } = caller;
+  const { id } = request;
+  const ended = await findEvaluation(store.db, team, id);
+  if (!ended.settings.metric) {
+    throw refusal(
+      "NOT_OPEN_ENDED",
+      `The items of evaluation ${id} are multiple choice, which needs no metric or judge.`,
+    );
+  }
+  const settings = resolveSettings(rescoredSettings(ended.settings, request));
+  const experiment = digestOf([ended.datasetFacts.digest, settings]);
+  if (experiment === ended.experiment && ["running", "completed"].includes(ended.state)) return ended;
+  if (!ended.reportReady) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has not ended yet.`);
+  const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
+  if (countTrials(answered) + (answered.failedCalls ?? 0) < ended.trials) {
+    const message = `Evaluation ${id} stopped before its last trial. Retry it first, or start a new one with this scoring.`;
+    throw refusal("EVALUATION_UNFINISHED", message);
+  }
+  const named = { judge: settings.judge };
+  await requireErrands(store.db, peers, named, caller);
+  const checkpoint = await findCheckpoint(store.db, team, ended.model, ended.checkpoint);
+
+  return store.transaction(async (db, publish) => {
+    const row = await reopen(db, ended, {
+      settings: json(settings),
+      experiment,
+      // An entry of a suite has the name that its user gave it.
+      suiteEntry: ended.verdict ? ended.suiteEntry : entryNameOf(ended.datasetFacts.name, settings),
+      outcomes: json(noOutcomes()),
+      built: true,
+    });
+    if (!row) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has just been started again.`);
+    const targets = await errandTargets(db, team, named);
+    publish("evaluation.requested", { ...requestFor(row, checkpoint), ...targets, rescoring: true });
+    return row;
+  });
+}

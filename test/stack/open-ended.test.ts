@@ -1,0 +1,193 @@
+// Metrics, judges, rescoring and two-stage models, on one platform.
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { sha256 } from "../../core/digest.ts";
+import { completion, holdAfter, serverForTest } from "../support/model-server.ts";
+import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { makeOpenEnded, referenceOf, soundJudge } from "../support/open-ended.ts";
+import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { until } from "../support/until.ts";
+
+const TRIALS = 3 * 4;
+const CONTROLS = 3;
+const REJECTED = { status: 400, body: { error: { message: "not this one" } } };
+
+let platform;
+let api;
+let choices;
+let dataset;
+
+beforeAll(async () => {
+  const files = await makeNumberedDataset({ clips: 3, questions: 1 });
+  platform = await startEmbedded();
+  ({ api } = platform);
+  choices = (await api.createDataset({ path: files.path, videos: files.videos })).id;
+  dataset = (await api.createDataset(await makeOpenEnded(files))).id;
+});
+afterAll(() => platform.stop());
+
+const videoOf = ({ prompt }) => askedIn(prompt).video;
+/** The reference with the probe alone, and two of its five words among other clips. */
+const describing = (call) => (call.images.length === 2 ? referenceOf(`${videoOf(call)}`) : "Numbers rise");
+const captioning = ({ images }) => `Picture\n${sha256(images[0]).slice(0, 8)}`;
+
+let others = 0;
+async function another(answer) {
+  const server = await serverForTest({ answer, model: `other-${++others}` });
+  await api.createCheckpoint({ model: server.model, name: "v1", serving: { endpoints: [server.url] } });
+  return Object.assign(server, { name: { model: server.model, checkpoint: "v1" } });
+}
+
+async function finish(started) {
+  const evaluation = await ended(api, await started);
+  return { evaluation, report: await api.getReport({ id: evaluation.id }) };
+}
+
+test("replies are scored by Token-F1, and rescored when the model's server is gone", async () => {
+  const server = await serverForTest({ answer: describing });
+  const { evaluation, report } = await evaluate(api, { dataset, server });
+  const { id } = evaluation;
+  expect(report).toMatchObject({ complete: true, outcomes: { scored: TRIALS, wrong: 0 }, position: { sMeta: 100 } });
+  expect(report.position.pMean).toBeCloseTo(400 / 7, 9);
+  const { evaluation: other } = await evaluate(api, { dataset, server, checkpoint: evaluation.checkpoint });
+  await server.close();
+
+  const judge = await another(soundJudge);
+  const request = { id, judge: judge.name, rubric: "Be strict." };
+  const judged = await finish(api.rescoreEvaluation(request));
+  expect(judged.evaluation).toMatchObject({ state: "completed", revision: 2, settings: { metric: "judge" } });
+  expect(judged.report.position.pMean).toBeCloseTo(60, 9);
+  expect(judged.report.provenance).toMatchObject({
+    revision: 2,
+    settings: { metric: "judge", judge: judge.name, rubric: "Be strict." },
+    versions: { rubric: expect.stringMatching(/^custom-/) },
+  });
+  // Equal replies to one item are graded once.
+  expect(judge.calls).toHaveLength(CONTROLS + 3 * 2);
+  expect(judge.calls.at(-1).body.messages[0].content).toMatch(/^Be strict\./);
+  expect(await api.rescoreEvaluation(request)).toMatchObject({ revision: 2 });
+  expect(await api.getReport({ id, revision: 1 })).toEqual(report);
+  await expect(api.createComparison({ baseline: other.id, candidate: id })).rejects.toMatchObject({ code: "invalid" });
+
+  const back = await finish(api.rescoreEvaluation({ id, metric: "token-f1" }));
+  expect(back.report.position).toEqual(report.position);
+  expect(back.evaluation.settings).toEqual(evaluation.settings);
+  expect((await api.listTrials({ id })).trials[0].judgeReply).toBeUndefined();
+});
+
+test("a judge's faults are failed trials, and a retry buys only those grades", async () => {
+  const server = await serverForTest({ answer: describing });
+  const judge = await another((call) => {
+    const { answer } = JSON.parse(call.prompt);
+    return answer === referenceOf("0") ? "Hard to say." : answer === referenceOf("1") ? REJECTED : soundJudge(call);
+  });
+  const { evaluation, report } = await evaluate(api, { dataset, server, settings: { ...SMALL, judge: judge.name } });
+  const { id } = evaluation;
+  expect(report).toMatchObject({ complete: false, items: 1, outcomes: { scored: TRIALS - 2, failed: 2 } });
+  expect(report.warnings.find(({ reason }) => reason === "TRIALS_FAILED").message).toContain("Hard to say.");
+  const { trials } = await api.listTrials({ id, outcome: "failed" });
+  expect(trials).toMatchObject([
+    { reply: { text: referenceOf("0") }, judgeReply: { text: "Hard to say." } },
+    { reply: { text: referenceOf("1") }, failure: expect.stringContaining("not this one") },
+  ]);
+  expect(trials.map(({ score }) => score)).toEqual([undefined, undefined]);
+  const paid = [server.calls, server.checks, judge.calls].flat().length;
+  expect((await api.getUsage({ id })).calls).toBe(paid - 1);
+
+  await server.close();
+  Object.assign(judge, { answer: soundJudge, calls: [] });
+  const retried = await finish(api.retryEvaluation({ id }));
+  expect(retried.report).toMatchObject({ complete: true, outcomes: { scored: TRIALS, failed: 0 } });
+  expect(retried.report.provenance.versions.rubric).toBe("1");
+  expect(judge.calls).toHaveLength(CONTROLS + 2);
+});
+
+test("a judge that is unknown, away or unsound costs none of the model's time", async () => {
+  const server = await serverForTest({ answer: describing });
+  const start = (judge) => startEvaluation(api, { dataset, server, settings: { ...SMALL, judge } });
+  await expect(start({ model: "nobody", checkpoint: "v1" })).rejects.toMatchObject({ reason: "JUDGE_UNKNOWN" });
+  const judge = await another(() => "Grade: 5");
+  const { evaluation } = await finish(start(judge.name));
+  expect(evaluation).toMatchObject({ state: "failed", failure: { reason: "JUDGE_UNSOUND" } });
+  await expect(api.rescoreEvaluation({ id: evaluation.id, metric: "rouge-l" })).rejects.toMatchObject({
+    reason: "EVALUATION_UNFINISHED",
+  });
+  await judge.close();
+  await expect(start(judge.name)).rejects.toMatchObject({
+    reason: "ENDPOINT_UNUSABLE",
+    problems: [{ field: "judge" }],
+  });
+  expect([...server.calls, ...server.checks]).toEqual([]);
+});
+
+test("rescoring keeps failed, empty and cut replies in sight, and gets past an unsound judge", async () => {
+  const replies = [REJECTED, " ", { body: completion("Numbers rise", { finish_reason: "length" }) }];
+  const server = await serverForTest({
+    answer: (call) => (call.images.length === 2 ? replies[videoOf(call)] : "Numbers"),
+  });
+  const { id } = (await evaluate(api, { dataset, server })).evaluation;
+  const flatterer = await another(() => "Grade: 5");
+  expect((await finish(api.rescoreEvaluation({ id, judge: flatterer.name }))).evaluation.state).toBe("failed");
+  const { report } = await finish(api.rescoreEvaluation({ id, metric: "rouge-l" }));
+  expect(report.outcomes).toMatchObject({ scored: TRIALS - 2, unparsed: 1, failed: 1 });
+  expect(report.warnings).toContainEqual({ reason: "REPLIES_CUT", message: expect.stringContaining("1 reply") });
+  expect(server.calls).toHaveLength(TRIALS);
+});
+
+test("a cancel ends the judge's calls too", async () => {
+  const judge = await another(soundJudge);
+  holdAfter(judge, CONTROLS);
+  const server = await serverForTest({ answer: describing });
+  const { id } = await startEvaluation(api, { dataset, server, settings: { ...SMALL, judge: judge.name } });
+  await until(() => judge.calls.length > CONTROLS);
+  expect((await finish(api.cancelEvaluation({ id }))).report.outcomes).toMatchObject({ scored: 0, failed: 0 });
+  await until(() => judge.calls.every(({ response }) => response.closed));
+});
+
+test("each frame is captioned once, and the text model reads the captions in order", async () => {
+  const captioner = await another(captioning);
+  const server = await serverForTest();
+  const settings = { ...SMALL, captioner: captioner.name };
+  const { evaluation, report } = await evaluate(api, { dataset: choices, server, settings });
+  expect(report.complete).toBe(true);
+  expect(captioner.calls.map(({ images }) => images.length)).toEqual([1, 1, 1, 1, 1, 1]);
+  expect([...server.calls, ...server.checks].flatMap(({ images }) => images)).toEqual([]);
+
+  const { id } = evaluation;
+  const [trial] = (await api.listTrials({ id, condition: "2" })).trials;
+  const { manifest } = await api.getTrial({ id, trial: trial.id });
+  const sent = manifest.messages
+    .at(-1)
+    .parts.map(({ text }) => text)
+    .join("\n");
+  expect(server.calls.map(({ body }) => body.messages.at(-1).content)).toContain(sent);
+  expect(manifest.clips[1].video).toBe("v0.mp4");
+  const frames = manifest.clips.flatMap((clip) => clip.frames);
+  expect(sent.match(/^Frame .*/gm)).toEqual(
+    frames.map(({ hash }, index) => `Frame ${index + 1}: Picture ${hash.slice(0, 8)}`),
+  );
+
+  await evaluate(api, { dataset: choices, server, settings: { ...settings, seed: 1 } });
+  expect(captioner.calls).toHaveLength(6);
+});
+
+test("an empty caption fails the trials that show its frame, and a retry asks for it again", async () => {
+  const captioner = await another((call) => (captioner.calls[0] === call ? "" : captioning(call)));
+  const server = await serverForTest({ answer: () => "Numbers" });
+  const settings = { protocol: "budget", budgets: ["text", "2f"], captioner: captioner.name };
+  const { evaluation, report } = await evaluate(api, { dataset, server, settings });
+  expect(report.outcomes).toMatchObject({ scored: 5, failed: 1 });
+  const [failed] = (await api.listTrials({ id: evaluation.id, outcome: "failed" })).trials;
+  expect(failed).toMatchObject({
+    condition: "2f",
+    failure: expect.stringMatching(/frame \d+: the captioner wrote nothing/),
+  });
+  expect((await finish(api.retryEvaluation({ id: evaluation.id }))).report.complete).toBe(true);
+  expect([captioner.calls.length, server.calls.length]).toEqual([7, 6]);
+});
+
+test("a captioner that sees nothing is named in the report", async () => {
+  const captioner = await another(() => "I see no image.");
+  const settings = { ...SMALL, captioner: captioner.name };
+  const { report } = await evaluate(api, { dataset: choices, server: await serverForTest(), settings });
+  expect(report.warnings.map(({ reason }) => reason)).toContain("CAPTIONS_ALIKE");
+});
