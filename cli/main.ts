@@ -14,6 +14,7 @@ import { matchCommand } from "./commands/match.ts";
 import { parkedCommand } from "./commands/parked.ts";
 import { planCommand } from "./commands/plan.ts";
 import { probesCommand } from "./commands/probes.ts";
+import { rescoreCommand } from "./commands/rescore.ts";
 import { runCommand } from "./commands/run.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { webhooksCommand } from "./commands/webhooks.ts";
@@ -38,6 +39,7 @@ const COMMANDS = [
   listCommand,
   reportCommand,
   retryCommand,
+  rescoreCommand,
   cancelCommand,
   discardCommand,
   keysCommand,

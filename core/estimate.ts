@@ -6,6 +6,7 @@ import type { ClipRequest, Plan, PlannedTrial } from "./plan.ts";
 import { dipOfDataset } from "./position/evidence/planning.ts";
 import type { ResolvedSettings } from "./settings.ts";
 import { sum } from "./statistics/summary.ts";
+import { distinctFrames } from "./two-stage.ts";
 
 export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan, settings: ResolvedSettings): Estimate {
   const shapes = groups.flatMap(({ clips, trials }) => trials.map((trial) => shapeOf(trial, clips)));
@@ -22,12 +23,13 @@ export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan,
     },
     videos: new Set(groups.flatMap(({ clips }) => clips.flatMap(({ video, drawn }) => (drawn ? [] : video)))).size,
     detectableDip:
-      settings.protocol === "position" && !settings.blind
+      settings.protocol === "position" && !settings.blind && !settings.metric
         ? dipOfDataset(
             items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
             settings.atPositions?.length ?? settings.positions,
           )
         : undefined,
+    captions: settings.captioner && distinctFrames(groups),
     warnings,
   };
 }

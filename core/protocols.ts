@@ -12,7 +12,7 @@ import { counted } from "./wording.ts";
 /** The settings come back whole, since some defaults depend on the kind of the items. */
 export function planEvaluation(material: Material, given: Settings = {}): { plan: Plan; settings: ResolvedSettings } {
   const asked = selectItems(material.items, resolveSettings(given));
-  const metric = given.metric ?? (asked.some(isOpenEnded) ? (given.judge ? "judge" : "token-f1") : undefined);
+  const metric = given.metric ?? (given.judge ? "judge" : asked.some(isOpenEnded) ? "token-f1" : undefined);
   const settings = resolveSettings({ ...given, metric });
   refuseProblems("SETTINGS_INVALID", "the settings", kindProblems(asked, settings));
   if (settings.protocol === "budget") return { plan: planBudget(material, settings, asked), settings };
@@ -30,7 +30,9 @@ function kindProblems(items: Item[], { metric, prompt }: ResolvedSettings): Prob
     return [{ field: "where", message }];
   }
   return [
-    ...(metric ? [{ field: "metric", message: "is for open-ended items, and these have options" }] : []),
+    ...(metric
+      ? [{ field: metric === "judge" ? "judge" : "metric", message: "is for open-ended items, and these have options" }]
+      : []),
     ...(metric || prompt.includes("{options}") ? [] : [{ field: "prompt", message: "must hold {options}" }]),
   ];
 }

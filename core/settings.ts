@@ -3,7 +3,7 @@ import type { Generation, Problem, Settings } from "../protos/types.ts";
 import { BUDGET_DEFAULTS, BUDGET_FIELDS } from "./budget/settings.ts";
 import { refuseProblems } from "./errors.ts";
 import { extraBodySchema } from "./extra-body.ts";
-import { SCORING_FIELDS } from "./open-ended/settings.ts";
+import { SCORING_FIELDS, scoringDefaults, scoringProblems } from "./open-ended/settings.ts";
 import { POSITION_DEFAULTS, POSITION_FIELDS, settlePosition } from "./position/settings.ts";
 
 const COMMON_FIELDS = {
@@ -39,8 +39,10 @@ export type ResolvedSettings = PositionSettings | BudgetSettings;
  * the defaults for open-ended items.
  */
 export function resolveSettings(settings: Settings = {}): ResolvedSettings {
-  const given = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
-  const { protocol = "position", metric } = settings;
+  const stated = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const given = { ...scoringDefaults(settings), ...stated };
+  const { protocol = "position", metric } = given;
+  refuseProblems("SETTINGS_INVALID", "the settings", scoringProblems(given));
   const [defaults, foreignFields, other] =
     protocol === "budget"
       ? [BUDGET_DEFAULTS, POSITION_FIELDS, "position"]

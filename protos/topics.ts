@@ -16,6 +16,7 @@ export const TOPICS = {
   "calls.requested": "CallsRequested",
   "calls.answered": "CallsAnswered",
   "trials.failed": "TrialsFailed",
+  "judge.passed": "JudgePassed",
   "verdict.decided": "VerdictDecided",
   "checkpoint.moved": "CheckpointMoved",
 } as const satisfies Record<string, keyof Messages>;

@@ -22,6 +22,7 @@ import { type Connection, withConnection } from "../connection.ts";
 import type { PlaceOptions } from "../flags.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { waitForEndpoints } from "./endpoint-wait.ts";
+import { describeErrands, registerErrands } from "./errand-flags.ts";
 import { prepareGate } from "./gate.ts";
 import { checkOutputs, conclude, follow } from "./results.ts";
 import type { RunOptions, ServingOptions } from "./run-flags.ts";
@@ -48,6 +49,7 @@ export async function run(options: RunOptions, present = conclude): Promise<void
     }
     describeCost(estimate).split("\n").forEach(say);
     if (options.waitForEndpoint) await waitForEndpoints(connection, target, options.waitForEndpoint);
+    await registerErrands(connection.api, options, settings);
     const evaluation = await startOrResume(
       connection,
       options,
@@ -119,10 +121,11 @@ async function checkInput(
   return { dataset: dataset as Dataset, estimate: estimate as Estimate };
 }
 
-function describeCost({ items, clips, conditions, trials, framesSent, largestTrial, detectableDip }: Estimate): string {
+function describeCost(estimate: Estimate): string {
+  const { items, clips, conditions, trials, framesSent, largestTrial, detectableDip } = estimate;
   const cost =
     `${counted(items, "item")} on ${counted(clips, "clip")} × ${conditions.length} conditions = ` +
-    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.`;
+    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.${describeErrands(estimate)}`;
   if (!detectableDip) return cost;
   const dip = describeDip(detectableDip);
   return dip

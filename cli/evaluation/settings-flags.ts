@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError, type Option } from "commander";
 import { enumWords, protoRoot } from "../../protos/schema.ts";
-import type { CheckpointName, Settings } from "../../protos/types.ts";
+import type { Settings } from "../../protos/types.ts";
 import { setting } from "../flags.ts";
 import { addPair, wholeNumber } from "../option-parsers.ts";
+import { addCaptionerFlags, addJudgeFlags, type ErrandOptions } from "./errand-flags.ts";
 
-export interface SettingsOptions extends Settings {
+export interface SettingsOptions extends Settings, ErrandOptions {
   /** A file of them. */
   settings?: string;
   frameSize?: { frameWidth: number; frameHeight: number };
@@ -20,7 +21,7 @@ function choice(flags: string, description: string, enumName: string): Option {
 }
 
 export function addSettingsFlags(command: Command): Command {
-  return command
+  command
     .optionsGroup("The position protocol:")
     .addOption(choice("--context <name>", "what surrounds the probe (default: multi-video)", "Context"))
     .addOption(setting("--positions <n>", "segments in the context (default: 10)", count))
@@ -36,9 +37,8 @@ export function addSettingsFlags(command: Command): Command {
     .addOption(setting("--repeat-control <budget>", "repeat this budget with shifted frames, to measure the noise"))
     .addOption(setting("--frame-ceiling <n>", "leave out the budgets of more frames", count))
     .optionsGroup("Other models, and open-ended items:")
-    .addOption(setting("--captioner <model@checkpoint>", "describes each frame for a text model", checkpointName))
-    .addOption(choice("--metric <name>", "how replies are scored (default: judge, or else token-f1)", "Metric"))
-    .addOption(setting("--judge <model@checkpoint>", "scores replies against their references", checkpointName))
+    .addOption(choice("--metric <name>", "how replies are scored (default: judge, or else token-f1)", "Metric"));
+  return addCaptionerFlags(addJudgeFlags(command))
     .optionsGroup("The experiment:")
     .addOption(choice("--protocol <name>", "what to vary (default: position)", "Protocol"))
     .addOption(setting("--max-tokens <n>", "the most tokens in a reply (default: the paper's)", count))
@@ -56,12 +56,6 @@ export function addSettingsFlags(command: Command): Command {
 
 export function list(text: string): string[] {
   return text.split(",").map((part) => part.trim());
-}
-
-export function checkpointName(text: string): CheckpointName {
-  const [, model, checkpoint] = /^(.+)@([^@]+)$/.exec(text) ?? [];
-  if (!model || !checkpoint) throw new InvalidArgumentError("Give a registered checkpoint, such as my-judge@v1.");
-  return { model, checkpoint };
 }
 
 function jsonObject(text: string): Record<string, unknown> {

@@ -12,6 +12,7 @@ import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { createModel, getModel, listModels } from "./models.ts";
+import { rescoreEvaluation } from "./rescoring.ts";
 import { setSpendingCap } from "./spending.ts";
 import { postCheckpoint } from "./suites/posting.ts";
 import { getSuite, setSuite } from "./suites/suites.ts";
@@ -91,6 +92,7 @@ export function createHandlers(
       ),
     cancelEvaluation: async ({ id }, { team }) => present(await cancelEvaluation(store, team, id)),
     retryEvaluation: async (request, caller) => present(await retryEvaluation(store, peers, request, caller)),
+    rescoreEvaluation: async (request, caller) => present(await rescoreEvaluation(store, peers, request, caller)),
     setSpendingCap: async (request, { team }) => present(await setSpendingCap(store, team, request)),
     async getUsage(request, caller) {
       await findEvaluation(db, caller.team, request.id);

@@ -1,10 +1,12 @@
 // The life of an evaluation: started, then completed, failed or cancelled, and perhaps retried.
-import type { Transaction } from "kysely";
+import type { Transaction, Updateable } from "kysely";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import { LOOKS } from "../../core/gate/early-look.ts";
 import { noOutcomes } from "../../core/results.ts";
 import { resolveSettings } from "../../core/settings.ts";
+import { countTrials } from "../../core/trial-set.ts";
+import { withoutFrames } from "../../core/two-stage.ts";
 import { json, NOW } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
@@ -18,10 +20,12 @@ import type {
   EvaluationRequested,
   Failure,
   RetryEvaluationRequest,
+  Settings,
 } from "../../protos/types.ts";
 import { type ApiCaller, mintId } from "./caller.ts";
 import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
 import { checkEarlyStop, planLook } from "./early-stop/looks.ts";
+import { errandTargets, requireErrands } from "./errands.ts";
 import { findEvaluation } from "./evaluations.ts";
 import { capOf, checkCap } from "./spending.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
@@ -61,6 +65,7 @@ export async function startEvaluation(
   const experiment = await planExperiment(peers, request, caller);
   if (request.stopEarly) await checkEarlyStop(store, peers, request.stopEarly, experiment, caller);
   const serves = await requireServer(peers, checkpoint, caller);
+  await requireErrands(store.db, peers, experiment.estimate.settings, caller);
   const terms = { ...request, serves, mintedId: caller.mintedId };
   return store.transaction((db, publish) => recordEvaluation(db, publish, checkpoint, experiment, terms));
 }
@@ -80,7 +85,7 @@ export async function recordEvaluation(
   {
     mintedId = mintId(),
     verdict,
-    suiteEntry = entryNameOf(experiment),
+    suiteEntry = entryNameOf(experiment.dataset.name, experiment.estimate.settings),
     serves,
     spendingCap,
     skipPreflight,
@@ -124,7 +129,8 @@ export async function recordEvaluation(
       .insertInto("looks")
       .values({ evaluation: id, terms: json(stopEarly) })
       .execute();
-  if (row) publish("evaluation.requested", requestFor(row, checkpoint, skipPreflight));
+  const targets = await errandTargets(db, team, settings, checkpoint);
+  if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), ...targets });
   return row ?? findEvaluation(db, team, id);
 }
 
@@ -141,36 +147,50 @@ export async function retryEvaluation(
     throw refusal("NOTHING_TO_RETRY", `No trial of evaluation ${id} failed, and a wrong answer is never retried.`);
   }
   const checkpoint = await findCheckpoint(store.db, team, ended.model, ended.checkpoint);
-  if (checkpoint.id !== ended.checkpointId) {
+  const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
+  // Where only grades are missing, the model's server may be gone.
+  const callsModel = countTrials(answered) < ended.trials;
+  if (callsModel && checkpoint.id !== ended.checkpointId) {
     throw refusal(
       "REPLIES_DISCARDED",
       `The replies of "${checkpoint.name}" were discarded after ${id} ran. Start a new evaluation.`,
     );
   }
-  await requireServer(peers, checkpoint, caller);
-  const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
+  if (callsModel) await requireServer(peers, checkpoint, caller);
+  const others = callsModel ? ended.settings : { judge: ended.settings.judge };
+  await requireErrands(store.db, peers, others, caller);
 
   return store.transaction(async (db, publish) => {
-    const row = await db
-      .updateTable("evaluations")
-      .set({
-        state: "running",
-        revision: ended.revision + 1,
-        outcomes: json({ ...ended.outcomes, failed: 0 }),
-        waits: json({}),
-        failure: null,
-        built: false,
-        pausedAtCap: null,
-        reportReady: false,
-        endTime: null,
-      })
-      .where((evaluation) => evaluation.and({ id, revision: ended.revision }))
-      .returningAll()
-      .executeTakeFirst();
-    if (row?.verdict) await db.updateTable("verdicts").set({ pending: true }).where("id", "=", row.verdict).execute();
-    if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), answered });
+    const row = await reopen(db, ended, { outcomes: json({ ...ended.outcomes, failed: 0 }), built: false });
+    const targets = await errandTargets(db, team, others, callsModel ? checkpoint : undefined);
+    if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), ...targets, answered });
     return row ?? findEvaluation(db, team, id);
   });
+}
+
+/** Opens the next revision, unless another request just has. */
+export async function reopen(
+  db: Transaction<ApiTables>,
+  { id, revision }: EvaluationRow,
+  changes: Updateable<ApiTables["evaluations"]>,
+): Promise<EvaluationRow | undefined> {
+  const row = await db
+    .updateTable("evaluations")
+    .set({
+      state: "running",
+      revision: revision + 1,
+      waits: json({}),
+      failure: null,
+      pausedAtCap: null,
+      reportReady: false,
+      endTime: null,
+      ...changes,
+    })
+    .where((evaluation) => evaluation.and({ id, revision }))
+    .returningAll()
+    .executeTakeFirst();
+  if (row?.verdict) await db.updateTable("verdicts").set({ pending: true }).where("id", "=", row.verdict).execute();
+  return row;
 }
 
 export function cancelEvaluation(store: ApiStore, team: string, id: string): Promise<EvaluationRow> {
@@ -210,14 +230,14 @@ export async function requireServer(
   return serves;
 }
 
-function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
+export function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
   const { team, id, revision, model, dataset, datasetFacts, settings } = row;
   return {
     evaluation: { team, id, revision },
     dataset,
     settings,
     target: toTarget(checkpoint),
-    largestTrial: row.largestTrial,
+    largestTrial: settings.captioner ? withoutFrames(row.largestTrial) : row.largestTrial,
     skipPreflight,
     serves: row.serves ?? undefined,
     cap: capOf(row),
@@ -245,15 +265,13 @@ function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight
 }
 
 /** The dataset's name, with a mark of the settings unless they are the defaults, so that no series mixes two. */
-function entryNameOf({ dataset, estimate }: Experiment): string {
-  const defaults: Record<string, unknown> = resolveSettings({ protocol: estimate.settings.protocol });
-  const changed = Object.entries(estimate.settings).filter(
-    ([name, value]) => digestOf([value]) !== digestOf([defaults[name]]),
-  );
-  const name = estimate.settings.protocol === "budget" ? `${dataset.name}-budget` : dataset.name;
+export function entryNameOf(dataset: string, settings: Settings): string {
+  const defaults: Record<string, unknown> = resolveSettings({ protocol: settings.protocol });
+  const changed = Object.entries(settings).filter(([name, value]) => digestOf([value]) !== digestOf([defaults[name]]));
+  const name = settings.protocol === "budget" ? `${dataset}-budget` : dataset;
   return changed.length === 0 ? name : `${name}-${digestOf(Object.fromEntries(changed)).slice(0, 6)}`;
 }
 
-function refusal(reason: string, message: string): FramegaugeError {
+export function refusal(reason: string, message: string): FramegaugeError {
   return new FramegaugeError("precondition", reason, message);
 }

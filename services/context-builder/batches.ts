@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { at, paginate } from "../../core/collections.ts";
 import { type PlannedTrial, parseTrialId, trialId } from "../../core/plan.ts";
 import { restoreTexts, shareTexts } from "../../core/shared-texts.ts";
+import { withCaptionText } from "../../core/two-stage.ts";
 import { decode } from "../../protos/codec.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
 import type { Answer, Call, Clip, GetTrialRequest, Manifest, Message } from "../../protos/types.ts";
@@ -52,7 +53,7 @@ export async function findManifest(
   for (const { payload } of rows) {
     const { calls, clips } = restoreTexts(decode("CallsRequested", payload));
     const call = calls.find(({ id }) => id === trial);
-    if (call) return manifestOf(call.messages, clips);
+    if (call) return manifestOf(withCaptionText(call.messages, clips), clips);
   }
   return undefined;
 }
@@ -69,6 +70,6 @@ function manifestOf(messages: Message[], clips: Clip[]): Manifest {
   };
 }
 
-function clipsUsed(messages: Message[]): number[] {
+export function clipsUsed(messages: Message[]): number[] {
   return [...new Set(messages.flatMap(({ parts }) => parts.flatMap(({ clip }) => clip ?? [])))];
 }

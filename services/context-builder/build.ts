@@ -16,9 +16,12 @@ import { decode, encode } from "../../protos/codec.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
 import type { CallsRequested, EvaluationRequested, EvaluationRevision, TrialSet } from "../../protos/types.ts";
 import { assemble, itemKeysOf } from "./batches.ts";
+import { fitCaptions } from "./captioned-batches.ts";
+import { CaptionSupply } from "./captions.ts";
 import { ClipSupply, type Extract } from "./clip-supply.ts";
 import { contextClips, footageOf } from "./context-clips.ts";
 import { loadDataset } from "./datasets.ts";
+import { awaitJudge, type RunningBuild } from "./errands.ts";
 import { awaitRelease, holdBack } from "./holding.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
 import type { Mp4Store } from "./media/mp4-store.ts";
@@ -112,7 +115,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
       publish,
       SERVICE,
       evaluation,
-      build.groupsDone === 0 ? "the first frames to be extracted" : undefined,
+      build.groupsDone === 0 ? `the first frames to be ${settings.captioner ? "captioned" : "extracted"}` : undefined,
     );
   });
 
@@ -135,9 +138,21 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   } as const;
 
   let { groupsDone, batchesDone } = build;
+  const running: RunningBuild = {
+    ...build,
+    store,
+    signal,
+    bell: job.bell,
+    commit: (work) => commit({ revision }, work),
+  };
+  await awaitJudge(running);
+  const captions = settings.captioner && new CaptionSupply(running, groups.slice(groupsDone), clipOf);
   for (const group of groups.slice(groupsDone)) {
     signal.throwIfAborted();
-    const assembled = assemble(group.trials, await Promise.all(group.clips.map(clipOf)));
+    const clips = await Promise.all(group.clips.map(clipOf));
+    const assembled = captions
+      ? fitCaptions(assemble(group.trials, await captions.add(clips)))
+      : assemble(group.trials, clips);
     const { batches, failed } =
       settings.delivery === "mp4" ? await withMp4s(assembled, (hashes) => mp4s(team, hashes, signal)) : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
@@ -157,7 +172,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     });
   }
 
-  const warnings = [...(plan.warnings ?? []), ...(await supply.warnings())];
+  const warnings = [...(plan.warnings ?? []), ...(await supply.warnings()), ...((await captions?.warnings()) ?? [])];
   const built = { evaluation, warnings, versions: { ffmpeg: await ffmpegVersion() } };
   await commit({ request: null }, (_db, publish) => publish("evaluation.built", built));
 }

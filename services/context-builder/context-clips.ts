@@ -7,7 +7,7 @@ import type { Clip, Frame } from "../../protos/types.ts";
 import { drawFrame } from "./drawn-frames.ts";
 
 /** Gives the clip, or in words why it cannot be had. */
-type GetClip = (request: ClipRequest) => Promise<Clip | string>;
+export type GetClip = (request: ClipRequest) => Promise<Clip | string>;
 
 /** What must be extracted for these clips. */
 export function footageOf(requests: ClipRequest[]): ClipRequest[] {

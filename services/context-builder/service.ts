@@ -12,7 +12,9 @@ import type { DatasetRegistration } from "../../protos/types.ts";
 import { findManifest } from "./batches.ts";
 import { buildWorker } from "./build.ts";
 import { recordRequest, recordStop } from "./builds.ts";
+import { recordCaptions } from "./captions.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets.ts";
+import { recordPassedJudge } from "./errands.ts";
 import { recordRelease } from "./holding.ts";
 import { createFrameStore } from "./media/frame-store.ts";
 import { createMp4Store } from "./media/mp4-store.ts";
@@ -77,6 +79,8 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
     events: {
       "evaluation.requested": (event) => recordRequest(store, event),
       "evaluation.continued": (event) => recordRelease(store, event),
+      "judge.passed": recordPassedJudge(store),
+      "calls.answered": (event) => recordCaptions(store, event),
       "evaluation.stopped": (event) => recordStop(store, event),
     },
     // One more than the decoders, so that the next video's index is read while they work.

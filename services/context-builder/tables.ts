@@ -4,11 +4,12 @@ import type { Json } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
 import type { Dataset } from "../../protos/types.ts";
+import { ERRAND_MIGRATION, type ErrandTables } from "./errand-tables.ts";
 import { HOLDING_MIGRATION } from "./holding.ts";
 import type { VideoFacts } from "./media/inspect.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
-export interface BuilderTables {
+export interface BuilderTables extends ErrandTables {
   /** What was found in a file when it last had this stamp. */
   inspections: { team: string; path: string; stamp: string; facts: Json<VideoFacts> };
   datasets: {
@@ -75,4 +76,5 @@ export const MIGRATIONS: Migrations = {
   ],
   "010-holding": HOLDING_MIGRATION,
   "003-passages": ["alter table datasets add column passages json not null default '[]'"],
+  "020-errands": ERRAND_MIGRATION,
 };

@@ -4,6 +4,7 @@ import { type Kysely, type NotNull, sql } from "kysely";
 import { ERRANDS, errandOf, parseErrand } from "../../core/errands.ts";
 import { generationOf, resolveSettings } from "../../core/settings.ts";
 import { restoreTexts } from "../../core/shared-texts.ts";
+import { captionsForFrames } from "../../core/two-stage.ts";
 import { anyOf, json, NOW } from "../../platform/database/database.ts";
 import { decode, encode } from "../../protos/codec.ts";
 import type {
@@ -187,7 +188,7 @@ export async function nextBatches(
     .orderBy("number")
     .limit(limit)
     .execute();
-  return rows.map(({ payload }) => restoreTexts(decode("CallsRequested", payload as Uint8Array)));
+  return rows.map(({ payload }) => captionsForFrames(restoreTexts(decode("CallsRequested", payload as Uint8Array))));
 }
 
 export async function closeBatches(db: Db, { id, revision }: EvaluationRevision, numbers: number[]): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons.ts";
 import { getFigures } from "./figures.ts";
+import { gradeWorker } from "./grading.ts";
 import { intake } from "./intake.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { exportScores } from "./metrics.ts";
@@ -32,7 +33,7 @@ export function createScorer(platform: Platform): Service {
   return {
     migrations: MIGRATIONS,
     events: { ...intake(store), "verdict.decided": (event) => recordVerdict(store, event) },
-    workers: [reportWorker(store, platform)],
+    workers: [gradeWorker(store, platform), reportWorker(store, platform)],
     offer: ({ internal, admitServices }) => internal.add("ScorerService", methods, admitServices),
   };
 }

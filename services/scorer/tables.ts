@@ -3,13 +3,14 @@ import type { Json } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
 import type { Answer, Comparison, FlippedItem, Judgement, Outcome, PlannedItem, Report } from "../../protos/types.ts";
+import { GRADING_MIGRATION, type GradingColumns } from "./grading-tables.ts";
 import type { Ledger } from "./ledger.ts";
 
 export interface ScorerTables {
   /** `due` is true while the latest revision waits for its report. */
   evaluations: { id: string; team: string; ledger: Json<Ledger>; due: boolean };
   items: { evaluation: string; key: string; item: Json<PlannedItem> };
-  trials: {
+  trials: GradingColumns & {
     evaluation: string;
     itemKey: string;
     condition: string;
@@ -116,4 +117,5 @@ export const MIGRATIONS: Migrations = {
       primary key (evaluation, revision)
     )`,
   ],
+  "020-grading": GRADING_MIGRATION,
 };

@@ -14,6 +14,7 @@ import type {
   Trial,
   TrialSet,
 } from "../../protos/types.ts";
+import { countFailedCalls, FAILED_CALL } from "./ledger.ts";
 import type { ScorerTables } from "./tables.ts";
 
 type Db = Kysely<ScorerTables>;
@@ -25,10 +26,11 @@ interface TrialRow {
   score: number | null;
   choice: string | null;
   answer: Omit<Answer, "id">;
+  judgement: Omit<Answer, "id"> | null;
   item: PlannedItem;
 }
 
-/** The trials that have an outcome, since the join leaves out those that wait for their item. */
+/** The join leaves out the trials that wait for their item. Some may wait for their score. */
 function trialsOf(
   db: Db,
   team: string,
@@ -38,7 +40,7 @@ function trialsOf(
     .selectFrom("trials")
     .innerJoin("items", (join) => join.onRef("items.evaluation", "=", "trials.evaluation").onRef("key", "=", "itemKey"))
     .innerJoin("evaluations", "evaluations.id", "trials.evaluation")
-    .select(["sequence", "condition", "outcome", "score", "choice", "answer", "item"])
+    .select(["sequence", "condition", "outcome", "score", "choice", "answer", "judgement", "item"])
     .where("team", "=", team)
     .where("trials.evaluation", "=", evaluation);
 }
@@ -46,13 +48,16 @@ function trialsOf(
 export async function listTrials(db: Db, team: string, request: ListTrialsRequest): Promise<ListTrialsResponse> {
   const { id, outcome, condition, item } = request;
   const filters = { outcome, condition, itemKey: item === undefined ? undefined : itemKey(item) };
-  const query = trialsOf(db, team, id).where((row) => row.and(filters));
+  const query = trialsOf(db, team, id)
+    .where("outcome", "is not", null)
+    .where((row) => row.and(filters));
   const { rows, nextPageToken } = await readPage(query, request, "asc");
   return { trials: rows.map(toTrial), nextPageToken };
 }
 
 export async function getTrial(db: Db, team: string, { id, trial }: GetTrialRequest): Promise<Trial> {
   const row = await trialsOf(db, team, id)
+    .where("outcome", "is not", null)
     .where((candidate) => candidate.and(parseTrialId(trial)))
     .executeTakeFirst();
   if (!row) throw notFound("trial", trial);
@@ -63,12 +68,13 @@ export async function answeredTrials(db: Db, team: string, evaluation: string): 
   const rows = await trialsOf(db, team, evaluation)
     .clearSelect()
     .select("sequence")
-    .where("outcome", "<>", "failed")
+    .where((row) => row.not(FAILED_CALL))
     .execute();
-  return toTrialSet(rows.map(({ sequence }) => sequence as number));
+  const answered = toTrialSet(rows.map(({ sequence }) => sequence as number));
+  return { ...answered, failedCalls: await countFailedCalls(db, evaluation) };
 }
 
-function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow): Trial {
+function toTrial({ item, condition, outcome, score, choice, answer, judgement }: TrialRow): Trial {
   const { id, clip, task, question, options, truth, strata, seconds, frames } = item;
   const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
   return {
@@ -86,6 +92,8 @@ function toTrial({ item, condition, outcome, score, choice, answer }: TrialRow):
     ...reading,
     ...answer,
     optionProbabilities: optionProbabilitiesOf(answer, options),
+    failure: (judgement ?? answer).failure,
+    judgeReply: judgement?.reply,
   };
 }
 

@@ -8,6 +8,7 @@ import { PEERS } from "../../platform/service.ts";
 import { operations, ROLES } from "../../protos/routes.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { makeOpenEnded } from "../support/open-ended.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
 import { adminKeyOf, bootstrapKeys, chunksOf, clientsOf, outcomeOf, PROTOCOLS } from "../support/teams.ts";
 
@@ -29,6 +30,7 @@ const unknown = {
   budgeted: "ev-00112233aabbccdd",
   rival: "ev-00000000000000aa",
   stopped: "ev-fedcba9876543210",
+  openEnded: "ev-0011223344556677",
   trial: "nobodys-trial",
   frame: sha256("no frame"),
   comparison: "cmp-0123456789abcdef",
@@ -65,6 +67,7 @@ const REQUESTS = {
   watchEvaluation: ({ evaluation }) => ({ id: evaluation }),
   cancelEvaluation: ({ stopped }) => ({ id: stopped }),
   retryEvaluation: ({ stopped }) => ({ id: stopped }),
+  rescoreEvaluation: ({ openEnded }) => ({ id: openEnded, metric: "token-f1" }),
   setSpendingCap: ({ evaluation }) => ({ id: evaluation }),
   getUsage: ({ evaluation }) => ({ id: evaluation }),
   getValidation: ({ budgeted }) => ({ id: budgeted }),
@@ -114,6 +117,7 @@ beforeAll(async () => {
   const { manifest } = await api.getTrial({ id: evaluation.id, trial: trial.id });
   const settings = { protocol: "budget", budgets: ["text", "1f"] };
   const budgeted = async () => (await evaluate(api, { dataset, server, settings })).evaluation.id;
+  const open = await api.createDataset(await makeOpenEnded(files));
   red = {
     ...names,
     dataset,
@@ -121,6 +125,7 @@ beforeAll(async () => {
     budgeted: await budgeted(),
     rival: await budgeted(),
     stopped: (await startEvaluation(api, { dataset, server: silent })).id,
+    openEnded: (await startEvaluation(api, { dataset: open.id, server: silent })).id,
     trial: trial.id,
     frame: /"hash":"(\w+)"/.exec(JSON.stringify(manifest))[1],
     upload: (await api.uploadFile(chunksOf("red's file"))).sha256,

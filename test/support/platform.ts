@@ -7,7 +7,7 @@ import { scratch } from "./scratch.ts";
 
 export function newDataDir() {
   const dataDir = scratch();
-  cpSync(DATABASE_TEMPLATE, join(dataDir, "database"), { recursive: true });
+  cpSync(DATABASE_TEMPLATE, join(dataDir, "database"), { recursive: true, dereference: true });
   return dataDir;
 }
 

@@ -5,6 +5,7 @@ import type { Peers } from "../../../platform/service.ts";
 import type { CreateCheckpointRequest, SuiteEntry } from "../../../protos/types.ts";
 import { mintId } from "../caller.ts";
 import { type CheckpointRow, readPosted, saveCheckpoint, wouldMove } from "../checkpoints.ts";
+import { requireErrands } from "../errands.ts";
 import { planExperiment, recordEvaluation, requireServer } from "../lifecycle.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
 import { findSuite } from "./suites.ts";
@@ -32,6 +33,7 @@ export async function postCheckpoint(
   const planned = await Promise.all(
     suite.entries.map(async (entry) => ({ entry, experiment: await planExperiment(peers, entry, caller) })),
   );
+  for (const { experiment } of planned) await requireErrands(store.db, peers, experiment.estimate.settings, caller);
   return store.transaction(async (db, publish) => {
     const checkpoint = await saveCheckpoint(db, publish, team, posted, suite.keepLatestOnly ?? false);
     const verdict = await db
