@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
-import { errorCodeOfHttp, FramegaugeError, messageOf } from "../core/errors.ts";
+import { errorOfResponse, FramegaugeError, messageOf } from "../core/errors.ts";
 import { type Operation, operations } from "../protos/routes.ts";
-import type { FileChunk, Problem, UploadChunk } from "../protos/types.ts";
+import type { FileChunk, UploadChunk } from "../protos/types.ts";
 import type { Api, CallOptions } from "./methods.ts";
 
 type Fields = Record<string, unknown>;
@@ -36,7 +36,7 @@ export function connectApi(server: string, signal?: AbortSignal, key?: string): 
     };
     const payload = verb === "GET" ? { query: fields } : { body: options.bytes ?? JSON.stringify(fields) };
     const response = await request(url, { method: verb, headers, dispatcher, signal: options.signal, ...payload });
-    if (response.statusCode >= 300) throw toError(server, response.statusCode, await response.body.text());
+    if (response.statusCode >= 300) throw errorOfResponse(server, response.statusCode, await response.body.text());
     return response;
   }
 
@@ -74,7 +74,7 @@ export function connectApi(server: string, signal?: AbortSignal, key?: string): 
     for await (const chunk of file(operation, message, options)) {
       parser.feed(decoder.decode(chunk.data, { stream: true }));
       for (const { event, data } of received.splice(0)) {
-        if (event === "problem") throw toError(server, JSON.parse(data).status, data);
+        if (event === "problem") throw errorOfResponse(server, JSON.parse(data).status, data);
         yield JSON.parse(data);
       }
     }
@@ -89,15 +89,4 @@ export function connectApi(server: string, signal?: AbortSignal, key?: string): 
     },
   ]);
   return { api: Object.fromEntries(methods), close: () => dispatcher.destroy() };
-}
-
-function toError(server: string, status: number, body: string): FramegaugeError {
-  try {
-    const { reason, detail, problems } = JSON.parse(body) as { reason?: string; detail: string; problems?: Problem[] };
-    if (reason) return new FramegaugeError(errorCodeOfHttp(status) ?? "internal", reason, detail, problems);
-  } catch {
-    // Not ours: a proxy's page, or another program.
-  }
-  const message = `${server} answered HTTP ${status}, and not as a framegauge server does.`;
-  return new FramegaugeError(status >= 500 ? "unavailable" : "invalid", "SERVER_UNEXPECTED", message);
 }

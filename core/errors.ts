@@ -64,3 +64,15 @@ export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }
+
+/** What a REST server meant by a refusal. */
+export function errorOfResponse(server: string, status: number, body: string): FramegaugeError {
+  try {
+    const { reason, detail, problems } = JSON.parse(body) as { reason?: string; detail: string; problems?: Problem[] };
+    if (reason) return new FramegaugeError(errorCodeOfHttp(status) ?? "internal", reason, detail, problems);
+  } catch {
+    // Not ours: a proxy's page, or another program.
+  }
+  const message = `${server} answered HTTP ${status}, and not as a framegauge server does.`;
+  return new FramegaugeError(status >= 500 ? "unavailable" : "invalid", "SERVER_UNEXPECTED", message);
+}

@@ -18,7 +18,7 @@ interface ServeOptions {
 export function serveCommand(): Command {
   const port = wholeNumber(0, 65_535);
   return new Command("serve")
-    .description("run the platform, with its REST and gRPC APIs")
+    .description("run the platform, with its web app and its REST and gRPC APIs")
     .addOption(
       setting("--target <service>", "the services to run")
         .choices(["all", ...SERVICE_NAMES])
@@ -46,7 +46,7 @@ async function serve({ port, grpcPort = port && port + 1, ...place }: ServeOptio
   if (!platform) return;
   // One service alone is read by a log collector, which wants nothing but JSON.
   if (place.target === "all")
-    process.stdout.write(`framegauge is listening. REST: ${platform.url}  gRPC: ${platform.grpcAddress}\n`);
+    process.stdout.write(`framegauge is listening. Web app and REST: ${platform.url}  gRPC: ${platform.grpcAddress}\n`);
   if (!signal.aborted) await once(signal, "abort");
   await platform.stop();
 }

@@ -1,6 +1,6 @@
 import wrapAnsi from "wrap-ansi";
+import { changeTables, checksTable, factsOf } from "../../core/comparison/sections.ts";
 import type { Comparison } from "../../protos/types.ts";
-import { changeTables, checksTable, factsOf } from "../comparison/sections.ts";
 import { painter, type ViewOptions } from "./style.ts";
 import { layOut } from "./table.ts";
 import { printable } from "./text.ts";

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import { at } from "../../core/collections.ts";
-import type { Table } from "../comparison/sections.ts";
+import type { Table } from "../../core/comparison/sections.ts";
 import type { Paint } from "./style.ts";
 import { printable } from "./text.ts";
 

@@ -6,6 +6,9 @@ export interface Reading {
   choice: string;
   /** The reply declares it or opens with it, so that it stands even if the rest was cut off. */
   explicit: boolean;
+  /** The words that name the option, and what the reply does with them. */
+  words: string;
+  stance: Statement["stance"];
 }
 
 /** A model that does not stop goes on to invent another question, and answers that. */
@@ -48,7 +51,8 @@ function readText(text: string, options: string[]): Reading | undefined {
   if (wavers(text, last, statements)) return undefined;
 
   const opens = strongest.some(({ start, stance }) => start === 0 && stance === "standalone");
-  return { choice: last.choice, explicit: opens || top === DECLARED };
+  const words = text.slice(last.start, last.end);
+  return { choice: last.choice, explicit: opens || top === DECLARED, words, stance: last.stance };
 }
 
 const DECLARED = 3;

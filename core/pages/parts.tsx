@@ -75,6 +75,8 @@ export interface Row {
   cells: ComponentChildren[];
   /** Shown in bold. */
   marked?: boolean;
+  /** For a row whose cells hold state. */
+  key?: string;
 }
 
 interface TableProps {
@@ -97,8 +99,8 @@ export function Table({ title, columns, rows, class: kind = "findings" }: TableP
           </tr>
         </thead>
         <tbody>
-          {rows.map(({ cells: [name, ...cells], marked }) => (
-            <tr class={marked ? "marked" : undefined}>
+          {rows.map(({ cells: [name, ...cells], marked, key }) => (
+            <tr key={key} class={marked ? "marked" : undefined}>
               <th scope="row">{name}</th>
               {cells.map((cell) => (
                 <td>{cell}</td>

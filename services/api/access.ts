@@ -63,7 +63,7 @@ export class Access {
       const message = `This call needs a key with the ${needed} role, and this key has the ${role} role.`;
       throw new FramegaugeError("forbidden", "ROLE_TOO_LOW", message);
     }
-    return { team, isLocal, confirm: async () => void (await this.#identify(credentials)) };
+    return { team, role, isLocal, confirm: async () => void (await this.#identify(credentials)) };
   }
 
   /** Asks the database every time, so that a revocation holds at once on every replica. */

@@ -1,0 +1,24 @@
+/** The rate is taken over this window, so that a burst of stored replies does not flatter the ETA for long. */
+const RATE_WINDOW_MS = 60_000;
+const SHORTEST_RATE_MS = 1000;
+
+/** How fast an evaluation goes, from the counts that it is shown. */
+export class Pace {
+  readonly #samples: { time: number; done: number }[] = [];
+
+  /** `time` is in milliseconds. */
+  trialsPerSecond(done: number, time: number): number | undefined {
+    // The time before the first answer went on decoding and on stored replies, and says little of the model.
+    if (done > 0) this.#samples.push({ time, done });
+    while (this.#samples.length > 2 && time - (this.#samples[1]?.time ?? time) > RATE_WINDOW_MS) this.#samples.shift();
+    const [first] = this.#samples;
+    if (!first || time - first.time < SHORTEST_RATE_MS) return undefined;
+    return ((done - first.done) * 1000) / (time - first.time) || undefined;
+  }
+}
+
+export function clock(seconds: number): string {
+  const whole = Math.ceil(seconds);
+  const two = (value: number): string => String(Math.floor(value)).padStart(2, "0");
+  return `${Math.floor(whole / 3600)}:${two((whole / 60) % 60)}:${two(whole % 60)}`;
+}

@@ -1,0 +1,116 @@
+import type { VNode } from "preact";
+import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { MediumContext } from "../core/pages/medium.ts";
+import { href, type Place, usePlace } from "./location.ts";
+import { CheckpointPage } from "./pages/checkpoint.tsx";
+import { ComparisonPage } from "./pages/comparison.tsx";
+import { ComparisonsPage } from "./pages/comparisons.tsx";
+import { DatasetPage } from "./pages/dataset.tsx";
+import { DatasetsPage } from "./pages/datasets.tsx";
+import { EvaluationPage } from "./pages/evaluation.tsx";
+import { EvaluationsPage } from "./pages/evaluations.tsx";
+import { ModelPage } from "./pages/model.tsx";
+import { ModelsPage } from "./pages/models.tsx";
+import { NewEvaluationPage } from "./pages/new-evaluation.tsx";
+import { BROWSER } from "./parts/medium.tsx";
+import { Page } from "./parts/page.tsx";
+import { Empty, Failure } from "./parts/states.tsx";
+import { Session, signOut, useIdentity } from "./session.tsx";
+
+const AREAS = {
+  models: "Models",
+  evaluations: "Evaluations",
+  comparisons: "Comparisons",
+  datasets: "Datasets",
+};
+
+function pageAt({ path: [area = "models", name, part, inner], query }: Place): VNode {
+  switch (area) {
+    case "models":
+      if (!name) return <ModelsPage />;
+      return inner ? <CheckpointPage model={name} checkpoint={inner} /> : <ModelPage model={name} query={query} />;
+    case "evaluations":
+      if (!name) return <EvaluationsPage query={query} />;
+      return name === "new" ? (
+        <NewEvaluationPage query={query} />
+      ) : (
+        <EvaluationPage id={name} tab={part} query={query} />
+      );
+    case "comparisons":
+      return name ? <ComparisonPage id={name} query={query} /> : <ComparisonsPage query={query} />;
+    case "datasets":
+      return name ? <DatasetPage id={name} /> : <DatasetsPage query={query} />;
+    default:
+      return (
+        <Page title="There is no such page">
+          <Empty title="The link may have been cut short.">
+            <a href={href(["models"])}>Go to the models</a>
+          </Empty>
+        </Page>
+      );
+  }
+}
+
+export function App(): VNode {
+  return (
+    <Session>
+      <MediumContext.Provider value={BROWSER}>
+        <Shell />
+      </MediumContext.Provider>
+    </Session>
+  );
+}
+
+function Shell(): VNode {
+  const place = usePlace();
+  const identity = useIdentity();
+  const main = useRef<HTMLElement>(null);
+  const address = href(place.path);
+  const shown = useRef(address);
+  useLayoutEffect(() => {
+    if (shown.current === address) return;
+    shown.current = address;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [address]);
+  const [area = "models"] = place.path;
+  return (
+    <>
+      <header class="bar">
+        <button type="button" class="skip" onClick={() => main.current?.focus()}>
+          Skip to the content
+        </button>
+        <a class="brand" href={href(["models"])}>
+          <img src="icon.svg" alt="" width={22} height={22} />
+          framegauge
+        </a>
+        <nav aria-label="Main">
+          {Object.entries(AREAS).map(([name, label]) => (
+            <a href={href([name])} aria-current={name === area ? "page" : undefined}>
+              {label}
+            </a>
+          ))}
+        </nav>
+        {identity && !identity.local && (
+          <p class="who">
+            <span class="muted">
+              {identity.team} · {identity.role}
+            </span>
+            <button type="button" class="small" onClick={signOut}>
+              Sign out
+            </button>
+          </p>
+        )}
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Guarded key={address} place={place} />
+      </main>
+    </>
+  );
+}
+
+/** A page that throws leaves the others in reach. */
+function Guarded({ place }: { place: Place }): VNode {
+  const [error, reset] = useErrorBoundary(console.error);
+  return error ? <Failure error={error} retry={reset} /> : pageAt(place);
+}

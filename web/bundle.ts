@@ -1,0 +1,45 @@
+// A step of `npm run build`: writes the web app, as the browser gets it, to dist/web/site.
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, type Plugin } from "esbuild";
+import { STYLES } from "../core/pages/styles.ts";
+
+const root = resolve(fileURLToPath(import.meta.url), "../../..");
+
+/** Imports start nothing, so a module of which the pages use nothing can go, with whatever it needs of Node. */
+const withoutServerCode: Plugin = {
+  name: "without-server-code",
+  setup({ onResolve }) {
+    onResolve({ filter: /^node:|^protobufjs|^zod$/ }, () => ({ external: true, sideEffects: false }));
+    onResolve({ filter: /^\..*\.tsx?$/ }, ({ importer, path }) =>
+      importer ? { path: join(dirname(importer), path), sideEffects: false } : undefined,
+    );
+  },
+};
+
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: [
+    { in: "web/main.tsx", out: "app" },
+    { in: "web/styles/app.css", out: "app" },
+    { in: "web/index.html", out: "index" },
+    { in: "web/icon.svg", out: "icon" },
+  ],
+  outdir: "dist/web/site",
+  loader: { ".html": "copy", ".svg": "copy" },
+  banner: { css: STYLES },
+  plugins: [withoutServerCode],
+  bundle: true,
+  format: "esm",
+  target: "es2023",
+  minify: true,
+  metafile: true,
+});
+
+const missing = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path));
+if (missing.length > 0) {
+  const users = Object.keys(metafile.outputs["dist/web/site/app.js"]?.inputs ?? {}).filter((file) =>
+    metafile.inputs[file]?.imports.some(({ path }) => missing.includes(path)),
+  );
+  throw new Error(`The web app uses ${users.join(", ")}, and a browser has no ${[...new Set(missing)].join(", ")}.`);
+}

@@ -1,0 +1,34 @@
+import { confusedUnder, hasOutcome, isFlipped } from "../../core/item-grid.ts";
+import type { GridRow, Outcome, Protocol } from "../../protos/types.ts";
+
+export interface Filter {
+  name: string;
+  meaning: string;
+  holds(row: GridRow): boolean;
+}
+
+const FAULTS: Outcome[] = ["unparsed", "truncated", "refused", "failed"];
+
+export function filtersOf(protocol: Protocol | undefined, conditions: string[]): Filter[] {
+  const confused = {
+    name: "confused",
+    meaning: "Right at some cost, and wrong at a higher one",
+    holds: confusedUnder(conditions),
+  };
+  return [
+    { name: "all", meaning: "Every item that has an outcome", holds: () => true },
+    { name: "flipped", meaning: "Right under one condition, and not under another", holds: isFlipped },
+    ...(protocol === "budget" ? [confused] : []),
+    ...FAULTS.map((outcome) => ({
+      name: outcome,
+      meaning: `With a trial that is ${outcome}`,
+      holds: (row: GridRow) => hasOutcome(row, outcome),
+    })),
+  ];
+}
+
+export function searched(rows: GridRow[], task: string | undefined, search = ""): GridRow[] {
+  const words = search.trim().toLowerCase();
+  const says = (text: string): boolean => text.toLowerCase().includes(words);
+  return rows.filter((row) => (!task || row.task === task) && (!words || says(row.item) || says(row.question)));
+}

@@ -1,0 +1,16 @@
+const NAME = "framegauge-key";
+
+export function storedKey(): string | undefined {
+  return sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME) ?? undefined;
+}
+
+/** A key goes with its tab, unless it is to be remembered. */
+export function storeKey(key: string, remember: boolean): void {
+  forgetKey();
+  (remember ? localStorage : sessionStorage).setItem(NAME, key);
+}
+
+export function forgetKey(): void {
+  sessionStorage.removeItem(NAME);
+  localStorage.removeItem(NAME);
+}

@@ -1,0 +1,184 @@
+import type { VNode } from "preact";
+import { type Fact, Facts, Section } from "../../core/pages/parts.tsx";
+import { ReportSections, settingsFacts } from "../../core/pages/report-sections.tsx";
+import { counted, formatScore } from "../../core/wording.ts";
+import type { Evaluation, Usage } from "../../protos/types.ts";
+import { call, fetchFile, watch } from "../api.ts";
+import { save } from "../downloads.ts";
+import { Items } from "../items/items.tsx";
+import { pollingMs, useAction, useLoad } from "../loading.ts";
+import { href, type Query } from "../location.ts";
+import { describeSettings, isUnderWay, useDatasetNames } from "../parts/evaluation-table.tsx";
+import { Field, Form, numberIn } from "../parts/forms.tsx";
+import { StateBadge, Time, whole } from "../parts/labels.tsx";
+import { Page, Tabs } from "../parts/page.tsx";
+import { Progress } from "../parts/progress.tsx";
+import { Empty, Failure, Loaded } from "../parts/states.tsx";
+import { canValidate, ValidationTab } from "../parts/validation.tsx";
+import { useMayWrite } from "../session.tsx";
+
+const TABS = { report: "Report", items: "Items", leaks: "Leaks", details: "Details" };
+
+interface Props {
+  evaluation: Evaluation;
+  onChange(): void;
+}
+
+export function EvaluationPage({ id, tab = "report", query }: { id: string; tab?: string; query: Query }): VNode {
+  const load = useLoad(
+    (options) => watch("watchEvaluation", { id }, options),
+    [id],
+    // A proxy may end the stream early.
+    (evaluation) => isUnderWay(evaluation) && pollingMs(true),
+  );
+  const action = useAction();
+  const mayWrite = useMayWrite();
+  const datasetName = useDatasetNames();
+  const trail: [string, string][] = [["Evaluations", href(["evaluations"])]];
+  const evaluation = load.value;
+  if (!evaluation) {
+    return (
+      <Page title="Evaluation" trail={trail}>
+        <Loaded load={load}>{() => null}</Loaded>
+      </Page>
+    );
+  }
+
+  const { model, checkpoint, dataset, settings, state, outcomes, reportReady, failure } = evaluation;
+  const button = (label: string, work: () => Promise<unknown>): VNode => (
+    <button type="button" onClick={() => action.run(work)}>
+      {label}
+    </button>
+  );
+  const cancel = async (): Promise<unknown> =>
+    confirm("Cancel this evaluation? Its replies stay stored, and a retry goes on from them.") &&
+    call("cancelEvaluation", { id });
+  const retry = (): Promise<void> => call("retryEvaluation", { id }).then(load.reload);
+  const name = `${model} ${checkpoint}`;
+  const actions = (
+    <>
+      {mayWrite && state === "running" && button("Cancel", cancel)}
+      {mayWrite && reportReady && state !== "completed" && button("Resume", retry)}
+      {mayWrite &&
+        state === "completed" &&
+        outcomes.failed > 0 &&
+        button(`Retry ${counted(outcomes.failed, "failed trial")}`, retry)}
+      {mayWrite && reportReady && (
+        <a class="button" href={href(["comparisons"], { candidate: id })}>
+          Compare
+        </a>
+      )}
+      {reportReady && button("↓ Report", async () => save(await fetchFile("renderReport", { id }), name, "html"))}
+      {reportReady && button("↓ Trials", async () => save(await fetchFile("exportResults", { id }), name, "csv"))}
+    </>
+  );
+  const about = (
+    <>
+      <StateBadge {...evaluation} /> <a href={href(["datasets", dataset])}>{datasetName(dataset)}</a> ·{" "}
+      {describeSettings(settings)}
+    </>
+  );
+  const tabs = Object.entries(TABS)
+    .filter(([key]) => key !== "leaks" || canValidate(evaluation))
+    .map(([key, label]) => ({
+      name: label,
+      address: href(key === "report" ? ["evaluations", id] : ["evaluations", id, key]),
+      current: key === tab,
+    }));
+  return (
+    <Page
+      title={`${model} @ ${checkpoint}`}
+      trail={[...trail, [model, href(["models", model])]]}
+      about={about}
+      actions={actions}
+    >
+      <Failure error={load.error} retry={load.reload} />
+      <Failure error={action.error} />
+      {failure && state === "failed" && <Failure error={new Error(`${failure.message} Mend the cause, and resume.`)} />}
+      {isUnderWay(evaluation) && (
+        <section>
+          <Progress of={evaluation} />
+          {evaluation.paused && mayWrite && <CapForm evaluation={evaluation} onChange={load.reload} />}
+        </section>
+      )}
+      <Tabs label="Evaluation" tabs={tabs} />
+      {tab === "items" ? (
+        <Items evaluation={evaluation} query={query} />
+      ) : tab === "details" ? (
+        <Details evaluation={evaluation} />
+      ) : tab === "leaks" && reportReady ? (
+        <ValidationTab evaluation={evaluation} />
+      ) : reportReady ? (
+        <ReportTab id={id} revision={numberIn(query.revision) ?? evaluation.revision} />
+      ) : (
+        <Empty title="The report comes when the last trial is in">
+          Meanwhile, <a href={href(["evaluations", id, "items"])}>see the replies so far</a>.
+        </Empty>
+      )}
+    </Page>
+  );
+}
+
+function ReportTab(request: { id: string; revision: number }): VNode {
+  const report = useLoad((options) => call("getReport", request, options), [request]);
+  return <Loaded load={report}>{(value) => <ReportSections report={value} />}</Loaded>;
+}
+
+function CapForm({ evaluation: { id, spendingCap }, onChange }: Props): VNode {
+  return (
+    <Form
+      action={useAction()}
+      submit="Go on"
+      onSubmit={({ cap }) => call("setSpendingCap", { id, spendingCap: numberIn(cap) }).then(onChange)}
+    >
+      <Field label="New spending cap" hint={`It has reached its cap of ${spendingCap}. Leave this empty for none.`}>
+        <input name="cap" type="number" min={0} step="any" />
+      </Field>
+    </Form>
+  );
+}
+
+function Details({ evaluation }: Pick<Props, "evaluation">): VNode {
+  const { id, revision, reportReady, createTime, endTime, spendingCap, settings } = evaluation;
+  const usage = useLoad(
+    (options) => call("getUsage", { id }, options),
+    [id, reportReady],
+    () => !reportReady && pollingMs(true),
+  );
+  const earlier = Array.from({ length: revision - 1 }, (_, index) => (
+    <>
+      {" · "}
+      <a href={href(["evaluations", id], { revision: String(index + 1) })}>report {index + 1}</a>
+    </>
+  ));
+  const facts: Fact[] = [
+    ["id", id],
+    ["revision", [revision, ...earlier]],
+    ["started", <Time at={createTime} />],
+    ["ended", endTime && <Time at={endTime} />],
+    ["spending cap", spendingCap],
+  ];
+  return (
+    <>
+      <Section title="This run">
+        <Facts facts={facts} />
+      </Section>
+      <Section title="What it has bought" caption="Stored replies that it reused cost nothing.">
+        <Loaded load={usage}>{(value) => <Facts facts={usageFacts(value)} />}</Loaded>
+      </Section>
+      <Section title="Settings">
+        <Facts facts={settingsFacts(settings)} />
+      </Section>
+    </>
+  );
+}
+
+function usageFacts({ calls, promptTokens, cachedTokens, completionTokens, meanLatencySeconds, cost }: Usage): Fact[] {
+  return [
+    ["calls", whole(calls)],
+    ["prompt tokens", `${whole(promptTokens)}, of which ${whole(cachedTokens)} cached`],
+    ["reply tokens", whole(completionTokens)],
+    ["mean latency", meanLatencySeconds && `${formatScore(meanLatencySeconds)} s`],
+    ["cost", cost && formatScore(cost)],
+  ];
+}

@@ -1,0 +1,103 @@
+import type { VNode } from "preact";
+import { Figure } from "../../core/pages/parts.tsx";
+import { counted } from "../../core/wording.ts";
+import type { HistoryPoint } from "../../protos/types.ts";
+import { call, listAll } from "../api.ts";
+import { pollingMs, useLoad, useSeen } from "../loading.ts";
+import { href } from "../location.ts";
+import { chartsOf, entriesOf, useHistory } from "../parts/history.ts";
+import { VerdictBadge } from "../parts/labels.tsx";
+import { Page } from "../parts/page.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { NewEvaluationLink } from "./evaluations.tsx";
+
+export function ModelsPage(): VNode {
+  const models = useLoad(
+    (options) => listAll("listModels", {}, (page) => page.models, options),
+    [],
+    () => pollingMs(false),
+  );
+  return (
+    <Page
+      title="Models"
+      about="The latest verdict of each, and its drift over checkpoints."
+      actions={<NewEvaluationLink />}
+    >
+      <Loaded load={models}>
+        {(all) =>
+          all.length > 0 ? (
+            <div class="cards">
+              {all.map(({ name }) => (
+                <ModelCard key={name} model={name} />
+              ))}
+            </div>
+          ) : (
+            <Empty title="No models yet">
+              A model appears with its first checkpoint. <a href={href(["datasets"])}>Register a dataset</a> and start
+              an evaluation, or use <code>framegauge run --server {location.origin}</code>.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function ModelCard({ model }: { model: string }): VNode {
+  const [card, seen] = useSeen<HTMLElement>();
+  const history = useHistory(model, seen);
+  const latest = history.value?.at(-1);
+  return (
+    <article class="card" ref={card}>
+      <header>
+        <h2>
+          <a href={href(["models", model])}>{model}</a>
+        </h2>
+        {latest && <VerdictBadge verdict={latest.verdict} />}
+      </header>
+      <Loaded load={history}>
+        {(points = []) =>
+          latest ? (
+            <Standing model={model} history={points} latest={latest} />
+          ) : (
+            <p class="muted">
+              No evaluation has completed. <a href={href(["evaluations"], { model })}>See its evaluations</a>
+            </p>
+          )
+        }
+      </Loaded>
+    </article>
+  );
+}
+
+function Standing({ model, history, latest }: { model: string; history: HistoryPoint[]; latest: HistoryPoint }): VNode {
+  const { checkpoint, verdict, verdictRevision, reports } = latest;
+  const summary = useLoad(
+    async (options) => {
+      if (verdict) return (await call("getVerdict", { model, checkpoint }, options)).summary;
+      const [first] = reports;
+      return first && (await call("getReport", { id: first.evaluation, revision: first.revision }, options)).summary;
+    },
+    [model, checkpoint, verdictRevision, reports],
+  );
+  const [entry = ""] = entriesOf(history);
+  const [chart] = chartsOf(history, entry);
+  return (
+    <>
+      <p class="note muted">
+        Latest of {counted(history.length, "checkpoint")}:{" "}
+        <a href={href(["models", model, "checkpoints", checkpoint])}>{checkpoint}</a>
+        {history.some(({ calibration }) => calibration) && (
+          <span class="calibration">calibration, not a real model</span>
+        )}
+      </p>
+      <p class="clamped">{summary.value}</p>
+      {chart && (
+        <>
+          <h3>{chart.title}</h3>
+          <Figure chart={chart} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import type { VNode } from "preact";
+import { at } from "../../core/collections.ts";
+import { Section } from "../../core/pages/parts.tsx";
+import { counted } from "../../core/wording.ts";
+import type { Manifest } from "../../protos/types.ts";
+import { FilmStrip } from "./film-strip.tsx";
+
+/** The request, part by part, in the order that the model got it. */
+export function Seen({
+  manifest,
+  title = "What the model saw",
+}: {
+  manifest: Manifest | undefined;
+  title?: string;
+}): VNode {
+  if (!manifest)
+    return <Section title={title} caption="Nothing was sent, because the frames could not be extracted." />;
+  const { messages, clips } = manifest;
+  const shown = messages.flatMap(({ parts }) => parts).filter(({ clip }) => clip !== undefined);
+  const frames = shown.reduce((total, { clip = 0 }) => total + at(clips, clip).frames.length, 0);
+  const probe = shown.findIndex((part) => part.probe);
+  const caption =
+    frames === 0
+      ? "Text alone, without any frames."
+      : `${counted(frames, "frame")} in ${counted(shown.length, "clip")}.` +
+        (probe >= 0 && shown.length > 1 ? ` The question is about clip ${probe + 1}; the model is not told.` : "");
+  return (
+    <Section title={title} caption={caption}>
+      {messages.map(({ role, parts }) => (
+        <div class="message">
+          {messages.length > 1 && <h3 class="kicker">{role}</h3>}
+          {parts.map((part) =>
+            part.clip === undefined ? (
+              <pre>{part.text}</pre>
+            ) : (
+              <FilmStrip clip={at(clips, part.clip)} number={shown.indexOf(part) + 1} isProbe={part.probe} />
+            ),
+          )}
+        </div>
+      ))}
+    </Section>
+  );
+}
