@@ -1,7 +1,7 @@
+import { factsOf } from "../../core/comparison/sections.ts";
 import { formatScore, subjectOf } from "../../core/wording.ts";
 import type { Comparison, GateCheck, GateVerdict } from "../../protos/types.ts";
 import { printable } from "../terminal/text.ts";
-import { factsOf } from "./sections.ts";
 
 interface TestCase {
   name: string;

@@ -1,6 +1,6 @@
+import { changeTables, checksTable, factsOf, type Table } from "../../core/comparison/sections.ts";
 import type { Comparison } from "../../protos/types.ts";
 import { printable } from "../terminal/text.ts";
-import { changeTables, checksTable, factsOf, type Table } from "./sections.ts";
 
 const WORD_JOINER = "&#8288;";
 

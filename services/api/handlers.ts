@@ -124,6 +124,10 @@ export function createHandlers(
       await findEvaluation(db, caller.team, request.id);
       return peers.scorer.listTrials(request, caller);
     },
+    async getGrid(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      return peers.scorer.getGrid(request, caller);
+    },
     async getTrial(request, caller) {
       await findEvaluation(db, caller.team, request.id);
       const trial = await peers.scorer.getTrial(request, caller);
@@ -140,6 +144,7 @@ export function createHandlers(
     deleteWebhook: ({ id }, { team }) => deleteWebhook(store, team, id),
     listWebhookDeliveries: (request, { team }) => listDeliveries(db, team, request),
 
+    getIdentity: async (_request, { team, role, isLocal }) => ({ team, role, local: isLocal }),
     createKey: (request, { team, mintedId }) => createKey(db, team, request, mintedId),
     listKeys: (request, { team }) => listKeys(db, { team }, request),
     revokeKey: ({ id }, { team }) => revokeKey(db, { team }, id),

@@ -8,6 +8,7 @@ import { followProgress } from "./progress.ts";
 import { offerRest } from "./rest.ts";
 import { verdictWorker } from "./suites/deciding.ts";
 import { type ApiTables, MIGRATIONS } from "./tables.ts";
+import { offerWebApp } from "./web-app.ts";
 import { type WebhookOptions, webhookWorker } from "./webhooks/sending.ts";
 
 /** The front door, and the life of an evaluation. */
@@ -22,6 +23,7 @@ export function createApi(platform: Platform, options: AccessOptions, webhooks: 
     workers: [verdictWorker(store, platform), lookWorker(store, platform), webhookWorker(store, platform, webhooks)],
     offer({ http, publicGrpc }) {
       offerRest(http, handlers, access, platform.log);
+      offerWebApp(http);
       offerGrpc(publicGrpc, handlers, access);
     },
   };

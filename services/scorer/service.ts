@@ -1,7 +1,11 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons.ts";
 import { getFigures } from "./figures.ts";
+
 import { gradeWorker } from "./grading.ts";
+
+import { getGrid } from "./grid.ts";
+
 import { intake } from "./intake.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { exportScores } from "./metrics.ts";
@@ -20,6 +24,7 @@ export function createScorer(platform: Platform): Service {
     getReport: (request, { team }) => getReport(store.db, team, request),
     getValidation: ({ id }, caller) => getValidation(store.db, id, caller),
     listTrials: (request, { team }) => listTrials(store.db, team, request),
+    getGrid: (request, { team }) => getGrid(store.db, team, request),
     getTrial: (request, { team }) => getTrial(store.db, team, request),
     getAnsweredTrials: ({ id }, { team }) => answeredTrials(store.db, team, id),
     createComparison: (request, caller) => createComparison(store.db, request, caller),

@@ -1,4 +1,5 @@
 import type { Kysely, SelectQueryBuilder } from "kysely";
+import { explainOutcome } from "../../core/answers/explanation.ts";
 import { notFound } from "../../core/errors.ts";
 import { optionLetter } from "../../core/item.ts";
 import { itemKey, parseTrialId, trialId } from "../../core/plan.ts";
@@ -61,7 +62,8 @@ export async function getTrial(db: Db, team: string, { id, trial }: GetTrialRequ
     .where((candidate) => candidate.and(parseTrialId(trial)))
     .executeTakeFirst();
   if (!row) throw notFound("trial", trial);
-  return toTrial(row);
+  const found = toTrial(row);
+  return { ...found, explanation: explainOutcome(found) };
 }
 
 export async function answeredTrials(db: Db, team: string, evaluation: string): Promise<TrialSet> {

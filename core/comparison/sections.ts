@@ -1,9 +1,10 @@
 // A comparison as plain text in tables, which the terminal and Markdown each escape and lay out.
-import { REGRESSION_DROP } from "../../core/comparison/budget-table.ts";
-import { labelIn } from "../../core/gate/metrics.ts";
-import { METRIC_NAMES } from "../../core/open-ended/metrics.ts";
-import { CALIBRATION_NOTICE, counted, formatScore, subjectOf } from "../../core/wording.ts";
+
 import type { BudgetChanges, Change, Changes, Comparison, Flips, GateCheck, Provenance } from "../../protos/types.ts";
+import { labelIn } from "../gate/metrics.ts";
+import { METRIC_NAMES } from "../open-ended/metrics.ts";
+import { CALIBRATION_NOTICE, counted, formatScore, subjectOf } from "../wording.ts";
+import { REGRESSION_DROP } from "./budget-table.ts";
 
 export interface Table {
   /** The first is the header. */
