@@ -17,7 +17,7 @@ export function stratumColumns(rows: Row[], candidates: Iterable<string>): strin
 /** To be spread into an item, which has no `strata` when its cells are all empty. */
 export function strataOf(row: Row, columns: string[]): { strata?: Record<string, string> } {
   const entries = columns.flatMap((column) => {
-    const value = row.text(column);
+    const value = row.label(column);
     return value === undefined ? [] : [[column, value]];
   });
   return entries.length > 0 ? { strata: Object.fromEntries(entries) } : {};

@@ -31,7 +31,7 @@ export const avsdFormat: DatasetFormat = {
     return {
       id,
       row: row.number,
-      clip: { video: videoPath(row, "image_id", `${id}.mp4`) },
+      clip: { video: videoPath(row, "image_id", `${row.text("image_id") ?? ""}.mp4`) },
       question,
       options: [],
       truth: answer,

@@ -68,9 +68,9 @@ async function readFile(file: SourceFile, room: number): Promise<Entries> {
 
   const strata = format.strata?.(table) ?? [];
   const origin = { file: file.name, published: format.published };
-  const read = table.rows.map((row): Entry => {
+  const read = table.rows.map((row, index): Entry => {
     row.require(...format.required);
-    return { ...origin, item: { ...format.read(row), ...strataOf(row, strata) }, problems: row.problems };
+    return { ...origin, item: { ...format.read(row, index + 1), ...strataOf(row, strata) }, problems: row.problems };
   });
   // In a published file, an empty record is a question that was lost.
   const lost = format.published

@@ -12,7 +12,7 @@ export const MAX_OPTIONS = 26;
 
 /** An id, a task or the like: it ends up in labels, URLs and terminals. */
 export function readName(row: Row, column: string): string | undefined {
-  const name = row.text(column);
+  const name = row.label(column);
   if (name !== undefined) checkName(row, column, name, MAX_NAME_LENGTH);
   return name;
 }

@@ -12,6 +12,6 @@ export interface DatasetFormat {
   /** The columns that become the items' strata. Default: none. */
   strata?(table: Table): string[];
   warnings?(table: Table): Warning[];
-  /** Notes what is wrong on the row, whose item is then dropped. */
-  read(row: Row): Item;
+  /** Notes what is wrong on the row, whose item is then dropped. `place` counts the rows that hold anything, from 1. */
+  read(row: Row, place: number): Item;
 }

@@ -32,7 +32,7 @@ export const mlvuFormat: DatasetFormat = {
   required: ["video", "question", "answer", "question_type"],
   published: true,
   warnings: repeatedQuestions,
-  read(row: Row): Item {
+  read(row: Row, place: number): Item {
     const task = readName(row, "question_type") ?? DEFAULT_TASK;
     const stem = stemOf(row.file);
     const part = /^\d_\w+$/.test(stem) ? stem : (PARTS.get(task) ?? stem);
@@ -45,7 +45,7 @@ export const mlvuFormat: DatasetFormat = {
     const duration = seconds === undefined ? undefined : DURATIONS.find(({ under }) => seconds < under)?.name;
     return {
       // The rows have no id.
-      id: `${part}-${row.number}`,
+      id: `${part}-${place}`,
       row: row.number,
       clip: { video: `${part}/${readVideo(row, "video")}` },
       question,

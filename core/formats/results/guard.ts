@@ -21,7 +21,7 @@ export function isExported(row: Row): boolean {
 /** A cell's text: exactly as it was written in an export, and tidied in any other table. */
 export function textOf(row: Row, column: string): string | undefined {
   const cell = row.cells.get(column);
-  if (typeof cell !== "string" || !isExported(row)) return row.text(column);
+  if (typeof cell !== "string" || !isExported(row)) return row.label(column);
   if (row.layout === "record") return cell;
   return cell.startsWith("'") ? unguarded(cell) : row.text(column);
 }

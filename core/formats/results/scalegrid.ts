@@ -3,6 +3,7 @@ import { letterIn } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import type { ResultsLayout } from "./layout.ts";
+import { readScore } from "./trial.ts";
 
 const WRITTEN = {
   item: "sample_id",
@@ -26,7 +27,7 @@ export const scalegridLayout: ResultsLayout = {
       condition: conditionOf(row),
       // Video-MME numbers a video's questions 001-1, 001-2 and so on.
       clip: row.text("sample_id")?.replace(/-\d+$/, ""),
-      outcome: choseNothing && /^(0|0[.,]0|false)$/i.test(row.text("correct") ?? "") ? "unparsed" : undefined,
+      outcome: choseNothing && readScore(row, "correct") === 0 ? "unparsed" : undefined,
     });
   },
 };

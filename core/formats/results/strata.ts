@@ -15,7 +15,9 @@ export function withStrata(trials: ReadTrial[]): TrialResult[] {
   const unmarked = stratumColumns(
     trials.map(({ row }) => row),
     [...further].filter((column) => !marked.includes(column)),
-  ).filter((column) => items.every((own) => own.every(({ row }) => row.text(column) === at(own, 0).row.text(column))));
+  ).filter((column) =>
+    items.every((own) => own.every(({ row }) => row.label(column) === at(own, 0).row.label(column))),
+  );
 
   return trials.map(({ row, result }) => {
     const entries = [...unmarked, ...marked].flatMap((column) => {

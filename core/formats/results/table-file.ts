@@ -96,7 +96,8 @@ function columnFaults(written: Table, ours: Table, filter: Filter, given: string
 }
 
 function clauseOf(column: string, value: string, given: string | undefined): (row: Row, written: Row) => boolean {
-  const folded = (text = ""): string => (column === "condition" && conditionName(text)) || text.trim().toLowerCase();
+  const folded = (text = ""): string =>
+    (column === "condition" && conditionName(text)) || text.trim().toLowerCase().normalize();
   const wanted = new Set([value, ...value.split("|")].map(folded));
   const fallback = column === "condition" ? given : undefined;
   return (row, written) =>

@@ -10,6 +10,7 @@ import { checkOptions, letterIn } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
+import { TRUTH_WORDS } from "../table/spelling.ts";
 import { isExported, textOf } from "./guard.ts";
 
 type Verdict = Pick<TrialResult, "outcome" | "score" | "choice" | "failure">;
@@ -18,12 +19,6 @@ type Answer = Pick<TrialResult, "truth" | "options" | "response">;
 /** A score from here up is counted as `correct`. Statistics use the score itself. */
 const PASS_MARK = 0.5;
 const OUTCOMES = Object.keys(noOutcomes()) as Outcome[];
-const TRUTH_WORDS = new Map([
-  ["true", 1],
-  ["yes", 1],
-  ["false", 0],
-  ["no", 0],
-]);
 
 /** One row of our own results table. Its problems are noted on the row. */
 export function readTrial(row: Row, givenCondition: string | undefined): TrialResult {
@@ -44,7 +39,7 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
     optionProbabilities: readProbabilities(row, "option_probabilities"),
     failure: textOf(row, "failure"),
     seconds: readAmount(row, "seconds"),
-    frames: readAmount(row, "frames"),
+    frames: readCount(row, "frames"),
     ...answer,
     ...readVerdict(row, answer),
   };
@@ -81,6 +76,11 @@ function readCondition(row: Row, given: string | undefined): string | undefined 
 /** Tables mark "no choice" in many ways, so anything but a letter is none. */
 function readLetter(row: Row, column: string): string | undefined {
   return letterIn(row.text(column));
+}
+
+function readCount(row: Row, column: string): number | undefined {
+  const count = readAmount(row, column);
+  return count === undefined || Number.isInteger(count) ? count : row.reject(column, `${count} is not a whole number.`);
 }
 
 function readAmount(row: Row, column: string): number | undefined {
@@ -126,8 +126,9 @@ function readVerdict(row: Row, answer: Answer): Verdict {
   return row.problems.length > 0 ? { outcome: "failed" } : readOutcome({ text, finish: "stop" }, { options, truth });
 }
 
-function readScore(row: Row, column: string): number | undefined {
-  const score = TRUTH_WORDS.get(row.text(column)?.toLowerCase() ?? "") ?? row.decimal(column);
+export function readScore(row: Row, column: string): number | undefined {
+  const word = TRUTH_WORDS.get(row.text(column)?.toLowerCase() ?? "");
+  const score = word === undefined ? row.decimal(column) : Number(word);
   if (score === undefined) return undefined;
   if (column === "correct" && !isExported(row) && score !== 0 && score !== 1) {
     return row.reject(column, `${score} is not 1 or 0. Partial credit goes in a column called score.`);

@@ -38,6 +38,8 @@ export const vlmEvalKitLayout: ResultsLayout = {
         ...Object.fromEntries(strata.map((name) => [STRATUM_PREFIX + name, name])),
       },
       {
+        // pandas writes 7.0 once a column has had a gap.
+        item: row.text("index")?.replace(/^(\d+)\.0$/, "$1"),
         ...(condition && { condition }),
         ...(origin.labelsFromName && { model, dataset }),
         task: row.text("task_type") ?? row.text("question_category"),

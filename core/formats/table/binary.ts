@@ -1,11 +1,14 @@
+import { zipSync } from "fflate";
 import { quoteSome, UnreadableFile } from "../source.ts";
 import { type GridLine, headerIndex, noHeader } from "./grid.ts";
 import { JsonObject, type JsonRecord } from "./json.ts";
+import { checkParquetSize, unpackXlsx } from "./unpacked-size.ts";
 
 /** The lines, from the header on, of the one sheet that has a header. */
 export async function xlsxLines(bytes: Uint8Array, known: readonly string[]): Promise<GridLine[]> {
+  const workbook = withErrorsAsText(unpackXlsx(bytes));
   const { default: readWorkbook } = await import("read-excel-file/universal");
-  const tables = (await readWorkbook(ownBuffer(bytes), { trim: false })).flatMap(({ sheet, data }) => {
+  const tables = (await readWorkbook(ownBuffer(workbook), { trim: false })).flatMap(({ sheet, data }) => {
     const lines = data.map((cells, index) => ({ row: index + 1, cells }));
     const header = headerIndex(lines, known);
     return header < 0 ? [] : [{ sheet, lines: lines.slice(header) }];
@@ -18,15 +21,26 @@ export async function xlsxLines(bytes: Uint8Array, known: readonly string[]): Pr
   return table.lines;
 }
 
+/** The library takes a cell such as #DIV/0! for an empty one. As text, it reads as it would from CSV. */
+function withErrorsAsText(parts: Record<string, Buffer>): Uint8Array {
+  const retyped = Object.entries(parts).map(([name, xml]) => {
+    const text = xml.toString("latin1").replace(/(<(?:\w+:)?c\s[^<>]*?\bt=)(["'])e\2/g, '$1"str"');
+    return [name, Buffer.from(text, "latin1")];
+  });
+  return zipSync(Object.fromEntries(retyped), { level: 0 });
+}
+
 export async function parquetRecords(bytes: Uint8Array): Promise<JsonRecord[]> {
-  const [{ parquetReadObjects }, { compressors }] = await Promise.all([
+  const [{ parquetMetadata, parquetReadObjects }, { compressors }] = await Promise.all([
     import("hyparquet"),
     import("hyparquet-compressors"),
   ]);
+  const file = ownBuffer(bytes);
+  checkParquetSize(parquetMetadata(file));
   // The default decoder would drop a U+FEFF that starts a cell.
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   const parsers = { stringFromBytes: (cell: Uint8Array) => cell && decoder.decode(cell) };
-  const objects = await parquetReadObjects({ file: ownBuffer(bytes), compressors, parsers });
+  const objects = await parquetReadObjects({ file, compressors, parsers });
   return objects.map((object, index) => ({ row: index + 1, value: new JsonObject(Object.entries(object)) }));
 }
 

@@ -1,5 +1,6 @@
 import type { Problem } from "../../../protos/types.ts";
 import { messageOf } from "../../errors.ts";
+import { MAX_NESTING } from "../../limits.ts";
 import { printable, UnreadableFile } from "../source.ts";
 import { LINE_BREAK, lineAt } from "./text.ts";
 
@@ -24,14 +25,20 @@ export interface JsonRecord {
 }
 
 const STRAY_TOKEN = "Unexpected token";
-const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|\bNaN\b|-?\d[\d.eE+-]*/g;
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|\bNaN\b|-?\bInfinity\b|-?\d[\d.eE+-]*|[[\]{}]/g;
+const DEPTH_STEPS: Record<string, number> = { "[": 1, "{": 1, "]": -1, "}": -1 };
 
-/** JSON, with objects as JsonObject. Python's NaN is null, and an integer too long for a double stays text. */
+export const TOO_DEEP = `Lists and objects are nested more than ${MAX_NESTING} deep.`;
+
+/** JSON, with objects as JsonObject. Python's NaN is null, and its Infinity and an integer too long for a double are text. */
 export function parseJson(text: string): unknown {
-  let keys = 0;
+  let [keys, depth] = [0, 0];
   const marked = text.replace(TOKEN, (token, string?: string, colon?: string) => {
     if (string !== undefined) return colon ? `"${keys++}:${token.slice(1)}` : token;
+    depth += DEPTH_STEPS[token] ?? 0;
+    if (depth > MAX_NESTING) throw new UnreadableFile(TOO_DEEP);
     if (token === "NaN") return "null";
+    if (token.endsWith("Infinity")) return `"${token}"`;
     return /^-?\d{16,}$/.test(token) ? `"${token}"` : token;
   });
   try {
@@ -51,7 +58,7 @@ function unmark(value: unknown): unknown {
 
 /** Parses the text as the user wrote it, so that the message points at their line. */
 function syntaxFault(written: string): UnreadableFile | undefined {
-  const text = written.replace(TOKEN, (token) => (token === "NaN" ? "0  " : token));
+  const text = written.replace(TOKEN, (token) => (/^(NaN|-?Infinity)$/.test(token) ? "0".padEnd(token.length) : token));
   const message = syntaxMessage(text);
   if (message === undefined) return undefined;
   const cause = message.replace(/(?: in JSON)? at position \d+.*|, (?:\.\.\.)?".*/s, "");

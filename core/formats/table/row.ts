@@ -3,6 +3,7 @@ import { quote } from "../source.ts";
 import { columnName, isBlank } from "./grid.ts";
 import { membersOf } from "./json.ts";
 import { parseList } from "./list.ts";
+import { decimalIn, isAmbiguousNumber, NO_NUMBER } from "./spelling.ts";
 
 /** The cells of one row. A getter gives undefined for an empty cell, and for a bad one, which it notes in `problems`. */
 export class Row {
@@ -51,20 +52,21 @@ export class Row {
     return this.#textOf(column, this.cells.get(column));
   }
 
-  /** Takes a decimal point or a decimal comma. */
+  /** Text that is compared with other text: an accent is the same whether or not it was saved apart from its letter. */
+  label(column: string): string | undefined {
+    return this.text(column)?.normalize();
+  }
+
   decimal(column: string): number | undefined {
     const text = this.text(column);
-    if (text === undefined) return undefined;
-    if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) {
+    if (text === undefined || NO_NUMBER.test(text)) return undefined;
+    if (isAmbiguousNumber(text)) {
       return this.reject(
         column,
         `${quote(text)} could be ${text.replace(",", ".")} or ${text.replace(",", "")}. Write one of those.`,
       );
     }
-    const value = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i.test(text)
-      ? Number(text.replace(",", "."))
-      : Number.NaN;
-    return Number.isFinite(value) ? value : this.reject(column, `${quote(text)} is not a number.`);
+    return decimalIn(text) ?? this.reject(column, `${quote(text)} is not a number.`);
   }
 
   /** A list, or its text in JSON or Python. An empty entry is "", and `exact` keeps the spaces around one. */

@@ -1,7 +1,6 @@
 import type { Problem } from "../../../protos/types.ts";
 import { at } from "../../collections.ts";
 import { fileProblem, quote, quoteSome, type SourceFile, UnreadableFile } from "../source.ts";
-import { parquetRecords, xlsxLines } from "./binary.ts";
 import { columnName, type GridLine, isBlank } from "./grid.ts";
 import { JsonObject, type JsonRecord, jsonRecords } from "./json.ts";
 import { Row } from "./row.ts";
@@ -24,8 +23,11 @@ export interface Table {
 export async function readTable(file: SourceFile, known: readonly string[]): Promise<Table> {
   try {
     const magic = Buffer.from(file.bytes.subarray(0, 4)).toString("latin1");
-    if (magic === "PAR1") return fromRecords(file.name, await parquetRecords(file.bytes), []);
-    if (magic === "PK\x03\x04") return fromGrid(file.name, await xlsxLines(file.bytes, known));
+    if (magic === "PAR1" || magic === "PK\x03\x04") {
+      const { parquetRecords, xlsxLines } = await import("./binary.ts");
+      if (magic === "PAR1") return fromRecords(file.name, await parquetRecords(file.bytes), []);
+      return fromGrid(file.name, await xlsxLines(file.bytes, known));
+    }
     if (magic === "\xd0\xcf\x11\xe0") {
       throw new UnreadableFile("This is an xls workbook, or one with a password. Save it as plain xlsx or as CSV.");
     }

@@ -33,3 +33,32 @@ test("a syntax error names its line, and a misspelt setting its name", async () 
     problems: [{ message: expect.stringContaining('"position"') }],
   });
 });
+
+test.each([
+  ["Frames per clip: 4\nMAX_TOKENS: ' 9 '\nframe-width : 64", { framesPerClip: 4, maxTokens: 9, frameWidth: 64 }],
+  [
+    "# My run\n\nWhere:\n  Video_ID: 007\n  level: 1.10\n  hard: TRUE",
+    { where: { Video_ID: "007", level: "1.10", hard: "TRUE" } },
+  ],
+  [
+    "blind: TRUE\noptionProbabilities: no\nseed: 010\npositions: 4,0",
+    { blind: true, optionProbabilities: false, seed: 10, positions: 4 },
+  ],
+  ["where: {answer: None, other: N/A}", { where: { answer: "None", other: "N/A" } }],
+])("what can mean only one thing is read so: %j", async (content, settings) => {
+  expect(await read(content)).toEqual(settings);
+});
+
+test.each([
+  ["seed: 1\nmaxTokens: 1,500", { row: 2, field: "maxTokens" }],
+  ["seed: 1\nSeed: 2", { row: 2, message: expect.stringContaining('"Seed"') }],
+  ["where:\n\ttask: OCR", { row: 2, message: expect.stringMatching(/tabs/i) }],
+  [`extraBody: ${"[".repeat(100_000)}`, { message: expect.stringContaining("more than 64 deep") }],
+  [`${"- ".repeat(100_000)}x`, { message: expect.stringContaining("more than 64 deep") }],
+  ["extraBody: &a {self: *a}", { message: expect.stringContaining("aliases") }],
+  [`a: &a [1]\nb: &b [${"*a,".repeat(50)}]\nc: [${"*b,".repeat(50)}]`, { message: expect.stringContaining("aliases") }],
+])("what is ambiguous or endless is refused with its place %#", async (content, problem) => {
+  await expect(read(content)).rejects.toMatchObject({
+    problems: [{ file: expect.stringMatching(/settings.yaml$/), ...problem }],
+  });
+});

@@ -130,7 +130,7 @@ describe("MLVU", () => {
     expect(warnings.map(({ reason, message }) => `${reason} ${message}`)).toEqual([
       ...[2, 3, 4].map((row) => expect.stringMatching(`^ROW_SKIPPED .*row ${row}`)),
       expect.stringMatching(/^REPEATED_QUESTIONS .* rows 1 and 6/),
-      expect.stringMatching(/^REPEATED_OPTIONS .*"4_count-5"/),
+      expect.stringMatching(/^REPEATED_OPTIONS .*"4_count-4"/),
     ]);
   });
 

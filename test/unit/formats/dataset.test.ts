@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { describeProblem } from "../../../core/errors.ts";
 import { readDataset } from "../../../core/formats/dataset.ts";
-import { file, json, jsonLines, parquet, workbook } from "./files.ts";
+import { file, json, jsonLines, parquet, workbook, workbookWith } from "./files.ts";
 
 const ROWS = [
   { id: "007", video: "a/café.mp4", question: "Who’s there?", options: ["None", "N/A"], answer: "B", start: 1.5 },
@@ -92,6 +92,17 @@ describe("a file, however it was saved", () => {
     ],
     ["a broken JSON line", () => file("d.jsonl", `${JSON.stringify(GOOD)}\n\n{"id":`), /row 3: This is not valid JSON/],
     ["a cut Parquet file", () => file("d.parquet", parquet("", ROWS).bytes.subarray(0, 99)), /cannot be read/],
+    [
+      "Python's Infinity",
+      () => file("d.json", JSON.stringify(ROWS).replace("1.5", "Infinity")),
+      /row 1, start: "Infinity" is not a number/,
+    ],
+    [
+      "an error in a cell",
+      () =>
+        workbookWith("d.xlsx", GRID, (xml) => xml.replace(/<c r="G2".*?<\/c>/, '<c r="G2" t="e"><v>#DIV/0!</v></c>')),
+      /row 2, start: "#DIV\/0!" is not a number/,
+    ],
     ["two tables in a workbook", () => workbook("d.xlsx", { One: GRID, Two: GRID }), /Several sheets/],
     [
       "an option turned into a date",
@@ -167,6 +178,22 @@ describe("our own format", () => {
     });
     expect(items[0].strata).toEqual({ label_source: "generated", level: "2" });
     expect(warnings[0].message).toContain('"notes", "tags"');
+  });
+
+  test.each([
+    ["1,200.25", 1200.25],
+    ["1.200,25", 1200.25],
+    ["1\u202f200,125", 1200.125],
+    ["NA", undefined],
+    ["NaN", undefined],
+  ])("the number %j is %s", async (end, seconds) => {
+    expect((await readOne({ end })).items[0].clip).toEqual({ video: "v.mp4", end: seconds });
+  });
+
+  test("an accent that is saved apart makes no other task or stratum, but a video's name stays as it is", async () => {
+    const apart = "cafe\u0301";
+    const { items } = await readOne({ task: apart, place: apart, video: apart });
+    expect(items).toMatchObject([{ task: "caf\u00e9", strata: { place: "caf\u00e9" }, clip: { video: apart } }]);
   });
 
   test("keeps every digit of a long numeric id", async () => {

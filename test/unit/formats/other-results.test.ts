@@ -189,7 +189,7 @@ describe("VLMEvalKit", () => {
 
   test("MLVU's answer is an option's text, and its open-ended rows can be left out", async () => {
     const text =
-      "index\tvideo\tcandidates\tanswer\tprediction\n0\tv\t['B', 'A']\tA\t(B)\n1\tv\t['x', 'y']\tz\tA\n2\tv\t\tA chase.\tA race.";
+      "index\tvideo\tcandidates\tanswer\tprediction\n0.0\tv\t['B', 'A']\tA\t(B)\n1\tv\t['x', 'y']\tz\tA\n2\tv\t\tA chase.\tA race.";
     const sources = [alone(file("m_MLVU_64frame.tsv", text))];
     expect(await problemsOf(sources)).toEqual([expect.stringMatching(/row 4, candidates: .*kind=multiple-choice/)]);
     const [set] = await readResults(sources, { kind: "multiple-choice" });

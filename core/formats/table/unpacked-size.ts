@@ -1,0 +1,61 @@
+// A few kilobytes of xlsx or Parquet can stand for more than any machine holds, so their size is checked first.
+import { unzipSync } from "fflate";
+import type { FileMetaData } from "hyparquet";
+import { MAX_TABLE_CELLS, MAX_UNPACKED_BYTES } from "../../limits.ts";
+import { sum } from "../../statistics/summary.ts";
+import { counted } from "../../wording.ts";
+import { UnreadableFile } from "../source.ts";
+
+/** The place of a row, or of a cell that holds something. */
+const PLACE = /<(?:\w+:)?(?:row\b[^<>]*?\br=["'](\d+)|c\b[^<>]*?\br=["']([A-Z]+)(\d+)[^<>]*(?<!\/)>)/g;
+
+/** The XML parts of a workbook that is within the limits. */
+export function unpackXlsx(bytes: Uint8Array): Record<string, Buffer> {
+  let unpacked = 0;
+  // No entry unpacks to more than the size that it states.
+  unzipSync(bytes, {
+    filter({ originalSize }) {
+      unpacked += originalSize;
+      return false;
+    },
+  });
+  checkBytes(unpacked);
+  const entries = Object.entries(unzipSync(bytes, { filter: ({ name }) => /\.(xml|rels)$/.test(name) }));
+  const parts = Object.fromEntries(
+    entries.map(([name, xml]) => [name, Buffer.from(xml.buffer, xml.byteOffset, xml.length)]),
+  );
+  checkCells(sum(Object.values(parts).map(cellsSpanned)));
+  return parts;
+}
+
+export function checkParquetSize({ row_groups: groups }: FileMetaData): void {
+  const chunks = groups.flatMap(({ columns }) => columns.flatMap(({ meta_data }) => meta_data ?? []));
+  checkBytes(sum(chunks.map((chunk) => Number(chunk.total_uncompressed_size))));
+  checkCells(sum(chunks.map((chunk) => Number(chunk.num_values))));
+}
+
+/** A sheet is read as a rectangle, out to its farthest cell. */
+function cellsSpanned(xml: Buffer): number {
+  let [rows, columns] = [0, 1];
+  for (const [, row, letters = "", rowOfCell] of xml.toString("latin1").matchAll(PLACE)) {
+    rows = Math.max(rows, Number(row ?? rowOfCell));
+    columns = Math.max(
+      columns,
+      [...letters].reduce((column, letter) => column * 26 + letter.charCodeAt(0) - 64, 0),
+    );
+  }
+  return rows * columns;
+}
+
+function checkBytes(bytes: number): void {
+  if (bytes <= MAX_UNPACKED_BYTES) return;
+  const mebibytes = (count: number): string => `${Math.ceil(count / 2 ** 20)} MiB`;
+  throw new UnreadableFile(`The file unpacks to ${mebibytes(bytes)}; the limit is ${mebibytes(MAX_UNPACKED_BYTES)}.`);
+}
+
+function checkCells(cells: number): void {
+  if (cells <= MAX_TABLE_CELLS) return;
+  throw new UnreadableFile(
+    `The table spans ${counted(cells, "cell")}; the limit is ${counted(MAX_TABLE_CELLS, "cell")}.`,
+  );
+}
