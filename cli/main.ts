@@ -10,6 +10,7 @@ import { doctorCommand } from "./commands/doctor.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
 import { historyCommand } from "./commands/history.ts";
 import { keysCommand } from "./commands/keys.ts";
+import { leaderboardCommand } from "./commands/leaderboard.ts";
 import { matchCommand } from "./commands/match.ts";
 import { parkedCommand } from "./commands/parked.ts";
 import { planCommand } from "./commands/plan.ts";
@@ -17,6 +18,7 @@ import { probesCommand } from "./commands/probes.ts";
 import { rescoreCommand } from "./commands/rescore.ts";
 import { runCommand } from "./commands/run.ts";
 import { serveCommand } from "./commands/serve.ts";
+import { sweepCommand } from "./commands/sweep.ts";
 import { webhooksCommand } from "./commands/webhooks.ts";
 import { exitCodeOf } from "./exit-codes.ts";
 import { Interrupted } from "./signals.ts";
@@ -25,6 +27,8 @@ import { printError } from "./terminal/messages.ts";
 const COMMANDS = [
   demoCommand,
   runCommand,
+  sweepCommand,
+  leaderboardCommand,
   doctorCommand,
   analyzeCommand,
   planCommand,

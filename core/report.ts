@@ -3,7 +3,8 @@ import { analyseBudget, type BudgetInput } from "./budget/analysis.ts";
 import { budgetConditionName } from "./budget/conditions.ts";
 import { budgetFinding } from "./budget/summary.ts";
 import { groupBy } from "./collections.ts";
-import { ALONE, positionsOf } from "./position/conditions.ts";
+import { analyseBlind, blindFinding } from "./position/blind.ts";
+import { ALONE, BLIND, positionsOf } from "./position/conditions.ts";
 import { EVIDENCE_OF_TOTALS, positionEvidence } from "./position/evidence/evidence.ts";
 import { positionFinding } from "./position/evidence/summary.ts";
 import { positionFigures } from "./position/figures.ts";
@@ -46,6 +47,7 @@ export function protocolOf(input: Pick<BudgetInput, "provenance" | "results" | "
 function positionReport(input: ReportInput): Report {
   const rows = input.kind === "trials" ? input.results : input.totals;
   const named = new Set(input.conditions ?? rows.map(({ condition }) => condition));
+  if (input.kind === "trials" && named.size === 1 && named.has(BLIND)) return blindReport(input);
   const positions = positionsOf(named);
   const conditions = [...(named.has(ALONE) ? [ALONE] : []), ...positions.map(String)];
   const tally =
@@ -60,7 +62,13 @@ function positionReport(input: ReportInput): Report {
     ...(evidence.pValue === undefined ? [] : clipWarnings(tally)),
   ];
   const report = { ...commonPart("position", input, tally, warnings), position };
-  return { ...report, summary: summarise(report, positionFinding(position)) };
+  return { ...report, summary: summarise(report, positionFinding(position, input.provenance.settings?.positions)) };
+}
+
+function blindReport(input: ReportInput & { results: TrialResult[] }): Report {
+  const tally = tallyTrials(input.results, [BLIND], input.items);
+  const report = { ...commonPart("position", input, tally, []), blind: analyseBlind(tally) };
+  return { ...report, summary: summarise(report, blindFinding(report.blind)) };
 }
 
 function budgetReport(input: ReportInput & BudgetInput): Report {

@@ -44,7 +44,8 @@ const DELIVERIES: Record<Delivery, string> = {
 export function basisOf({ provenance, items, position, budget }: Report): string {
   const sizes = [counted(items, "item"), ...(position ? [counted(position.positions.length, "position")] : [])];
   const { delivery, captioner, judge, metric } = provenance.settings ?? {};
-  const shown = captioner ? `captions by ${labelOf(captioner)}` : delivery && DELIVERIES[delivery];
+  const sent = captioner ? `captions by ${labelOf(captioner)}` : delivery && DELIVERIES[delivery];
+  const shown = provenance.settings?.blind ? "without any video" : sent;
   const scoring = metric && `scored by ${judge ? labelOf(judge) : METRIC_NAMES[metric]}`;
   return [provenance.dataset, ...sizes, budget?.source && `${budget.source} frames`, shown, scoring]
     .filter((fact) => fact !== undefined)

@@ -18,8 +18,12 @@ import { describeUsage } from "../terminal/usage.ts";
 
 const REPORTS_FOLDER = "framegauge-reports";
 
+export function pagePath({ html }: OutputOptions, id: string): string {
+  return html ?? join(REPORTS_FOLDER, `${id}.html`);
+}
+
 function outputPaths(options: OutputOptions, id: string): { page: string; table: string; format: TableFormat } {
-  const page = options.html ?? join(REPORTS_FOLDER, `${id}.html`);
+  const page = pagePath(options, id);
   const table = options.export ?? `${page.replace(/\.html?$/i, "")}.csv`;
   const format = tableFormatOf(table);
   if (format) return { page, table, format };
@@ -99,7 +103,7 @@ export async function conclude(
   }
 }
 
-async function collect(chunks: AsyncIterable<FileChunk>): Promise<Buffer> {
+export async function collect(chunks: AsyncIterable<FileChunk>): Promise<Buffer> {
   const pieces: Uint8Array[] = [];
   for await (const { data } of chunks) pieces.push(data);
   return Buffer.concat(pieces);

@@ -23,7 +23,7 @@ const BUDGET_SCORES: Scores = {
   Oracle: "oracle",
   Headroom: "headroom",
 };
-const CALIBRATION_NOTE = "* A calibration: a planted curve, not a real model's.";
+export const CALIBRATION_NOTE = "* A calibration: a planted curve, not a real model's.";
 
 /** A table for each suite entry and its scoring. The verdict is the whole checkpoint's, so one that has no figures gets a line. */
 export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): string {

@@ -9,6 +9,7 @@ import { createComparison } from "./comparisons.ts";
 import { findEvaluation, listEvaluations, toEvaluation } from "./evaluations.ts";
 import { getHistory } from "./history.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
+import { getLeaderboard } from "./leaderboard.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { createModel, getModel, listModels } from "./models.ts";
@@ -17,6 +18,7 @@ import { setSpendingCap } from "./spending.ts";
 import { postCheckpoint } from "./suites/posting.ts";
 import { getSuite, setSuite } from "./suites/suites.ts";
 import { getVerdict } from "./suites/verdicts.ts";
+import { sweepHandlers } from "./sweeps/handlers.ts";
 import type { ApiStore, EvaluationRow } from "./tables.ts";
 import { watch } from "./watch.ts";
 import { listDeliveries } from "./webhooks/deliveries.ts";
@@ -138,6 +140,9 @@ export function createHandlers(
     createComparison: (request, caller) => createComparison(db, peers, request, caller),
     getComparison: (request, caller) => peers.scorer.getComparison(request, caller),
     listComparisons: (request, caller) => peers.scorer.listComparisons(request, caller),
+
+    ...sweepHandlers(store, { peers, holdups }),
+    getLeaderboard: (request, caller) => getLeaderboard(db, peers, request, caller),
 
     createWebhook: (request, caller) => createWebhook(db, readSecret, request, caller),
     listWebhooks: (request, { team }) => listWebhooks(db, team, request),

@@ -30,7 +30,7 @@ import { findEvaluation } from "./evaluations.ts";
 import { capOf, checkCap } from "./spending.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
-const CANCELLED: Failure = { reason: "CANCELLED", message: "The evaluation was cancelled." };
+export const CANCELLED: Failure = { reason: "CANCELLED", message: "The evaluation was cancelled." };
 
 /** A dataset and settings that the context-builder has found it can plan. */
 export interface Experiment {

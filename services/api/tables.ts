@@ -21,6 +21,7 @@ import type {
   Weights,
 } from "../../protos/types.ts";
 import { LOOKS_MIGRATION, type Look, type LookTables } from "./early-stop/looks.ts";
+import { SWEEPS_MIGRATION, type SweepTable } from "./sweeps/table.ts";
 
 /** By service: its latest word on what holds an evaluation up. */
 export type Waits = Record<string, { waitingFor?: string; unixMilliseconds: number }>;
@@ -98,6 +99,7 @@ export interface ApiTables extends LookTables {
     reportReady: boolean;
     endTime: Date | null;
   };
+  sweeps: SweepTable;
   webhooks: Listed & {
     id: string;
     model: string | null;
@@ -266,4 +268,5 @@ export const MIGRATIONS: Migrations = {
     "create index on deliveries (next_attempt_time) where state = 'pending'",
   ],
   "010-looks": LOOKS_MIGRATION,
+  "040-sweeps": SWEEPS_MIGRATION,
 };

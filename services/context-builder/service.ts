@@ -20,6 +20,7 @@ import { createFrameStore } from "./media/frame-store.ts";
 import { createMp4Store } from "./media/mp4-store.ts";
 import { ANY_PATH, pathsUnder } from "./path-rule.ts";
 import { checkDataset, type DatasetFiles } from "./registration.ts";
+import { countRequests } from "./request-counts.ts";
 import { serverFiles } from "./server-files.ts";
 import { type BuilderTables, MIGRATIONS } from "./tables.ts";
 import { uploadedFiles } from "./uploaded-files.ts";
@@ -65,6 +66,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
       const { plan, settings } = planEvaluation(material, request.settings);
       return { ...estimatePlan(plan, settings), itemList: request.listItems ? { items: listItems(plan) } : undefined };
     },
+    countRequests: (request, caller) => countRequests(store, request, caller),
     getManifest: async (request, { team }) => ({ manifest: await findManifest(store, team, request) }),
     async *getFrame({ hash }, { team }) {
       const jpeg = isSha256(hash) ? await blobs.get(frameKey(team, hash)) : undefined;

@@ -39,6 +39,11 @@ export function createReporting({ peers, log }: Platform): Service {
       const table = labelTable([{ provenance, conditions, results: await allResults(id, caller) }]);
       yield* fileChunks(TABLE_CONTENT_TYPES[format], await writeTable(table, format));
     },
+    async *renderSweepReport(source, caller) {
+      const report = await peers.scorer.getSweepReport(source, caller);
+      const { renderSweepPage } = await import("./pages/sweep-page.tsx");
+      yield* fileChunks("text/html; charset=utf-8", Buffer.from(renderSweepPage(report)));
+    },
     async *exportResults({ id, format = "csv" }, caller) {
       const { provenance } = await peers.scorer.getReport({ id }, caller);
       yield* fileChunks(

@@ -10,6 +10,7 @@ import { intake } from "./intake.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { exportScores } from "./metrics.ts";
 import { getReport, reportWorker } from "./reports.ts";
+import { getSweepReport } from "./sweeps.ts";
 import { MIGRATIONS, type ScorerTables } from "./tables.ts";
 import { answeredTrials, getTrial, listTrials } from "./trials.ts";
 import { getValidation } from "./validation.ts";
@@ -31,6 +32,7 @@ export function createScorer(platform: Platform): Service {
     checkComparison: (request, { team }) => checkComparison(store.db, team, request),
     getComparison: ({ id }, { team }) => getComparison(store.db, team, id),
     matchEvaluations: (request, caller) => matchEvaluations(store.db, request, caller),
+    getSweepReport: (source, { team }) => getSweepReport(store.db, team, source),
     getFigures: (request, { team }) => getFigures(store.db, team, request),
     listComparisons: (request, { team }) => listComparisons(store.db, team, request),
   };

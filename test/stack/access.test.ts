@@ -36,6 +36,7 @@ const unknown = {
   comparison: "cmp-0123456789abcdef",
   key: "key-0123456789abcdef",
   upload: sha256("no upload"),
+  sweep: "sw-0123456789abcdef",
   webhook: "wh-0123456789abcdef",
 };
 
@@ -84,6 +85,20 @@ const REQUESTS = {
   getComparison: ({ comparison }) => ({ id: comparison }),
   listComparisons: ({ evaluation }) => ({ candidate: evaluation }),
   getHistory: ({ model }) => ({ model }),
+  estimateSweep: (names) => REQUESTS.createSweep(names),
+  createSweep: ({ model, checkpoint, dataset }) => ({
+    dataset,
+    settings: { ...SMALL, limitClips: 1 },
+    checkpoints: [{ model, checkpoint }],
+    axes: { lengths: [{ positions: 2 }, { positions: 3 }] },
+    skipPreflight: true,
+  }),
+  getSweep: ({ sweep }) => ({ id: sweep }),
+  listSweeps: () => ({}),
+  cancelSweep: ({ sweep }) => ({ id: sweep }),
+  getSweepReport: ({ sweep }) => ({ id: sweep }),
+  renderSweepReport: ({ sweep }) => ({ id: sweep }),
+  getLeaderboard: () => ({}),
   createWebhook: () => ({ url: server.url, secretEnv: "SIGNING", model: "anyones-model" }),
   listWebhooks: () => ({}),
   deleteWebhook: ({ webhook }) => ({ id: webhook }),
@@ -132,6 +147,7 @@ beforeAll(async () => {
     frame: /"hash":"(\w+)"/.exec(JSON.stringify(manifest))[1],
     upload: (await api.uploadFile(chunksOf("red's file"))).sha256,
     comparison: (await api.createComparison({ baseline: evaluation.id, candidate: evaluation.id })).id,
+    sweep: (await api.createSweep(REQUESTS.createSweep({ ...names, dataset }))).id,
     webhook: (await api.createWebhook(REQUESTS.createWebhook())).id,
     key: (await api.createKey({ role: "read" })).id,
   };
@@ -181,7 +197,7 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
 
 test("only a call that changes nothing and reaches no other server is open to the read role", () => {
   const posts = operations().filter(({ verb, role }) => verb !== "GET" && role === "read");
-  expect(posts.map(({ method }) => method)).toEqual(["estimateEvaluation", "matchEvaluations"]);
+  expect(posts.map(({ method }) => method)).toEqual(["estimateEvaluation", "matchEvaluations", "estimateSweep"]);
   const ofKeys = operations().filter(({ path }) => path.startsWith("/v1/keys"));
   expect(ofKeys.map(({ role }) => role)).toEqual(["admin", "admin", "admin"]);
 });

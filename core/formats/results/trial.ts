@@ -4,7 +4,7 @@ import { readOutcome } from "../../answers/outcome.ts";
 import { budgetConditionName } from "../../budget/conditions.ts";
 import { range } from "../../collections.ts";
 import { DEFAULT_TASK, optionLetter } from "../../item.ts";
-import { ALONE } from "../../position/conditions.ts";
+import { ALONE, BLIND } from "../../position/conditions.ts";
 import { noOutcomes, type TrialResult } from "../../results.ts";
 import { checkOptions, letterIn } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
@@ -52,7 +52,9 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
 /** `alone`, a position or a budget, spelt as reports spell it. */
 export function conditionName(text: string): string | undefined {
   const name = text.trim().toLowerCase();
-  return name === ALONE ? name : (/^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1] ?? budgetConditionName(name));
+  return name === ALONE || name === BLIND
+    ? name
+    : (/^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1] ?? budgetConditionName(name));
 }
 
 export function unknownCondition(text: string): string {

@@ -8,11 +8,11 @@ import { describeDip } from "./presentation.ts";
 const NOTABLE_P_MEAN = 95;
 
 /** What was found and what to do about it, as the body of a sentence. */
-export function positionFinding(position: PositionReport): string {
+export function positionFinding(position: PositionReport, segments?: number): string {
   const { verdict, obstacle } = position.evidence;
   if (position.byTask.length === 0) return "no item has a result under every condition, so mend the faults and retry";
   if (obstacle) return OBSTACLES[obstacle](position);
-  return verdict === "biased" ? bias(position) : noBias(position);
+  return verdict === "biased" ? bias(position, segments) : noBias(position);
 }
 
 const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
@@ -36,11 +36,12 @@ const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
   "too-few-positions": () => "there is no curve to test, so run two positions or more",
 };
 
-function bias({ positions, relativeScores, accuracies, evidence }: PositionReport): string {
+function bias(position: PositionReport, segments = Math.max(...position.positions)): string {
+  const { positions, relativeScores, accuracies, evidence } = position;
   const [measure, values] = relativeScores.length > 0 ? ["RS", relativeScores] : ["the score", accuracies];
   const [best, worst] = [values.indexOf(Math.max(...values)), values.indexOf(Math.min(...values))];
   const place = (index: number): string => `${formatScore(values[index], 1)} at position ${positions[index]}`;
-  const depth = worst / (positions.length - 1);
+  const depth = (at(positions, worst) - 1) / (segments - 1);
   const part = at(["start", "middle", "end"], Number(depth > 0.2) + Number(depth >= 0.8));
   return (
     `position matters (${formatPValue(evidence.pValue)}): ${measure} is ${place(worst)} against ${place(best)}, ` +
