@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { eventually, isTrial, MODES, startInMode, withoutId } from "../support/cluster.ts";
 import { byContent, startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { evaluate, SMALL, startEvaluation } from "../support/platform.ts";
 
 const platforms = {};
@@ -34,6 +34,29 @@ test("one evaluation gives the same report and the same trials in both modes", a
   }
   expect(results[0].trials).toHaveLength(32);
   expect(results[1]).toEqual(results[0]);
+});
+
+test("a planted grid is recovered in both modes", async () => {
+  // Right or wrong under text, 2f, 4f and 8f.
+  const planted = ["1111", "0111", "0011", "0011", "0110", "1000", "0101", "0000"];
+  const server = await newServer({
+    answer({ prompt, images }) {
+      const { item, video, truth } = askedIn(prompt);
+      const isRight = planted[2 * video + Number(item.at(-1))][[0, 2, 4, 8].indexOf(images.length)] === "1";
+      return isRight ? truth : truth === "A" ? "B" : "A";
+    },
+  });
+  const settings = { protocol: "budget", budgets: ["text", "2f", "4f", "8f"] };
+  const reports = [];
+  for (const { api, small } of Object.values(platforms)) {
+    reports.push(withoutId((await evaluate(api, { dataset: small, server, settings, checkpoint: "grid" })).report));
+  }
+  expect(reports[0].budget).toMatchObject({
+    conditions: [2, 4, 5, 5].map((correct) => ({ correct })),
+    counts: { oracle: 7, confused: 3, overwritten: 1, terminalRegressions: 2 },
+    headroom: 25,
+  });
+  expect(reports[1]).toEqual(reports[0]);
 });
 
 describe.each(MODES)("in %s mode, a small evaluation on another model overtakes", (mode) => {
