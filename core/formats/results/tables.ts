@@ -99,7 +99,9 @@ function warningsOf(trials: ReadTrial[]): Warning[] {
   if (source !== undefined) {
     warnings.push({ reason: "ONE_SOURCE", message: `These are the rows whose source is ${quote(source)}.` });
   }
-  const partial = trials.filter(({ result: { score = 0 } }) => score > 0 && score < 1).length;
+  const partial = trials.filter(
+    ({ row, result: { score = 0 } }) => !row.has("metric") && score > 0 && score < 1,
+  ).length;
   if (partial > 0) {
     const message = `Trials with partial credit: ${partial}. Accuracy is the mean score; the counts of outcomes call 0.5 or more correct.`;
     warnings.push({ reason: "PARTIAL_CREDIT", message });

@@ -114,6 +114,7 @@ function readVerdict(row: Row, answer: Answer): Verdict {
   const score = scoreColumn === undefined ? undefined : readScore(row, scoreColumn);
   if (row.has("outcome")) return statedVerdict(row, score);
   if (row.has("failure") && !score) return { outcome: "failed" };
+  if (score !== undefined && row.has("metric")) return { outcome: "scored", score };
   if (score !== undefined) return { outcome: score >= PASS_MARK ? "correct" : "wrong", score };
 
   const isScored = row.cells.has("correct") || row.cells.has("score");
@@ -144,7 +145,9 @@ function statedVerdict(row: Row, stated: number | undefined): Verdict {
   const score = stated ?? Number(outcome === "correct");
   if (outcome === undefined) {
     row.reject("outcome", `${quote(text)} is not one of ${OUTCOMES.join(", ")}.`);
-  } else if (!row.has("metric") && (outcome === "correct") !== score >= PASS_MARK) {
+  } else if (outcome === "scored") {
+    if (stated === undefined) row.reject("score", "The outcome scored needs a score.");
+  } else if (!(row.has("metric") && outcome === "truncated") && (outcome === "correct") !== score >= PASS_MARK) {
     row.reject("outcome", `The outcome ${outcome} contradicts the score ${score}.`);
   }
   return outcome === undefined || outcome === "failed" ? { outcome: "failed" } : { outcome, score };

@@ -64,12 +64,17 @@ describe("our own table", () => {
   });
 
   test("keeps a fractional score, and counts it as correct from a half", async () => {
-    const [set] = await readResults([table("item;condition;score;metric\nq;1;0,5;f1\nq;2;0,49;f1\n")], {});
+    const [set] = await readResults([table("item;condition;score\nq;1;0,5\nq;2;0,49\n")], {});
     expect(verdicts(set.results)).toEqual([
       ["correct", 0.5],
       ["wrong", 0.49],
     ]);
     expect(set.warnings).toMatchObject([{ reason: "PARTIAL_CREDIT" }]);
+  });
+
+  test("a score of a metric is neither correct nor wrong", async () => {
+    const [set] = await readResults([table("item,condition,score,metric\nq,1,0.7,f1\n")], {});
+    expect(set).toMatchObject({ metric: "f1", results: [{ outcome: "scored", score: 0.7 }], warnings: [] });
   });
 
   test("reads the answer out of a response", async () => {
@@ -133,6 +138,8 @@ describe("our own table", () => {
     ["item,condition,correct\nq,1,0.5", /not 1 or 0/],
     ["item,condition,score\nq,1,80", /not from 0 to 1/],
     ["item,condition,score,metric\nq,1,1,f1\nr,1,1,bleu", /row 3, metric: The scores mix/],
+    ["item,condition,outcome\nq,1,scored", /scored needs a score/],
+    ["item,condition,correct,frames\nq,2fps,1,1.024", /frames: 1.024 is not a whole number/],
     ["item,condition,outcome\nq,1,good", /"good" is not one of/],
     ["item,condition,correct,outcome\nq,1,1,failed", /contradicts/],
     ["item,condition,correct\nq,1,1\nq,01,0", /row 3, item: "q" under condition 1 is also in row 2/],

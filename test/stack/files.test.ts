@@ -1,9 +1,12 @@
-import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { readResults } from "../../core/formats/results.ts";
+import { buildReport } from "../../core/report.ts";
 import { runCli } from "../support/cli.ts";
+import { serverForTest } from "../support/model-server.ts";
 import { makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { startEmbedded } from "../support/platform.ts";
+import { evaluate, SMALL, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 
@@ -20,10 +23,11 @@ const ROW = {
 
 let platform;
 let clients;
+let numbered;
 
 /** MLVU's layout, with an unusable row, and without the video of the long one. */
 beforeAll(async () => {
-  const numbered = await makeNumberedDataset({ clips: 1, questions: 1 });
+  numbered = await makeNumberedDataset({ clips: 3, questions: 1 });
   for (const folder of [path, join(videos, "4_count")]) mkdirSync(folder, { recursive: true });
   copyFileSync(join(numbered.videos, numbered.rows[0].video), join(videos, "4_count", "v.mp4"));
   writeFileSync(join(path, "4_count.json"), JSON.stringify([ROW, { ...ROW, question: "Cats?", answer: "3" }]));
@@ -63,3 +67,46 @@ test("a table in a folder may not be a link that leads out of the team's folders
   const { problems } = await clients.connect(adminKeyOf("mounted")).checkDataset({ path: linked, videos });
   expect(problems).toMatchObject([{ message: expect.stringContaining("no such file within") }]);
 });
+
+const BUDGET = { protocol: "budget", budgets: ["text", "2f", "4fps"] };
+
+test.each([
+  ["budget", "multiple-choice", "xlsx", BUDGET],
+  ["budget", "open-ended", "csv", BUDGET],
+  ["position", "open-ended", "parquet", SMALL],
+])(
+  "the export of a %s evaluation of %s items in %s gives its report",
+  async (_protocol, kind, format, settings) => {
+    const table = join(root, "mixed.json");
+    const open = numbered.rows.map(({ options: _options, ...row }) => ({
+      ...row,
+      id: `=${row.id}`,
+      answer: "A red cup",
+    }));
+    const rows = [...numbered.rows, ...open].map((row, index) => ({ ...row, source: index % 2 ? "film" : "phone" }));
+    writeFileSync(table, JSON.stringify(rows));
+    cpSync(numbered.videos, videos, { recursive: true });
+    const api = clients.connect(adminKeyOf("mounted"));
+    const { id: dataset } = await api.createDataset({ path: table, videos, where: { kind } });
+    const server = await serverForTest(
+      kind === "open-ended" ? { answer: ({ images }) => `red cup${" too".repeat(images.length)}` } : {},
+    );
+    const { evaluation, report } = await evaluate(api, { dataset, server, settings });
+    expect(report).toMatchObject({ complete: true, items: 3 });
+
+    const chunks = [];
+    for await (const { data } of api.exportResults({ id: evaluation.id, format })) chunks.push(data);
+    const [set] = await readResults(
+      [{ path: "export", files: [{ name: "export", bytes: Buffer.concat(chunks) }] }],
+      {},
+    );
+    const rebuilt = buildReport(set);
+    expect(report.warnings).toEqual(expect.arrayContaining(rebuilt.warnings));
+    expect(rebuilt).toEqual({
+      ...report,
+      warnings: rebuilt.warnings,
+      provenance: { ...report.provenance, files: ["export"] },
+    });
+  },
+  120_000,
+);
