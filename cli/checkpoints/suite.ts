@@ -18,25 +18,34 @@ const optionalPath = z.string().optional();
 
 /** A Suite, in which an entry with `videos` names files, and a baseline may be just a checkpoint of the same model. */
 const suiteFile = z.looseObject({
-  entries: z.array(z.looseObject({ videos: optionalPath, backgrounds: optionalPath, passages: optionalPath })),
+  entries: z.array(
+    z.looseObject({
+      videos: optionalPath,
+      backgrounds: optionalPath,
+      passages: optionalPath,
+      skipBadRows: z.boolean().optional(),
+    }),
+  ),
   baseline: z.unknown().optional(),
 });
 
 export async function setSuite(file: string, { model, ...place }: Options): Promise<void> {
   const written = await readSettingsFile(file, suiteFile);
   const baseline = typeof written.baseline === "string" ? { model, checkpoint: written.baseline } : written.baseline;
-  const entries = written.entries.map(({ videos: _v, backgrounds: _b, passages: _p, ...entry }) => entry);
+  const entries = written.entries.map(
+    ({ videos: _v, backgrounds: _b, passages: _p, skipBadRows: _s, ...entry }) => entry,
+  );
   const shape = requestSchema(messageType("Suite"));
   const suite = parseOrRefuse(shape, { ...written, model, baseline, entries }, "SUITE_INVALID", file) as Suite;
 
   await withConnection(place, async (connection) => {
     const problems: Problem[] = [];
     for (const [index, entry] of suite.entries.entries()) {
-      const { videos, backgrounds, passages } = written.entries[index] ?? {};
+      const { videos, backgrounds, passages, skipBadRows } = written.entries[index] ?? {};
       if (videos === undefined) continue;
       say(`Checking ${entry.dataset} and its videos…`);
       const paths = pathsBeside(file, { path: entry.dataset, videos, backgrounds, passages });
-      const checked = await registerDataset(connection, place, paths);
+      const checked = await registerDataset(connection, place, { ...paths, where: entry.settings?.where, skipBadRows });
       problems.push(...checked.problems);
       entry.dataset = checked.dataset?.id ?? entry.dataset;
     }
