@@ -126,6 +126,11 @@ describe("the probe moves through one fixed background, and the planted curve co
 
   test("long-text, whose passages can be traced", async () => {
     const { backgrounds, report } = await runContext(rich, "long-text");
+    // The server counts 10 tokens for a frame.
+    expect(report.warnings).toContainEqual({
+      reason: "TOKENS_PER_FRAME_DIFFER",
+      message: expect.stringContaining("--tokens-per-frame 10."),
+    });
     expect(backgrounds.flat().every(isPassage)).toBe(true);
     expect(backgrounds.map((background) => new Set(background).size)).toEqual(backgrounds.map(() => 3));
 

@@ -10,6 +10,7 @@ import type { Peers } from "../../../platform/service.ts";
 import type { CreateSweepRequest, Dataset, SweepEstimate } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../caller.ts";
 import { type CheckpointRow, findCheckpoint } from "../checkpoints.ts";
+import { requireErrands } from "../errands.ts";
 import { type Experiment, planExperiment, recordEvaluation, requireServer } from "../lifecycle.ts";
 import type { ApiStore } from "../tables.ts";
 
@@ -72,6 +73,8 @@ export async function startSweep(
     targets.set(row.id, target);
     runs.push({ ...run, ...target, mintedId: mintId() });
   }
+
+  await requireErrands(store.db, peers, at(experiments, 0).estimate.settings, caller);
 
   const id = `sw-${caller.mintedId ?? mintId()}`;
   const listed = runs.map(({ label, size, mintedId }) => ({ label, size, evaluation: `ev-${mintedId}` }));
