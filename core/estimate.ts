@@ -20,6 +20,7 @@ export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan,
     largestTrial: {
       ...largestTrialOf(groups, shapes),
       ...(settings.protocol === "budget" && { grid: gridOf(groups, shapes) }),
+      ...("tokensPerFrame" in settings && { assumedTokensPerFrame: settings.tokensPerFrame }),
     },
     videos: new Set(groups.flatMap(({ clips }) => clips.flatMap(({ video, drawn }) => (drawn ? [] : video)))).size,
     detectableDip:

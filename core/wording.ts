@@ -21,6 +21,7 @@ export const CALIBRATION_NOTICE =
 
 export function titleOf({ protocol, provenance }: Report): string {
   if (provenance.calibration) return "Calibration";
+  if (provenance.settings?.blind) return "Blind baseline";
   return protocol === "budget" ? "Frame budget" : "Positional bias";
 }
 

@@ -1,6 +1,7 @@
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import { at, groupBy } from "../../core/collections.ts";
+import { blindRows } from "../../core/position/blind-presentation.ts";
 import { describeTask, figureNotes, patternCaveat, VERDICT_NAMES } from "../../core/position/evidence/presentation.ts";
 import { curveOf, describePattern, FIGURES, TASK_COLUMNS, taskRow } from "../../core/position/presentation.ts";
 import { isShown } from "../../core/results.ts";
@@ -11,6 +12,7 @@ import { joinBlocks } from "./blocks.ts";
 import { budgetBlocks } from "./budget-view.ts";
 import { renderCurve, renderLegend } from "./curve-view.ts";
 import { type Paint, painter, type ViewOptions } from "./style.ts";
+import { layOut } from "./table.ts";
 import { printable } from "./text.ts";
 
 const MIN_WIDTH = 40;
@@ -21,7 +23,7 @@ const GAP = "  ";
 export function renderReport(report: Report, options: ViewOptions): string {
   const width = Math.max(MIN_WIDTH, options.width);
   const paint = painter(options.color);
-  const { provenance, position, budget, outcomes } = report;
+  const { provenance, position, budget, blind, outcomes } = report;
   const gap = gapOf(report);
   const counts = Object.entries(outcomes)
     .filter(([outcome]) => isShown(outcome, outcomes))
@@ -37,6 +39,7 @@ export function renderReport(report: Report, options: ViewOptions): string {
     [`${position ? paint("bold", `${VERDICT_NAMES[position.evidence.verdict]}. `) : ""}${printable(report.summary)}`],
     ...(position ? positionBlocks(position, width, paint) : []),
     ...(budget ? budgetBlocks(budget, width, paint) : []),
+    ...(blind ? [layOut({ rows: blindRows(blind), textColumns: 1 }, paint)] : []),
     [`Trials: ${counts.join(", ")}`],
   ];
   return joinBlocks(blocks, width);

@@ -3,6 +3,7 @@ import type { Outcome, OutcomeCounts, Provenance, Report } from "../../protos/ty
 import { VERDICT_NAMES } from "../position/evidence/presentation.ts";
 import { isShown, totalOutcomes } from "../results.ts";
 import { CALIBRATION_NOTICE, formatScore, gapOf } from "../wording.ts";
+import { BlindSection } from "./blind-section.tsx";
 import { BudgetSections } from "./budget-sections.tsx";
 import { type Fact, Facts, Section, Table } from "./parts.tsx";
 import { PositionSections } from "./position-sections.tsx";
@@ -36,6 +37,7 @@ export function ReportSections({ report }: { report: Report }): VNode {
       <Warnings report={report} />
       {position && <PositionSections report={position} />}
       {budget && <BudgetSections report={budget} />}
+      {report.blind && <BlindSection report={report.blind} />}
       <Outcomes counts={report.outcomes} />
       <Section title="Provenance">
         <Facts facts={provenanceFacts(provenance)} />

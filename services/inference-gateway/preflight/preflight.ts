@@ -4,6 +4,7 @@ import { profileOf } from "../servers/profiles.ts";
 import { reviewSettings } from "../servers/review.ts";
 import { checkGrid } from "./grid-checks.ts";
 import { checkOrder } from "./order-check.ts";
+import { checkPassages } from "./passage-check.ts";
 import { fault, passed, summarise, unanswered, warning } from "./results.ts";
 import { askColours, checkFreshness, checkImages, checkRepeat, readCounts } from "./sight-checks.ts";
 import { checkSizes, checkSizesUncounted, type Sizes } from "./size-checks.ts";
@@ -60,7 +61,10 @@ async function examine(subject: Subject): Promise<Sizes> {
     const check = counts === "grow" ? checkSizes : checkSizesUncounted;
     const { grid } = subject.largestTrial;
     const sizes = await (grid ? checkGrid(subject, grid, meter, check) : check(subject, meter));
-    return { ...sizes, checks: [...checks, ...sizes.checks] };
+    return {
+      ...sizes,
+      checks: [...checks, ...sizes.checks, ...checkPassages(subject.largestTrial, sizes.tokensPerFrame)],
+    };
   } catch (error) {
     if (!(error instanceof Unanswered)) throw error;
     const [name, request] = stage;
