@@ -48,21 +48,43 @@ const BEHAVIOURS: Behaviour[] = [
 ];
 const STEPS = QUESTIONS_PER_ROUND / BEHAVIOURS.length;
 
+/** In moments. In this time the slowest shapes move 3 units of the grid. */
+const SHORTEST_MOTION = 32;
+
+/** Whether there are frames at all and, where the answer needs motion, far enough apart. */
+export function canShow({ moments }: View, { topic }: Question): boolean {
+  if (moments.length === 0) return false;
+  const needsMotion = topic === undefined || topic.about === "direction";
+  return !needsMotion || Math.max(...moments) - Math.min(...moments) >= SHORTEST_MOTION;
+}
+
 export function knowsUnder(view: View, question: Question): boolean {
   const { behaviour, step } = plantOf(question);
   return behaviour(view, step);
 }
 
-/** The option that the model takes. `right` is undefined where the view does not show the answer. */
-export function chooseUnder(view: View, question: Question, options: number, right: number | undefined): Choice {
-  const random = seededRandom("guess", question.title, question.difficulty);
-  const [guess, spread] = [random.below(options), random.next()];
-  const ahead = (lead: number): number => (1 + lead * (options - 1)) / options;
-  if (right === undefined) return { index: guess, probability: ahead(0.05 + 0.4 * spread) };
-  if (knowsUnder(view, question)) return { index: right, probability: ahead(0.35 + 0.6 * spread) };
+/** The question's words decide it, and they tell nothing of the answer. */
+export function guess(question: Question, options: number): Choice {
+  const index = seededRandom("guess", question.title, question.difficulty).below(options);
+  return { index, probability: probabilityOf(question, options, "unsure") };
+}
+
+export function chooseUnder(view: View, question: Question, options: number, right: number): Choice {
+  const blind = guess(question, options);
+  if (!canShow(view, question)) return blind;
+  if (knowsUnder(view, question)) return { index: right, probability: probabilityOf(question, options, "sure") };
   // Most mistakes change with the budget, so that two stages of a cascade disagree on them.
-  const turn = plantOf(question).behaviour === hopeless ? guess : guess + doublings(view);
-  return { index: (right + 1 + (turn % (options - 1))) % options, probability: ahead(0.05 + 0.45 * spread) };
+  const turn = blind.index + (plantOf(question).behaviour === hopeless ? 0 : doublings(view));
+  return { ...blind, index: (right + 1 + (turn % (options - 1))) % options };
+}
+
+/** How far the chosen option leads each other one. The ranges overlap, so a margin cascade has a trade to make. */
+const MARGINS = { unsure: { least: 0.05, most: 0.5 }, sure: { least: 0.35, most: 0.95 } };
+
+function probabilityOf({ title, difficulty }: Question, options: number, mood: keyof typeof MARGINS): number {
+  const { least, most } = MARGINS[mood];
+  const margin = least + (most - least) * seededRandom("margin", title, difficulty).next();
+  return (1 + margin * (options - 1)) / options;
 }
 
 function plantOf({ difficulty }: Question): { behaviour: Behaviour; step: number } {

@@ -1,6 +1,6 @@
 import { at, range } from "../core/collections.ts";
 import { optionLetter } from "../core/item.ts";
-import { type Choice, chooseUnder, knowsUnder, type View } from "./budget-plant.ts";
+import { type Choice, canShow, chooseUnder, guess, knowsUnder, type View } from "./budget-plant.ts";
 import { ACCURACY_ALONE, type Curve, plantedCurve } from "./curves.ts";
 import { type Context, placeOf } from "./place.ts";
 import { answerOf, describeScene, findQuestion, type Question, wordDescriptionRequest } from "./questions.ts";
@@ -15,8 +15,6 @@ export interface ModelReply {
 
 /** In grid units. Shapes that seem to move less than this are standing still. */
 const JITTER = 1.5;
-/** In moments. The slowest shapes take this long to move twice as far. */
-const SHORTEST_MOTION = 32;
 const STILL_FACTS = ["title", "colour", "shape", "count", "word", "side"] as const;
 /** Shares no word with any reference, so that every metric scores it 0. */
 const VAGUE: ModelReply = { text: "Something happens." };
@@ -39,10 +37,9 @@ export function reply(curve: Curve, prompt: string, context: Context): ModelRepl
   if (isBudget && probe.length === context.length) {
     const pixels = frames[0] ? frames[0].width * frames[0].height : 0;
     const view: View = { moments: probe.map(({ moment }) => moment), pixels };
-    const showsMotion = Math.max(...view.moments) - Math.min(...view.moments) >= SHORTEST_MOTION;
     // Where the budget shows too little, that is no fault in the frames, so the model guesses.
-    if (probe.length === 0 || (!showsMotion && (question.topic?.about ?? "direction") === "direction")) {
-      return question.topic ? pick(chooseUnder(view, question, options.length, undefined), options) : VAGUE;
+    if (!canShow(view, question)) {
+      return question.topic ? pick(guess(question, options.length), options) : VAGUE;
     }
     const choose = (right: number): Choice => chooseUnder(view, question, options.length, right);
     return answer(question, scene, options, knowsUnder(view, question), choose);

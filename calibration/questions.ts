@@ -65,7 +65,7 @@ export interface Question {
 
 /** Finds a question of a generated suite in a prompt. */
 export function findQuestion(prompt: string): Question | undefined {
-  const title = /he scene titled "([A-Z]{5} [A-Z]{5})"/.exec(prompt)?.[1] ?? "";
+  const title = /[Tt]he scene titled "([A-Z]{5} [A-Z]{5})"/.exec(prompt)?.[1] ?? "";
   const clip = placeInRound(title);
   if (clip === undefined) return undefined;
   if (prompt.includes(wordDescriptionRequest(title))) return { title, difficulty: spread(clip, CLIPS_PER_ROUND) };

@@ -29,9 +29,9 @@ export function luckOf(guesses: Guess[]): number {
   const counts = new Float64Array(right + 1).fill(1, 0, 1);
   for (const chance of chances) {
     for (let count = right - 1; count >= 0; count--) {
-      const moving = at(counts, count) * chance;
-      counts[count + 1] = at(counts, count + 1) + moving;
-      counts[count] = at(counts, count) - moving;
+      const moving = (counts[count] as number) * chance;
+      counts[count + 1] = (counts[count + 1] as number) + moving;
+      counts[count] = (counts[count] as number) - moving;
     }
   }
   return Math.min(1, at(counts, right));

@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PATTERN_NAMES, plantedCurve } from "../../calibration/curves.ts";
 import { generateProbes } from "../../calibration/generate.ts";
+import { plantedGrid } from "../../calibration/planted-grid.ts";
 import { startCalibrationServer } from "../../calibration/server.ts";
+import { planSuite } from "../../calibration/suite.ts";
 import { evaluate, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -11,11 +13,13 @@ const ROUNDING = 0.47;
 
 let platform;
 let dataset;
+let descriptions;
 
 beforeAll(async () => {
   const generating = generateProbes({ folder: scratch() });
   platform = await startEmbedded();
-  const { dataset: path, videos } = await generating;
+  const { dataset: path, descriptions: openEnded, videos } = await generating;
+  descriptions = () => platform.api.createDataset({ path: openEnded, videos });
   dataset = (await platform.api.createDataset({ path, videos })).id;
 });
 afterAll(() => platform.stop());
@@ -35,4 +39,49 @@ test.each(PATTERN_NAMES)("the planted %s curve comes back, and is called a calib
   for (const [index, planted] of plantedCurve(curve, 10).entries()) {
     expect(Math.abs(report.position.relativeScores[index] - planted)).toBeLessThan(ROUNDING);
   }
+});
+
+test("the planted curve shows in the score of descriptions, from a longer probe among clips and passages", async () => {
+  const server = await startCalibrationServer({ curve: [100, 50, 75] });
+  onTestFinished(server.close);
+  const { report } = await evaluate(platform.api, {
+    dataset: (await descriptions()).id,
+    server,
+    settings: { ...settings, context: "interleaved", positions: 3, probeFrames: 3, tokensPerFrame: 20 },
+  });
+  expect(report.position).toMatchObject({
+    sMeta: expect.closeTo(90, 9),
+    relativeScores: [100, 50, 75].map((score) => expect.closeTo(score, 9)),
+  });
+});
+
+test("the planted grid comes back item by item, and its validation finds no leak", async () => {
+  const server = await startCalibrationServer({ curve: "stable" });
+  onTestFinished(server.close);
+  const budgets = ["text", "1f", "2f", "4f"];
+  const { evaluation, report } = await evaluate(platform.api, {
+    dataset,
+    server,
+    settings: { protocol: "budget", budgets, optionProbabilities: true },
+  });
+
+  const planted = plantedGrid(planSuite(40, 0), budgets);
+  const { trials } = await platform.api.listTrials({ id: evaluation.id, pageSize: 1000 });
+  const scoreOf = (item, condition) => trials.find((one) => one.item === item && one.condition === condition).score;
+  expect(planted.map(({ item }) => budgets.map((budget) => scoreOf(item, budget)))).toEqual(
+    planted.map(({ scores }) => scores),
+  );
+  const count = (pattern) => planted.filter(({ scores }) => pattern.test(scores.join(""))).length;
+  expect(report.budget.counts).toEqual({
+    oracle: count(/1/),
+    confused: count(/10/),
+    overwritten: count(/^1.*0/),
+    terminalRegressions: count(/1.*0$/),
+  });
+
+  const validation = await platform.api.getValidation({ id: evaluation.id });
+  expect(validation).toMatchObject({ verdict: "not-detected", items: 120, leaks: { judged: 120, items: [] } });
+  expect(validation.overall.conditions.map(({ accuracy }) => accuracy)).toEqual(
+    report.budget.conditions.map(({ accuracy }) => expect.closeTo(accuracy, 9)),
+  );
 });

@@ -10,9 +10,12 @@ it("ends `probes generate` with a command line that a shell reads rightly", asyn
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
   onTestFinished(() => log.mockRestore());
   const folder = join(scratch(), "Ada's $probes");
-  await probesCommand().parseAsync(["generate", folder, "--clips", "1", "--width", "160", "--backgrounds", "0"], {
-    from: "user",
-  });
+  await probesCommand().parseAsync(
+    ["generate", folder, "--clips", "1", "--width", "160", "--frames", "2", "--backgrounds", "0"],
+    {
+      from: "user",
+    },
+  );
 
   const line = log.mock.lastCall[0].split("\n").at(-1);
   const words = execFileSync("sh", ["-c", `printf '%s\\n' ${line}`], { encoding: "utf8" }).split("\n");

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { generateProbes } from "../../../calibration/generate.ts";
 import { sha256 } from "../../../core/digest.ts";
+import { readDataset } from "../../../core/formats/dataset.ts";
+import { readPassages } from "../../../core/formats/passages.ts";
 import { scratch } from "../../support/scratch.ts";
 
 /** Something about each file under the folder, by its name. */
@@ -21,6 +23,17 @@ it("writes a dataset and its videos, the same for the same seed", async () => {
 
   await generateProbes({ folder: again, clips: 2, seed: 5 });
   expect(survey(again)).toEqual(survey(folder));
+});
+
+it("writes descriptions, passages, and backgrounds that are short and long, all of which can be read", async () => {
+  const suite = await generateProbes({ folder: scratch(), clips: 1, width: 160, frames: 2, backgrounds: 1 });
+  const file = (name) => ({ name, bytes: readFileSync(name) });
+  expect(await readDataset(file(suite.descriptions))).toMatchObject({
+    problems: [],
+    items: [{ options: [], strata: { label_source: "generated" } }],
+  });
+  expect(readPassages(file(suite.passages)).passages).toHaveLength(200);
+  expect(readdirSync(suite.backgrounds)).toEqual(["long-1.mp4", "short-1.mp4"]);
 });
 
 it("leaves a finished suite alone, and mends one that lacks a file", async () => {

@@ -1,8 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { answerOf, findQuestion } from "../../../calibration/questions.ts";
 import { planSuite } from "../../../calibration/suite.ts";
-import { drawTitles, MAX_CLIPS } from "../../../calibration/titles.ts";
+import { planBackgrounds, planPassages } from "../../../calibration/surroundings.ts";
+import { drawTitles, MAX_CLIPS, placeInRound } from "../../../calibration/titles.ts";
 import { groupBy, range } from "../../../core/collections.ts";
+import { HABITS, luckOf } from "../../../core/probes/validation-guessing.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
 
 const rowsOf = (clips, seed) => planSuite(clips, seed).flatMap(({ rows }) => rows);
@@ -38,6 +40,53 @@ describe.each([0, 1, 2024])("the suite of seed %i", (seed) => {
 
 it("has a title for each clip of the largest suite", () => {
   expect(new Set(drawTitles(MAX_CLIPS, seededRandom(0))).size).toBe(MAX_CLIPS);
+});
+
+describe("a blind model", () => {
+  const rows = rowsOf(800, 3).map((row) => ({ ...row, right: "ABCD".indexOf(row.answer) }));
+  const taking = (pick) => (items) => items.map((item) => ({ options: 4, isRight: pick(item) === item.right }));
+  const most = (appeal) =>
+    taking(({ options, question }) => {
+      const appeals = options.map((option) => appeal(option, options, question));
+      return appeals.indexOf(Math.max(...appeals));
+    });
+  const shared = (a, b) => [...a].filter((letter, place) => letter === b[place]).length;
+  const strategies = {
+    ...HABITS,
+    "always-a": taking(() => 0),
+    "first-in-the-alphabet": most((option, all) => all.filter((other) => other > option).length),
+    "second-in-order": most((option, all) => Number(all.toSorted()[1] === option)),
+    "most-like-the-others": most((option, all) => all.reduce((total, other) => total + shared(option, other), 0)),
+    "most-like-the-question": most((option, _, question) => [...option].filter((one) => question.includes(one)).length),
+  };
+
+  it.each(Object.keys(strategies))("is at chance by %s, overall and in each task", (name) => {
+    for (const items of [rows, ...groupBy(rows, ({ task }) => task).values()]) {
+      // Bonferroni over the 63 checks.
+      expect(luckOf(strategies[name](items))).toBeGreaterThan(0.05 / 63);
+    }
+  });
+});
+
+it("describes each scene in full, and gives no background or passage a probe's title", () => {
+  const [{ scene, description }] = planSuite(1, 0);
+  expect(scene).toMatchObject({
+    count: 4,
+    colour: "green",
+    shape: "cross",
+    direction: "left",
+    side: "left",
+    word: "CARS",
+  });
+  expect(description.answer).toBe("Four green crosses move left. A white sign left of the shapes reads CARS.");
+  const titles = [
+    ...planBackgrounds(2, 0).flatMap(({ scenes }) => scenes.map(({ title }) => title)),
+    ...planPassages(0)
+      .join(" ")
+      .match(/[A-Z]{5} [A-Z]{5}/g),
+  ];
+  expect(titles.length).toBeGreaterThan(4000);
+  expect(titles.filter((title) => placeInRound(title) !== undefined)).toEqual([]);
 });
 
 it("depends on the seed alone", () => {
