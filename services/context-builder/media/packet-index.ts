@@ -22,7 +22,8 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
     ],
     outputs: [
       { target: "pipe:1", options: ["-map", "0:V:0", "-c", "copy", "-copyinkf", "-f", "framecrc"] },
-      { target: "-", options: ["-map", "1:V:0", "-vf", "showinfo=checksum=0", "-frames:v", "1", "-f", "null"] },
+      // With `-frames:v 1`, ffmpeg would go on decoding for as long as the other output is open.
+      { target: "-", options: ["-map", "1:V:0", "-vf", "trim=end_frame=1,showinfo=checksum=0", "-f", "null"] },
     ],
     // Even a slow disk reads a megabyte a second.
     deadlineSeconds: 120 + bytes / 1e6,

@@ -39,6 +39,14 @@ test("a whole video takes one process, and gives the paper's frames under their 
   }
 });
 
+test("checking a video decodes only its start", async () => {
+  await storedVideo(path);
+  const [[job]] = runFfmpeg.mock.calls;
+  const outputs = job.outputs.map((output) => ({ ...output, options: ["-v", "verbose", ...output.options] }));
+  const { stderr } = await runFfmpeg({ ...job, outputs });
+  expect(Number(/(\d+) frames decoded/.exec(stderr)[1])).toBeLessThan(20);
+});
+
 test("one decode serves several spans and sizes", async () => {
   const bench = frameBench();
   const [large, middle, short, empty] = await bench.clips(video, [
@@ -47,7 +55,7 @@ test("one decode serves several spans and sizes", async () => {
     request({ start: 9.7 }),
     request({ start: 10, width: 32 }),
   ]);
-  expect(decodes()).toBe(1);
+  expect(runFfmpeg).toHaveBeenCalledTimes(1);
   expect(await bench.shown(large)).toEqual([20, 29, 39]);
   expect(await sharp(await bench.jpegOf(large.frames[0])).metadata()).toMatchObject({ width: 201, height: 99 });
   expect(await bench.shown(middle)).toEqual([49]);
