@@ -1,4 +1,5 @@
 import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
 import {
   budgetFigures,
   cascadeNote,
@@ -13,6 +14,8 @@ import { joinBlocks } from "./blocks.ts";
 import { type Paint, painter, type ViewOptions } from "./style.ts";
 import { layOut } from "./table.ts";
 import { printable } from "./text.ts";
+
+const MIN_NAME_WIDTH = 16;
 
 export function budgetBlocks(budget: BudgetReport, width: number, paint: Paint): string[][] {
   const block = (table: tables.TextTable): string[] => tableBlock(table, width, paint);
@@ -52,16 +55,23 @@ function figureLines(budget: BudgetReport, width: number, paint: Paint): string[
   return [...(budget.intervals.oracle ? [header] : []), ...(allFit(explained, width) ? explained : lines)];
 }
 
-/** A table that is too wide becomes a line of names and values for each row. */
+/** The names wrap to the room that the figures leave. Without enough of it, each row is spelt out. */
 function tableBlock({ title, columns, rows }: tables.TextTable, width: number, paint: Paint): string[] {
   if (rows.length === 0) return [];
-  const lines = layOut({ rows: [columns, ...rows], textColumns: 1 }, paint);
+  const laidOut = (body: string[][]): string[] => layOut({ rows: [columns, ...body], textColumns: 1 }, paint);
+  const figuresOnly = layOut({ rows: [columns, ...rows].map((row) => row.with(0, "")), textColumns: 1 }, paint);
+  const room = Math.max(MIN_NAME_WIDTH, width - Math.max(...figuresOnly.map((line) => stringWidth(line))));
+  const wrapped = ([name = "", ...cells]: string[]): string[][] =>
+    wrapAnsi(printable(name), room, { hard: true })
+      .split("\n")
+      .map((line, index) => [line, ...cells.map((cell) => (index === 0 ? cell : ""))]);
   const spelt = ([name = "", ...cells]: string[]): string => {
     const facts = cells.flatMap((cell, index) =>
       cell ? [`${paint("dim", at(columns, index + 1))} ${printable(cell)}`] : [],
     );
     return `${printable(name)}: ${facts.join(" · ")}`;
   };
+  const lines = laidOut(rows.flatMap(wrapped));
   return [paint("bold", printable(title)), ...(allFit(lines, width) ? lines : rows.map(spelt))];
 }
 

@@ -44,7 +44,8 @@ export function analyseBudget(input: BudgetInput): { budget: BudgetReport; tally
     source: sourceOf(input),
     ...standing,
   });
-  return { budget, tally, warnings: budgetWarnings(budget, { notional, skipped }) };
+  const withoutTruth = grid.rows.filter(({ trials }) => trials.every(({ truth }) => truth === undefined)).length;
+  return { budget, tally, warnings: budgetWarnings(budget, { notional, skipped, withoutTruth }) };
 }
 
 export function sourceOf({ source, provenance }: BudgetInput): string | undefined {

@@ -26,7 +26,7 @@ export function standingOf(grid: Grid): Standing {
   const totals = totalsOf(table);
   const best = totals.indexOf(Math.max(...totals));
   const bestTrials = rows.map((row) => at(row.trials, at(columns, best)));
-  const chance = continuous ? undefined : chanceOf(table, bestTrials, best);
+  const chance = continuous ? undefined : chanceOf(table, bestTrials, best, columns.length);
   const facts = { chanceAccuracy: chance?.accuracy, unanswered };
   if (unanswered > MOST_UNANSWERED) return { uninformative: true, obstacle: "unanswered", ...facts };
   if (chance?.beaten === false || totals[best] === 0) return { uninformative: true, obstacle: "at-chance", ...facts };

@@ -8,35 +8,34 @@ import type { Grid } from "./table.ts";
 const COLLAPSED_SKEW = 0.25;
 const FALSE_ALARMS = 0.01;
 
-/** For each condition whose rows tell the choice and the truth. */
+/** For each condition whose rows tell what was chosen. */
 export function optionCoverageOf({ conditions, rows, continuous }: Grid): OptionCoverage[] {
   if (continuous) return [];
   return conditions.flatMap(({ name }, column) => {
-    const trials = rows.map((row) => at(row.trials, column)).filter(({ choice, truth }) => choice && truth);
-    return trials.length > 0 ? [coverageOf(name, trials)] : [];
+    const trials = rows.map((row) => at(row.trials, column));
+    return trials.some(({ choice }) => choice) ? [coverageOf(name, trials)] : [];
   });
 }
 
+/** A reply may choose nothing and a row may lack its truth, so the two sides are compared as shares. */
 function coverageOf(condition: string, trials: TrialResult[]): OptionCoverage {
-  const alphabet = [...new Set(trials.flatMap(({ choice = "", truth = "" }) => [choice, truth]))].sort();
-  const letters = alphabet.map((letter) => {
-    const chosen = trials.filter(({ choice }) => choice === letter);
-    const isRight = ({ truth }: TrialResult): boolean => truth === letter;
-    return {
-      letter,
-      chosen: chosen.length,
-      right: trials.filter(isRight).length,
-      chosenAndRight: chosen.filter(isRight).length,
-    };
-  });
-  const favoured = letters.filter(({ chosen, right }) => chosen > right);
-  const skew = sum(favoured.map(({ chosen, right }) => chosen - right)) / trials.length;
-  // Hoeffding's bound for each set of letters, with the doubt of both the choices and the truths.
-  const byLuck = 2 ** alphabet.length * Math.exp(-trials.length * skew ** 2);
+  const choices = trials.flatMap(({ choice }) => choice ?? []);
+  const truths = trials.flatMap(({ truth }) => truth ?? []);
+  const letters = [...new Set([...choices, ...truths])].sort().map((letter) => ({
+    letter,
+    chosen: choices.filter((choice) => choice === letter).length,
+    right: truths.filter((truth) => truth === letter).length,
+    chosenAndRight: trials.filter(({ choice, outcome }) => choice === letter && outcome === "correct").length,
+  }));
+  if (truths.length === 0) return { condition, letters, favoured: [], collapsed: false };
+  const excesses = letters.map(({ chosen, right }) => chosen / choices.length - right / truths.length);
+  const skew = sum(excesses.filter((excess) => excess > 0));
+  // Hoeffding's bound on the difference of two shares, for each set of letters.
+  const byLuck = 2 ** letters.length * Math.exp((-2 * skew ** 2) / (1 / choices.length + 1 / truths.length));
   return {
     condition,
     letters,
-    favoured: favoured.map(({ letter }) => letter),
+    favoured: letters.filter((_, index) => at(excesses, index) > 0).map(({ letter }) => letter),
     skew: 100 * skew,
     collapsed: skew >= COLLAPSED_SKEW && byLuck <= FALSE_ALARMS,
   };

@@ -8,6 +8,7 @@ import type {
   TrajectoryClass,
 } from "../../protos/types.ts";
 import { counted, formatScore } from "../wording.ts";
+import { TEXT } from "./conditions.ts";
 
 export interface BudgetFigure {
   name: string;
@@ -27,8 +28,8 @@ export const CLASS_NAMES: Record<TrajectoryClass, string> = {
   other: "Other",
 };
 
-export function formatInterval(interval: Interval | undefined): string | undefined {
-  return interval && `${formatScore(interval.low, 1)} to ${formatScore(interval.high, 1)}`;
+export function formatInterval(interval: Interval | undefined, digits = 1): string | undefined {
+  return interval && `${formatScore(interval.low, digits)} to ${formatScore(interval.high, digits)}`;
 }
 
 export function formatCount(count: number | undefined): string {
@@ -86,9 +87,9 @@ export function describeControl({ repeatControl, conditions, ladder }: BudgetRep
     const { budget, conditions: repeats, items } = repeatControl;
     return `${budget} was asked ${repeats.length} times with shifted frame times, on ${counted(items, "item")}. Its headroom is noise alone.`;
   }
-  const visual = conditions.map(({ condition }) => condition).filter((name) => name !== "text");
+  const visual = conditions.map(({ condition }) => condition).filter((name) => name !== TEXT);
   if (visual.length < 2) return undefined;
-  const budget = ladder.length > 2 ? ladder.at(-2) : visual[0];
+  const budget = ladder[ladder.length >> 1];
   return (
     "Headroom is partly noise: four blind guesses among four options have an oracle of 68%. To see how much, run with " +
     `--repeat-control ${budget}, or add results with shifted frame times as the conditions ${budget}/shift-1 and on.`

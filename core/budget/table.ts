@@ -106,7 +106,8 @@ export function arrangeGrid(input: GridInput): Arranged {
     return { item, clip, task, scores: trials.map(scoreOf), trials, frames, costs };
   });
   const continuous =
-    metricOf(input) !== undefined || rows.some(({ scores }) => scores.some((score) => score > 0 && score < 1));
+    metricOf(input) !== undefined ||
+    results.some(({ outcome, score = 0 }) => outcome === "scored" || (score > 0 && score < 1));
   const conditions = columns.map(({ condition }) => condition);
   return { grid: { conditions, levels, rows, continuous }, tally, roles, notional };
 }

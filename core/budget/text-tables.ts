@@ -7,9 +7,9 @@ import type {
   CellRole,
   MatchedGrid,
   NoiseHeadroom,
+  OptionCoverage,
 } from "../../protos/types.ts";
 import { groupBy } from "../collections.ts";
-import { sum } from "../statistics/summary.ts";
 import { formatPValue, formatScore } from "../wording.ts";
 import { CLASS_NAMES, formatCost, formatCount, formatInterval, measureOf } from "./presentation.ts";
 import { describeFaults } from "./warnings.ts";
@@ -22,6 +22,8 @@ export interface TextTable {
 }
 
 type Column<Row> = [name: string, cell: (row: Row) => string | undefined];
+
+type LetterRow = { name: string; counts: Map<string, number>; skew: string | undefined };
 
 const ROLES: Record<CellRole, string> = {
   grid: "grid",
@@ -117,10 +119,10 @@ export function cascadeTable(budget: BudgetReport): TextTable {
     [
       ["Policy", ({ name }) => name],
       [measureOf(budget), ({ accuracy }) => score(accuracy)],
-      ["Stop rate", ({ rule, stopRate }) => (rule === "fixed" ? undefined : score(stopRate))],
+      ["Stops", ({ rule, stopRate }) => (rule === "fixed" ? undefined : score(stopRate))],
       ["Shared frames", ({ sharedFrames }) => score(sharedFrames)],
       ["Paid frames", ({ paidFrames }) => score(paidFrames)],
-      ["Paid Mpixels", ({ paidCost }) => formatCost(paidCost)],
+      ["Mpixels", ({ paidCost }) => formatCost(paidCost)],
       ["Frontier", (policy) => (frontiers(policy).length > 1 ? "both" : (frontiers(policy)[0] ?? "bound"))],
     ],
   );
@@ -150,25 +152,21 @@ export function strataTables(budget: BudgetReport): TextTable[] {
 
 export function coverageTable({ optionCoverage }: BudgetReport): TextTable {
   const alphabet = [...new Set(optionCoverage.flatMap(({ letters }) => letters.map(({ letter }) => letter)))].sort();
-  const rows = optionCoverage.map(({ condition, letters, skew, collapsed }) => ({
-    name: condition,
-    counts: new Map(letters.map(({ letter, chosen }) => [letter, chosen])),
-    skew: `${collapsed ? "collapsed: " : ""}${formatScore(skew, 1)}`,
-  }));
-  // Conditions differ in the replies that chose nothing, so the fullest one stands for the truth.
-  const [fullest] = optionCoverage
-    .map(({ letters }) => letters)
-    .sort((a, b) => sum(b.map(({ right }) => right)) - sum(a.map(({ right }) => right)));
-  const truth = fullest && {
-    name: "right answers",
-    counts: new Map(fullest.map(({ letter, right }) => [letter, right])),
-    skew: "",
-  };
-  return table("Letters chosen", truth ? [...rows, truth] : [], [
-    ["Condition", ({ name }) => name],
-    ...alphabet.map(
-      (letter): Column<(typeof rows)[number]> => [letter, ({ counts }) => count(counts.get(letter) ?? 0)],
+  const rowOf = (name: string, { letters }: OptionCoverage, key: "chosen" | "right", skew?: string): LetterRow => ({
+    name,
+    counts: new Map(letters.map((own) => [own.letter, own[key]])),
+    skew,
+  });
+  const known = optionCoverage.find(({ skew }) => skew !== undefined);
+  const rows = [
+    ...optionCoverage.map((own) =>
+      rowOf(own.condition, own, "chosen", own.collapsed ? `collapsed: ${score(own.skew)}` : score(own.skew)),
     ),
+    ...(known ? [rowOf("right answers", known, "right")] : []),
+  ];
+  return table("Letters chosen", rows, [
+    ["Condition", ({ name }) => name],
+    ...alphabet.map((letter): Column<LetterRow> => [letter, ({ counts }) => count(counts.get(letter) ?? 0)]),
     ["Skew", ({ skew }) => skew],
   ]);
 }
@@ -211,7 +209,7 @@ export function matchedTables({ conditions, models, overlaps }: MatchedGrid): [T
       [
         "By chance",
         ({ chanceJaccard: mean, chanceInterval }) =>
-          chanceInterval && `${score(mean)} (${formatInterval(chanceInterval)})`,
+          chanceInterval && `${score(mean)} (${formatInterval(chanceInterval, 2)})`,
       ],
       ["Ratio", ({ ratio }) => score(ratio)],
       ["Test", ({ pValue }) => (pValue === undefined ? undefined : formatPValue(pValue))],

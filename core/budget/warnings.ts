@@ -6,9 +6,19 @@ import { TEXT } from "./conditions.ts";
 import { MOST_STRATUM_VALUES } from "./strata.ts";
 import { NOTIONAL_SECONDS } from "./table.ts";
 
-const NAMES_SHOWN = 3;
+interface Facts {
+  notional: boolean;
+  /** Strata with too many values. */
+  skipped: string[];
+  /** Items that name no right answer. */
+  withoutTruth: number;
+}
 
-export function budgetWarnings(budget: BudgetReport, facts: { notional: boolean; skipped: string[] }): Warning[] {
+const NAMES_SHOWN = 3;
+/** A cell with less than this share of the fullest one's replies costs the others more than it adds. */
+const FULL_ENOUGH = 0.9;
+
+export function budgetWarnings(budget: BudgetReport, facts: Facts): Warning[] {
   const withRole = (wanted: BudgetCell["role"]): string[] =>
     budget.cells.filter(({ role }) => role === wanted).map(({ condition }) => condition);
   const [fallbacks, uncosted] = [withRole("fallback"), withRole("uncosted")];
@@ -28,6 +38,10 @@ export function budgetWarnings(budget: BudgetReport, facts: { notional: boolean;
       budget.ladder.length === 1 && "Every condition has the same cost, so nothing can get worse with a higher one.",
     REPEATS_TOO_FEW: tooFewRepeats(budget, withRole("repeat")),
     PRIOR_COLLAPSED: collapsed.length > 0 && collapsedPrior(collapsed),
+    TRUTH_MISSING:
+      facts.withoutTruth > 0 &&
+      facts.withoutTruth < budget.items &&
+      `${counted(facts.withoutTruth, "item names", "items name")} no right answer, while the others do. Their marks are taken as they stand.`,
     STRATA_SKIPPED:
       facts.skipped.length > 0 &&
       `There is no breakdown by a column with over ${MOST_STRATUM_VALUES} values: ${someOf(facts.skipped)}.`,
@@ -50,10 +64,11 @@ function uncleanCells({ cells }: BudgetReport): string | undefined {
   const faulty = cells.filter((cell) => describeFaults(cell) !== "");
   if (faulty.length === 0) return undefined;
   const inGrid = cells.filter(({ role }) => role === "grid");
-  const whole = inGrid.filter(({ missing }) => missing.count === 0).map(({ condition }) => condition);
+  const most = Math.max(...inGrid.map(({ items }) => items));
+  const whole = inGrid.filter(({ items }) => items >= FULL_ENOUGH * most).map(({ condition }) => condition);
   const advice =
     whole.length > 1 && whole.length < inGrid.length
-      ? ` To do without the cells that lack rows, use analyze --budgets ${whole.join(",")}.`
+      ? ` To do without the cells that lack many replies, use analyze --budgets ${whole.join(",")}.`
       : "";
   const list = faulty.map((cell) => `${cell.condition} has ${describeFaults(cell)}`).join("; ");
   return `${counted(faulty.length, "cell is", "cells are")} not clean: ${list}.${advice}`;
@@ -70,7 +85,7 @@ function tooFewRepeats({ conditions, repeatControl, items }: BudgetReport, repea
 }
 
 function collapsedPrior(collapsed: OptionCoverage[]): string {
-  const { condition, letters, favoured } = collapsed.reduce((a, b) => (b.skew > a.skew ? b : a));
+  const { condition, letters, favoured } = collapsed.reduce((a, b) => ((b.skew ?? 0) > (a.skew ?? 0) ? b : a));
   const share = (key: "chosen" | "right"): string => {
     const own = letters.filter(({ letter }) => favoured.includes(letter));
     return formatScore((100 * sum(own.map((count) => count[key]))) / sum(letters.map((count) => count[key])), 0);

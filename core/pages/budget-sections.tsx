@@ -15,7 +15,7 @@ import { Figure, Headlines, Section, Table } from "./parts.tsx";
 
 const CAPTIONS = {
   curve:
-    "Conditions by rising cost, which is frames × pixels. “Best for” counts the items that have no cheaper condition as good.",
+    "Conditions by rising cost, which is frames × pixels. “Best for” counts the items at their best here, and at no lower cost.",
   flow: "A curve shows only the net change. These are the items that move each way.",
   alternatives:
     "Sensitive items depend on the choice. Of the items that the first condition does worse on than a cheaper one, " +

@@ -21,8 +21,11 @@ export interface Chance {
   beaten: boolean | undefined;
 }
 
-/** Holds one column of the scores against chance. `trials` are those of that column, item by item. */
-export function chanceOf(items: ItemScores[], trials: TrialResult[], column: number): Chance {
+/**
+ * Holds one column of the scores against chance. `trials` are those of that column, item by item. A column that was
+ * picked as the best of several `tries` must lead by more.
+ */
+export function chanceOf(items: ItemScores[], trials: TrialResult[], column: number, tries = 1): Chance {
   const scores = items.map((item) => at(item.scores, column));
   const rivals = [guessing(items, trials), habit(items, trials, scores)];
   const table = items.map((item, index) => ({ ...item, scores: [scores, ...rivals].map((own) => at(own, index)) }));
@@ -32,7 +35,7 @@ export function chanceOf(items: ItemScores[], trials: TrialResult[], column: num
   const estimate = jackknife(table);
   const leads = rivals.flatMap((_, index) => estimate((curve) => at(curve, 0) - at(curve, index + 1)) ?? []);
   if (leads.length === 0) return { accuracy, beaten: undefined };
-  return { accuracy, beaten: leads.every((lead) => lead.value > marginOf(lead, CONFIDENCE)) };
+  return { accuracy, beaten: leads.every((lead) => lead.value > marginOf(lead, 1 - (1 - CONFIDENCE) / tries)) };
 }
 
 /** Each item's score by an even guess. Partial credit without any letters is open-ended, and cannot be guessed. */

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
-import { analyzeCommand } from "../../../cli/commands/analyze.ts";
+import { expect, test } from "vitest";
+import { analyze } from "../../support/analyze.ts";
 import {
   CONDITIONS,
   figuresToSixDecimals,
@@ -10,23 +10,6 @@ import {
   trialsWith,
 } from "../../support/paper-figures.ts";
 import { scratch } from "../../support/scratch.ts";
-
-async function analyze(...args) {
-  const output = { stdout: "", stderr: "" };
-  for (const stream of Object.keys(output)) {
-    vi.spyOn(process[stream], "write").mockImplementation((text) => {
-      output[stream] += text;
-      return true;
-    });
-  }
-  try {
-    await analyzeCommand().exitOverride().parseAsync(args, { from: "user" });
-    return { ...output, exitCode: process.exitCode ?? 0 };
-  } finally {
-    vi.restoreAllMocks();
-    process.exitCode = undefined;
-  }
-}
 
 async function reportsOf(...args) {
   return JSON.parse((await analyze(...args, "--json")).stdout).reports;

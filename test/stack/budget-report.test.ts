@@ -1,0 +1,57 @@
+import { expect, onTestFinished, test } from "vitest";
+import { readResults } from "../../core/formats/results.ts";
+import { buildReport } from "../../core/report.ts";
+import { completion, startModelServer } from "../support/model-server.ts";
+import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { evaluate, startEmbedded } from "../support/platform.ts";
+
+/** Right and sure with two frames; with four, wrong about video 0. "I" is no option, so it is in no margin. */
+function answer({ prompt, images }) {
+  const { truth, video } = askedIn(prompt);
+  const token = images.length === 2 || (images.length === 4 && video > 0) ? truth : "D";
+  const top_logprobs = [
+    { token, logprob: Math.log(0.6) },
+    { token: "I", logprob: Math.log(0.35) },
+  ];
+  return { body: completion(token, { logprobs: { content: [{ ...top_logprobs[0], top_logprobs }] } }) };
+}
+
+async function bytesOf(chunks) {
+  const pieces = [];
+  for await (const { data } of chunks) pieces.push(data);
+  return Buffer.concat(pieces);
+}
+
+test("an evaluation has margin cascades, exports its labels, and is matched with another", async () => {
+  const [{ path, videos }, server, { api, stop }] = await Promise.all([
+    makeNumberedDataset({ clips: 2, questions: 1 }),
+    startModelServer({ answer }),
+    startEmbedded(),
+  ]);
+  onTestFinished(() => Promise.all([stop(), server.close()]));
+  const { id: dataset } = await api.createDataset({ path, videos });
+  const run = (settings) => evaluate(api, { dataset, server, settings: { protocol: "budget", ...settings } });
+  const {
+    evaluation: { id },
+    report,
+  } = await run({ budgets: ["text", "2f", "4f"], optionProbabilities: true, repeatControl: "2f" });
+  expect(report.budget).toMatchObject({ confusion: 50, repeatControl: { withoutText: { noise: 0 } } });
+  expect(report.budget.cascades.policies).toContainEqual(expect.objectContaining({ threshold: 0.5, stopped: 2 }));
+
+  const files = [{ name: "trials.csv", bytes: await bytesOf(api.exportResults({ id })) }];
+  const [set] = await readResults([{ path: "trials.csv", files }], {});
+  expect(buildReport(set).budget).toEqual(report.budget);
+
+  const labels = String(await bytesOf(api.exportLabels({ id, format: "jsonl" })))
+    .trim()
+    .split("\n");
+  expect(labels.map((line) => JSON.parse(line).class)).toEqual(["inverted-u", "increasing"]);
+
+  const matchWith = async (settings) =>
+    api.matchEvaluations({ evaluations: [id, (await run(settings)).evaluation.id], budgets: [] });
+  expect(await matchWith({ budgets: ["2f", "4f"] })).toMatchObject({
+    conditions: ["2f", "4f"],
+    overlaps: [{ shared: 1 }],
+  });
+  await expect(matchWith({ budgets: ["2f", "4f"], source: "cache" })).rejects.toMatchObject({ reason: "NOT_MATCHED" });
+});
