@@ -9,9 +9,11 @@ import { DatasetPage } from "./pages/dataset.tsx";
 import { DatasetsPage } from "./pages/datasets.tsx";
 import { EvaluationPage } from "./pages/evaluation.tsx";
 import { EvaluationsPage } from "./pages/evaluations.tsx";
+import { LeaderboardPage } from "./pages/leaderboard.tsx";
 import { ModelPage } from "./pages/model.tsx";
 import { ModelsPage } from "./pages/models.tsx";
 import { NewEvaluationPage } from "./pages/new-evaluation.tsx";
+import { SweepPage, SweepsPage } from "./pages/sweeps.tsx";
 import { BROWSER } from "./parts/medium.tsx";
 import { Page } from "./parts/page.tsx";
 import { Empty, Failure } from "./parts/states.tsx";
@@ -21,6 +23,8 @@ const AREAS = {
   models: "Models",
   evaluations: "Evaluations",
   comparisons: "Comparisons",
+  sweeps: "Sweeps",
+  leaderboard: "Leaderboard",
   datasets: "Datasets",
 };
 
@@ -38,6 +42,10 @@ function pageAt({ path: [area = "models", name, part, inner], query }: Place): V
       );
     case "comparisons":
       return name ? <ComparisonPage id={name} query={query} /> : <ComparisonsPage query={query} />;
+    case "sweeps":
+      return name ? <SweepPage id={name} /> : <SweepsPage query={query} />;
+    case "leaderboard":
+      return <LeaderboardPage query={query} />;
     case "datasets":
       return name ? <DatasetPage id={name} /> : <DatasetsPage query={query} />;
     default:

@@ -29,6 +29,9 @@ const { metafile } = await build({
   loader: { ".html": "copy", ".svg": "copy" },
   banner: { css: STYLES },
   plugins: [withoutServerCode],
+  // tsconfig.json is not read for a file that a plugin has resolved.
+  jsx: "automatic",
+  jsxImportSource: "preact",
   bundle: true,
   format: "esm",
   target: "es2023",

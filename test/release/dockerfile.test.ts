@@ -46,6 +46,7 @@ test("its command answers /healthz without being root, and stops cleanly", async
   onTestFinished(() => server.stop());
   await server.start();
   expect(await (await health()).json()).toEqual({ status: "ok" });
+  expect((await fetch(`http://127.0.0.1:${port}/app.js`)).status).toBe(200);
   expect(readFileSync(`/proc/${server.pid}/status`, "utf8")).toMatch(/^Uid:\t[1-9]/m);
   expect(readFileSync(`/proc/${server.pid}/maps`, "utf8")).toContain(join(image.root, "usr/local/bin/node"));
   expect(statSync(join(image.cwd, ".framegauge")).uid).not.toBe(0);

@@ -1,12 +1,16 @@
 import type { VNode } from "preact";
+import { budgetCurve } from "../../core/charts/budget-curve.ts";
+import type { Chart } from "../../core/charts/chart.ts";
+import { positionCurve } from "../../core/charts/position-curve.ts";
 import { Figure } from "../../core/pages/parts.tsx";
+import { curveOf } from "../../core/position/presentation.ts";
 import { counted } from "../../core/wording.ts";
-import type { HistoryPoint } from "../../protos/types.ts";
+import type { HistoryPoint, Report } from "../../protos/types.ts";
 import { call, listAll } from "../api.ts";
 import { pollingMs, useLoad, useSeen } from "../loading.ts";
 import { href } from "../location.ts";
 import { chartsOf, entriesOf, useHistory } from "../parts/history.ts";
-import { VerdictBadge } from "../parts/labels.tsx";
+import { CalibrationTag, VerdictBadge } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { NewEvaluationLink } from "./evaluations.tsx";
@@ -72,26 +76,27 @@ function ModelCard({ model }: { model: string }): VNode {
 
 function Standing({ model, history, latest }: { model: string; history: HistoryPoint[]; latest: HistoryPoint }): VNode {
   const { checkpoint, verdict, verdictRevision, reports } = latest;
-  const summary = useLoad(
-    async (options) => {
-      if (verdict) return (await call("getVerdict", { model, checkpoint }, options)).summary;
-      const [first] = reports;
-      return first && (await call("getReport", { id: first.evaluation, revision: first.revision }, options)).summary;
-    },
-    [model, checkpoint, verdictRevision, reports],
-  );
   const [entry = ""] = entriesOf(history);
-  const [chart] = chartsOf(history, entry);
+  const own = reports.find((one) => one.entry === entry);
+  const isFirst = history.filter((point) => point.reports.some((one) => one.entry === entry)).length < 2;
+  const judged = useLoad(
+    async (options) => verdict && call("getVerdict", { model, checkpoint }, options),
+    [model, checkpoint, verdictRevision],
+  ).value;
+  const report = useLoad(
+    async (options) => own && call("getReport", { id: own.evaluation, revision: own.revision }, options),
+    [own],
+  ).value;
+  // One point is no drift, and its own curve says more.
+  const chart = isFirst && own ? report && curveChart(report) : chartsOf(history, entry)[0];
   return (
     <>
       <p class="note muted">
         Latest of {counted(history.length, "checkpoint")}:{" "}
         <a href={href(["models", model, "checkpoints", checkpoint])}>{checkpoint}</a>
-        {history.some(({ calibration }) => calibration) && (
-          <span class="calibration">calibration, not a real model</span>
-        )}
+        {history.some(({ calibration }) => calibration) && <CalibrationTag />}
       </p>
-      <p class="clamped">{summary.value}</p>
+      <p class="clamped">{(verdict ? judged : report)?.summary}</p>
       {chart && (
         <>
           <h3>{chart.title}</h3>
@@ -100,4 +105,9 @@ function Standing({ model, history, latest }: { model: string; history: HistoryP
       )}
     </>
   );
+}
+
+function curveChart({ position, budget }: Report): Chart | undefined {
+  const curve = position && curveOf(position);
+  return curve ? positionCurve(curve) : budget?.items ? budgetCurve(budget) : undefined;
 }

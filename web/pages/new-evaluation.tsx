@@ -8,6 +8,7 @@ import type { Context, Dataset, Estimate, Protocol } from "../../protos/types.ts
 import { call, listAll, newIdempotencyKey, type RequestOf } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query } from "../location.ts";
+import { useDatasets } from "../parts/evaluation-table.tsx";
 import { Field, Form, listIn, numberIn, objectIn, Select, type Values } from "../parts/forms.tsx";
 import { whole } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
@@ -22,7 +23,7 @@ const PROTOCOLS: [Protocol, string][] = [
 const TYPING_MS = 300;
 
 export function NewEvaluationPage({ query }: { query: Query }): VNode {
-  const datasets = useLoad((options) => listAll("listDatasets", {}, (page) => page.datasets, options), []);
+  const datasets = useDatasets();
   return (
     <Page title="New evaluation" trail={[["Evaluations", href(["evaluations"])]]}>
       <Loaded load={datasets}>

@@ -1,21 +1,25 @@
 import type { VNode } from "preact";
 import { Table } from "../../core/pages/parts.tsx";
 import { counted } from "../../core/wording.ts";
-import type { Evaluation, Settings } from "../../protos/types.ts";
+import type { Dataset, Evaluation, Settings } from "../../protos/types.ts";
 import { listAll } from "../api.ts";
-import { useLoad } from "../loading.ts";
+import { type Load, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
 import { StateBadge, Time } from "./labels.tsx";
-import { Progress } from "./progress.tsx";
+import { Standing } from "./progress.tsx";
 
 export function describeSettings({ protocol, context, positions = 0, budgets = [], blind }: Settings): string {
-  if (protocol === "budget") return `budget: ${budgets.join(", ")}`;
-  return [`position: ${context}`, counted(positions, "position"), ...(blind ? ["blind"] : [])].join(", ");
+  if (protocol === "budget") return `budgets ${budgets.join(", ")}`;
+  return [context, counted(positions, "position"), ...(blind ? ["blind"] : [])].join(", ");
+}
+
+export function useDatasets(): Load<Dataset[]> {
+  return useLoad((options) => listAll("listDatasets", {}, (page) => page.datasets, options), []);
 }
 
 /** Gives a dataset's name for its id, and the id until the names have come. */
 export function useDatasetNames(): (id: string) => string {
-  const { value } = useLoad((options) => listAll("listDatasets", {}, (page) => page.datasets, options), []);
+  const { value } = useDatasets();
   return (id) => value?.find((dataset) => dataset.id === id)?.name ?? id;
 }
 
@@ -26,8 +30,7 @@ export function isUnderWay({ reportReady }: { reportReady: boolean }): boolean {
 export function EvaluationTable({ evaluations }: { evaluations: Evaluation[] }): VNode {
   const datasetName = useDatasetNames();
   const rows = evaluations.map((evaluation) => {
-    const { id, model, checkpoint, dataset, settings, outcomes, trialsDone, failure } = evaluation;
-    const ended = [counted(trialsDone, "trial"), ...(outcomes.failed > 0 ? [`${outcomes.failed} failed`] : [])];
+    const { id, model, checkpoint, dataset, settings } = evaluation;
     return {
       key: id,
       cells: [
@@ -39,14 +42,7 @@ export function EvaluationTable({ evaluations }: { evaluations: Evaluation[] }):
           <small class="muted">{describeSettings(settings)}</small>
         </>,
         <StateBadge {...evaluation} />,
-        isUnderWay(evaluation) ? (
-          <Progress of={evaluation} />
-        ) : (
-          <>
-            {ended.join(", ")}
-            {failure && <small class="muted clamped">{failure.message}</small>}
-          </>
-        ),
+        <Standing of={evaluation} />,
         <Time at={evaluation.createTime} />,
       ],
     };

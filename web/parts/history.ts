@@ -18,7 +18,7 @@ const FIGURES: DriftFigure[] = [
   { metric: "headroom", title: "Oracle headroom", unit: "Points", noise: "Noise floor: the repeat control's headroom" },
   { metric: "best_fixed", title: "Best fixed budget", unit: "%" },
   { metric: "confusion", title: "Confused items", unit: "% of items" },
-  { metric: "mean_accuracy_vs_baseline", title: "Mean accuracy against the baseline", unit: "Points", change: true },
+  { metric: "oracle_vs_baseline", title: "The oracle against the baseline", unit: "Points", change: true },
 ];
 
 export function useHistory(model: string, wanted = true): Load<HistoryPoint[] | undefined> {

@@ -55,3 +55,7 @@ export function GateSummary({ verdict, summary }: { verdict: string; summary: st
     </section>
   );
 }
+
+export function CalibrationTag(): VNode {
+  return <span class="calibration">calibration, not a real model</span>;
+}

@@ -1,10 +1,25 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { clock, Pace } from "../../core/pace.ts";
+import { counted } from "../../core/wording.ts";
 import type { Evaluation } from "../../protos/types.ts";
 import { whole } from "./labels.tsx";
 
-type Counts = Pick<Evaluation, "id" | "trials" | "trialsDone" | "state" | "waitingFor">;
+/** An evaluation, or a sweep of them. */
+type Counts = Pick<Evaluation, "id" | "trials" | "trialsDone" | "state" | "reportReady"> & Partial<Evaluation>;
+
+/** Its progress while it is under way, and then how it ended. */
+export function Standing({ of }: { of: Counts }): VNode {
+  const { reportReady, trialsDone, outcomes, failure } = of;
+  if (!reportReady) return <Progress of={of} />;
+  return (
+    <>
+      {counted(trialsDone, "trial")}
+      {outcomes?.failed ? `, ${whole(outcomes.failed)} failed` : ""}
+      {failure && <small class="muted">{failure.message}</small>}
+    </>
+  );
+}
 
 /** A bar, with the throughput and the time left as this page has seen them. */
 export function Progress({ of: { id, trials, trialsDone, state, waitingFor } }: { of: Counts }): VNode {

@@ -9,7 +9,7 @@ import type { Evaluation, LeakVerdict, Validation } from "../../protos/types.ts"
 import { call } from "../api.ts";
 import { type Load, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
-import { Badge, type Tone, whole } from "./labels.tsx";
+import { Badge, CalibrationTag, type Tone, whole } from "./labels.tsx";
 import { CalibrationNotice, Loaded, Warnings } from "./states.tsx";
 
 const VERDICTS: Record<LeakVerdict, { name: string; tone: Tone; kind: string }> = {
@@ -33,7 +33,7 @@ export function ValidationSummary({ evaluation }: { evaluation: Evaluation }): V
         <p>
           <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].name}</Badge> {summary}{" "}
           <a href={href(["evaluations", evaluation.id, "leaks"])}>See how {evaluation.model} did</a>
-          {provenance.calibration && <span class="calibration">calibration, not a real model</span>}
+          {provenance.calibration && <CalibrationTag />}
         </p>
       )}
     </Loaded>

@@ -23,19 +23,23 @@ export function Seen({
     frames === 0
       ? "Text alone, without any frames."
       : `${counted(frames, "frame")} in ${counted(shown.length, "clip")}.` +
-        (probe >= 0 && shown.length > 1 ? ` The question is about clip ${probe + 1}; the model is not told.` : "");
+        (probe >= 0 && shown.length > 1 ? ` The question is about clip ${probe + 1}; the model is not told.` : "") +
+        (shown.some(({ text }) => text !== undefined)
+          ? " The captioner saw the frames, and the model read its captions."
+          : "");
   return (
     <Section title={title} caption={caption}>
       {messages.map(({ role, parts }) => (
         <div class="message">
           {messages.length > 1 && <h3 class="kicker">{role}</h3>}
-          {parts.map((part) =>
-            part.clip === undefined ? (
-              <pre>{part.text}</pre>
-            ) : (
-              <FilmStrip clip={at(clips, part.clip)} number={shown.indexOf(part) + 1} isProbe={part.probe} />
-            ),
-          )}
+          {parts.map((part) => (
+            <>
+              {part.clip !== undefined && (
+                <FilmStrip clip={at(clips, part.clip)} number={shown.indexOf(part) + 1} isProbe={part.probe} />
+              )}
+              {part.text !== undefined && <pre class={part.clip === undefined ? "text" : "captions"}>{part.text}</pre>}
+            </>
+          ))}
         </div>
       ))}
     </Section>

@@ -1,0 +1,121 @@
+import type { VNode } from "preact";
+import { Section, Table } from "../../core/pages/parts.tsx";
+import { SweepSections } from "../../core/pages/sweep-sections.tsx";
+import { counted } from "../../core/wording.ts";
+import type { Sweep } from "../../protos/types.ts";
+import { call, fetchFile } from "../api.ts";
+import { save } from "../downloads.ts";
+import { pollingMs, useAction, useLoad } from "../loading.ts";
+import { href, type Query } from "../location.ts";
+import { isUnderWay, useDatasetNames } from "../parts/evaluation-table.tsx";
+import { Pager, StateBadge, Time } from "../parts/labels.tsx";
+import { Page } from "../parts/page.tsx";
+import { Standing } from "../parts/progress.tsx";
+import { Empty, Failure, Loaded } from "../parts/states.tsx";
+import { useMayWrite } from "../session.tsx";
+
+export function SweepsPage({ query }: { query: Query }): VNode {
+  const list = useLoad(
+    (options) => call("listSweeps", { pageSize: 50, pageToken: query.page }, options),
+    [query.page],
+    ({ sweeps }) => pollingMs(sweeps.some(isUnderWay)),
+  );
+  const datasetName = useDatasetNames();
+  const cellsOf = (sweep: Sweep): (VNode | string)[] => [
+    <a href={href(["sweeps", sweep.id])}>{sweep.name}</a>,
+    `${counted(sweep.runs.length, "run")} on ${datasetName(sweep.dataset)}`,
+    <StateBadge state={sweep.state} />,
+    <Standing of={sweep} />,
+    <Time at={sweep.createTime} />,
+  ];
+  return (
+    <Page title="Sweeps" about="How the curve changes with context length, context type or model size.">
+      <Loaded load={list}>
+        {({ sweeps, nextPageToken }) =>
+          sweeps.length > 0 ? (
+            <section>
+              <Table
+                title="Sweeps"
+                class="list"
+                columns={["Sweep", "Runs", "State", "Progress", "Started"]}
+                rows={sweeps.map((sweep) => ({ key: sweep.id, cells: cellsOf(sweep) }))}
+              />
+              <Pager path={["sweeps"]} query={query} next={nextPageToken} />
+            </section>
+          ) : (
+            <Empty title="No sweeps yet">
+              Start one with <code>framegauge sweep FILE --server {location.origin}</code>.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+export function SweepPage({ id }: { id: string }): VNode {
+  const load = useLoad(
+    (options) => call("getSweep", { id }, options),
+    [id],
+    (sweep) => isUnderWay(sweep) && pollingMs(true),
+  );
+  const action = useAction();
+  const mayWrite = useMayWrite();
+  const sweep = load.value;
+  const cancel = async (): Promise<unknown> =>
+    confirm("Cancel every run of this sweep? Their replies stay stored.") &&
+    call("cancelSweep", { id }).then(load.reload);
+  const download = async (): Promise<void> =>
+    save(await fetchFile("renderSweepReport", { id }), sweep?.name ?? id, "html");
+  const actions = (
+    <>
+      {mayWrite && sweep?.state === "running" && (
+        <button type="button" onClick={() => action.run(cancel)}>
+          Cancel
+        </button>
+      )}
+      {sweep?.reportReady && (
+        <button type="button" onClick={() => action.run(download)}>
+          ↓ Report
+        </button>
+      )}
+    </>
+  );
+  return (
+    <Page title={sweep?.name ?? "Sweep"} trail={[["Sweeps", href(["sweeps"])]]} actions={actions}>
+      <Failure error={action.error} />
+      <Loaded load={load}>{(value) => <Sections sweep={value} />}</Loaded>
+    </Page>
+  );
+}
+
+function Sections({ sweep }: { sweep: Sweep }): VNode {
+  const { id, runs } = sweep;
+  const ended = runs.filter(({ evaluation }) => evaluation.reportReady).length;
+  const report = useLoad(async (options) => ended > 0 && call("getSweepReport", { id }, options), [id, ended]);
+  const table = (
+    <Section title="Runs" caption="Each is an evaluation, with a full report of its own.">
+      <Table
+        title="Runs"
+        class="list"
+        columns={["Run", "State", "Progress"]}
+        rows={runs.map(({ label, evaluation }) => ({
+          key: evaluation.id,
+          cells: [
+            <a href={href(["evaluations", evaluation.id])}>{label}</a>,
+            <StateBadge {...evaluation} />,
+            <Standing of={evaluation} />,
+          ],
+        }))}
+      />
+    </Section>
+  );
+  return (
+    <>
+      {isUnderWay(sweep) && table}
+      <Loaded load={report}>
+        {(value) => value && <SweepSections report={value} runs={!isUnderWay(sweep) && table} />}
+      </Loaded>
+    </>
+  );
+}
