@@ -1,14 +1,14 @@
 BIN := node_modules/.bin
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench chaos cluster dashboards servers demo test test-fast test-release lint format build ffmpeg
+.PHONY: bench browser chaos cluster dashboards servers demo test test-fast test-release lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
 	@node dist/cli/main.js demo
 
 ## Lint, types and every test but those of test-release.
-test: lint ffmpeg servers
+test: lint ffmpeg servers browser
 	$(BIN)/vitest run --project '!release'
 
 ## The loop for development: lint, types and the tests that start no platform.
@@ -16,7 +16,7 @@ test-fast: lint ffmpeg
 	$(BIN)/vitest run --project unit
 
 ## The slow checks: a real S3 server, the Kubernetes manifests, the compose file and the Dockerfile. Needs micromamba.
-test-release: build ffmpeg
+test-release: build ffmpeg browser
 	@scripts/install-packages.sh setpriv:util-linux
 	@scripts/install-release-tools.sh
 	$(BIN)/vitest run --project release
@@ -26,7 +26,8 @@ cluster: build ffmpeg servers
 	@node --import tsx scripts/cluster/main.ts
 
 ## The measured figures of docs/. Takes some minutes.
-bench: build ffmpeg servers
+bench: build ffmpeg servers browser
+	$(BIN)/tsx bench/item-grid.ts
 	nice $(BIN)/tsx bench/evidence.ts
 	nice $(BIN)/tsx bench/gates.ts
 	nice $(BIN)/tsx bench/budget-gates.ts
@@ -56,6 +57,9 @@ build: $(PACKAGES)
 
 ffmpeg:
 	@scripts/install-packages.sh ffmpeg:ffmpeg
+
+browser:
+	@command -v google-chrome >/dev/null || scripts/install-packages.sh chromium:chromium
 
 servers:
 	@scripts/install-packages.sh '/usr/lib/postgresql/*/bin/postgres:postgresql' setpriv:util-linux openssl:openssl prometheus:prometheus

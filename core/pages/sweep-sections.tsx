@@ -1,13 +1,13 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { SweepPanel, SweepReport } from "../../protos/types.ts";
 import { sweepComposites, sweepCurves } from "../charts/sweep.ts";
 import { figureRows, panelTitle, STEP_NOTE, seriesOf, stepRows } from "../sweep/presentation.ts";
 import { CALIBRATION_NOTICE } from "../wording.ts";
 import { Facts, Figure, Section, Table } from "./parts.tsx";
 
-/** All of a sweep's report below its title, in the HTML file and in the web app. */
-export function SweepSections({ report }: { report: SweepReport }): VNode {
-  const { summary, calibration, warnings, panels, runs } = report;
+/** All of a sweep's report below its title, in the HTML file and in the web app, which lists the `runs` itself. */
+export function SweepSections({ report, runs }: { report: SweepReport; runs?: ComponentChildren }): VNode {
+  const { summary, calibration, warnings, panels } = report;
   return (
     <>
       <section class="summary">
@@ -31,9 +31,11 @@ export function SweepSections({ report }: { report: SweepReport }): VNode {
       {panels.map((panel) => (
         <Panel report={report} panel={panel} />
       ))}
-      <Section title="Runs" caption="Each is an evaluation, with a full report of its own.">
-        <Facts facts={runs.map(({ label, evaluation }) => [evaluation, label])} />
-      </Section>
+      {runs ?? (
+        <Section title="Runs" caption="Each is an evaluation, with a full report of its own.">
+          <Facts facts={report.runs.map(({ label, evaluation }) => [evaluation, label])} />
+        </Section>
+      )}
     </>
   );
 }
