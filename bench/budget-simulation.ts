@@ -33,7 +33,15 @@ export function simulateGrid(
   const [text = 0, ...visual] = accuracies;
   const tasks = [{ task: "all", size: 1, accuracy: text }];
   const scenario = { ...EXAMPLE, items, tasks, curve: visual.map((accuracy) => (100 * accuracy) / text) };
-  const draws = range(continuous ? DRAWS : 1).map((draw) => simulate(scenario, seed, DRAWS * run + draw));
+  const draws = range(continuous ? DRAWS : 1).map((draw) => {
+    const luck = DRAWS * run + draw;
+    // What can be guessed is not what is easy to see, so `text` draws its items' ease apart.
+    const guesses = simulate({ ...scenario, curve: [] }, -1 - seed, luck);
+    return simulate(scenario, seed, luck).map((row, index) => ({
+      ...row,
+      scores: row.scores.with(0, at(at(guesses, index).scores, 0)),
+    }));
+  });
   return at(draws, 0)
     .map(({ item, clip, task }, index) =>
       BUDGETS.map((condition, column): TrialResult => {

@@ -32,7 +32,7 @@ export function flatMetrics(entries: EntryFigures[], verdict?: GateVerdict): Rec
 function ofEntry({ report, result, changes }: EntryFigures): Figure[] {
   return [
     ["verdict", result && VERDICT_NUMBERS[result]],
-    ...(report ? [...ofCurve(report), ...ofGrid(report), ...ofOutcomes(report)] : []),
+    ...(report ? [...ofCurve(report), ...ofGrid(report), ...ofBlind(report), ...ofOutcomes(report)] : []),
     ...ofChanges("baseline", changes?.baseline),
     ...ofChanges("parent", changes?.parent),
   ];
@@ -74,6 +74,10 @@ function ofGrid({ budget }: Report): Figure[] {
       bounded(accuracyName(condition), accuracy, interval),
     ),
   ];
+}
+
+function ofBlind({ blind }: Report): Figure[] {
+  return bounded("accuracy_blind", blind?.overall.accuracy, blind?.overall.interval);
 }
 
 /** MLflow refuses `@` in a name, and trackers take `/` for a folder. */

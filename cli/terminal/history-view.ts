@@ -32,10 +32,7 @@ export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): s
   const titled = groupBy(scored, ({ entry, scoring }) => (scoring ? `${entry}, by ${scoring}` : entry));
   const blocks = [...titled].map(([title, series]) => {
     const { entry, scoring } = at(series, 0);
-    const scores = scoresOf(
-      series.some(({ point }) => `${entry}/oracle` in point.metrics),
-      scoring,
-    );
+    const scores = scoresOf((name) => series.some(({ point }) => `${entry}/${name}` in point.metrics), scoring);
     const header = ["Step", "Checkpoint", "Verdict", ...Object.keys(scores)];
     const rows = [header, ...series.map(({ point }) => rowOf(entry, point, scores))];
     return [paint("bold", printable(title)), ...layOut({ rows, textColumns: 3 }, paint)];
@@ -50,8 +47,9 @@ export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): s
     .join("\n");
 }
 
-function scoresOf(isBudget: boolean, scoring: string | undefined): Scores {
-  if (!isBudget) return POSITION_SCORES;
+function scoresOf(has: (name: string) => boolean, scoring: string | undefined): Scores {
+  if (has("accuracy_blind")) return { Blind: "accuracy_blind", "vs baseline": "mean_accuracy_vs_baseline" };
+  if (!has("oracle")) return POSITION_SCORES;
   const losses: Scores = scoring
     ? { "Regression rate at 5": "regression_rate_5" }
     : { Confusion: "confusion", "Text overwrite": "text_overwrite" };

@@ -1,8 +1,8 @@
 // Differences that leave two sides nothing to compare, since their scores do not measure one thing.
 import type { Problem, Warning } from "../../protos/types.ts";
-import { sha256 } from "../digest.ts";
 import { FramegaugeError } from "../errors.ts";
 import { quote } from "../formats/source.ts";
+import { rubricVersion } from "../open-ended/judge.ts";
 import { resolveSettings } from "../settings.ts";
 import { isContinuous, type Outline, protocolIn } from "./outline.ts";
 
@@ -70,8 +70,7 @@ function judgeOf({ provenance: { settings } }: Outline): string | undefined {
   return judge && quote(`${judge.model} @ ${judge.checkpoint}`);
 }
 
-function rubricOf({ provenance: { settings, versions } }: Outline): string | undefined {
-  if (settings?.metric !== "judge") return undefined;
-  if (settings.rubric !== undefined) return `the one with the digest ${sha256(settings.rubric).slice(0, 12)}`;
-  return `the built-in one${versions.rubric ? ` (${versions.rubric})` : ""}`;
+function rubricOf({ provenance: { settings } }: Outline): string | undefined {
+  const rubric = settings && resolveSettings(settings).rubric;
+  return rubric && `version ${rubricVersion(rubric)}`;
 }

@@ -1,9 +1,10 @@
-import type { GateRule, Obstacle, Report, Warning } from "../../protos/types.ts";
+import type { GateRule, Obstacle, Warning } from "../../protos/types.ts";
 import type { Side } from "../comparison/compare.ts";
 import { outlineOf } from "../comparison/outline.ts";
 import { quote } from "../formats/source.ts";
 import { buildReport } from "../report.ts";
 import { counted } from "../wording.ts";
+import { otherObstacle, positionObstacle } from "./standing.ts";
 
 const WHY: Partial<Record<Obstacle, string>> = {
   unanswered: "over a fifth of its replies hold no answer",
@@ -27,31 +28,22 @@ export function obstaclesOf(name: string, side: Side, rules: GateRule[], items?:
     const repeats = counted(side.duplicates.length, "row repeats", "rows repeat");
     obstacles.push({ reason: "DUPLICATES", message: `In the ${name}, ${repeats} a trial.` });
   }
-  const uninformative = (where: string, obstacle: Obstacle = "at-chance"): Warning => ({
-    reason: "UNINFORMATIVE",
-    message: `The ${name} is uninformative${where}: ${WHY[obstacle] ?? "it cannot be told from chance"}.`,
-  });
-  const overall = standingOf(report);
-  if (overall.uninformative) return [...obstacles, uninformative("", overall.obstacle)];
-  const inTask = (task: string): Standing => {
-    if (report.position) return standingOf(report, task);
-    const own = results.filter((trial) => trial.task === task);
-    return standingOf(buildReport({ kind: "trials", results: own, provenance, warnings: [], conditions }));
+  const uninformative = (where: string, obstacle: Obstacle | undefined): Warning[] => {
+    if (!obstacle) return [];
+    const why = WHY[obstacle] ?? "it cannot be told from chance";
+    return [{ reason: "UNINFORMATIVE", message: `The ${name} is uninformative${where}: ${why}.` }];
   };
-  const gated = [...new Set(rules.flatMap(({ task }) => task ?? []))].sort().flatMap((task) => {
-    const standing = inTask(task);
-    return standing.uninformative ? [uninformative(` in the task ${quote(task)}`, standing.obstacle)] : [];
-  });
-  return [...obstacles, ...gated];
-}
-
-interface Standing {
-  uninformative: boolean;
-  obstacle?: Obstacle;
-}
-
-function standingOf({ budget, position }: Report, task?: string): Standing {
-  if (budget) return budget;
-  const finding = task === undefined ? position?.evidence : position?.evidence.byTask.find((one) => one.task === task);
-  return { uninformative: finding?.verdict === "uninformative", obstacle: finding?.obstacle };
+  const overall = report.position ? positionObstacle(report) : otherObstacle(report, results, conditions);
+  if (overall) return [...obstacles, ...uninformative("", overall)];
+  const inTask = (task: string): Obstacle | undefined => {
+    if (report.position) return positionObstacle(report, task);
+    const own = results.filter((trial) => trial.task === task);
+    return otherObstacle(
+      buildReport({ kind: "trials", results: own, provenance, warnings: [], conditions }),
+      own,
+      conditions,
+    );
+  };
+  const gated = [...new Set(rules.flatMap(({ task }) => task ?? []))].sort();
+  return [...obstacles, ...gated.flatMap((task) => uninformative(` in the task ${quote(task)}`, inTask(task)))];
 }

@@ -207,6 +207,11 @@ export const SCORE_GAUGES: ScoreGauge[] = [
     labels: ["pattern"],
     samples: ({ report }) => (report.position?.pattern ? [[{ pattern: report.position.pattern }, 1]] : []),
   },
+  {
+    name: "framegauge_blind_accuracy_ratio",
+    help: "The accuracy of a blind evaluation, which shows no video.",
+    samples: ({ report }) => [[{}, ratio(report.blind?.overall.accuracy)]],
+  },
   ...EVIDENCE_GAUGES,
   ...TASK_GAUGES,
 ];
