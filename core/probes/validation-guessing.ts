@@ -39,7 +39,7 @@ export function luckOf(guesses: Guess[]): number {
 
 /**
  * Of guesses from the surest down, the right ones in the longest run that luck explains at most `rate` of. Among k
- * options, each wrong guess stands for 1/(k − 1) lucky ones. This is Selective SeqStep+ of Barber and Candès (2015).
+ * options, each wrong guess stands for 1/(k − 1) lucky ones. The rule is known as Selective SeqStep+.
  */
 export function beyondLuck<T extends Guess>(surestFirst: T[], rate: number): T[] {
   const odds = ({ options }: Guess): number => 1 / (options - 1);
