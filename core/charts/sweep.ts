@@ -37,7 +37,7 @@ export function sweepCurves(title: string, series: Series[]): Chart | undefined 
         byDepth ? (100 * (position - 1)) / (segments - 1) : position;
       const spans = points.flatMap(({ position, interval }) => (interval ? [{ position, ...interval }] : []));
       return [
-        Plot.areaY(spans, { x, y1: "low", y2: "high", fill: colour, fillOpacity: 0.07 }),
+        Plot.areaY(spans, { x, y1: "low", y2: "high", fill: colour, fillOpacity: 0.18 / drawn.length }),
         Plot.line(points, {
           x,
           y: "score",

@@ -8,6 +8,7 @@ import { taskWeights, totalsOf } from "../statistics/scores.ts";
 import { scoresOf, type Tally } from "../tally.ts";
 import { formatScore, someOf } from "../wording.ts";
 import { chanceOf } from "./evidence/chance.ts";
+import { MOST_UNANSWERED, unansweredShare } from "./evidence/evidence.ts";
 import { formatInterval } from "./evidence/presentation.ts";
 
 export function analyseBlind({ items }: Tally): BlindReport | undefined {
@@ -21,23 +22,30 @@ function figuresOf(rows: TrialResult[][]): BlindFigures {
   const estimate = jackknife(items)((curve) => at(curve, 0));
   const isOpenEnded = trials.some(({ outcome, options }) => outcome === "scored" || options?.length === 0);
   const chance = isOpenEnded ? undefined : chanceOf(items, trials, 0);
+  const unanswered = unansweredShare(trials);
+  // A model that declines to guess may know more than it says.
+  const aboveChance = chance?.beaten === false && unanswered > MOST_UNANSWERED ? undefined : chance?.beaten;
   return {
     items: items.length,
+    unanswered,
     accuracy: 100 * at(totalsOf(items, taskWeights(items)), 0),
     ...(estimate && { interval: intervalAround(estimate) }),
     ...(chance && { chanceAccuracy: chance.accuracy }),
-    ...(chance?.beaten !== undefined && { aboveChance: chance.beaten }),
+    ...(aboveChance !== undefined && { aboveChance }),
   };
 }
 
 /** What was found and what to do about it, as the body of a sentence. */
 export function blindFinding(blind: BlindReport | undefined): string {
   if (!blind) return "no item has a result, so mend the faults and retry";
-  const { accuracy, interval, chanceAccuracy, aboveChance } = blind.overall;
+  const { accuracy, interval, chanceAccuracy, aboveChance, unanswered } = blind.overall;
   const score = `without any video the model scores ${formatScore(accuracy, 1)}%${interval ? ` (95%: ${formatInterval(interval)})` : ""}`;
   if (chanceAccuracy === undefined) return `${score}, so read its scores with video against that floor`;
   const chance = `chance (${formatScore(chanceAccuracy, 1)}%)`;
   if (aboveChance) return `${score}, which is above ${chance}, so some questions give their answers away`;
+  if (unanswered > MOST_UNANSWERED) {
+    return `${score}, but ${formatScore(unanswered, 1)}% of its replies hold no answer, so tell it in the prompt to guess`;
+  }
   if (aboveChance === undefined) return `${score}, on too few clips to tell it from ${chance}`;
   const tasks = Object.entries(blind.byTask).flatMap(([task, own]) => (own.aboveChance ? `"${task}"` : []));
   const advice =

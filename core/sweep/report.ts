@@ -5,7 +5,7 @@ import { SIGNIFICANCE } from "../position/evidence/flip-test.ts";
 import type { TrialResult } from "../results.ts";
 import { adjustPValues } from "../statistics/false-discovery.ts";
 import { scoresOf, tallyTrials } from "../tally.ts";
-import { counted, someOf } from "../wording.ts";
+import { counted } from "../wording.ts";
 import { describeStep, isShift } from "./presentation.ts";
 import { depthsOf, type ScoredCurve, testChanges } from "./shape.ts";
 
@@ -17,6 +17,7 @@ export interface SweepInput {
 }
 
 const STEPS_IN_SUMMARY = 3;
+const RUNS_NAMED = 2;
 
 /** Undefined for a run whose curve means nothing. */
 export function scoredCurve({ report }: RunReport, results: TrialResult[]): ScoredCurve | undefined {
@@ -76,8 +77,8 @@ function findingsOf(panels: SweepPanel[]): string[] {
   const shiftsFirst = changed.toSorted((a, b) => Number(isShift(b.step)) - Number(isShift(a.step)));
   return [
     changed.length === 0
-      ? `The curve's shape changes by more than noise at none of ${counted(tested.length, "step")}.`
-      : `The curve's shape changes by more than noise at ${changed.length} of ${counted(tested.length, "step")}.`,
+      ? `No change in the curve's shape is more than noise, over ${counted(tested.length, "step")} between runs.`
+      : `The curve's shape changes by more than noise at ${changed.length} of ${counted(tested.length, "step")} between runs.`,
     ...shiftsFirst.slice(0, STEPS_IN_SUMMARY).map(({ held, step }) => describeStep(step, held)),
     ...(renamed > 0 ? [`At ${counted(renamed, "step")} the pattern's name changes, but that could be noise.`] : []),
     ...(tested.length < all.length ? [`${counted(all.length - tested.length, "step")} could not be tested.`] : []),
@@ -92,8 +93,9 @@ function warningsOf(runs: RunReport[]): Warning[] {
 /** Gives each warning once, after the runs that have it unless all do. */
 export function mergeWarnings(runs: { label: string; warnings: Warning[] }[]): Warning[] {
   const all = runs.flatMap(({ label, warnings }) => warnings.map((warning) => ({ label, ...warning })));
-  return [...groupBy(all, ({ message }) => message)].map(([message, own]) => ({
-    reason: at(own, 0).reason,
-    message: own.length === runs.length ? message : `${someOf(own.map(({ label }) => label))}: ${message}`,
-  }));
+  return [...groupBy(all, ({ message }) => message)].map(([message, own]) => {
+    const labels = own.map(({ label }) => label);
+    const where = labels.length > RUNS_NAMED ? `${labels.length} of the ${runs.length} runs` : labels.join(" and ");
+    return { reason: at(own, 0).reason, message: own.length === runs.length ? message : `In ${where}: ${message}` };
+  });
 }

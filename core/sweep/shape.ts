@@ -54,13 +54,14 @@ export function testChanges(before: ScoredCurve, after: ScoredCurve): TestedChan
     }),
   );
   const split = before.depths.length + 1;
-  const relative = (curve: number[]): number[] => curve.slice(1).map((accuracy) => (100 * accuracy) / at(curve, 0));
+  const depths = commonDepths(before.depths, after.depths);
+  const [first, second] = [relativeScoresAt(depths, before.depths), relativeScoresAt(depths, after.depths)];
 
   return (Object.keys(FIGURES) as TestedChange["figure"][]).flatMap((figure) => {
     const { leastDepths, of } = FIGURES[figure];
-    if (Math.min(before.depths.length, after.depths.length) < leastDepths) return [];
-    const [first, second] = [of(before.depths), of(after.depths)];
-    const found = estimate((both) => second(relative(both.slice(split))) - first(relative(both.slice(0, split))));
+    if (depths.length < leastDepths) return [];
+    const measure = of(depths);
+    const found = estimate((both) => measure(second(both.slice(split))) - measure(first(both.slice(0, split))));
     if (!found) return [];
     const { standardError, freedom } = found;
     const difference = Math.abs(found.value) < ROUNDING ? 0 : found.value;
@@ -70,4 +71,23 @@ export function testChanges(before: ScoredCurve, after: ScoredCurve): TestedChan
     const pValue = standardError > 0 ? 2 * studentCdf(-Math.abs(difference) / standardError, freedom) : unanimous;
     return [{ figure, difference, interval: { low: difference - margin, high: difference + margin }, pValue }];
   });
+}
+
+/** Those of the sparser curve that the other spans. Fitted at different depths, one curve would seem to be two. */
+function commonDepths(a: number[], b: number[]): number[] {
+  const [sparse, dense] = a.length <= b.length ? [a, b] : [b, a];
+  return sparse.filter((depth) => depth >= at(dense, 0) && depth <= at(dense, dense.length - 1));
+}
+
+/** Reads RS off a curve that begins with the probe alone, along straight lines between the depths that it has. */
+function relativeScoresAt(wanted: number[], own: number[]): (curve: number[]) => number[] {
+  const places = wanted.map((depth) => {
+    const next = own.findIndex((other) => other >= depth);
+    const last = at(own, next) === depth ? next : next - 1;
+    return { last, next, share: last === next ? 0 : (depth - at(own, last)) / (at(own, next) - at(own, last)) };
+  });
+  return ([alone = 0, ...accuracies]) =>
+    places.map(
+      ({ last, next, share }) => (100 * ((1 - share) * at(accuracies, last) + share * at(accuracies, next))) / alone,
+    );
 }

@@ -28,7 +28,9 @@ export async function getLeaderboard(
     .orderBy("experiment")
     .orderBy("sequence");
   const page = await readPage(db.selectFrom(firsts.as("firsts")).selectAll(), request, "desc");
-  const wanted = page.rows.filter(({ settings }) => !request.protocol || settings.protocol === request.protocol);
+  const wanted = page.rows.filter(
+    ({ settings: { blind, protocol } }) => !blind && protocol === (request.protocol ?? protocol),
+  );
 
   const entrants = await ended
     .where("experiment", "=", anyOf(wanted.map(({ experiment }) => experiment)))

@@ -98,15 +98,23 @@ describe("changes of shape", () => {
   const falling = (depth) => 100 - 20 * depth;
   const dipping = (depth) => 100 - 80 * depth * (1 - depth);
 
+  const exact = (positions, segments, score) => {
+    const depths = depthsOf(positions, segments);
+    const scores = [1, ...depths.map((depth) => score(depth) / 100)];
+    return { depths, items: range(10).map((n) => ({ item: `${n}`, clip: `${n}`, task: "all", scores })) };
+  };
+
   test("tilt and dip are in points of RS over the whole context, whatever its length", () => {
-    const exact = (positions, segments, score) => {
-      const depths = depthsOf(positions, segments);
-      const scores = [1, ...depths.map((depth) => score(depth) / 100)];
-      return { depths, items: range(10).map((n) => ({ item: `${n}`, clip: `${n}`, task: "all", scores })) };
-    };
-    const [, tilt, dip] = testChanges(exact([1, 2, 9], 9, falling), exact([1, 11, 21, 31, 41], 41, dipping));
+    const [, tilt, dip] = testChanges(exact([1, 5, 9], 9, falling), exact([1, 11, 21, 31, 41], 41, dipping));
     expect(tilt).toMatchObject({ figure: "tilt", difference: expect.closeTo(-20), pValue: 2 ** -9 });
     expect(dip).toMatchObject({ figure: "dip", difference: expect.closeTo(20) });
+  });
+
+  test("one curve that is asked at other depths has not changed", () => {
+    const notch = (depth) => 50 + 100 * Math.abs(depth - 0.5);
+    const changes = testChanges(exact([1, 2, 3, 4, 5], 5, notch), exact([1, 2, 7, 13], 13, notch));
+    expect(changes.map(({ difference }) => difference)).toEqual([0, 0, 0]);
+    expect(testChanges(exact([1, 2], 9, notch), exact([8, 9], 9, notch))).toEqual([]);
   });
 
   test("a real shift is told from a change of name", () => {

@@ -182,11 +182,11 @@ describe("passages", () => {
 
 describe("reports", () => {
   /** `rights` gives the number of correct answers, of 100, under each condition. */
-  function reportOf(settings, rights) {
+  function reportOf(settings, rights, miss = "wrong") {
     const results = Object.entries(rights).flatMap(([condition, right]) =>
       range(100).map((number) => {
         const [truth, other] = number % 2 ? "AB" : "BA";
-        const answer = number < right ? { outcome: "correct", choice: truth } : { outcome: "wrong", choice: other };
+        const answer = number < right ? { outcome: "correct", choice: truth } : { outcome: miss, choice: other };
         return {
           item: `q${number}`,
           clip: `c${number}`,
@@ -214,5 +214,11 @@ describe("reports", () => {
     const { blind, summary } = reportOf({ blind: true }, { blind: right });
     expect(blind.overall).toMatchObject({ accuracy: expect.closeTo(right), aboveChance });
     expect(summary).toContain(words);
+  });
+
+  test("blind, a model that declines clears no question", () => {
+    const { blind, summary } = reportOf({ blind: true }, { blind: 10 }, "refused");
+    expect(blind.overall.aboveChance).toBeUndefined();
+    expect(summary).toContain("90.0% of its replies hold no answer");
   });
 });
