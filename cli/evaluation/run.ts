@@ -124,7 +124,7 @@ async function checkInput(
 function describeCost(estimate: Estimate): string {
   const { items, clips, conditions, trials, framesSent, largestTrial, detectableDip } = estimate;
   const cost =
-    `${counted(items, "item")} on ${counted(clips, "clip")} × ${conditions.length} conditions = ` +
+    `${counted(items, "item")} on ${counted(clips, "clip")} × ${counted(conditions.length, "condition")} = ` +
     `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.${describeErrands(estimate)}`;
   if (!detectableDip) return cost;
   const dip = describeDip(detectableDip);

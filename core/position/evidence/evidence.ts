@@ -26,7 +26,7 @@ import { intervalsOf } from "./intervals.ts";
 import { noiseFloor, positionPValues } from "./noise.ts";
 
 /** In percent. Over this, the figures measure the form of the replies rather than the model's sight. */
-const MOST_UNANSWERED = 20;
+export const MOST_UNANSWERED = 20;
 const RESAMPLES = 500;
 const ANSWERED: Outcome[] = ["correct", "wrong", "scored"];
 const UNINFORMATIVE: Obstacle[] = ["at-chance", "unanswered", "near-zero", "unchanging"];
@@ -126,7 +126,7 @@ function taskFindings(rows: Row[], figures: PositionFigures, overall: Obstacle |
   });
 }
 
-function unansweredShare(trials: TrialResult[]): number {
+export function unansweredShare(trials: TrialResult[]): number {
   return (100 * trials.filter(({ outcome }) => !ANSWERED.includes(outcome)).length) / trials.length;
 }
 
