@@ -27,7 +27,7 @@ export function scoringDefaults({ judge, captioner }: Settings): Settings {
 }
 
 export function scoringProblems(settings: Settings): Problem[] {
-  const { metric, judge, captioner, delivery = "images", blind } = settings;
+  const { metric, judge, captioner, delivery = "images" } = settings;
   const needing = (what: "judge" | "captioner", fields: (keyof Settings)[]): Problem[] =>
     fields
       .filter((field) => !settings[what] && settings[field] !== undefined)
@@ -40,7 +40,6 @@ export function scoringProblems(settings: Settings): Problem[] {
         field: "delivery",
         message: "must be images, since a captioner gets one frame at a time",
       },
-    captioner && blind && { field: "captioner", message: "has no frames to describe in a blind evaluation" },
   ];
   return [
     ...conflicts.flatMap((problem) => problem || []),

@@ -28,7 +28,7 @@ export function describePattern({ pattern, relativeScores }: Figures): { name: s
 }
 
 export const FIGURES = [
-  { key: "sMeta", symbol: "S_meta", meaning: "Accuracy with the probe alone, in percent." },
+  { key: "sMeta", symbol: "S_meta", meaning: "The score with the probe alone, in percent." },
   { key: "pMean", symbol: "P_mean", meaning: "Mean RS. At 100, the context costs nothing." },
   { key: "pRan", symbol: "P_ran", meaning: "Best RS minus worst. Lower is better." },
   { key: "pVar", symbol: "P_var", meaning: "Variance of RS. Lower is steadier." },
@@ -75,7 +75,11 @@ export function curveOf({ positions, relativeScores, accuracies, sMeta, evidence
   const bottom = Math.min(top - MIN_SPAN, 10 * Math.floor(Math.min(...levels) / 10));
   return {
     measure: relative ? "relativeScores" : "accuracies",
-    label: relative ? "Relative score (RS)" : "Accuracy",
+    label: relative
+      ? "Relative score (RS)"
+      : evidence.clips && evidence.chanceAccuracy === undefined
+        ? "Mean score"
+        : "Accuracy",
     points,
     band,
     alone,

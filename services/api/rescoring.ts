@@ -1,3 +1,4 @@
+import type { Kysely } from "kysely";
 import { digestOf } from "../../core/digest.ts";
 import { rescoredSettings } from "../../core/open-ended/settings.ts";
 import { noOutcomes } from "../../core/results.ts";
@@ -6,12 +7,12 @@ import { countTrials } from "../../core/trial-set.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Peers } from "../../platform/service.ts";
-import type { RescoreEvaluationRequest } from "../../protos/types.ts";
+import type { FileChunk, RescoreEvaluationRequest } from "../../protos/types.ts";
 import { findCheckpoint } from "./checkpoints.ts";
 import { errandTargets, requireErrands } from "./errands.ts";
 import { findEvaluation } from "./evaluations.ts";
 import { entryNameOf, refusal, reopen, requestFor } from "./lifecycle.ts";
-import type { ApiStore, EvaluationRow } from "./tables.ts";
+import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
 /** Scores the stored replies anew, as the next revision. The same request again changes nothing. */
 export async function rescoreEvaluation(
@@ -56,4 +57,22 @@ export async function rescoreEvaluation(
     publish("evaluation.requested", { ...requestFor(row, checkpoint), ...targets, rescoring: true });
     return row;
   });
+}
+
+/** A file is headed by its report's metric, so it must not hold the scores of a later revision. */
+export async function* whileScoresStand(
+  db: Kysely<ApiTables>,
+  team: string,
+  id: string,
+  write: () => AsyncIterable<FileChunk>,
+): AsyncIterable<FileChunk> {
+  const { settings, revision, reportReady } = await findEvaluation(db, team, id);
+  // The whole file is written before its first chunk comes.
+  let isSure = !settings.metric;
+  for await (const chunk of write()) {
+    isSure ||= reportReady && (await findEvaluation(db, team, id)).revision === revision;
+    if (!isSure)
+      throw refusal("REPORT_NOT_READY", `Evaluation ${id} is being scored again. Export it once it has ended.`);
+    yield chunk;
+  }
 }

@@ -2,7 +2,8 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { eventually, isTrial, MODES, startInMode, withoutId } from "../support/cluster.ts";
 import { byContent, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { evaluate, SMALL, startEvaluation } from "../support/platform.ts";
+import { makeOpenEnded, soundJudge } from "../support/open-ended.ts";
+import { ended, evaluate, SMALL, startEvaluation } from "../support/platform.ts";
 
 const platforms = {};
 
@@ -80,4 +81,29 @@ describe.each(MODES)("in %s mode, a small evaluation on another model overtakes"
     expect((await api.getEvaluation({ id })).state).toBe("running");
     await api.cancelEvaluation({ id });
   });
+});
+
+test("captions, a judge's grades and their rescoring are the same in both modes", async () => {
+  const files = await makeOpenEnded(await makeNumberedDataset({ clips: 3, questions: 1 }));
+  const server = await newServer({
+    answer: ({ fingerprint }) => `Numbers rise in clip ${fingerprint.charCodeAt(0) % 3}`,
+  });
+  const others = {
+    captioner: await newServer({ model: "captioner", answer: ({ fingerprint }) => fingerprint }),
+    judge: await newServer({ model: "judge", answer: soundJudge }),
+  };
+  const results = [];
+  for (const { api } of Object.values(platforms)) {
+    const settings = { ...SMALL };
+    for (const [model, { url }] of Object.entries(others)) {
+      await api.createCheckpoint({ model, name: "1", serving: { endpoints: [url] } });
+      settings[model] = { model, checkpoint: "1" };
+    }
+    const dataset = (await api.createDataset(files)).id;
+    const { evaluation, report } = await evaluate(api, { dataset, server, settings, checkpoint: "two-stage" });
+    const { id } = await ended(api, await api.rescoreEvaluation({ id: evaluation.id, metric: "rouge-l" }));
+    results.push([report, await api.getReport({ id })].map(withoutId));
+  }
+  expect(results[0].map(({ outcomes }) => outcomes.scored)).toEqual([12, 12]);
+  expect(results[1]).toEqual(results[0]);
 });

@@ -37,6 +37,12 @@ async function another(answer) {
   return Object.assign(server, { name: { model: server.model, checkpoint: "v1" } });
 }
 
+async function exported(id) {
+  let text = "";
+  for await (const { data } of api.exportResults({ id })) text += Buffer.from(data);
+  return text;
+}
+
 async function finish(started) {
   const evaluation = await ended(api, await started);
   return { evaluation, report: await api.getReport({ id: evaluation.id }) };
@@ -53,7 +59,12 @@ test("replies are scored by Token-F1, and rescored when the model's server is go
 
   const judge = await another(soundJudge);
   const request = { id, judge: judge.name, rubric: "Be strict." };
-  const judged = await finish(api.rescoreEvaluation(request));
+  const release = holdAfter(judge, 0);
+  const rescoring = await api.rescoreEvaluation(request);
+  await expect(exported(id)).rejects.toMatchObject({ reason: "REPORT_NOT_READY" });
+  release();
+  const judged = await finish(rescoring);
+  expect(await exported(id)).toContain(",judge,");
   expect(judged.evaluation).toMatchObject({ state: "completed", revision: 2, settings: { metric: "judge" } });
   expect(judged.report.position.pMean).toBeCloseTo(60, 9);
   expect(judged.report.provenance).toMatchObject({
@@ -124,9 +135,10 @@ test("rescoring keeps failed, empty and cut replies in sight, and gets past an u
   const server = await serverForTest({
     answer: (call) => (call.images.length === 2 ? replies[videoOf(call)] : "Numbers"),
   });
-  const { id } = (await evaluate(api, { dataset, server })).evaluation;
+  const { id } = (await evaluate(api, { dataset, server, model: "flattered" })).evaluation;
   const flatterer = await another(() => "Grade: 5");
   expect((await finish(api.rescoreEvaluation({ id, judge: flatterer.name }))).evaluation.state).toBe("failed");
+  expect((await api.getHistory({ model: "flattered" })).points).toEqual([]);
   const { report } = await finish(api.rescoreEvaluation({ id, metric: "rouge-l" }));
   expect(report.outcomes).toMatchObject({ scored: TRIALS - 2, unparsed: 1, failed: 1 });
   expect(report.warnings).toContainEqual({ reason: "REPLIES_CUT", message: expect.stringContaining("1 reply") });
@@ -167,6 +179,8 @@ test("each frame is captioned once, and the text model reads the captions in ord
   );
 
   await evaluate(api, { dataset: choices, server, settings: { ...settings, seed: 1 } });
+  const blind = await evaluate(api, { dataset: choices, server, settings: { ...settings, blind: true } });
+  expect(blind.report.complete).toBe(true);
   expect(captioner.calls).toHaveLength(6);
 });
 
