@@ -16,7 +16,7 @@ export function HeatMap({ report, measure }: { report: PositionReport; measure: 
         values.map((value) => cell(value, measure))
       ) : (
         <td class="muted" colSpan={report.positions.length}>
-          Undefined: accuracy alone is 0
+          Undefined: the score alone is 0
         </td>
       )}
     </tr>

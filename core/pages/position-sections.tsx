@@ -11,13 +11,13 @@ import { Figure, Headlines, Section, Table } from "./parts.tsx";
 const CAPTIONS: Record<Curve["measure"], { curve: string; heatMap: string }> = {
   relativeScores: {
     curve:
-      "The probe is the clip that a question is about. RS is the accuracy with the probe at a position among " +
-      "other clips, as a percentage of the accuracy with the probe alone.",
-    heatMap: "RS against each task's own accuracy alone. Orange cells are below 100 and blue cells above it.",
+      "The probe is the clip that a question is about. RS is the score with the probe at a position among " +
+      "other clips, as a percentage of the score with the probe alone.",
+    heatMap: "RS against each task's own score alone. Orange cells are below 100 and blue cells above it.",
   },
   accuracies: {
-    curve: "RS is undefined for these results, so this is plain accuracy with the probe at each position.",
-    heatMap: "Accuracy in percent. A deeper blue is a higher accuracy.",
+    curve: "RS is undefined for these results, so this is the plain score with the probe at each position.",
+    heatMap: "The score in percent. A deeper blue is a higher score.",
   },
 };
 
@@ -38,7 +38,7 @@ export function PositionSections({ report }: { report: PositionReport }): VNode 
           <HeatMap report={report} measure={curve.measure} />
         </Section>
       )}
-      <Section title="Figures by task" caption="Every task counts equally in the overall accuracy, whatever its size.">
+      <Section title="Figures by task" caption="Every task counts equally in the overall score, whatever its size.">
         <Table
           title="Figures by task"
           class="tasks stacked"

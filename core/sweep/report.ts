@@ -1,5 +1,6 @@
 import type { RunReport, SweepPanel, SweepReport, SweepStep, Warning } from "../../protos/types.ts";
 import { at, groupBy } from "../collections.ts";
+import { scoringOf } from "../comparison/scoring.ts";
 import { ALONE } from "../position/conditions.ts";
 import { SIGNIFICANCE } from "../position/evidence/flip-test.ts";
 import type { TrialResult } from "../results.ts";
@@ -64,7 +65,7 @@ export function buildSweepReport({ id, name, runs, panels: drawn }: SweepInput):
     summary: [...caveats, ...findingsOf(panels)].join(" "),
     runs: runs.map(({ curve: _curve, ...run }) => run),
     panels,
-    warnings: warningsOf(runs),
+    warnings: [...scoringWarnings(runs), ...warningsOf(runs)],
   };
 }
 
@@ -83,6 +84,15 @@ function findingsOf(panels: SweepPanel[]): string[] {
     ...(renamed > 0 ? [`At ${counted(renamed, "step")} the pattern's name changes, but that could be noise.`] : []),
     ...(tested.length < all.length ? [`${counted(all.length - tested.length, "step")} could not be tested.`] : []),
   ];
+}
+
+function scoringWarnings(runs: RunReport[]): Warning[] {
+  const scorings = runs.flatMap(({ report }) =>
+    report ? [[scoringOf(report.provenance), report.provenance.settings?.rubric].join()] : [],
+  );
+  const message =
+    "Some runs have been rescored and others not, so a change may be the metric's. Rescore them all alike.";
+  return new Set(scorings).size > 1 ? [{ reason: "SCORING_DIFFERS", message }] : [];
 }
 
 function warningsOf(runs: RunReport[]): Warning[] {

@@ -13,7 +13,7 @@ import { getLeaderboard } from "./leaderboard.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { createModel, getModel, listModels } from "./models.ts";
-import { rescoreEvaluation } from "./rescoring.ts";
+import { rescoreEvaluation, whileScoresStand } from "./rescoring.ts";
 import { setSpendingCap } from "./spending.ts";
 import { postCheckpoint } from "./suites/posting.ts";
 import { getSuite, setSuite } from "./suites/suites.ts";
@@ -109,18 +109,14 @@ export function createHandlers(
       await findEvaluation(db, caller.team, request.id);
       yield* peers.reporting.renderReport(request, caller);
     },
-    async *exportResults(request, caller) {
-      await findEvaluation(db, caller.team, request.id);
-      yield* peers.reporting.exportResults(request, caller);
-    },
+    exportResults: (request, caller) =>
+      whileScoresStand(db, caller.team, request.id, () => peers.reporting.exportResults(request, caller)),
     async getValidation(request, caller) {
       await findEvaluation(db, caller.team, request.id);
       return peers.scorer.getValidation(request, caller);
     },
-    async *exportLabels(request, caller) {
-      await findEvaluation(db, caller.team, request.id);
-      yield* peers.reporting.exportLabels(request, caller);
-    },
+    exportLabels: (request, caller) =>
+      whileScoresStand(db, caller.team, request.id, () => peers.reporting.exportLabels(request, caller)),
     matchEvaluations: (request, caller) => matchEvaluations(db, peers, request, caller),
     async listTrials(request, caller) {
       await findEvaluation(db, caller.team, request.id);

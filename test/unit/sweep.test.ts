@@ -104,6 +104,12 @@ describe("changes of shape", () => {
     return { depths, items: range(10).map((n) => ({ item: `${n}`, clip: `${n}`, task: "all", scores })) };
   };
 
+  test("runs that are scored by different metrics are not drawn together in silence", () => {
+    const run = (metric) => ({ label: metric, report: { warnings: [], provenance: { settings: { metric } } } });
+    expect(reportOf(run("token-f1"), run("token-f1")).warnings).toEqual([]);
+    expect(reportOf(run("token-f1"), run("rouge-l")).warnings).toMatchObject([{ reason: "SCORING_DIFFERS" }]);
+  });
+
   test("tilt and dip are in points of RS over the whole context, whatever its length", () => {
     const [, tilt, dip] = testChanges(exact([1, 5, 9], 9, falling), exact([1, 11, 21, 31, 41], 41, dipping));
     expect(tilt).toMatchObject({ figure: "tilt", difference: expect.closeTo(-20), pValue: 2 ** -9 });

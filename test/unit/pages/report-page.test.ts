@@ -74,7 +74,7 @@ test("undefined figures are never numbers", () => {
   expect(everyTask.texts("h2")).toContain("Accuracy by position");
   expect(everyTask.markup).not.toContain("NaN");
   const oneTask = open(zeroAlone(({ task }) => task === "AP"));
-  expect(oneTask.texts(".heat tbody tr:first-child td")).toEqual(["Undefined: accuracy alone is 0"]);
+  expect(oneTask.texts(".heat tbody tr:first-child td")).toEqual(["Undefined: the score alone is 0"]);
 });
 
 test("a report without a usable item says why", () => {
