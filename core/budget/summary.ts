@@ -1,6 +1,7 @@
 import type { BudgetReport } from "../../protos/types.ts";
 import { MIN_CLIPS } from "../statistics/jackknife.ts";
 import { counted, formatScore } from "../wording.ts";
+import { TEXT } from "./conditions.ts";
 
 /** What was found and what to do about it, as the body of a sentence. */
 export function budgetFinding(budget: BudgetReport): string {
@@ -35,14 +36,16 @@ function worsening({ confusion, regressions }: BudgetReport): string {
     : `${percent(confusion)} of the items turn from correct to wrong at a higher budget; `;
 }
 
-function noiseAdvice({ repeatControl, headroom }: BudgetReport): string {
+function noiseAdvice({ repeatControl, headroom, conditions }: BudgetReport): string {
   if (headroom === 0) return "so there is no accuracy to gain by choosing for each item";
   if (!repeatControl) return "part of that is noise, which --repeat-control measures";
-  const { noise, excessInterval } = repeatControl.withText ?? repeatControl.withoutText;
+  const { noise } = repeatControl.withText ?? repeatControl.withoutText;
+  // Lucky guesses with `text` raise both headrooms, and would only blur the test.
+  const { excessInterval } = repeatControl.withoutText;
   const repeats = `repeats of ${repeatControl.budget} add ${formatScore(noise, 1)} by noise alone`;
-  return excessInterval && excessInterval.low > 0
-    ? `${repeats}, so the budget does matter item by item`
-    : `${repeats}, so do not count on that headroom`;
+  if (!excessInterval || excessInterval.low <= 0) return `${repeats}, so do not count on that headroom`;
+  const isFair = repeatControl.conditions.length === conditions.filter(({ condition }) => condition !== TEXT).length;
+  return `${repeats}, ${isFair ? "but beyond that the budget does matter item by item" : "but are too few to show all of it"}`;
 }
 
 function percent(value: number | undefined): string {

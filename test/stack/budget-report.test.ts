@@ -1,19 +1,28 @@
 import { expect, onTestFinished, test } from "vitest";
 import { readResults } from "../../core/formats/results.ts";
 import { buildReport } from "../../core/report.ts";
-import { completion, startModelServer } from "../support/model-server.ts";
+import { completion, passCheck, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { evaluate, startEmbedded } from "../support/platform.ts";
 
-/** Right and sure with two frames; with four, wrong about video 0. "I" is no option, so it is in no margin. */
+/** "I" is no option, so it is in no margin. */
+function sureOf(token) {
+  const top_logprobs = Object.entries({ [token]: 0.6, I: 0.35 }).map(([token, chance]) => ({
+    token,
+    logprob: Math.log(chance),
+  }));
+  return completion(token, { logprobs: { content: [{ ...top_logprobs[0], top_logprobs }] } });
+}
+
+/** Right with two frames; with four, wrong about video 0. */
 function answer({ prompt, images }) {
   const { truth, video } = askedIn(prompt);
-  const token = images.length === 2 || (images.length === 4 && video > 0) ? truth : "D";
-  const top_logprobs = [
-    { token, logprob: Math.log(0.6) },
-    { token: "I", logprob: Math.log(0.35) },
-  ];
-  return { body: completion(token, { logprobs: { content: [{ ...top_logprobs[0], top_logprobs }] } }) };
+  return { body: sureOf(images.length === 2 || (images.length === 4 && video > 0) ? truth : "D") };
+}
+
+async function answerCheck(call) {
+  const { body } = await passCheck(call);
+  return { body: { ...body, ...sureOf(body.choices[0].message.content) } };
 }
 
 async function bytesOf(chunks) {
@@ -28,13 +37,15 @@ test("an evaluation has margin cascades, exports its labels, and is matched with
     startModelServer({ answer }),
     startEmbedded(),
   ]);
+  server.answerCheck = answerCheck;
   onTestFinished(() => Promise.all([stop(), server.close()]));
   const { id: dataset } = await api.createDataset({ path, videos });
   const run = (settings) => evaluate(api, { dataset, server, settings: { protocol: "budget", ...settings } });
   const {
-    evaluation: { id },
+    evaluation: { id, failure },
     report,
   } = await run({ budgets: ["text", "2f", "4f"], optionProbabilities: true, repeatControl: "2f" });
+  expect(failure).toBeUndefined();
   expect(report.budget).toMatchObject({ confusion: 50, repeatControl: { withoutText: { noise: 0 } } });
   expect(report.budget.cascades.policies).toContainEqual(expect.objectContaining({ threshold: 0.5, stopped: 2 }));
 

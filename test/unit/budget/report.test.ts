@@ -122,6 +122,13 @@ test("repeats and tagged runs stay out of the grid, and the repeats give the noi
   });
 });
 
+test("fewer repeats than visual conditions do not show that the budget matters", () => {
+  const marks = times(30, "010000", "001011", "000100", "111111");
+  const summaryWith = (...shifts) => reportOf(trialsOf(marks, [...GRID, ...shifts])).summary;
+  expect(summaryWith("32f/shift-1", "32f/shift-2")).toContain("the budget does matter");
+  expect(summaryWith("32f/shift-1")).toContain("too few");
+});
+
 test("a guesser's great headroom is uninformative", () => {
   const random = seededRandom("guesser");
   const marks = range(600).map(() => GRID.map(() => Number(random.below(4) === 0)).join(""));
