@@ -10,13 +10,11 @@ export function budgetDashboard(): Dashboard {
   // Multiple choice has the first, and open-ended items the second.
   const losses = (suffix: string, ...matchers: string[]): string =>
     `${named(`confusion${suffix}`, "confusion")} or ${named(`regression_rate${suffix}`, "regression rate", ...matchers)}`;
-  const uninformative = score("budget_info", 'uninformative="true"');
-  const marked = `label_replace(${uninformative}, "mark", "(uninformative)", "", "")`;
   return entryBoard("framegauge-budget", "framegauge: frame budgets", "budget_info", {
     Now: [
       ...latest(),
       names("Best fixed budget", {
-        "{{best_fixed}}, from {{source}} {{mark}}": `${marked} or ignoring (mark) ${score("budget_info")}`,
+        "{{best_fixed}}, from {{source}}; uninformative: {{uninformative}}": score("budget_info"),
       }),
     ],
     "Change from the baseline": [
