@@ -44,7 +44,7 @@ export interface OutputOptions {
   json?: boolean;
   html?: string;
   export?: string;
-  labels?: string;
+  exportLabels?: string;
 }
 
 export function addOutputFlags(command: Command): Command {
@@ -61,10 +61,12 @@ export function addOutputFlags(command: Command): Command {
 
 export function labelsFlag(): Option {
   const formats = "csv, tsv, jsonl, xlsx or parquet";
-  return new Option("--labels <file>", `also write what the budget does to each item: ${formats}`).argParser((file) => {
-    if (tableFormatOf(file)) return file;
-    throw new InvalidArgumentError(`Give a file that ends in ${formats}.`);
-  });
+  return new Option("--export-labels <file>", `also write what the budget does to each item: ${formats}`).argParser(
+    (file) => {
+      if (tableFormatOf(file)) return file;
+      throw new InvalidArgumentError(`Give a file that ends in ${formats}.`);
+    },
+  );
 }
 
 function httpUrl(text: string): string {

@@ -12,7 +12,7 @@ import { writeOutput } from "./output-files.ts";
 export interface BudgetOptions {
   budgets?: string[];
   maxLoss?: number;
-  labels?: string;
+  exportLabels?: string;
 }
 
 export function isBudgetInput(input: ReportInput): input is ReportInput & { kind: "trials" } {
@@ -22,10 +22,11 @@ export function isBudgetInput(input: ReportInput): input is ReportInput & { kind
 /** Models seldom have the same budgets. One that lacks some keeps the rest, and one that lacks all gets no report. */
 export function applyBudgetOptions(
   sets: ReportInput[],
-  { budgets: given, maxLoss, labels }: BudgetOptions,
+  { budgets: given, maxLoss, exportLabels }: BudgetOptions,
 ): { inputs: ReportInput[]; budgets?: string[]; warnings: Warning[] } {
-  if ((given ?? maxLoss ?? labels) !== undefined && !sets.some(isBudgetInput)) {
-    const message = "--budgets, --max-loss and --labels are for frame budgets, and these results are of positions.";
+  if ((given ?? maxLoss ?? exportLabels) !== undefined && !sets.some(isBudgetInput)) {
+    const message =
+      "--budgets, --max-loss and --export-labels are for frame budgets, and these results are of positions.";
     throw new FramegaugeError("invalid", "USAGE", message);
   }
   const budgets = given && checkBudgets(given, sets.filter(isBudgetInput));

@@ -3,7 +3,7 @@ import type { Api } from "./methods.ts";
 import { connectApi } from "./rest.ts";
 
 export { type ErrorCode, FramegaugeError } from "../core/errors.ts";
-export type * from "../protos/types.ts";
+export type * from "../protos/public-types.ts";
 export type { CallOptions, Input } from "./methods.ts";
 
 export interface ClientOptions {

@@ -82,6 +82,6 @@ function serverCredentials({ tls }: Network): ServerCredentials {
 function cannotListen(host: string, port: number): (error: Error) => never {
   return ({ message }) => {
     const cause = message.includes("EADDRINUSE") ? "the port is in use" : message;
-    throw new FramegaugeError("conflict", "CANNOT_LISTEN", `Cannot listen on ${hostAndPort(host, port)}: ${cause}.`);
+    throw new FramegaugeError("conflict", "LISTEN_FAILED", `Cannot listen on ${hostAndPort(host, port)}: ${cause}.`);
   };
 }

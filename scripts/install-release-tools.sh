@@ -23,3 +23,6 @@ provide release-tools seaweedfs=4.18 etcd=3.4.16 kubernetes-server=1.34.3 kubern
   docker-compose=5.5.1 prometheus=2.34.0
 # Stands in for the Dockerfile's base image.
 provide image-node nodejs=22
+# The oldest and the newest Node that the package is installed on.
+provide node-20 nodejs=20
+provide node-24 nodejs=24

@@ -31,7 +31,7 @@ export function analyzeCommand(): Command {
 }
 
 async function analyze(targets: string[], options: AnalyzeOptions): Promise<void> {
-  const { where = {}, json, html, labels } = options;
+  const { where = {}, json, html, exportLabels } = options;
   const { readResultSources } = await import("../result-files.ts");
   const { readResults } = await import("../../core/formats/results.ts");
   const { buildReport } = await import("../../core/report.ts");
@@ -50,7 +50,7 @@ async function analyze(targets: string[], options: AnalyzeOptions): Promise<void
   printWarnings([...warnings, ...matched.warnings]);
   const files = sources.flatMap((source) => source.files.map(({ name }) => name));
   if (html !== undefined) await writePages(reports, matched.grids, html, files);
-  if (labels !== undefined) await writeLabels(inputs.filter(isBudgetInput), labels, files);
+  if (exportLabels !== undefined) await writeLabels(inputs.filter(isBudgetInput), exportLabels, files);
   if (reports.some(({ outcomes }) => outcomes.failed > 0)) process.exitCode = EXIT.failedTrials;
 }
 

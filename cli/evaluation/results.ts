@@ -33,7 +33,7 @@ function outputPaths(options: OutputOptions, id: string): { page: string; table:
 /** Finds out before the GPU time is spent that the results could not be written. */
 export async function checkOutputs(options: OutputOptions, inputs: string[]): Promise<void> {
   const { page, table } = outputPaths(options, "report");
-  await Promise.all([page, table, options.labels ?? []].flat().map((path) => checkWritable(path, inputs)));
+  await Promise.all([page, table, options.exportLabels ?? []].flat().map((path) => checkWritable(path, inputs)));
 }
 
 export async function follow(
@@ -86,7 +86,7 @@ export async function conclude(
   const { page, table, format } = outputPaths(options, id);
   await writeOutput(page, await collect(api.renderReport({ id })));
   await writeOutput(table, await collect(api.exportResults({ id, format })));
-  const { labels } = options;
+  const { exportLabels: labels } = options;
   if (labels) await writeOutput(labels, await collect(api.exportLabels({ id, format: tableFormatOf(labels) })));
 
   const retry = `framegauge retry ${id}${flags}`;

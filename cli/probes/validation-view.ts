@@ -43,12 +43,20 @@ export function renderValidation(validation: Validation, { color, width }: ViewO
   return `${wrapAnsi(blocks.map((lines) => lines.join("\n")).join("\n\n"), width, { hard: true })}\n`;
 }
 
-function taskRow({ task = "All", items, chance, conditions, gain, gainInterval, leaky }: TaskValidation): string[] {
+function taskRow({
+  task = "All",
+  items,
+  chanceAccuracy,
+  conditions,
+  gain,
+  gainInterval,
+  leaky,
+}: TaskValidation): string[] {
   const interval = gainInterval ? ` (${formatScore(gainInterval.low, 0)} to ${formatScore(gainInterval.high, 0)})` : "";
   return [
     task,
     items.toLocaleString("en-US"),
-    ...[chance, ...conditions.map(({ accuracy }) => accuracy)].map((score) => formatScore(score, 1)),
+    ...[chanceAccuracy, ...conditions.map(({ accuracy }) => accuracy)].map((score) => formatScore(score, 1)),
     ...(gain === undefined ? [] : [formatScore(gain, 1) + interval]),
     finding(at(conditions, 0).pValue, leaky),
   ];

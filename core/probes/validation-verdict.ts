@@ -16,17 +16,17 @@ export function concludeValidation(findings: Findings): Conclusion {
   const { accuracy, pValue } = at(overall.conditions, 0);
   const warnings = warningsOf(findings);
   const textOnly = `With text only, the model scores ${formatScore(accuracy, 1)}`;
-  if (overall.chance === undefined) {
+  if (overall.chanceAccuracy === undefined) {
     const summary = `${textOnly}. Open-ended items have no chance level to test that against: compare it with the budgets.`;
     return { verdict: "uninformative", summary, warnings };
   }
 
-  const opening = `${textOnly}% against ${formatScore(overall.chance, 1)}% by chance (${formatPValue(pValue)}).`;
+  const opening = `${textOnly}% against ${formatScore(overall.chanceAccuracy, 1)}% by chance (${formatPValue(pValue)}).`;
   const signs = signsOfLeaks(findings);
   if (signs.length > 0) return { verdict: "leaky", summary: [opening, ...signs].join(" "), warnings };
   const obstacle = obstacleOf(findings);
   if (obstacle) return { verdict: "uninformative", summary: `${opening} ${obstacle}`, warnings };
-  const detectable = DETECTABLE_ERRORS * Math.sqrt((overall.chance * (100 - overall.chance)) / items);
+  const detectable = DETECTABLE_ERRORS * Math.sqrt((overall.chanceAccuracy * (100 - overall.chanceAccuracy)) / items);
   const limit = `With ${counted(items, "item")}, a lead of under ${Math.ceil(detectable)} points is easily missed`;
   return { verdict: "not-detected", summary: `${opening} ${limit}, and another model may know more.`, warnings };
 }
@@ -59,7 +59,7 @@ function warningsOf({ itemsLeftOut, overall, leaks }: Findings): Warning[] {
     const message = `${counted(itemsLeftOut, "item is", "items are")} left out, for a trial that failed or never ran.`;
     warnings.push({ reason: "ITEMS_LEFT_OUT", message });
   }
-  if (!leaks && overall.chance !== undefined) {
+  if (!leaks && overall.chanceAccuracy !== undefined) {
     const message =
       "No single item is judged, since one right guess shows nothing and the replies have no option probabilities. " +
       "Those need a server that gives them, such as vLLM, SGLang or llama.cpp.";

@@ -30,7 +30,7 @@ export function validate({ provenance, items, results }: ValidationInput): Valid
   const tasks = [...groupBy(rows, (row) => at(row, 0).task)].sort(([a], [b]) => (a < b ? -1 : 1));
   const overall = validateRows(rows, conditions);
   const byTask = tasks.length > 1 ? tasks.map(([task, own]) => ({ task, ...validateRows(own, conditions) })) : [];
-  const habits = overall.chance === undefined ? [] : validateHabits(blind);
+  const habits = overall.chanceAccuracy === undefined ? [] : validateHabits(blind);
 
   const tests = [
     ...[overall, ...byTask].map((finding) => ({ finding, pValue: at(finding.conditions, 0).pValue ?? 1 })),
@@ -71,7 +71,7 @@ function validateRows(rows: Row[], conditions: string[]): TaskValidation {
   const hasOptions = !options.includes(0);
   return {
     items: rows.length,
-    chance: hasOptions ? mean(options.map((count) => 100 / count)) : undefined,
+    chanceAccuracy: hasOptions ? mean(options.map((count) => 100 / count)) : undefined,
     conditions: conditions.map((condition, column) => {
       const trials = rows.map((row) => at(row, column));
       // A model that declines to guess without the video would otherwise look worse than chance, and hide a leak.

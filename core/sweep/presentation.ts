@@ -73,7 +73,7 @@ export function stepRows({ steps }: SweepPanel): string[][] {
   const rows = steps.map((step) => [
     `${step.from} → ${step.to}`,
     SHAPE_VERDICTS[step.verdict],
-    ...[step.tilt, step.dip, step.pMean].map(cell),
+    ...[step.tilt, step.middleDip, step.pMean].map(cell),
   ]);
   return [["Step", "Change of shape", "Tilt", "Dip", "P_mean"], ...rows];
 }
@@ -84,7 +84,7 @@ export function isShift({ fromPattern, toPattern }: SweepStep): boolean {
 
 /** For a step whose shape has changed. */
 export function describeStep(step: SweepStep, held: string): string {
-  const { from, to, fromPattern, toPattern, tilt, dip } = step;
+  const { from, to, fromPattern, toPattern, tilt, middleDip: dip } = step;
   const [figure, change] = dip && tilt && dip.adjustedPValue < tilt.adjustedPValue ? ["dip", dip] : ["tilt", tilt];
   const spoken = (pattern: Pattern | undefined): string | undefined => pattern?.replaceAll("-", " ");
   const what = isShift(step)

@@ -46,7 +46,7 @@ export function buildSweepReport({ id, name, runs, panels: drawn }: SweepInput):
       for (const { figure, difference, interval } of changes) {
         step[figure] = { difference, interval, adjustedPValue: adjusted.shift() as number };
       }
-      const differs = [step.tilt, step.dip].some((change) => change && change.adjustedPValue <= SIGNIFICANCE);
+      const differs = [step.tilt, step.middleDip].some((change) => change && change.adjustedPValue <= SIGNIFICANCE);
       return step.tilt ? { ...step, verdict: differs ? "changed" : "not-detected" } : step;
     }),
   }));

@@ -37,7 +37,7 @@ const FIGURES = {
   pMean: { leastDepths: 1, of: (() => mean) as Figure },
   tilt: { leastDepths: 2, of: fitted(0, -1) },
   // From 0 to 1, the middle of a·x² lies a ÷ 4 below its chord.
-  dip: { leastDepths: 3, of: fitted(1, 1 / 4) },
+  middleDip: { leastDepths: 3, of: fitted(1, 1 / 4) },
 };
 
 export function depthsOf(positions: number[], segments: number): number[] {

@@ -37,7 +37,7 @@ export async function rescoreEvaluation(
   const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
   if (countTrials(answered) + (answered.failedCalls ?? 0) < ended.trials) {
     const message = `Evaluation ${id} stopped before its last trial. Retry it first, or start a new one with this scoring.`;
-    throw refusal("EVALUATION_UNFINISHED", message);
+    throw refusal("TRIALS_MISSING", message);
   }
   const named = { judge: settings.judge };
   await requireErrands(store.db, peers, named, caller);

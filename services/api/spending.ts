@@ -6,7 +6,7 @@ import type { ApiStore, EvaluationRow } from "./tables.ts";
 
 export function checkCap(amount: number | undefined, { serving }: CheckpointRow): void {
   if (amount === undefined) return;
-  if (!(amount > 0)) throw new FramegaugeError("invalid", "CAP_INVALID", "A spending cap must be above 0.");
+  if (!(amount > 0)) throw new FramegaugeError("invalid", "SPENDING_CAP_INVALID", "A spending cap must be above 0.");
   if (!serving.price) throw new FramegaugeError("invalid", "PRICE_MISSING", "A spending cap needs a price (--price).");
 }
 

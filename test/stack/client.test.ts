@@ -62,6 +62,7 @@ test("its types let empty lists and maps be left out, and refuse a wrong field",
     `client.createCheckpoint({ model: "m", name: "c", labels: { run: 1 } });`,
     `client.setSuite({ model: "m", entries: [{ name: "quick", dataset: "d", settings: { position: 3 } }] });`,
     `client.listEvaluations({ state: "done" });`,
+    `export type { CallsRequested } from "framegauge";`,
     `(await client.getModel({ model: "m" })).step;`,
   ];
   const files = { "main.mts": [...right, ...wrong].join("\n") };

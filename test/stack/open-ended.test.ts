@@ -120,7 +120,7 @@ test("a judge that is unknown, away or unsound costs none of the model's time", 
   const { evaluation } = await finish(start(judge.name));
   expect(evaluation).toMatchObject({ state: "failed", failure: { reason: "JUDGE_UNSOUND" } });
   await expect(api.rescoreEvaluation({ id: evaluation.id, metric: "rouge-l" })).rejects.toMatchObject({
-    reason: "EVALUATION_UNFINISHED",
+    reason: "TRIALS_MISSING",
   });
   await judge.close();
   await expect(start(judge.name)).rejects.toMatchObject({

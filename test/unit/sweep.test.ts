@@ -113,7 +113,7 @@ describe("changes of shape", () => {
   test("tilt and dip are in points of RS over the whole context, whatever its length", () => {
     const [, tilt, dip] = testChanges(exact([1, 5, 9], 9, falling), exact([1, 11, 21, 31, 41], 41, dipping));
     expect(tilt).toMatchObject({ figure: "tilt", difference: expect.closeTo(-20), pValue: 2 ** -9 });
-    expect(dip).toMatchObject({ figure: "dip", difference: expect.closeTo(20) });
+    expect(dip).toMatchObject({ figure: "middleDip", difference: expect.closeTo(20) });
   });
 
   test("one curve that is asked at other depths has not changed", () => {

@@ -54,7 +54,7 @@ export function webhookWorker(store: ApiStore, { peers, log }: Platform, options
         options.deadlineMs,
         job.aborted,
       );
-      return { time, milliseconds: Math.round(performance.now() - started), ...outcome };
+      return { time, latencySeconds: Math.round(performance.now() - started) / 1000, ...outcome };
     } catch (error) {
       if (!(error instanceof FramegaugeError)) throw error;
       return unsent(error);
@@ -101,5 +101,5 @@ export function webhookWorker(store: ApiStore, { peers, log }: Platform, options
 }
 
 function unsent(error: unknown): WebhookAttempt {
-  return { time: new Date().toISOString(), milliseconds: 0, failure: `not sent: ${messageOf(error)}` };
+  return { time: new Date().toISOString(), latencySeconds: 0, failure: `not sent: ${messageOf(error)}` };
 }

@@ -67,7 +67,7 @@ export function checkImages(subject: Subject, { red, blue }: ColourReplies, cost
     const found =
       "The model spent all its tokens before it named a plain picture's colour, and may do so in trials. " +
       "Raise --max-tokens, or turn its thinking off.";
-    return warning("images", "REPLIES_CUT_SHORT", found);
+    return warning("images", "NO_ROOM_TO_ANSWER", found);
   }
   const found = "The model did not name the colours of plain pictures. It is weak, or does not get the pictures sent.";
   return warning("images", "PICTURES_MISREAD", found);

@@ -38,9 +38,9 @@ test("--budgets chooses the grid, and a model that lacks some of it is told apar
   await expect(analyze(path(), "--budgets", "text,61f")).rejects.toMatchObject({ reason: "BUDGETS_INVALID" });
 });
 
-test("--labels writes each model's items as CSV or Parquet", async () => {
+test("--export-labels writes each model's items as CSV or Parquet", async () => {
   const path = twoModels();
-  for (const name of ["labels.csv", "labels.parquet"]) await analyze(path(), "--labels", path(name));
+  for (const name of ["labels.csv", "labels.parquet"]) await analyze(path(), "--export-labels", path(name));
   const csv = parse(readFileSync(path("labels.csv")), { columns: true });
   expect(csv.map(({ trajectory }) => trajectory)).toEqual(["0>1>1>1>0", "1>0>1>1>1", "0>1>1", "1>0>1"]);
   const [first] = await parquetReadObjects({ file: new Uint8Array(readFileSync(path("labels.parquet"))).buffer });

@@ -160,7 +160,7 @@ describe("what is not sure is one warning, the same each time", () => {
   let turn = 0;
   test.each([
     ["a weak model", weak, {}, "PICTURES_MISREAD"],
-    ["a model that thinks its tokens away", thinksTooLong, {}, "REPLIES_CUT_SHORT"],
+    ["a model that thinks its tokens away", thinksTooLong, {}, "NO_ROOM_TO_ANSWER"],
     ["replies that vary", { model: (right) => `${right} ${turn++}` }, {}, "REPLIES_VARY"],
     ["no counts", { usage: () => undefined }, {}, "NO_TOKEN_COUNTS"],
     ["counts of zero", { usage: () => ({ prompt_tokens: 0 }) }, {}, "NO_TOKEN_COUNTS"],

@@ -84,8 +84,8 @@ it("names the task that leaks, and shows what frames add", () => {
   const input = simulate({ leaks: (number) => number % 4 === 2 });
   const validation = validate(input);
   expect(validation.byTask.map(({ leaky }) => leaky)).toEqual([false, false, true, false]);
-  const { conditions, gain, gainInterval, chance } = validation.overall;
-  expect([chance, gain]).toEqual([25, expect.closeTo(conditions[2].accuracy - conditions[1].accuracy, 9)]);
+  const { conditions, gain, gainInterval, chanceAccuracy } = validation.overall;
+  expect([chanceAccuracy, gain]).toEqual([25, expect.closeTo(conditions[2].accuracy - conditions[1].accuracy, 9)]);
   expect(gainInterval.low).toBeGreaterThan(0);
   expect(validate({ ...input, results: input.results.toReversed() })).toEqual(validation);
 
