@@ -47,7 +47,7 @@ export const ROUTES: Record<ApiMethod, Route> = {
   cancelEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/cancel", role: "write" },
   retryEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/retry", role: "write" },
   rescoreEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/rescore", role: "write" },
-  setSpendingCap: { verb: "POST", path: "/v1/evaluations/{id}/spending-cap", role: "write" },
+  setSpendingCap: { verb: "PUT", path: "/v1/evaluations/{id}/spending-cap", role: "write" },
   getUsage: { verb: "GET", path: "/v1/evaluations/{id}/usage", role: "read" },
   getReport: { verb: "GET", path: "/v1/evaluations/{id}/report", role: "read" },
   renderReport: { verb: "GET", path: "/v1/evaluations/{id}/report.html", role: "read" },

@@ -30,8 +30,8 @@ import { settingsOf } from "./settings.ts";
 
 export async function run(options: RunOptions, present = conclude): Promise<void> {
   const settings = await settingsOf(options);
-  if (options.labels && settings.protocol !== "budget") {
-    throw new FramegaugeError("invalid", "USAGE", "--labels is for the budget protocol (--protocol budget).");
+  if (options.exportLabels && settings.protocol !== "budget") {
+    throw new FramegaugeError("invalid", "USAGE", "--export-labels is for the budget protocol (--protocol budget).");
   }
   const target = options.dryRun ? undefined : targetOf(options);
   if (target) await checkOutputs(options, [options.dataset, options.baseline ?? [], options.gate ?? []].flat());

@@ -55,7 +55,7 @@ function Sections({ id, validation }: { id: string; validation: Validation }): V
     cells: [
       task,
       whole(own.items),
-      formatScore(own.chance, 1),
+      formatScore(own.chanceAccuracy, 1),
       ...own.conditions.map(({ accuracy }) => formatScore(accuracy, 1)),
       formatScore(own.gain, 1),
       formatInterval(own.gainInterval),
