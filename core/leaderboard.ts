@@ -43,8 +43,9 @@ function rowOf({ report, ...names }: Entrant): BoardRow {
 
 /** The protocol, and the settings that are not its defaults. */
 export function describeSettings(settings: Settings): string {
-  const { protocol = "position", metric } = settings;
-  const defaults: Record<string, unknown> = { ...resolveSettings({ protocol, metric }), metric: undefined };
+  const { protocol = "position", metric, judge, captioner } = settings;
+  const unset = { metric: undefined, judge: undefined, captioner: undefined };
+  const defaults: Record<string, unknown> = { ...resolveSettings({ protocol, metric, judge, captioner }), ...unset };
   const changed = Object.entries(settings)
     .filter(([name, value]) => digestOf([value]) !== digestOf([defaults[name]]))
     .map(([name, value]) => {

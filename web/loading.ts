@@ -91,7 +91,7 @@ export function useSeen<Seen extends Element>(): [RefObject<Seen | null>, boolea
   useEffect(() => {
     const observer = new IntersectionObserver(
       (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setSeen(true),
-      { rootMargin: "400px" },
+      { root: element.current?.closest("dialog"), rootMargin: "600px" },
     );
     if (element.current) observer.observe(element.current);
     return () => observer.disconnect();

@@ -41,7 +41,7 @@ section > p + *, section > h2 + :not(p) { margin-top: 1rem; }
 .findings .marked > * { font-weight: 700; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(8rem, 1fr)); gap: 1rem 1.25rem; }
 .figures div { border-top: 1px solid var(--line); padding-top: .7rem; }
-.figures dt { font-weight: 600; }
+.figures dt { font-size: .85rem; font-weight: 600; }
 .figures .value { font-size: 1.8rem; font-weight: 650; line-height: 1.25; }
 .figures .beside, .figures .meaning, .note { font-size: .85rem; }
 section > .note { margin-top: 1rem; }

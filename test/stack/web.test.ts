@@ -9,7 +9,6 @@ import { holdAfter, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { evaluate, SMALL, startEmbedded } from "../support/platform.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
-import { until } from "../support/until.ts";
 
 const HOSTILE = `=1+1</pre><img src=x onerror="alert('&amp;')"><script>alert(1)</script>`;
 const MODEL = "lab/<b>model</b> #1?";
@@ -99,14 +98,18 @@ test("starts an evaluation with its cost shown first, watches it finish, and ret
   await api.createCheckpoint({ model: MODEL, name: "first", serving });
 
   await follow("New evaluation");
+  // The default of ten positions needs more clips than there are.
+  expect(await page.getByRole("alert").textContent()).toContain("clips");
+  expect(await page.getByRole("button", { name: "Start" }).isDisabled()).toBe(true);
+  expect(faults.splice(0)).toEqual([expect.stringContaining("status of 400")]);
   await page.getByLabel(/^Model/).fill(MODEL);
   await page.getByLabel("Checkpoint name").fill("first");
   await page.getByLabel("Positions").fill("3");
   await page.getByLabel("Frames per clip").fill("2");
   await page.getByText("More settings").click();
   await page.getByLabel("Other settings").fill('{"frameWidth": 64, "frameHeight": 48}');
-  await page.getByText("64 × 48 pixels each").waitFor();
-  expect(await page.locator(".cost .value").allTextContents()).toEqual(["32", "160", "6 frames"]);
+  await page.getByText("64 × 48 pixels").waitFor();
+  expect(await page.locator(".cost .value").allTextContents()).toEqual(["32", "160", "6"]);
   expect(await seriousFindings(page)).toEqual([]);
   await press("Start");
 
@@ -145,14 +148,13 @@ test("opens a flipped item's film strip by keyboard, and shows its text as text"
   await page.reload();
 
   const dialog = page.getByRole("dialog");
-  await dialog.locator(".probe").scrollIntoViewIfNeeded();
-  await until(async () => (await dialog.locator(".strip img").count()) === 6);
+  await dialog.locator(".strip img").nth(5).waitFor();
   expect(await dialog.locator(".strip").nth(1).locator("figcaption").textContent()).toBe("2 Probe v1.mp4");
   const widths = await dialog
     .locator("img")
     .evaluateAll((images) => Promise.all(images.map((image) => image.decode().then(() => image.naturalWidth))));
   expect(widths).toEqual([64, 64, 64, 64, 64, 64]);
-  const [reply, prompt] = await dialog.locator("pre").allTextContents();
+  const [reply, , prompt] = await dialog.locator("pre").allTextContents();
   expect(reply).toBe(`The answer is D. ${HOSTILE}`);
   expect(server.calls.map((call) => call.prompt)).toContain(prompt);
   expect(prompt).toContain(HOSTILE);

@@ -6,7 +6,7 @@ import type { GridRow } from "../../protos/types.ts";
 import { Mark } from "./outcomes.tsx";
 
 /** Every row is this high, so that only those on the screen need exist. */
-const ROW_PIXELS = 44;
+const ROW_PIXELS = 46;
 const SPARE_ROWS = 8;
 const PAGE_ROWS = 10;
 const ACTIVE = "active-cell";

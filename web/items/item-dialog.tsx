@@ -70,13 +70,13 @@ export function ItemDialog({ evaluation, conditions, rows, all, item, at }: Item
       <Loaded load={trial}>
         {(value) =>
           value ? (
-            <>
-              <div class="pair">
+            <div class="trial">
+              <div>
                 <Question trial={value} />
                 <Answer trial={value} title="Reply" />
               </div>
               <Seen manifest={value.manifest} />
-            </>
+            </div>
           ) : (
             <NoTrial />
           )

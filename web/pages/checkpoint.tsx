@@ -38,6 +38,7 @@ export function CheckpointPage(name: { model: string; checkpoint: string }): VNo
       <Loaded load={load}>
         {({ posted: { step, labels, serving, weights, parent, fingerprint, createTime }, evaluations, verdict }) => (
           <>
+            {point?.calibration && <CalibrationNotice />}
             {verdict ? (
               <VerdictSections verdict={verdict} />
             ) : (
@@ -46,7 +47,6 @@ export function CheckpointPage(name: { model: string; checkpoint: string }): VNo
                 caption="A checkpoint is judged when it is posted to a model that has a suite."
               />
             )}
-            {point?.calibration && <CalibrationNotice />}
             <Section title="Evaluations" caption={evaluations.length === 0 && "None has been started."}>
               {evaluations.length > 0 && <EvaluationTable evaluations={evaluations} />}
             </Section>

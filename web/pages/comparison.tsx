@@ -130,16 +130,18 @@ function FlipDialog({
   const after = useTrial(candidate, item, at);
   return (
     <Dialog title={describeTrial(item, at)} onClose={() => setQuery({ item: undefined, at: undefined })}>
-      {after.value && <Question trial={{ ...after.value, choice: undefined, optionProbabilities: {} }} />}
-      <div class="pair">
-        <Loaded load={before}>
-          {(trial) => (trial ? <Answer trial={trial} title="The baseline's reply" /> : <NoTrial />)}
-        </Loaded>
-        <Loaded load={after}>
-          {(trial) => (trial ? <Answer trial={trial} title="The candidate's reply" /> : <NoTrial />)}
-        </Loaded>
+      <div class="trial">
+        <div>
+          {after.value && <Question trial={{ ...after.value, choice: undefined, optionProbabilities: {} }} />}
+          <Loaded load={before}>
+            {(trial) => (trial ? <Answer trial={trial} title="The baseline's reply" /> : <NoTrial />)}
+          </Loaded>
+          <Loaded load={after}>
+            {(trial) => (trial ? <Answer trial={trial} title="The candidate's reply" /> : <NoTrial />)}
+          </Loaded>
+        </div>
+        {after.value && <Seen manifest={after.value.manifest} title="What the candidate saw" />}
       </div>
-      {after.value && <Seen manifest={after.value.manifest} title="What the candidate saw" />}
     </Dialog>
   );
 }

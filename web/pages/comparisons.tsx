@@ -48,10 +48,16 @@ export function ComparisonsPage({ query }: { query: Query }): VNode {
 function cellsOf({ id = "", baseline, candidate, gate, flips, items, createTime }: Comparison): (VNode | string)[] {
   return [
     <>
-      <a href={href(["comparisons", id])}>{subjectOf(candidate)}</a>
-      <small class="muted">{[candidate.dataset, candidate.settings?.protocol].filter(Boolean).join(" · ")}</small>
+      <a href={href(["comparisons", id])}>{candidate.checkpoint}</a>
+      <small class="muted">
+        {[candidate.model, candidate.dataset, candidate.settings?.protocol].filter(Boolean).join(" · ")}
+      </small>
     </>,
-    baseline ? subjectOf(baseline) : "Fixed bounds",
+    baseline?.model === candidate.model
+      ? (baseline?.checkpoint ?? "")
+      : baseline
+        ? subjectOf(baseline)
+        : "Fixed bounds",
     <VerdictBadge verdict={gate.verdict} />,
     flips ? `${whole(flips.items)} of ${whole(items)}` : "",
     <Time at={createTime} />,

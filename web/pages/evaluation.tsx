@@ -9,7 +9,7 @@ import { Items } from "../items/items.tsx";
 import { pollingMs, useAction, useLoad } from "../loading.ts";
 import { href, type Query } from "../location.ts";
 import { describeSettings, isUnderWay, useDatasetNames } from "../parts/evaluation-table.tsx";
-import { Field, Form, numberIn } from "../parts/forms.tsx";
+import { ActionButton, Field, Form, numberIn } from "../parts/forms.tsx";
 import { StateBadge, Time, whole } from "../parts/labels.tsx";
 import { Page, Tabs } from "../parts/page.tsx";
 import { Progress } from "../parts/progress.tsx";
@@ -46,9 +46,7 @@ export function EvaluationPage({ id, tab = "report", query }: { id: string; tab?
 
   const { model, checkpoint, dataset, settings, state, outcomes, reportReady, failure } = evaluation;
   const button = (label: string, work: () => Promise<unknown>): VNode => (
-    <button type="button" onClick={() => action.run(work)}>
-      {label}
-    </button>
+    <ActionButton key={label} action={action} label={label} work={work} />
   );
   const cancel = async (): Promise<unknown> =>
     confirm("Cancel this evaluation? Its replies stay stored, and a retry goes on from them.") &&
@@ -102,20 +100,26 @@ export function EvaluationPage({ id, tab = "report", query }: { id: string; tab?
         </section>
       )}
       <Tabs label="Evaluation" tabs={tabs} />
-      {tab === "items" ? (
-        <Items evaluation={evaluation} query={query} />
-      ) : tab === "details" ? (
-        <Details evaluation={evaluation} />
-      ) : tab === "leaks" && reportReady ? (
-        <ValidationTab evaluation={evaluation} />
-      ) : reportReady ? (
-        <ReportTab id={id} revision={numberIn(query.revision) ?? evaluation.revision} />
-      ) : (
-        <Empty title="The report comes when the last trial is in">
-          Meanwhile, <a href={href(["evaluations", id, "items"])}>see the replies so far</a>.
-        </Empty>
+      {query.revision && Number(query.revision) < evaluation.revision && (
+        <p class="notice">
+          This is an earlier report. <a href={href(["evaluations", id])}>See the latest</a>
+        </p>
       )}
+      <TabBody evaluation={evaluation} tab={tab} query={query} />
     </Page>
+  );
+}
+
+function TabBody({ evaluation, tab, query }: { evaluation: Evaluation; tab: string; query: Query }): VNode {
+  const { id, revision, reportReady } = evaluation;
+  if (tab === "items") return <Items evaluation={evaluation} query={query} />;
+  if (tab === "details") return <Details evaluation={evaluation} />;
+  if (tab === "leaks" && reportReady) return <ValidationTab evaluation={evaluation} />;
+  if (reportReady || query.revision) return <ReportTab id={id} revision={numberIn(query.revision) ?? revision} />;
+  return (
+    <Empty title="The report comes when the last trial is in">
+      Meanwhile, <a href={href(["evaluations", id, "items"])}>see the replies so far</a>.
+    </Empty>
   );
 }
 

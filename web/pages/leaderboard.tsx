@@ -35,9 +35,11 @@ export function LeaderboardPage({ query }: { query: Query }): VNode {
       <Loaded load={load}>
         {({ boards, nextPageToken }) => (
           <>
-            {boards.map((board) => (
-              <BoardSection board={board} />
-            ))}
+            {boards
+              .toSorted((a, b) => b.ranked.length - a.ranked.length)
+              .map((board) => (
+                <BoardSection board={board} />
+              ))}
             {boards.length === 0 && (
               <Empty title="There is nothing to rank">
                 A checkpoint is ranked once <a href={href(["evaluations"])}>an evaluation</a> of it has completed.

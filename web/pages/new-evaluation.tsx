@@ -99,7 +99,7 @@ function EvaluationForm({ datasets, query }: { datasets: Dataset[]; query: Query
           <div class="fields">
             {text("endpoints", "Endpoints", {
               placeholder: "http://localhost:8000/v1",
-              hint: "Part replicas with commas.",
+              hint: "One URL for each replica, with commas between.",
               required: true,
             })}
             {text("servedModel", "Served as", { placeholder: model, hint: "The name that the server knows it by." })}
@@ -118,7 +118,7 @@ function EvaluationForm({ datasets, query }: { datasets: Dataset[]; query: Query
           />
           <Select label="Protocol" name="protocol" value={asked.protocol} options={PROTOCOLS} />
         </div>
-        <div class="fields">
+        <div class="fields short">
           {asked.protocol === "budget"
             ? text("budgets", "Budgets", { placeholder: "text, 16f, 32f, 64f" })
             : [
@@ -181,8 +181,8 @@ function Cost({ estimate }: { estimate: Estimate }): VNode {
     { name: "Frames sent", value: whole(framesSent), meaning: "Fewer where replies are stored" },
     {
       name: "Largest request",
-      value: counted(largestTrial.frames, "frame"),
-      meaning: `${largestTrial.frameWidth} × ${largestTrial.frameHeight} pixels each`,
+      value: whole(largestTrial.frames),
+      meaning: `Frames of ${largestTrial.frameWidth} × ${largestTrial.frameHeight} pixels`,
     },
   ];
   return (

@@ -8,6 +8,7 @@ import { save } from "../downloads.ts";
 import { pollingMs, useAction, useLoad } from "../loading.ts";
 import { href, type Query } from "../location.ts";
 import { isUnderWay, useDatasetNames } from "../parts/evaluation-table.tsx";
+import { ActionButton } from "../parts/forms.tsx";
 import { Pager, StateBadge, Time } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Standing } from "../parts/progress.tsx";
@@ -69,16 +70,8 @@ export function SweepPage({ id }: { id: string }): VNode {
     save(await fetchFile("renderSweepReport", { id }), sweep?.name ?? id, "html");
   const actions = (
     <>
-      {mayWrite && sweep?.state === "running" && (
-        <button type="button" onClick={() => action.run(cancel)}>
-          Cancel
-        </button>
-      )}
-      {sweep?.reportReady && (
-        <button type="button" onClick={() => action.run(download)}>
-          ↓ Report
-        </button>
-      )}
+      {mayWrite && sweep?.state === "running" && <ActionButton action={action} label="Cancel" work={cancel} />}
+      {sweep?.reportReady && <ActionButton action={action} label="↓ Report" work={download} />}
     </>
   );
   return (

@@ -3,13 +3,14 @@ import { useId, useLayoutEffect, useRef } from "preact/hooks";
 
 interface DialogProps {
   title: string;
+  class?: string;
   onClose(): void;
   onKeyDown?(event: KeyboardEvent): void;
   children: ComponentChildren;
 }
 
 /** Open for as long as it is rendered. The browser keeps the focus inside it, and gives it back afterwards. */
-export function Dialog({ title, onClose, onKeyDown, children }: DialogProps): VNode {
+export function Dialog({ title, class: kind, onClose, onKeyDown, children }: DialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => dialog.current?.showModal(), []);
@@ -17,6 +18,7 @@ export function Dialog({ title, onClose, onKeyDown, children }: DialogProps): VN
   return (
     <dialog
       ref={dialog}
+      class={kind}
       aria-labelledby={heading}
       onClose={onClose}
       onKeyDown={onKeyDown}

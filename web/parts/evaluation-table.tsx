@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { METRIC_NAMES } from "../../core/open-ended/metrics.ts";
 import { Table } from "../../core/pages/parts.tsx";
 import { counted } from "../../core/wording.ts";
 import type { Dataset, Evaluation, Settings } from "../../protos/types.ts";
@@ -8,9 +9,13 @@ import { href } from "../location.ts";
 import { StateBadge, Time } from "./labels.tsx";
 import { Standing } from "./progress.tsx";
 
-export function describeSettings({ protocol, context, positions = 0, budgets = [], blind }: Settings): string {
-  if (protocol === "budget") return `budgets ${budgets.join(", ")}`;
-  return [context, counted(positions, "position"), ...(blind ? ["blind"] : [])].join(", ");
+export function describeSettings(settings: Settings): string {
+  const { protocol, context, positions = 0, budgets = [], blind, captioner, metric } = settings;
+  const conditions =
+    protocol === "budget" ? `budgets ${budgets.join(", ")}` : `${context}, ${counted(positions, "position")}`;
+  return [conditions, blind && "blind", captioner && "from captions", metric && METRIC_NAMES[metric]]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function useDatasets(): Load<Dataset[]> {

@@ -99,3 +99,20 @@ export function Select({ label, name, options, value = "", required, onChange }:
     </Field>
   );
 }
+
+/** The page shows the action's error, once for all its buttons. */
+export function ActionButton({
+  action,
+  label,
+  work,
+}: {
+  action: Action;
+  label: string;
+  work(): Promise<unknown>;
+}): VNode {
+  return (
+    <button type="button" aria-busy={action.busy} onClick={() => action.run(work)}>
+      {label}
+    </button>
+  );
+}

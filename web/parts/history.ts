@@ -1,5 +1,6 @@
 import type { Chart } from "../../core/charts/chart.ts";
 import { type DriftFigure, driftChart } from "../../core/charts/drift.ts";
+import { groupBy } from "../../core/collections.ts";
 import type { HistoryPoint } from "../../protos/types.ts";
 import { listAll } from "../api.ts";
 import { type Load, pollingMs, useLoad } from "../loading.ts";
@@ -29,9 +30,13 @@ export function useHistory(model: string, wanted = true): Load<HistoryPoint[] | 
   );
 }
 
-/** The suite entries that have figures, those of the latest checkpoint first. */
+/** The entries that have figures: the suite's first, and then those of the most checkpoints. */
 export function entriesOf(history: HistoryPoint[]): string[] {
-  return [...new Set(history.toReversed().flatMap(({ reports }) => reports.map(({ entry }) => entry)))];
+  const reports = history.toReversed().flatMap((point) => point.reports);
+  const isJudged = (entry: string): number => Number(`${entry}/verdict` in (history.at(-1)?.metrics ?? {}));
+  return [...groupBy(reports, ({ entry }) => entry)]
+    .sort(([a, ofA], [b, ofB]) => isJudged(b) - isJudged(a) || ofB.length - ofA.length)
+    .map(([entry]) => entry);
 }
 
 export function chartsOf(history: HistoryPoint[], entry: string): Chart[] {

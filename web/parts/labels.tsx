@@ -41,8 +41,8 @@ export function Pager({ path, query, next }: { path: string[]; query: Query; nex
   if (!next && !query.page) return null;
   return (
     <nav class="actions pager" aria-label="Pages">
-      {query.page && <a href={href(path, { ...query, page: undefined })}>← Newest</a>}
-      {next && <a href={href(path, { ...query, page: next })}>Older →</a>}
+      {query.page && <a href={href(path, { ...query, page: undefined })}>← First page</a>}
+      {next && <a href={href(path, { ...query, page: next })}>Next page →</a>}
     </nav>
   );
 }
@@ -57,5 +57,10 @@ export function GateSummary({ verdict, summary }: { verdict: string; summary: st
 }
 
 export function CalibrationTag(): VNode {
-  return <span class="calibration">calibration, not a real model</span>;
+  return (
+    <>
+      {" "}
+      <span class="calibration">calibration, not a real model</span>
+    </>
+  );
 }

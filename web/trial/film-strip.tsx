@@ -1,11 +1,10 @@
 import { LRUCache } from "lru-cache";
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../core/errors.ts";
+import { useState } from "preact/hooks";
 import { formatScore } from "../../core/wording.ts";
 import type { Clip, Frame } from "../../protos/types.ts";
 import { fetchFile } from "../api.ts";
-import { useLoad, useSeen } from "../loading.ts";
+import { Picture } from "../parts/picture.tsx";
 
 /** The next position shows the same frames in another order. */
 const JPEGS = new LRUCache<string, Blob>({
@@ -17,7 +16,7 @@ const JPEGS = new LRUCache<string, Blob>({
 export function FilmStrip({ clip, number, isProbe }: { clip: Clip; number?: number; isProbe?: boolean }): VNode {
   const [enlarged, setEnlarged] = useState<Frame>();
   return (
-    <figure class={`strip${isProbe ? " probe" : ""}${enlarged || clip.frames.length > 8 ? " long" : ""}`}>
+    <figure class={`strip${isProbe ? " probe" : ""}${enlarged ? " long" : ""}`}>
       <figcaption>
         {number && <b>{number}</b>} {isProbe && <strong>Probe</strong>} <span>{clip.video}</span>
       </figcaption>
@@ -28,33 +27,20 @@ export function FilmStrip({ clip, number, isProbe }: { clip: Clip; number?: numb
             aria-pressed={frame === enlarged}
             onClick={() => setEnlarged(frame === enlarged ? undefined : frame)}
           >
-            <Picture key={frame.hash} frame={frame} />
+            <Still frame={frame} />
             <small>{formatScore(frame.time, 1)} s</small>
           </button>
         ))}
       </div>
       {enlarged && (
         <div class="enlarged">
-          <Picture key={enlarged.hash} frame={enlarged} />
+          <Still frame={enlarged} />
         </div>
       )}
     </figure>
   );
 }
 
-/** Fetched, because an `img` cannot send a key, and only once it nears the screen. */
-function Picture({ frame: { hash, index } }: { frame: Frame }): VNode {
-  const [holder, seen] = useSeen<HTMLSpanElement>();
-  const { value: jpeg, error } = useLoad(async () => (seen ? JPEGS.fetch(hash) : undefined), [hash, seen]);
-  const [url, setUrl] = useState<string>();
-  useEffect(() => {
-    const created = jpeg && URL.createObjectURL(jpeg);
-    setUrl(created);
-    return () => void (created && URL.revokeObjectURL(created));
-  }, [jpeg]);
-  return (
-    <span class="picture" ref={holder} title={error ? messageOf(error) : undefined}>
-      {url ? <img src={url} alt={`Frame ${index}`} /> : error ? "No frame" : null}
-    </span>
-  );
+function Still({ frame: { hash, index } }: { frame: Frame }): VNode {
+  return <Picture key={hash} alt={`Frame ${index}`} fetch={() => JPEGS.fetch(hash)} />;
 }

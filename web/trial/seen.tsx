@@ -18,6 +18,7 @@ export function Seen({
   const { messages, clips } = manifest;
   const shown = messages.flatMap(({ parts }) => parts).filter(({ clip }) => clip !== undefined);
   const frames = shown.reduce((total, { clip = 0 }) => total + at(clips, clip).frames.length, 0);
+  const longest = Math.max(1, ...clips.map((clip) => clip.frames.length));
   const probe = shown.findIndex((part) => part.probe);
   const caption =
     frames === 0
@@ -30,7 +31,7 @@ export function Seen({
   return (
     <Section title={title} caption={caption}>
       {messages.map(({ role, parts }) => (
-        <div class="message">
+        <div class="message" style={{ "--frames": longest }}>
           {messages.length > 1 && <h3 class="kicker">{role}</h3>}
           {parts.map((part) => (
             <>

@@ -1,0 +1,121 @@
+// Every page of the web app, in both themes and at both widths.
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { href } from "../../web/location.ts";
+import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts";
+import { byContent, startModelServer } from "../support/model-server.ts";
+import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { makeOpenEnded, soundJudge } from "../support/open-ended.ts";
+import { evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { until } from "../support/until.ts";
+
+const model = "a-model-whose-name-is-far-too-long-for-the-screen-of-any-phone";
+const item = "q1-0";
+
+let platform;
+let browser;
+let servers;
+let ids;
+
+/** Each with its address, and words that show once it has loaded. */
+const PAGES = {
+  models: () => [href(["models"]), "Latest of"],
+  model: () => [href(["models", model], { entry: "quick" }), "Posted"],
+  checkpoint: () => [href(["models", model, "checkpoints", "second"]), "See the comparison"],
+  evaluations: () => [href(["evaluations"]), "Waiting for"],
+  "new evaluation": () => [href(["evaluations", "new"], { dataset: ids.dataset }), "Frames sent"],
+  "running evaluation": () => [href(["evaluations", ids.running]), "The report comes"],
+  "position report": () => [href(["evaluations", ids.position]), "Task by position"],
+  "budget report": () => [href(["evaluations", ids.budget]), "by budget"],
+  leaks: () => [href(["evaluations", ids.budget, "leaks"]), "With and without the video"],
+  details: () => [href(["evaluations", ids.position, "details"]), "prompt tokens"],
+  items: () => [href(["evaluations", ids.budget, "items"]), "confused"],
+  trial: () => [href(["evaluations", ids.position, "items"], { item, at: "2" }), "The question is about clip 2"],
+  "judged trial": () => [href(["evaluations", ids.judged, "items"], { item, at: "2" }), "The judge's reply"],
+  "captioned trial": () => [href(["evaluations", ids.captioned, "items"], { item, at: "2" }), "Frame 3: A grey frame."],
+  comparisons: () => [href(["comparisons"]), "Earlier comparisons"],
+  comparison: () => [href(["comparisons", ids.comparison]), "Items that flipped"],
+  "flipped item": () => [href(["comparisons", ids.comparison], { item, at: "2" }), "What the candidate saw"],
+  sweeps: () => [href(["sweeps"]), "2 runs on"],
+  sweep: () => [href(["sweeps", ids.sweep]), "Context length"],
+  leaderboard: () => [href(["leaderboard"]), "Lower CM is better"],
+  datasets: () => [href(["datasets"]), "Registered"],
+  dataset: () => [href(["datasets", ids.dataset]), "See how"],
+  "unknown page": () => ["#/nothing", "There is no such page"],
+};
+
+beforeAll(async () => {
+  [platform, browser] = await Promise.all([startEmbedded(), launchBrowser()]);
+  const answers = [byContent, () => "A", () => undefined, () => "A grey frame.", soundJudge];
+  servers = await Promise.all(answers.map((answer) => startModelServer({ answer })));
+  const [server, stubborn, silent, captioner, judge] = servers;
+  const { api } = platform;
+  const files = await makeNumberedDataset({ clips: 12 });
+  const { id: dataset } = await api.createDataset({ path: files.path, videos: files.videos });
+  const { id: open } = await api.createDataset(await makeOpenEnded(files));
+
+  const post = async (owner, name, { url, model: servedModel }, step = undefined) => {
+    await api.createCheckpoint({ model: owner, name, step, serving: { endpoints: [url], servedModel } });
+    return { model: owner, checkpoint: name };
+  };
+  await api.setSuite({ model, entries: [{ name: "quick", dataset, settings: SMALL }] });
+  await post(model, "first", server, 1);
+  const second = await post(model, "second", stubborn, 2);
+  let verdict;
+  for await (verdict of api.watchVerdict(second));
+  const run = async (options) => (await evaluate(api, { dataset, server, ...options })).evaluation.id;
+  const sweep = await api.createSweep({
+    dataset,
+    settings: SMALL,
+    checkpoints: [{ model, checkpoint: "first" }],
+    axes: { lengths: [{ positions: 3 }, { positions: 4 }] },
+  });
+  ids = {
+    dataset,
+    sweep: sweep.id,
+    position: sweep.runs[0].evaluation.id,
+    comparison: verdict.entries[0].judgements.find(({ comparison }) => comparison).comparison,
+    budget: await run({ settings: { protocol: "budget", budgets: ["text", "2f", "4f", "8f"] } }),
+    judged: await run({
+      dataset: open,
+      server: captioner,
+      settings: { ...SMALL, judge: await post("judge", "1", judge) },
+    }),
+    captioned: await run({ settings: { ...SMALL, captioner: await post("captioner", "1", captioner) } }),
+    running: (await startEvaluation(api, { dataset, server: silent })).id,
+  };
+  await until(async () => (await api.getSweep({ id: sweep.id })).reportReady);
+}, 600_000);
+afterAll(async () => {
+  await Promise.all([browser.close(), ...servers.map((server) => server.close())]);
+  await platform.stop();
+});
+
+describe.each([
+  ["light", 1280],
+  ["dark", 1280],
+  ["light", 360],
+  ["dark", 360],
+])("%s, %i pixels wide", (colorScheme, width) => {
+  let opened;
+  beforeAll(async () => {
+    opened = await openPage(browser, platform.url, { colorScheme, viewport: { width, height: 800 } });
+    return () => opened.page.close();
+  });
+
+  test.each(Object.keys(PAGES))("%s has no fault, no serious finding, and fits", async (name) => {
+    const { page, faults } = opened;
+    const [address, words] = PAGES[name]();
+    await page.goto("/#/");
+    await page.goto(`/${address}`);
+    await page.getByText(words).filter({ visible: true }).first().waitFor();
+    expect(await seriousFindings(page)).toEqual([]);
+    const overflow = await page.evaluate(() =>
+      [document.documentElement, ...document.querySelectorAll("dialog")].map(
+        (box) => box.scrollWidth - box.clientWidth,
+      ),
+    );
+    expect(Math.max(...overflow)).toBe(0);
+    expect(await page.getByRole("alert").allTextContents()).toEqual([]);
+    expect(faults.splice(0)).toEqual([]);
+  });
+});
