@@ -210,5 +210,7 @@ describe("the leaderboard", () => {
       describeSettings(resolveSettings(given)),
     );
     expect(labels).toEqual(["position", "budget", "position · context template · seed 3"]);
+    const judged = resolveSettings({ judge: { model: "j", checkpoint: "1" } });
+    expect(describeSettings(judged)).toBe('position · metric judge · judge {"model":"j","checkpoint":"1"}');
   });
 });
