@@ -9,17 +9,17 @@ demo: build ffmpeg
 
 ## Lint, types and every test but those of test-release.
 test: lint ffmpeg servers browser
-	$(BIN)/vitest run --project '!release'
+	$(BIN)/vitest run --project unit --project stack --project cluster
 
 ## The loop for development: lint, types and the tests that start no platform.
 test-fast: lint ffmpeg
 	$(BIN)/vitest run --project unit
 
-## The slow checks: a real S3 server, the Kubernetes manifests, the compose file and the Dockerfile. Needs micromamba.
-test-release: build ffmpeg browser
+## The slow checks: installs, S3, Kubernetes, the long simulations and the longest tests of both modes. Needs micromamba.
+test-release: build ffmpeg servers browser
 	@scripts/install-packages.sh setpriv:util-linux
 	@scripts/install-release-tools.sh
-	$(BIN)/vitest run --project release
+	$(BIN)/vitest run --project 'release*'
 
 ## Kafka, Postgres and the five services as local processes, until Ctrl+C.
 cluster: build ffmpeg servers

@@ -94,7 +94,7 @@ describe("the verdict", () => {
 
   test("needs no alone condition", () => {
     const results = simulated({ items: 600, curve: EXAMPLE_CURVE }).filter(({ condition }) => condition !== "alone");
-    expect(reportOf(results).summary).toMatch(/^Position matters .*: accuracy is/);
+    expect(reportOf(results).summary).toMatch(/^Position matters .*: the score is/);
   });
 
   test("takes low partial credit as open-ended, not as guessing", () => {
