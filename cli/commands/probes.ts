@@ -1,10 +1,13 @@
 import { Command } from "commander";
+import { buildCommands } from "../probes/build-commands.ts";
 import { generateCommand } from "../probes/generate-command.ts";
 import { validateCommand } from "../probes/validate-command.ts";
 
 export function probesCommand(): Command {
-  return new Command("probes")
+  const probes = new Command("probes")
     .description("make videos and questions to evaluate with, and check them")
     .addCommand(generateCommand())
     .addCommand(validateCommand());
+  for (const command of buildCommands()) probes.addCommand(command);
+  return probes;
 }

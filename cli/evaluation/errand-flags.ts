@@ -2,15 +2,15 @@
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, type Option } from "commander";
 import type { Api } from "../../client/methods.ts";
+import { ERRANDS, type Errand } from "../../core/errands.ts";
 import { FramegaugeError, messageOf } from "../../core/errors.ts";
 import { decodeText } from "../../core/formats/table/text.ts";
 import { counted } from "../../core/wording.ts";
-import type { CheckpointName, Estimate, Settings } from "../../protos/types.ts";
+import type { CheckpointName, Estimate } from "../../protos/types.ts";
 import { setting } from "../flags.ts";
 import { collect, wholeNumber } from "../option-parsers.ts";
 
-type Role = "judge" | "captioner";
-export type ErrandOptions = Partial<Record<`${Role}Endpoint`, string[]> & Record<`${Role}ApiKeyEnv`, string>>;
+export type ErrandOptions = Partial<Record<`${Errand}Endpoint`, string[]> & Record<`${Errand}ApiKeyEnv`, string>>;
 
 const DEFAULT_CHECKPOINT = "default";
 const tokens = wholeNumber(1, 2 ** 31 - 1);
@@ -33,7 +33,7 @@ export function addCaptionerFlags(command: Command): Command {
   return flags.reduce((own, flag) => own.addOption(flag), command);
 }
 
-function checkpointFlags(role: Role, job: string): Option[] {
+export function checkpointFlags(role: Errand, job: string): Option[] {
   return [
     setting(`--${role} <model[@checkpoint]>`, job, checkpointName),
     setting(`--${role}-endpoint <url>`, `where the ${role} is served, unless it is registered`, collect),
@@ -41,9 +41,13 @@ function checkpointFlags(role: Role, job: string): Option[] {
   ];
 }
 
-/** Posts the checkpoint of a judge or a captioner whose endpoint is given. */
-export async function registerErrands(api: Api, options: ErrandOptions, settings: Settings): Promise<void> {
-  for (const role of ["judge", "captioner"] as const) {
+/** Posts the checkpoint of a judge, a captioner or the like whose endpoint is given. */
+export async function registerErrands(
+  api: Api,
+  options: ErrandOptions,
+  settings: Partial<Record<Errand, CheckpointName>>,
+): Promise<void> {
+  for (const role of ERRANDS) {
     const [endpoints, apiKeyEnv, name] = [options[`${role}Endpoint`], options[`${role}ApiKeyEnv`], settings[role]];
     if (!endpoints && !apiKeyEnv) continue;
     if (!endpoints || !name)

@@ -6,7 +6,7 @@ import pLimit from "p-limit";
 import type { Api } from "../../client/methods.ts";
 import { paginate } from "../../core/collections.ts";
 import { sha256 } from "../../core/digest.ts";
-import { FramegaugeError } from "../../core/errors.ts";
+import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import type { RowChoice } from "../../core/formats/dataset.ts";
 import { DIGESTS_PER_QUESTION } from "../../core/uploads.ts";
 import { counted } from "../../core/wording.ts";
@@ -19,7 +19,7 @@ import { listFrames } from "../../services/context-builder/media/frame-folder.ts
 import { openVideo } from "../../services/context-builder/media/inspect.ts";
 import { blameVideo } from "../../services/context-builder/media/media-error.ts";
 import { ANY_PATH } from "../../services/context-builder/path-rule.ts";
-import { examine } from "../../services/context-builder/registration.ts";
+import { examine, inspectEach } from "../../services/context-builder/registration.ts";
 import type { DatasetPaths } from "../../services/context-builder/server-files.ts";
 import { say } from "../terminal/messages.ts";
 import { TransferProgress } from "../terminal/transfer-progress.ts";
@@ -85,6 +85,27 @@ export async function uploadDataset(
   };
   await sendMissing(api, parcels, signal);
   return api.checkDataset({ upload, where, skipBadRows });
+}
+
+/** Sends these video files, and gives the SHA-256 of each by its name. */
+export async function uploadVideos(
+  api: Api,
+  folder: string,
+  names: string[],
+  signal: AbortSignal,
+): Promise<Record<string, string>> {
+  const found = [...(await inspectEach(names.map((name) => [name, () => findVideo(folder, name, signal)])))];
+  const problems = found.flatMap(([file, video]) => (video instanceof Error ? [{ file, message: video.message }] : []));
+  refuseProblems("VIDEOS_INVALID", "the videos", problems);
+  const parcels = new Map<string, Parcel>();
+  const { videos } = await packVideos(
+    parcels,
+    folder,
+    found.map(([, video]) => video as LocalVideo),
+    signal,
+  );
+  await sendMissing(api, parcels, signal);
+  return videos;
 }
 
 /** All that can be told without ffmpeg, which a client need not have. */

@@ -1,21 +1,20 @@
-// The other checkpoints that an evaluation calls: its judge and its captioner.
+// The other checkpoints that an evaluation or a probe build calls, such as a judge or a captioner.
 import type { Kysely } from "kysely";
+import { ERRANDS, type Errand } from "../../core/errands.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import { labelOf } from "../../core/wording.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Peers } from "../../platform/service.ts";
-import type { EvaluationRequested, Problem, Settings } from "../../protos/types.ts";
+import type { CallTarget, CheckpointName, Problem } from "../../protos/types.ts";
 import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
 import type { ApiTables } from "./tables.ts";
 
 type Db = Kysely<ApiTables>;
-type Named = Pick<Settings, "judge" | "captioner">;
-
-const ROLES = ["judge", "captioner"] as const;
+type Named = Partial<Record<Errand, CheckpointName>>;
 
 async function findErrands(db: Db, team: string, settings: Named): Promise<[keyof Named, CheckpointRow][]> {
   const found: [keyof Named, CheckpointRow][] = [];
-  for (const role of ROLES) {
+  for (const role of ERRANDS) {
     const name = settings[role];
     if (!name) continue;
     const row = await findCheckpoint(db, team, name.model, name.checkpoint).catch((error: unknown) => {
@@ -38,7 +37,7 @@ export async function requireErrands(db: Db, peers: Peers, settings: Named, call
     );
     problems.push(...checked.problems.map(({ message }) => ({ field, message })));
   }
-  refuseProblems("ENDPOINT_UNUSABLE", "the other models that the evaluation calls", problems);
+  refuseProblems("ENDPOINT_UNUSABLE", "the other models that are called", problems);
 }
 
 /**
@@ -50,7 +49,7 @@ export async function errandTargets(
   team: string,
   settings: Named,
   model?: CheckpointRow,
-): Promise<Pick<EvaluationRequested, keyof Named>> {
+): Promise<Partial<Record<Errand, CallTarget>>> {
   const errands = await findErrands(db, team, settings);
   const called = [...errands, ...(model ? [["model", model] as const] : [])];
   for (const [role, { id, weights }] of errands) {

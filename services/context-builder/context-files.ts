@@ -13,7 +13,7 @@ export function isBackground(name: string): boolean {
 }
 
 /** Subtitles and notes may lie beside the videos, and macOS puts a hidden twin beside each. */
-const VIDEO_NAME = /^[^.].*\.(mp4|m4v|mov|mkv|webm|avi|flv|wmv|mpe?g|m2?ts|ts|ogv|3gp)$/is;
+export const VIDEO_NAME = /^[^.].*\.(mp4|m4v|mov|mkv|webm|avi|flv|wmv|mpe?g|m2?ts|ts|ogv|3gp)$/is;
 
 export interface ContextFiles<Video> {
   problems: Problem[];

@@ -8,20 +8,21 @@ import type { BuilderStore, BuilderTables } from "./tables.ts";
 
 const LOOK_MS = 1000;
 
-export interface RunningBuild {
-  store: BuilderStore;
-  request: EvaluationRequested;
+export interface Waiter {
   bell: Doorbell;
   signal: AbortSignal;
+  commit(work: () => unknown): Promise<void>;
+}
+
+export interface RunningBuild extends Waiter {
+  store: BuilderStore;
+  request: EvaluationRequested;
   /** Under the build's lease. Throws once the revision has ended. */
   commit(work: (db: Transaction<BuilderTables>, publish: Publish) => unknown): Promise<void>;
 }
 
 /** Looks again after each event, until there is something to find. */
-export async function waitFor<T>(
-  { bell, signal, commit }: RunningBuild,
-  find: () => Promise<T | undefined>,
-): Promise<T> {
+export async function waitFor<T>({ bell, signal, commit }: Waiter, find: () => Promise<T | undefined>): Promise<T> {
   for (let checkedAt = performance.now(); ; await bell.wait(LOOK_MS)) {
     signal.throwIfAborted();
     const found = await find();

@@ -72,7 +72,9 @@ export async function examine<Video extends FoundVideo>(
   };
 }
 
-async function inspectEach<Video>(finders: [string, () => Promise<Video>][]): Promise<Map<string, Video | MediaError>> {
+export async function inspectEach<Video>(
+  finders: [string, () => Promise<Video>][],
+): Promise<Map<string, Video | MediaError>> {
   const inspect = async ([name, find]: [string, () => Promise<Video>]): Promise<[string, Video | MediaError]> => {
     try {
       return [name, await find()];

@@ -36,13 +36,21 @@ export async function serverFiles(
   if (!table) return { problems };
   if (typeof folder !== "string") return { problems, table };
 
-  async function videoIn(within: string, name: string): Promise<RegisteredVideo> {
-    const found = await locateVideo(join(within, name), rule);
-    const place = { team, path: found, stamp: await videoStamp(found) };
-    return { name, path: found, facts: await rememberedFacts(store, place, () => inspectVideo(found, signal)) };
-  }
+  const videoIn = (within: string, name: string): Promise<RegisteredVideo> =>
+    serverVideo(store, { folder: within, name }, rule, { team, signal });
   const context = await findContextFiles(paths, rule, videoIn);
   return { problems, table, video: (name) => videoIn(folder, name), context };
+}
+
+export async function serverVideo(
+  store: BuilderStore,
+  { folder, name }: { folder: string; name: string },
+  rule: PathRule,
+  { team, signal }: Caller,
+): Promise<RegisteredVideo> {
+  const found = await locateVideo(join(folder, name), rule);
+  const place = { team, path: found, stamp: await videoStamp(found) };
+  return { name, path: found, facts: await rememberedFacts(store, place, () => inspectVideo(found, signal)) };
 }
 
 /** Any one video or frame may be a link that leads out. */

@@ -33,7 +33,7 @@ export async function uploadedFiles(
   { file, sha256, tables, videos, frameFolders, backgrounds, passages }: UploadedDataset,
   caller: Caller,
 ): Promise<DatasetFiles> {
-  const { team, signal } = caller;
+  const { team } = caller;
   const problems: Problem[] = [];
 
   async function read(name: string, digest: string): Promise<SourceFile | undefined> {
@@ -45,15 +45,8 @@ export async function uploadedFiles(
     return undefined;
   }
 
-  async function register(name: string, upload: UploadedVideo | undefined): Promise<RegisteredVideo> {
-    if (!upload) throw new MediaError("The video is missing.");
-    if (!(await hasUpload(blobs, team, upload.sha256))) throw new MediaError("The video has not been uploaded.");
-    const place = { team, path: `upload:${upload.sha256}${upload.extension ?? ""}`, stamp: upload.kind };
-    const facts = await rememberedFacts(store, place, () =>
-      withUploadedVideo(blobs, upload, caller, (path) => inspectVideo(path, signal)),
-    );
-    return { name, upload, facts };
-  }
+  const register = (name: string, upload: UploadedVideo | undefined): Promise<RegisteredVideo> =>
+    uploadedVideo(store, blobs, name, upload, caller);
 
   const files = await Promise.all(Object.entries(tables).map(([name, digest]) => read(name, digest)));
   const table = sha256 ? await read(file, sha256) : { name: file, files: files.filter((one) => one !== undefined) };
@@ -71,7 +64,24 @@ export async function uploadedFiles(
   return { problems: [], table, video: (name) => register(name, uploads.get(name)), context };
 }
 
-function videoFile(name: string, sha256: string): UploadedVideo {
+export async function uploadedVideo(
+  store: BuilderStore,
+  blobs: Blobs,
+  name: string,
+  upload: UploadedVideo | undefined,
+  caller: Caller,
+): Promise<RegisteredVideo> {
+  const { team, signal } = caller;
+  if (!upload) throw new MediaError("The video is missing.");
+  if (!(await hasUpload(blobs, team, upload.sha256))) throw new MediaError("The video has not been uploaded.");
+  const place = { team, path: `upload:${upload.sha256}${upload.extension ?? ""}`, stamp: upload.kind };
+  const facts = await rememberedFacts(store, place, () =>
+    withUploadedVideo(blobs, upload, caller, (path) => inspectVideo(path, signal)),
+  );
+  return { name, upload, facts };
+}
+
+export function videoFile(name: string, sha256: string): UploadedVideo {
   return { sha256, kind: "file", extension: /^\.\w{1,16}$/.exec(extname(name))?.[0] };
 }
 

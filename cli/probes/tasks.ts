@@ -1,0 +1,21 @@
+import { stringify } from "yaml";
+import { z } from "zod";
+import { tasksSchema } from "../../core/probes/building/settings.ts";
+import { DEFAULT_TASKS, DESCRIPTION_TASK } from "../../core/probes/building/tasks.ts";
+import type { ProbeTask } from "../../protos/types.ts";
+import { readSettingsFile } from "../settings-file.ts";
+import { printJson } from "../terminal/messages.ts";
+
+const HEADING = `# For \`framegauge probes build --tasks FILE\`. Edit, remove or add tasks.
+# A scene ends the sentence "Consider the scene that shows …". A task with \`openEnded: true\` gets no options.
+`;
+
+export function printTasks({ description, json }: { description?: boolean; json?: boolean }): void {
+  const file = { tasks: [...DEFAULT_TASKS, ...(description ? [DESCRIPTION_TASK] : [])] };
+  if (json) printJson(file);
+  else process.stdout.write(HEADING + stringify(file, { lineWidth: 120 }));
+}
+
+export async function readTasks(file: string): Promise<ProbeTask[]> {
+  return (await readSettingsFile(file, z.strictObject({ tasks: tasksSchema }))).tasks;
+}

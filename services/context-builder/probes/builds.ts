@@ -1,0 +1,169 @@
+// The life of a build.
+import { type Selectable, sql } from "kysely";
+import { digestOf } from "../../../core/digest.ts";
+import { FramegaugeError, notFound } from "../../../core/errors.ts";
+import { probeBuildId, STEPS } from "../../../core/probes/building/funnel.ts";
+import type { BuildSettings } from "../../../core/probes/building/settings.ts";
+import { sum } from "../../../core/statistics/summary.ts";
+import { json } from "../../../platform/database/database.ts";
+import { type PageRequest, readPage } from "../../../platform/database/pages.ts";
+import type { Publish } from "../../../platform/database/store.ts";
+import type {
+  EvaluationRevision,
+  EvaluationState,
+  Failure,
+  ListProbeBuildsResponse,
+  ProbeBuild,
+  ProbeCrew,
+  ProbeDecision,
+} from "../../../protos/types.ts";
+import type { RegisteredVideo } from "../videos.ts";
+import type { ProbeDb, ProbeStore, ProbeTables } from "./tables.ts";
+
+/** All but the videos, which may be thousands. */
+const COLUMNS = [
+  "id",
+  "sequence",
+  "team",
+  "name",
+  "revision",
+  "state",
+  "failure",
+  "settings",
+  "crew",
+  "videoCount",
+  "steps",
+  "waits",
+  "warnings",
+  "createTime",
+] as const;
+
+export type BuildRow = Pick<Selectable<ProbeTables["probeBuilds"]>, (typeof COLUMNS)[number]>;
+
+export interface BuildOrder {
+  name: string;
+  settings: BuildSettings;
+  crew: ProbeCrew;
+  videos: RegisteredVideo[];
+}
+
+/** The id comes from the content, so the same order finds its build again, and takes up whatever that left undone. */
+export async function startBuild(
+  store: ProbeStore,
+  team: string,
+  { name, settings, crew, videos }: BuildOrder,
+): Promise<string> {
+  const weights = [crew.captioner, crew.writer, crew.checker].map(({ target }) => target.checkpointId);
+  const id = probeBuildId(
+    digestOf([team, name, settings, weights, videos.map((video) => [video.name, video.facts.digest])]),
+  );
+  const places = { crew: json(crew), videos: json(videos) };
+  const fresh = { state: "running", failure: null, steps: json([]), waits: json({}), warnings: json([]) } as const;
+  await store.transaction(async (db) => {
+    const { state, steps, revision } = await db
+      .insertInto("probeBuilds")
+      .values({ id, team, name, revision: 1, settings: json(settings), videoCount: videos.length, ...places, ...fresh })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(places))
+      .returning(["state", "steps", "revision"])
+      .executeTakeFirstOrThrow();
+    if (state === "running" || (state === "completed" && steps.every(({ faults }) => faults === 0))) return;
+    await db
+      .updateTable("probeBuilds")
+      .set({ ...fresh, revision: revision + 1 })
+      .where("id", "=", id)
+      .execute();
+    await db.deleteFrom("probeDrops").where("build", "=", id).execute();
+  });
+  return id;
+}
+
+/** Ends its errands too. False if this revision is not running. */
+export async function endBuild(
+  db: ProbeDb,
+  publish: Publish,
+  build: EvaluationRevision,
+  state: Exclude<EvaluationState, "running">,
+  failure?: Failure,
+): Promise<boolean> {
+  const ended = await db
+    .updateTable("probeBuilds")
+    .set({ state, failure: failure ? json(failure) : null })
+    .where((row) => row.and({ ...build, state: "running" }))
+    .returning("id")
+    .executeTakeFirst();
+  if (ended) publish("errands.ended", { evaluation: build });
+  return ended !== undefined;
+}
+
+export async function cancelBuild(store: ProbeStore, team: string, id: string): Promise<void> {
+  await store.transaction(async (db, publish) => {
+    const { revision, state } = await findBuild(db, team, id, true);
+    if (state === "running") await endBuild(db, publish, { team, id, revision }, "cancelled");
+    else if (state !== "cancelled")
+      throw new FramegaugeError("precondition", "BUILD_ENDED", `${id} has ${state}, so it cannot be cancelled.`);
+  });
+}
+
+export async function findBuild(db: ProbeDb, team: string, id: string, lock = false): Promise<BuildRow> {
+  const query = db
+    .selectFrom("probeBuilds")
+    .select(COLUMNS)
+    .where((row) => row.and({ team, id }));
+  const row = await (lock ? query.forUpdate() : query).executeTakeFirst();
+  if (!row) throw notFound("build", id);
+  return row;
+}
+
+export async function videosOf(db: ProbeDb, id: string): Promise<RegisteredVideo[]> {
+  return (await db.selectFrom("probeBuilds").select("videos").where("id", "=", id).executeTakeFirstOrThrow()).videos;
+}
+
+export async function listBuilds(db: ProbeDb, team: string, request: PageRequest): Promise<ListProbeBuildsResponse> {
+  const { rows, nextPageToken } = await readPage(
+    db.selectFrom("probeBuilds").select(COLUMNS).where("team", "=", team),
+    request,
+    "desc",
+  );
+  const builds: ProbeBuild[] = [];
+  for (const row of rows) builds.push(await presentBuild(db, row));
+  return { builds, nextPageToken };
+}
+
+export async function presentBuild(db: ProbeDb, row: BuildRow): Promise<ProbeBuild> {
+  const { id, name, state, settings, crew, steps, warnings } = row;
+  const calls = await db
+    .selectFrom("probeCalls")
+    .select([sql<number>`count(*)::integer`.as("calls"), sql<number>`count(answer)::integer`.as("callsDone")])
+    .where("build", "=", id)
+    .executeTakeFirstOrThrow();
+  const decisions = await db
+    .selectFrom("probeCandidates")
+    .select(["decision", sql<number>`count(*)::integer`.as("count")])
+    .where("build", "=", id)
+    .groupBy("decision")
+    .execute();
+  const decided = (wanted: ProbeDecision): number => decisions.find(({ decision }) => decision === wanted)?.count ?? 0;
+  const waitingFor = Object.values(row.waits)
+    .flatMap((wait) => wait.waitingFor ?? [])
+    .join("; ");
+  return {
+    id,
+    name,
+    state,
+    ...(state === "running" && { step: STEPS[steps.length], waitingFor: waitingFor || undefined }),
+    failure: row.failure ?? undefined,
+    captioner: crew.captioner.name,
+    writer: crew.writer.name,
+    checker: crew.checker.name,
+    settings,
+    videos: row.videoCount,
+    ...calls,
+    steps,
+    candidates: sum(decisions.map(({ count }) => count)),
+    accepted: decided("accept"),
+    edited: decided("edit"),
+    rejected: decided("reject"),
+    warnings,
+    createTime: row.createTime.toISOString(),
+  };
+}

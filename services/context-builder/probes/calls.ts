@@ -1,0 +1,111 @@
+// A build's model calls. Each is recorded with its answer, so that a build which starts over only reads them.
+import { sql } from "kysely";
+import { at, groupBy, paginate } from "../../../core/collections.ts";
+import { digestOf } from "../../../core/digest.ts";
+import { errandOf } from "../../../core/errands.ts";
+import { errandGeneration } from "../../../core/open-ended/judge.ts";
+import { Loss } from "../../../core/probes/building/funnel.ts";
+import type { BuildErrand, Prompt } from "../../../core/probes/building/questions.ts";
+import type { ReadAnswer } from "../../../core/probes/building/replies.ts";
+import { anyOf } from "../../../platform/database/database.ts";
+import { type Publish, ROWS_PER_INSERT } from "../../../platform/database/store.ts";
+import { EVENT_PAGE_BYTES, eventBytes } from "../../../protos/topics.ts";
+import type { Answer, Call, Clip } from "../../../protos/types.ts";
+import { type Waiter, waitFor } from "../errands.ts";
+import type { BuildRow } from "./builds.ts";
+import type { ProbeDb } from "./tables.ts";
+
+/** A batch goes to one replica, a call at a time. */
+const CALLS_PER_BATCH = 8;
+
+export interface RunningProbeBuild extends Waiter {
+  db: ProbeDb;
+  row: BuildRow;
+  /** Under the build's lease. Throws once the revision has ended. */
+  commit(work: (db: ProbeDb, publish: Publish) => unknown): Promise<void>;
+}
+
+interface DueCall extends Prompt {
+  id: string;
+  attempt: number;
+}
+
+export async function ask<T>(
+  build: RunningProbeBuild,
+  errand: BuildErrand,
+  prompts: Prompt[],
+  read: ReadAnswer<T>,
+): Promise<(T | Loss)[]> {
+  const { db, row } = build;
+  const ids = prompts.map(({ shown, text }) => digestOf([errand, shown?.frames.map(({ hash }) => hash), text]));
+  const distinct = new Map(prompts.map((prompt, index) => [at(ids, index), prompt]));
+  const pages = paginate(distinct.keys(), ROWS_PER_INSERT);
+  const recorded = (page: string[]) =>
+    db.selectFrom("probeCalls").selectAll().where("build", "=", row.id).where("id", "=", anyOf(page)).execute();
+
+  for (const page of pages) {
+    const known = new Map((await recorded(page)).map((call) => [call.id, call]));
+    const due = page.flatMap((id): DueCall[] => {
+      const { revision = 0, attempt = 0, answer } = known.get(id) ?? {};
+      if (revision === row.revision || (answer && !(read(answer) instanceof Loss))) return [];
+      // The gateway has stored the reply that could not be read, and buys another only for another attempt.
+      return [{ ...(distinct.get(id) as Prompt), id, attempt: attempt + (answer?.reply ? 1 : 0) }];
+    });
+    if (due.length > 0) await build.commit((db, publish) => send(db, publish, row, errand, due));
+  }
+
+  const open = db
+    .selectFrom("probeCalls")
+    .select("id")
+    .where((call) => call.and({ build: row.id, revision: row.revision }))
+    .where("answer", "is", null);
+  const results = new Map<string, T | Loss>();
+  for (const page of pages) {
+    await waitFor(build, async () =>
+      (await open.where("id", "=", anyOf(page)).limit(1).executeTakeFirst()) ? undefined : true,
+    );
+    // A later revision may have emptied an answer since.
+    await build.commit(() => undefined);
+    for (const { id, answer } of await recorded(page)) results.set(id, read(answer as Answer));
+  }
+  return ids.map((id) => results.get(id) as T | Loss);
+}
+
+async function send(db: ProbeDb, publish: Publish, row: BuildRow, errand: BuildErrand, due: DueCall[]): Promise<void> {
+  const { team, id, revision, crew, settings } = row;
+  await db
+    .insertInto("probeCalls")
+    .values(due.map((call) => ({ build: id, id: call.id, revision, attempt: call.attempt })))
+    .onConflict((conflict) =>
+      conflict.columns(["build", "id"]).doUpdateSet({ revision, attempt: sql`excluded.attempt`, answer: null }),
+    )
+    .execute();
+  const batches = [...groupBy(due, ({ group, attempt }) => `${attempt} ${group}`).values()]
+    .flatMap((alike) => paginate(alike, CALLS_PER_BATCH))
+    .flatMap((batch) => paginate(batch, EVENT_PAGE_BYTES, eventBytes));
+  const { batches: sent } = await db
+    .updateTable("probeBuilds")
+    .set((build) => ({ batches: build("batches", "+", batches.length) }))
+    .where("id", "=", id)
+    .returning("batches")
+    .executeTakeFirstOrThrow();
+  batches.forEach((batch, index) => {
+    const clips: Clip[] = [];
+    const calls = batch.map(
+      ({ id, shown, text }): Call => ({
+        id,
+        messages: [{ role: "user", parts: [...(shown ? [{ clip: clips.push(shown) - 1 }] : []), { text }] }],
+      }),
+    );
+    publish("calls.requested", {
+      evaluation: errandOf({ team, id, revision }, errand),
+      number: sent - batches.length + index,
+      target: crew[errand].target,
+      recipient: "context-builder",
+      generation: errandGeneration(settings.maxTokens, at(batch, 0).attempt),
+      clips,
+      calls,
+      texts: [],
+    });
+  });
+}

@@ -1,0 +1,107 @@
+// The questions that passed every step, and their review.
+import { paginate } from "../../../core/collections.ts";
+import { notFound, refuseProblems } from "../../../core/errors.ts";
+import type { SourceFile } from "../../../core/formats/source.ts";
+import { dealOptions } from "../../../core/probes/building/options.ts";
+import type { WrittenQuestion } from "../../../core/probes/building/questions.ts";
+import {
+  type Review,
+  type Reviewed,
+  reviewOne,
+  toCandidate,
+  type Wording,
+  type Written,
+} from "../../../core/probes/building/review.ts";
+import { readSheet } from "../../../core/probes/building/sheet.ts";
+import { anyOf, json } from "../../../platform/database/database.ts";
+import { readPage } from "../../../platform/database/pages.ts";
+import { ROWS_PER_INSERT } from "../../../platform/database/store.ts";
+import type {
+  ListProbeCandidatesRequest,
+  ListProbeCandidatesResponse,
+  ProbeCandidate,
+  ReviewProbeCandidateRequest,
+} from "../../../protos/types.ts";
+import type { BuildRow } from "./builds.ts";
+import type { ProbeDb, ProbeStore } from "./tables.ts";
+
+const candidatesOf = (db: ProbeDb, build: string) =>
+  db.selectFrom("probeCandidates").selectAll().where("build", "=", build);
+
+/** Those of an earlier revision keep their letters and their reviews. */
+export async function saveCandidates(
+  db: ProbeDb,
+  { id: build, settings }: BuildRow,
+  questions: WrittenQuestion[],
+): Promise<void> {
+  await db
+    .deleteFrom("probeCandidates")
+    .where((row) => row.and({ build, decision: "pending" }))
+    .where((row) => row.not(row("id", "=", anyOf(questions.map(({ id }) => id)))))
+    .execute();
+  const earlier = await loadCandidates(db, build);
+  const known = new Set(earlier.map(({ id }) => id));
+  const fresh = questions.filter(({ id }) => !known.has(id));
+  const dealt = dealOptions(fresh, earlier, settings.seed);
+  const rows = fresh.map(({ id, video, start, end, frames, task, question }) => {
+    const written: Written = {
+      id,
+      video,
+      start,
+      end,
+      frames,
+      task,
+      question,
+      ...(dealt.get(id) as Omit<Wording, "question">),
+    };
+    return { build, id, written: json(written), decision: "pending" as const };
+  });
+  for (const page of paginate(rows, ROWS_PER_INSERT)) await db.insertInto("probeCandidates").values(page).execute();
+}
+
+export async function loadCandidates(db: ProbeDb, build: string): Promise<ProbeCandidate[]> {
+  return (await candidatesOf(db, build).orderBy("sequence").execute()).map(toCandidate);
+}
+
+export async function listCandidates(
+  db: ProbeDb,
+  request: ListProbeCandidatesRequest,
+): Promise<ListProbeCandidatesResponse> {
+  const query = candidatesOf(db, request.id).where((row) => row.and({ decision: request.decision }));
+  const { rows, nextPageToken } = await readPage(query, request, "asc");
+  return { candidates: rows.map(toCandidate), nextPageToken };
+}
+
+export function reviewCandidate(store: ProbeStore, request: ReviewProbeCandidateRequest): Promise<ProbeCandidate> {
+  return store.transaction(async (db) => {
+    const current = await candidatesOf(db, request.id)
+      .where("id", "=", request.candidate)
+      .forUpdate()
+      .executeTakeFirst();
+    if (!current) throw notFound("candidate", request.candidate);
+    const review = reviewOne(current, request);
+    await saveReview(db, request.id, current.id, review);
+    return toCandidate({ ...current, ...review });
+  });
+}
+
+/** Takes the whole sheet, or nothing of it. */
+export async function importSheet(store: ProbeStore, build: string, file: SourceFile): Promise<void> {
+  const current = new Map<string, Reviewed>(
+    (await candidatesOf(store.db, build).execute()).map((row) => [row.id, row]),
+  );
+  const { reviews, problems } = await readSheet(file, current);
+  refuseProblems("SHEET_INVALID", "the sheet", problems);
+  await store.transaction(async (db) => {
+    // In one order, so that two sheets cannot wait for each other's rows.
+    for (const id of [...reviews.keys()].sort()) await saveReview(db, build, id, reviews.get(id) as Review);
+  });
+}
+
+async function saveReview(db: ProbeDb, build: string, id: string, { decision, wording }: Review): Promise<void> {
+  await db
+    .updateTable("probeCandidates")
+    .set({ decision, wording: wording && json(wording) })
+    .where((row) => row.and({ build, id }))
+    .execute();
+}

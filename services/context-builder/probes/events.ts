@@ -1,0 +1,53 @@
+// What the gateway says of a build's errands.
+import { parseErrand } from "../../../core/errands.ts";
+import { isProbeBuild } from "../../../core/probes/building/funnel.ts";
+import { json } from "../../../platform/database/database.ts";
+import type { CallsAnswered, EvaluationFailed, EvaluationWaiting } from "../../../protos/types.ts";
+import { endBuild } from "./builds.ts";
+import type { ProbeStore } from "./tables.ts";
+
+export async function recordBuildAnswers(store: ProbeStore, { evaluation, answers }: CallsAnswered): Promise<void> {
+  const { owner: build } = parseErrand(evaluation.id);
+  await store.transaction(async (db) => {
+    for (const answer of answers) {
+      await db
+        .updateTable("probeCalls")
+        .set({ answer: json(answer) })
+        .where((row) => row.and({ build, id: answer.id, revision: evaluation.revision }))
+        .where("answer", "is", null)
+        .execute();
+    }
+  });
+}
+
+export async function recordBuildFailure(store: ProbeStore, { evaluation, cause }: EvaluationFailed): Promise<void> {
+  const { owner: id, errand } = parseErrand(evaluation.id);
+  if (!isProbeBuild(id)) return;
+  const message = errand ? `The ${errand}: ${cause.message}` : cause.message;
+  await store.transaction((db, publish) =>
+    endBuild(db, publish, { ...evaluation, id }, "failed", { ...cause, message }),
+  );
+}
+
+export async function recordBuildWait(
+  store: ProbeStore,
+  { evaluation, service, ...wait }: EvaluationWaiting,
+): Promise<void> {
+  const { owner: id, errand } = parseErrand(evaluation.id);
+  if (!isProbeBuild(id)) return;
+  await store.transaction(async (db) => {
+    const own = db
+      .selectFrom("probeBuilds")
+      .select("waits")
+      .where((row) => row.and({ ...evaluation, id }));
+    const { waits } = (await own.forUpdate().executeTakeFirst()) ?? {};
+    const waiter = errand ?? service;
+    if (!waits || wait.unixMilliseconds < (waits[waiter]?.unixMilliseconds ?? 0)) return;
+    const waitingFor = errand && wait.waitingFor ? `${wait.waitingFor} (the ${errand})` : wait.waitingFor;
+    await db
+      .updateTable("probeBuilds")
+      .set({ waits: json({ ...waits, [waiter]: { ...wait, waitingFor } }) })
+      .where("id", "=", id)
+      .execute();
+  });
+}
