@@ -17,6 +17,7 @@ export const TOPICS = {
   "calls.answered": "CallsAnswered",
   "trials.failed": "TrialsFailed",
   "judge.passed": "JudgePassed",
+  "errands.ended": "ErrandsEnded",
   "verdict.decided": "VerdictDecided",
   "checkpoint.moved": "CheckpointMoved",
 } as const satisfies Record<string, keyof Messages>;

@@ -13,6 +13,7 @@ import { getLeaderboard } from "./leaderboard.ts";
 import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { createModel, getModel, listModels } from "./models.ts";
+import { probeBuildHandlers } from "./probe-builds.ts";
 import { rescoreEvaluation, whileScoresStand } from "./rescoring.ts";
 import { setSpendingCap } from "./spending.ts";
 import { postCheckpoint } from "./suites/posting.ts";
@@ -52,6 +53,8 @@ export function createHandlers(
     checkDataset,
     getDataset: (request, caller) => peers["context-builder"].getDataset(request, caller),
     listDatasets: (request, caller) => peers["context-builder"].listDatasets(request, caller),
+
+    ...probeBuildHandlers(store, peers),
 
     createModel: ({ name }, { team }) => createModel(db, team, name),
     getModel: ({ model }, { team }) => getModel(db, team, model),

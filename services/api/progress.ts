@@ -1,6 +1,7 @@
 // Follows what the other services say of an evaluation.
 import type { Transaction, Updateable } from "kysely";
 import { parseErrand } from "../../core/errands.ts";
+import { isProbeBuild } from "../../core/probes/building/funnel.ts";
 import { totalOutcomes } from "../../core/results.ts";
 import { SUPERSEDED } from "../../core/verdict.ts";
 import type { EventHandlers } from "../../platform/bus/delivery.ts";
@@ -17,10 +18,11 @@ type Changes = Updateable<ApiTables["evaluations"]>;
 
 export function followProgress(store: ApiStore): EventHandlers {
   /** Events of an earlier revision, or of one that has its report, are old news. */
-  function whileOpen(
+  async function whileOpen(
     { team, id, revision }: EvaluationRevision,
     work: (row: EvaluationRow, db: Transaction<ApiTables>, publish: Publish) => Promise<unknown>,
   ): Promise<void> {
+    if (isProbeBuild(id)) return;
     return store.transaction(async (db, publish) => {
       const row = await findEvaluation(db, team, parseErrand(id).owner, true);
       if (row.revision === revision && !row.reportReady) await work(row, db, publish);

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { estimatePlan } from "../../core/estimate.ts";
 import { listItems } from "../../core/gate/early-look.ts";
+import { isProbeBuild } from "../../core/probes/building/funnel.ts";
 import { planEvaluation } from "../../core/protocols.ts";
 import { isSha256 } from "../../core/uploads.ts";
 import { frameKey } from "../../platform/blobs/blobs.ts";
@@ -18,7 +19,11 @@ import { recordPassedJudge } from "./errands.ts";
 import { recordRelease } from "./holding.ts";
 import { createFrameStore } from "./media/frame-store.ts";
 import { createMp4Store } from "./media/mp4-store.ts";
-import { ANY_PATH, pathsUnder } from "./path-rule.ts";
+import { ANY_PATH, type PathRule, pathsUnder } from "./path-rule.ts";
+import { recordBuildAnswers, recordBuildFailure, recordBuildWait } from "./probes/events.ts";
+import { probeMethods } from "./probes/methods.ts";
+import type { ProbeTables } from "./probes/tables.ts";
+import { probeWorker } from "./probes/worker.ts";
 import { checkDataset, type DatasetFiles } from "./registration.ts";
 import { countRequests } from "./request-counts.ts";
 import { serverFiles } from "./server-files.ts";
@@ -39,22 +44,21 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
   const frames = createFrameStore({ blobs, concurrency: decoders });
   const mp4s = createMp4Store({ blobs, concurrency: decoders });
 
+  const probes = platform.store<ProbeTables>();
+  const pathRule = async (team: string, anyPath: boolean): Promise<PathRule> =>
+    anyPath ? ANY_PATH : pathsUnder(datasetRoots.filter((root) => root.team === team).map(({ value }) => value));
+
   async function filesOf({ request, anyPath }: DatasetRegistration, caller: Caller): Promise<DatasetFiles> {
     const { path, videos, upload, backgrounds, passages } = request;
     if (upload && !(path || videos || backgrounds || passages)) return uploadedFiles(store, blobs, upload, caller);
     if (upload || !path || !videos) {
       throw new FramegaugeError("invalid", "REQUEST_INVALID", 'Give either "path" and "videos", or "upload".');
     }
-    const roots = datasetRoots.filter(({ team }) => team === caller.team).map(({ value }) => value);
-    return serverFiles(
-      store,
-      { path, videos, backgrounds, passages },
-      anyPath ? ANY_PATH : await pathsUnder(roots),
-      caller,
-    );
+    return serverFiles(store, { path, videos, backgrounds, passages }, await pathRule(caller.team, anyPath), caller);
   }
 
   const methods: Peers["context-builder"] = {
+    ...probeMethods(platform, pathRule),
     findMissingUploads: ({ sha256 }, caller) => findMissingUploads(blobs, sha256, caller),
     uploadFile: (chunks, { team }) => storeUpload(blobs, team, chunks),
     checkDataset: async (registration, caller) =>
@@ -82,11 +86,17 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
       "evaluation.requested": (event) => recordRequest(store, event),
       "evaluation.continued": (event) => recordRelease(store, event),
       "judge.passed": recordPassedJudge(store),
-      "calls.answered": (event) => recordCaptions(store, event),
+      "calls.answered": (event) =>
+        isProbeBuild(event.evaluation.id) ? recordBuildAnswers(probes, event) : recordCaptions(store, event),
+      "evaluation.waiting": (event) => recordBuildWait(probes, event),
+      "evaluation.failed": (event) => recordBuildFailure(probes, event),
       "evaluation.stopped": (event) => recordStop(store, event),
     },
     // One more than the decoders, so that the next video's index is read while they work.
-    workers: [buildWorker({ store, blobs, frames, mp4s, videosAtOnce: decoders + 1 }, platform)],
+    workers: [
+      buildWorker({ store, blobs, frames, mp4s, videosAtOnce: decoders + 1 }, platform),
+      probeWorker(probes, { blobs, frames }, platform),
+    ],
     offer: ({ internal, admitServices }) => internal.add("ContextBuilderService", methods, admitServices),
   };
 }

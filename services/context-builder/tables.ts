@@ -7,6 +7,7 @@ import type { Dataset } from "../../protos/types.ts";
 import { ERRAND_MIGRATION, type ErrandTables } from "./errand-tables.ts";
 import { HOLDING_MIGRATION } from "./holding.ts";
 import type { VideoFacts } from "./media/inspect.ts";
+import { PROBE_MIGRATION } from "./probes/tables.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
 export interface BuilderTables extends ErrandTables {
@@ -77,4 +78,5 @@ export const MIGRATIONS: Migrations = {
   "010-holding": HOLDING_MIGRATION,
   "003-passages": ["alter table datasets add column passages json not null default '[]'"],
   "020-errands": ERRAND_MIGRATION,
+  "030-probe-builds": PROBE_MIGRATION,
 };

@@ -52,6 +52,7 @@ export function createInferenceGateway(platform: Platform, { secrets, launchers 
       "checkpoint.moved": ({ target }) => recordTarget(store.db, target),
       "evaluation.stopped": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
       "evaluation.scored": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
+      "errands.ended": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
       "evaluation.requested": (event) => recordRequest(store, event),
       "evaluation.capped": ({ evaluation, cap }) => store.transaction((db) => recordCap(db, evaluation, cap)),
     },

@@ -10,6 +10,7 @@ import { startModelServer } from "../support/model-server.ts";
 import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { makeOpenEnded } from "../support/open-ended.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { buildsFor } from "../support/probe-crew.ts";
 import { adminKeyOf, bootstrapKeys, chunksOf, clientsOf, outcomeOf, PROTOCOLS } from "../support/teams.ts";
 
 const INTERNAL_TOKEN = sha256("internal");
@@ -37,6 +38,12 @@ const unknown = {
   key: "key-0123456789abcdef",
   upload: sha256("no upload"),
   sweep: "sw-0123456789abcdef",
+  build: "pb-0123456789abcdef",
+  runningBuild: "pb-fedcba9876543210",
+  candidate: "q-0123456789ab",
+  sheet: sha256("no sheet"),
+  footage: sha256("no footage"),
+  crew: "nobodys-crew",
   webhook: "wh-0123456789abcdef",
 };
 
@@ -48,6 +55,20 @@ const REQUESTS = {
   checkDataset: () => ({ path: files.path, videos: files.videos }),
   getDataset: ({ dataset }) => ({ id: dataset }),
   listDatasets: () => ({}),
+  createProbeBuild: ({ crew, footage }) => ({
+    uploads: { "v.mp4": footage },
+    captioner: { model: crew, checkpoint: "1" },
+  }),
+  getProbeBuild: ({ build }) => ({ id: build }),
+  listProbeBuilds: () => ({}),
+  cancelProbeBuild: ({ runningBuild }) => ({ id: runningBuild }),
+  listProbeDrops: ({ build }) => ({ id: build }),
+  listProbeCandidates: ({ build }) => ({ id: build }),
+  reviewProbeCandidate: ({ build, candidate }) => ({ id: build, candidate, decision: "accept" }),
+  exportProbeSheet: ({ build }) => ({ id: build }),
+  importProbeSheet: ({ build, sheet }) => ({ id: build, sha256: sheet }),
+  exportProbeDataset: ({ build }) => ({ id: build }),
+  createProbeDataset: ({ build }) => ({ id: build }),
   createModel: () => ({ name: "anyones-model" }),
   getModel: ({ model }) => ({ model }),
   listModels: () => ({}),
@@ -137,6 +158,7 @@ beforeAll(async () => {
   const open = await api.createDataset(await makeOpenEnded(files));
   red = {
     ...names,
+    ...(await buildsFor(api, silent)),
     dataset,
     evaluation: evaluation.id,
     budgeted: await budgeted(),
