@@ -77,6 +77,7 @@ const servingSchema = z.strictObject({
   ),
   headerEnvs: headerMap(variableName),
   profile: z.enum(PROFILE_NAMES).optional(),
+  sendFramesOnce: z.boolean().optional(),
 });
 
 export type ResolvedServing = z.output<typeof servingSchema> & { concurrency: number };

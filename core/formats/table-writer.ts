@@ -19,6 +19,8 @@ export interface OutputTable {
   name: string;
   columns: readonly string[];
   rows: Partial<Record<string, Cell>>[];
+  /** Its rows follow others in a file of text, and so get no header. */
+  continues?: boolean;
 }
 
 type FlatCell = string | number | boolean | null;
@@ -95,8 +97,8 @@ function parquetType(values: FlatCell[]): "STRING" | "DOUBLE" | "BOOLEAN" {
   return allAre("boolean") ? "BOOLEAN" : "STRING";
 }
 
-function toGrid({ columns, rows }: OutputTable): FlatCell[][] {
-  const lines = [columns, ...rows.map((row) => columns.map((column) => flat(row[column])))];
+function toGrid({ columns, rows, continues }: OutputTable): FlatCell[][] {
+  const lines = [...(continues ? [] : [columns]), ...rows.map((row) => columns.map((column) => flat(row[column])))];
   return lines.map((cells) => cells.map((cell) => (typeof cell === "string" ? guarded(cell) : cell)));
 }
 

@@ -16,7 +16,8 @@ import type { Receipt, ReplyStore } from "./replies.ts";
 import { loadRequest } from "./requests.ts";
 import { type Called, type CallOptions, call } from "./routing/call.ts";
 import { FatalFault, type ReplicaPool, weightsDiffer } from "./routing/pool.ts";
-import type { CallResult, Turn } from "./schedule.ts";
+import type { Replica } from "./routing/replica.ts";
+import type { CallResult, Schedule, Turn } from "./schedule.ts";
 import type { ModelRequest } from "./servers/model-server.ts";
 import type { Clearance } from "./tables.ts";
 import { usageOf } from "./usage.ts";
@@ -112,7 +113,7 @@ export class Account {
   }
 
   /** Resolves only once the reply is committed, so a crash repeats no more calls than there are slots. */
-  async buy(turn: Turn, pool: ReplicaPool): Promise<CallResult> {
+  async buy(turn: Turn, pool: ReplicaPool, schedule: Schedule): Promise<CallResult> {
     const { batch, purchase } = turn;
     let request: ModelRequest;
     try {
@@ -128,6 +129,7 @@ export class Account {
         ...options,
         choose: (up, failedOn) => {
           const willing = up.filter(({ isResting }) => !isResting);
+          if (staysPut) batch.endpoint ??= leastTaken(willing, schedule);
           const preferred = willing.filter((one) =>
             failedOn ? one !== failedOn : staysPut && one.server.endpoint === batch.endpoint,
           );
@@ -189,6 +191,14 @@ export class Account {
     this.#tools.log.warn({ evaluation: this.evaluation.id, failure }, "a call failed");
     return { failure };
   }
+}
+
+/** By batches and not by calls in flight, which leave out every batch whose last reply is being committed. */
+function leastTaken(replicas: Replica[], schedule: Schedule): string | undefined {
+  return replicas
+    .filter(({ hasRoom }) => hasRoom)
+    .map(({ server }) => server.endpoint)
+    .sort((a, b) => schedule.batchesAt(a) - schedule.batchesAt(b))[0];
 }
 
 /** Replicas mostly share their flags, so each finding is told once, with the endpoints that it holds for. */

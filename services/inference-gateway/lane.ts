@@ -63,6 +63,15 @@ export class Lane {
     return this.#fault !== undefined || this.#job.draining.aborted;
   }
 
+  /**
+   * Whether finished batches should make room now, and not with the next answers that are published: half of the
+   * spare ones are used up, or nothing is left to send.
+   */
+  get #isRunningLow(): boolean {
+    const finished = this.#schedule.finishedBatches;
+    return finished > 0 && (this.#slotsTaken === 0 || 2 * finished >= (this.#servers?.pool.serving.concurrency ?? 0));
+  }
+
   /** Returns when the checkpoint's queue is empty, or the process is stopping. */
   async run(): Promise<void> {
     try {
@@ -70,7 +79,7 @@ export class Lane {
         await outlastOutage(() => this.#turnOver(), this.#job.draining);
         if (this.#accounts.size === 0) break;
         this.#fillSlots();
-        await this.#job.bell.wait(PUBLISH_MS);
+        if (!this.#isRunningLow) await this.#job.bell.wait(PUBLISH_MS);
       }
     } catch (error) {
       this.#fault ??= { error };
@@ -93,7 +102,6 @@ export class Lane {
       if (account.clearance) await this.#loadBatches(account, account.clearance.server.profile, servers);
       else if (account.busy === 0 && account.maySpend) this.#preflight(account, servers.pool);
     }
-    if (this.#schedule.hasFinishedBatch) this.#job.bell.ring();
   }
 
   async #followTarget(): Promise<{ target: CallTarget; pool: ReplicaPool }> {
@@ -160,7 +168,7 @@ export class Lane {
       this.#takeSlots(1);
       this.#start(account, [pool.closed, turn.purchase.unwanted.signal], async () => {
         try {
-          const result = await account.buy(turn, pool);
+          const result = await account.buy(turn, pool, this.#schedule);
           if ("failure" in result) await saveFailure(this.#tools.store, turn, result.failure, this.#job);
           this.#schedule.finish(turn, result);
         } catch (error) {
@@ -192,7 +200,7 @@ export class Lane {
         account.busy -= 1;
         this.#tasks.delete(task);
         this.#fillSlots();
-        if (this.#halted || !account.maySpend || this.#schedule.hasFinishedBatch) this.#job.bell.ring();
+        if (this.#halted || !account.maySpend || this.#isRunningLow) this.#job.bell.ring();
       });
     this.#tasks.add(task);
   }
@@ -201,7 +209,7 @@ export class Lane {
   async #publish(): Promise<void> {
     const accounts = [...this.#accounts.values()];
     const ended = accounts.filter(({ hasEnded }) => hasEnded);
-    const urgent = this.#halted || ended.length > 0 || this.#schedule.hasFinishedBatch;
+    const urgent = this.#halted || ended.length > 0 || this.#isRunningLow;
     if (!urgent && performance.now() - this.#publishedAt < PUBLISH_MS) return;
     this.#publishedAt = performance.now();
     const harvests = this.#schedule.harvest();

@@ -19,10 +19,11 @@ import type { Clearance, GatewayStore, GatewayTables, Terms } from "./tables.ts"
 
 type Db = Kysely<GatewayTables>;
 
-export function enqueue(store: GatewayStore, event: CallsRequested): Promise<void> {
+export async function enqueue(store: GatewayStore, event: CallsRequested): Promise<void> {
   const { evaluation, number, target } = event;
-  return store.transaction(async (db) => {
-    const { owner, errand } = parseErrand(evaluation.id);
+  const { owner, errand } = parseErrand(evaluation.id);
+  if (!errand && (await joinQueue(store.db, event))) return;
+  await store.transaction(async (db) => {
     if (errand && !(await advance(db, { ...evaluation, id: owner }, false))) return;
     if (!(await advance(db, evaluation, false))) return;
     if (errand) await openErrand(db, event);
@@ -34,6 +35,31 @@ export function enqueue(store: GatewayStore, event: CallsRequested): Promise<voi
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   });
+}
+
+/** One statement for the usual batch, whose revision is under way and whose target is known. False for any other. */
+async function joinQueue(db: Db, event: CallsRequested): Promise<boolean> {
+  const { evaluation, number, target } = event;
+  const known = db
+    .selectFrom("targets")
+    .select("version")
+    .where("checkpoint", "=", target.checkpointId)
+    .where("version", ">=", target.version);
+  const batch = db
+    .selectFrom("evaluations")
+    .where((row) => row.and({ id: evaluation.id, revision: evaluation.revision, stopped: false }))
+    .where((row) => row.exists(known))
+    .select(["id", "revision", sql`${target.checkpointId}`.as("checkpoint"), sql`${number}::integer`.as("number")])
+    .select(sql`${encode("CallsRequested", event)}::bytea`.as("payload"))
+    // A stop waits for this lock, and so finds the batch.
+    .forShare();
+  const { numInsertedOrUpdatedRows } = await db
+    .insertInto("batches")
+    .columns(["evaluation", "revision", "checkpoint", "number", "payload"])
+    .expression(batch)
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirstOrThrow();
+  return numInsertedOrUpdatedRows === 1n;
 }
 
 /** No request announces an errand, so its first batch sets its terms. */

@@ -62,8 +62,14 @@ export class Schedule {
   readonly #lastTurns = new Map<string, number>();
   #turns = 0;
 
-  get hasFinishedBatch(): boolean {
-    return this.#batches.some(({ unsettled }) => unsettled === 0);
+  /** Those that wait to be harvested. */
+  get finishedBatches(): number {
+    return this.#batches.reduce((count, { unsettled }) => count + Number(unsettled === 0), 0);
+  }
+
+  /** The unfinished batches whose calls go to this endpoint. */
+  batchesAt(endpoint: string): number {
+    return this.#batches.filter((batch) => batch.endpoint === endpoint && batch.unsettled > 0).length;
   }
 
   openBatches(evaluation: EvaluationRevision): OpenBatch[] {

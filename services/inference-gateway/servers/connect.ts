@@ -4,6 +4,7 @@ import type { ResolvedServing } from "../../../core/serving.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import type { Credentials } from "../secrets.ts";
 import { errorText, faultOf } from "./faults.ts";
+import { frameSkipper } from "./frame-ids.ts";
 import { type HttpClient, type HttpResponse, TimeoutError } from "./http-client.ts";
 import { parseJson, writeJson } from "./json.ts";
 import { type Attempt, CANARY, type ModelRequest, type ModelServer, type ServerFault } from "./model-server.ts";
@@ -28,6 +29,7 @@ export function connectServer(
   let known: { identity: ServerIdentity; at: number } | undefined;
   let wasUp = false;
   let answersForModel = false;
+  const skipFrames = serving.sendFramesOnce && frameSkipper();
 
   /** The response, if it is a 200. */
   async function send(url: URL, signal: AbortSignal, body?: Buffer[]): Promise<Sent> {
@@ -48,6 +50,16 @@ export function connectServer(
   }
 
   async function ask(request: ModelRequest, signal: AbortSignal): Promise<Attempt> {
+    if (!skipFrames || request === CANARY) return askOnce(request, signal);
+    if (profile.frameIds && request.generation.delivery === "images") {
+      return skipFrames(request, (named) => askOnce(named, signal));
+    }
+    const obstacle = profile.frameIds ? `the delivery is ${request.generation.delivery}` : `this is ${profile.name}`;
+    const message = `--send-frames-once needs the profile vllm and the delivery images, and ${obstacle}: leave it out`;
+    return { fault: { kind: "permanent", reason: "FRAME_IDS_UNSUPPORTED", message } };
+  }
+
+  async function askOnce(request: ModelRequest, signal: AbortSignal): Promise<Attempt> {
     const { wire, fields } = profile;
     const { generation } = request;
     const body = writeJson({

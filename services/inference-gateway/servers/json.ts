@@ -28,10 +28,13 @@ export function writeJson(root: unknown): Buffer[] {
       text += '"';
     } else if (typeof value === "object" && value !== null) {
       const isList = Array.isArray(value);
-      const members = Object.entries(value).filter(([, member]) => member !== undefined);
+      let comma = "";
       text += isList ? "[" : "{";
-      for (const [index, [name, member]] of members.entries()) {
-        text += (index > 0 ? "," : "") + (isList ? "" : `${JSON.stringify(name)}:`);
+      for (const name of Object.keys(value)) {
+        const member = (value as Record<string, unknown>)[name];
+        if (member === undefined) continue;
+        text += isList ? comma : `${comma}${JSON.stringify(name)}:`;
+        comma = ",";
         write(member);
       }
       text += isList ? "]" : "}";

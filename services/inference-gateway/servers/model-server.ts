@@ -23,6 +23,8 @@ export interface ModelRequest {
   frameSize?: FrameSize;
   /** Asks for `promptText`, where the profile has `echoesPrompt`. */
   echoPrompt?: boolean;
+  /** With `sendFramesOnce`: an image's id, and whether the server holds it already. */
+  identifyFrame?(frame: Buffer): { id: string; isHeld: boolean };
 }
 
 export interface ServerReply extends Reply {

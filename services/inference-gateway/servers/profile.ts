@@ -25,6 +25,8 @@ export interface Profile {
   optionProbabilities?: boolean;
   /** It answers a request's `echoPrompt`. */
   echoesPrompt?: boolean;
+  /** It takes a `uuid` in place of an image that it has had. */
+  frameIds?: boolean;
   limits?(server: ServerIdentity): Limits;
   /** The first that matches wins. */
   errors: ErrorRule[];

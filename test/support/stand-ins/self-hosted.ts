@@ -34,11 +34,21 @@ export const plain = () => ({
   routes: { "GET /v1/models": list({ id: "m", owned_by: "acme" }), [CHAT]: chatReply() },
 });
 
-/** `seen` holds, for each request, the media that the model would get: images, lists of frames, or files. */
+/**
+ * `seen` holds, for each request, the media that the model would get: images, lists of frames, or files. `images` is
+ * its cache by uuid, which it trusts over any bytes.
+ */
 export function vllm({ root = "/weights/step-1" } = {}) {
   const seen = [];
+  const images = new Map();
   function chat({ body }) {
-    const parts = body.messages.flatMap(({ content }) => content);
+    const given = body.messages.flatMap(({ content }) => content);
+    const miss = given
+      .filter(({ uuid }) => uuid)
+      .findIndex((part) => part.image_url === null && !images.has(part.uuid));
+    if (miss >= 0) return chatError(400, `Cache miss for image at index ${miss} but data is not provided.`);
+    for (const part of given) if (part.uuid && !images.has(part.uuid)) images.set(part.uuid, part);
+    const parts = given.map((part) => images.get(part.uuid) ?? part);
     const kept = body.media_io_kwargs?.video?.num_frames ?? 32;
     const media = parts.flatMap(({ image_url, video_url }) => {
       if (!image_url && !video_url) return [];
@@ -57,7 +67,7 @@ export function vllm({ root = "/weights/step-1" } = {}) {
     { ...card, id: "m", root, parent: null, max_model_len: 65_536 },
     { ...card, id: "tuned", root: "/adapters/a", parent: "m", max_model_len: null },
   );
-  return { model: "m", seen, routes: { "GET /health": {}, "GET /v1/models": models, [CHAT]: chat } };
+  return { model: "m", seen, images, routes: { "GET /health": {}, "GET /v1/models": models, [CHAT]: chat } };
 }
 
 export const sglang = () => ({

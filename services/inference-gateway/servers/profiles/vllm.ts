@@ -47,6 +47,7 @@ export const vllm: Profile = {
   thinking: "template",
   optionProbabilities: true,
   echoesPrompt: true,
+  frameIds: true,
   errors: [
     {
       status: 400,

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { LIKELIEST_TOKENS, letterProbabilities } from "../../../../core/answers/letter-probabilities.ts";
 import { CALIBRATION_FINGERPRINT } from "../../../../core/calibration.ts";
 import type { Fields } from "../../../../core/extra-body.ts";
-import type { Delivery, Finish, Generation } from "../../../../protos/types.ts";
+import type { Finish, Generation } from "../../../../protos/types.ts";
 import { lenient, Spliced, someCount, someText } from "../json.ts";
 import type { LoadedPart, ModelRequest, ServerReply } from "../model-server.ts";
 import type { Wire } from "./wire.ts";
@@ -11,15 +11,15 @@ import type { Wire } from "./wire.ts";
 export const chatWire: Wire = {
   path: () => "/chat/completions",
   headers: (apiKey): Record<string, string> => (apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
-  conversation: ({ messages, generation }, model) => ({
+  conversation: (request, model) => ({
     model,
-    messages: messages.map(({ role, parts }) => ({
+    messages: request.messages.map(({ role, parts }) => ({
       role,
       // Plain text is the one form that every chat template takes.
       content:
         parts.length === 1 && typeof parts[0] === "string"
           ? parts[0]
-          : parts.flatMap((part) => contentOf(part, generation.delivery)),
+          : parts.flatMap((part) => contentOf(part, request)),
     })),
   }),
   readReply,
@@ -41,12 +41,19 @@ export function reasoningEffort({ thinking }: Generation): Fields {
   return thinking ? { reasoning_effort: thinking === "on" ? "medium" : "none" } : {};
 }
 
-function contentOf(part: LoadedPart, delivery: Delivery): Fields[] {
+function contentOf(part: LoadedPart, { generation, identifyFrame }: ModelRequest): Fields[] {
   const media = (type: string, ...url: (string | Buffer)[]): Fields => ({ type, [type]: { url: new Spliced(...url) } });
   if (typeof part === "string") return [{ type: "text", text: part }];
   if (!Array.isArray(part)) return [media("video_url", "data:video/mp4;base64,", part.mp4)];
-  if (delivery !== "frame-lists") return part.map((frame) => media("image_url", "data:image/jpeg;base64,", frame));
-  return [media("video_url", "data:video/jpeg;base64", ...part.flatMap((frame) => [",", frame]))];
+  if (generation.delivery === "frame-lists") {
+    return [media("video_url", "data:video/jpeg;base64", ...part.flatMap((frame) => [",", frame]))];
+  }
+  return part.map((frame) => {
+    const { id, isHeld } = identifyFrame?.(frame) ?? {};
+    // vLLM wants the key even when it is null.
+    const image = isHeld ? null : { url: new Spliced("data:image/jpeg;base64,", frame) };
+    return { type: "image_url", image_url: image, uuid: id };
+  });
 }
 
 /** llama.cpp writes the logarithm of zero as null. */
