@@ -34,6 +34,8 @@ bench: build ffmpeg servers browser
 	nice $(BIN)/tsx bench/early-stop.ts
 	nice $(BIN)/tsx bench/drift.ts
 	node --import tsx bench/cluster.ts
+	@scripts/install-packages.sh /usr/bin/time:time
+	node --import tsx bench/speed/main.ts
 
 ## The fault test at length: 100 faults. SEED=n gives another schedule.
 chaos: build ffmpeg servers

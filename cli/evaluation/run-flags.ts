@@ -12,6 +12,7 @@ export interface ServingOptions {
   profile?: ProfileName;
   apiKeyEnv?: string;
   concurrency?: number;
+  sendFramesOnce?: boolean;
   timeout?: number;
   maxAttempts?: number;
   outageTimeout?: number;
@@ -81,6 +82,7 @@ export function addServingFlags(command: Command): Command {
       setting("--api-key-env <name>", "the variable with the server's key (default: FRAMEGAUGE_MODEL_API_KEY)"),
     )
     .addOption(setting("--concurrency <n>", "calls in flight (default: 8 for each endpoint)", count))
+    .option("--send-frames-once", "for vLLM: name the frames that it has had, without their bytes")
     .addOption(setting("--timeout <seconds>", "the deadline of one attempt (default: 600)", positiveNumber))
     .addOption(setting("--max-attempts <n>", "attempts at a call before its trial fails (default: 4)", count))
     .addOption(

@@ -80,10 +80,11 @@ export function servingOf(options: ServingOptions): Serving {
     concurrency,
     timeout: timeoutSeconds,
     maxAttempts,
+    sendFramesOnce,
   } = options;
   const { outageTimeout: outageSeconds, price, header: headers = {}, headerEnv: headerEnvs = {} } = options;
   const limits = { concurrency, timeoutSeconds, maxAttempts, outageSeconds };
-  return { endpoints, servedModel, profile, apiKeyEnv, ...limits, price, headers, headerEnvs };
+  return { endpoints, servedModel, profile, apiKeyEnv, ...limits, price, headers, headerEnvs, sendFramesOnce };
 }
 
 export async function registerDataset(

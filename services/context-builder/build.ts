@@ -1,4 +1,3 @@
-import type { Transaction, Updateable } from "kysely";
 import { paginate } from "../../core/collections.ts";
 import { clipName } from "../../core/item.ts";
 import { type Material, type Plan, secondsOf, type TrialGroup } from "../../core/plan.ts";
@@ -12,21 +11,22 @@ import type { Platform } from "../../platform/service.ts";
 import { withAnySignal } from "../../platform/waiting.ts";
 import type { Job, Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault, publishWaiting } from "../../platform/work/faults.ts";
-import { decode, encode } from "../../protos/codec.ts";
+import { decode } from "../../protos/codec.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
 import type { CallsRequested, EvaluationRequested, EvaluationRevision, TrialSet } from "../../protos/types.ts";
-import { assemble, itemKeysOf } from "./batches.ts";
+import { assemble } from "./batches.ts";
 import { fitCaptions } from "./captioned-batches.ts";
 import { CaptionSupply } from "./captions.ts";
 import { ClipSupply, type Extract } from "./clip-supply.ts";
 import { contextClips, footageOf } from "./context-clips.ts";
 import { loadDataset } from "./datasets.ts";
 import { awaitJudge, type RunningBuild } from "./errands.ts";
+import { type Commit, GroupWriter } from "./group-writer.ts";
 import { awaitRelease, holdBack } from "./holding.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
 import type { Mp4Store } from "./media/mp4-store.ts";
 import { withMp4s } from "./mp4-delivery.ts";
-import type { BuilderStore, BuilderTables } from "./tables.ts";
+import type { BuilderStore } from "./tables.ts";
 import { withUploadedVideo } from "./uploaded-files.ts";
 
 const SERVICE = "context-builder";
@@ -95,11 +95,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   const { plan, settings } = planEvaluation(material, build.request.settings);
   const { groups, firstHeld } = holdBack(plan, answered ? withoutAnswered(plan, answered) : plan.groups, build.request);
 
-  /** Records progress together with what it publishes. */
-  const commit = (
-    progress: Updateable<BuilderTables["builds"]>,
-    work: (db: Transaction<BuilderTables>, publish: Publish) => unknown,
-  ): Promise<void> =>
+  const commit: Commit = (progress, work) =>
     store.transaction(async (db, publish) => {
       const current = db.updateTable("builds").set(progress).where("request", "is not", null);
       const { numUpdatedRows } = await current
@@ -147,6 +143,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   };
   await awaitJudge(running);
   const captions = settings.captioner && new CaptionSupply(running, groups.slice(groupsDone), clipOf);
+  const writer = new GroupWriter(evaluation, commit);
   for (const group of groups.slice(groupsDone)) {
     signal.throwIfAborted();
     const clips = await Promise.all(group.clips.map(clipOf));
@@ -156,21 +153,11 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     const { batches, failed } =
       settings.delivery === "mp4" ? await withMp4s(assembled, (hashes) => mp4s(team, hashes, signal)) : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
-    if (groupsDone === firstHeld) await awaitRelease(store, evaluation, job);
-    await commit({ groupsDone: ++groupsDone, batchesDone }, async (db, publish) => {
-      for (const event of events) {
-        const stored = { number: event.number, items: itemKeysOf(event), payload: encode("CallsRequested", event) };
-        await db
-          .insertInto("batches")
-          .values({ team, evaluation: id, revision, ...stored })
-          .execute();
-        publish("calls.requested", event);
-      }
-      for (const answers of paginate(failed, EVENT_PAGE_BYTES, eventBytes))
-        publish("trials.failed", { evaluation, answers });
-      if (groupsDone === 1) publishWaiting(publish, SERVICE, evaluation);
-    });
+    if (groupsDone === firstHeld) await writer.flush().then(() => awaitRelease(store, evaluation, job));
+    const announce = groupsDone === 0 ? (publish: Publish) => publishWaiting(publish, SERVICE, evaluation) : undefined;
+    await writer.add({ progress: { groupsDone: ++groupsDone, batchesDone }, events, failed, announce });
   }
+  await writer.flush();
 
   const warnings = [...(plan.warnings ?? []), ...(await supply.warnings()), ...((await captions?.warnings()) ?? [])];
   const built = { evaluation, warnings, versions: { ffmpeg: await ffmpegVersion() } };

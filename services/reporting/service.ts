@@ -1,6 +1,6 @@
 import { requireBudgets } from "../../core/budget/choose-grid.ts";
 import { labelTable } from "../../core/budget/label-table.ts";
-import { TABLE_CONTENT_TYPES, writeResults } from "../../core/formats/results-writer.ts";
+import { streamResults, TABLE_CONTENT_TYPES } from "../../core/formats/results-writer.ts";
 import { writeTable } from "../../core/formats/table-writer.ts";
 import type { TrialResult } from "../../core/results.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
@@ -17,7 +17,12 @@ export function createReporting({ peers, log }: Platform): Service {
     let pageToken: string | undefined;
     do {
       const page = await peers.scorer.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken }, caller);
-      results.push(...page.trials.map(({ reply, ...trial }) => ({ ...trial, response: reply?.text })));
+      for (const { reply, ...trial } of page.trials) {
+        // An item's trials come together, and share one copy of its text.
+        const last = results.at(-1);
+        const { question, options, strata } = last?.item === trial.item ? last : trial;
+        results.push({ ...trial, question, options, strata, response: reply?.text });
+      }
       pageToken = page.nextPageToken;
     } while (pageToken);
     return results;
@@ -46,10 +51,9 @@ export function createReporting({ peers, log }: Platform): Service {
     },
     async *exportResults({ id, format = "csv" }, caller) {
       const { provenance } = await peers.scorer.getReport({ id }, caller);
-      yield* fileChunks(
-        TABLE_CONTENT_TYPES[format],
-        await writeResults(await allResults(id, caller), provenance, format),
-      );
+      for await (const piece of streamResults(await allResults(id, caller), provenance, format)) {
+        yield* fileChunks(TABLE_CONTENT_TYPES[format], piece);
+      }
     },
   };
 
