@@ -56,7 +56,7 @@ function figureLines(budget: BudgetReport, width: number, paint: Paint): string[
 }
 
 /** The names wrap to the room that the figures leave. Without enough of it, each row is spelt out. */
-function tableBlock({ title, columns, rows }: tables.TextTable, width: number, paint: Paint): string[] {
+export function tableBlock({ title, columns, rows }: tables.TextTable, width: number, paint: Paint): string[] {
   if (rows.length === 0) return [];
   const laidOut = (body: string[][]): string[] => layOut({ rows: [columns, ...body], textColumns: 1 }, paint);
   const figuresOnly = layOut({ rows: [columns, ...rows].map((row) => row.with(0, "")), textColumns: 1 }, paint);

@@ -33,7 +33,7 @@ const ROLES: Record<CellRole, string> = {
 };
 
 /** A column that no row has a value for is left out. */
-function table<Row>(title: string, rows: Row[], all: Column<Row>[]): TextTable {
+export function table<Row>(title: string, rows: Row[], all: Column<Row>[]): TextTable {
   const columns = all.filter(([, cell]) => rows.some((row) => cell(row) !== undefined));
   return {
     title,

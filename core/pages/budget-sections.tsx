@@ -118,6 +118,6 @@ function TableSection({ table, title = table.title, caption, children }: TableSe
   );
 }
 
-function TextTable({ table: { title, columns, rows } }: { table: tables.TextTable }): VNode | null {
+export function TextTable({ table: { title, columns, rows } }: { table: tables.TextTable }): VNode | null {
   return rows.length === 0 ? null : <Table title={title} columns={columns} rows={rows.map((cells) => ({ cells }))} />;
 }

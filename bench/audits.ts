@@ -1,0 +1,27 @@
+// How often each audit raises an alarm in noise.
+import { audit, curveOfRun } from "../core/audit/audit.ts";
+import { range } from "../core/collections.ts";
+import { simulateRun } from "./audit-simulation.ts";
+
+const RUNS = 300;
+
+for (const videos of [30, 120]) {
+  const audits = range(RUNS).map((seed) => {
+    const against = simulateRun({ seed, videos, run: 1 }).run;
+    return audit({ ...simulateRun({ seed, videos }), against, curves: [curveOfRun(against)], seed });
+  });
+  const alarms = audits.map(({ risk, curve, replication, selectors }) => ({
+    "a risk factor": risk.factors.some(({ finding }) => finding !== "none"),
+    "an anomalous fall": curve.falls.some(({ anomalous }) => anomalous),
+    "a difference in headroom": replication?.figures[0]?.differs,
+    "a selector that wins": selectors.selectors.some(
+      ({ kind, gainInterval }) => kind !== "upper-bound" && gainInterval.low > 0,
+    ),
+  }));
+  console.log(
+    `${RUNS} runs of ${videos} videos, of which ${audits.filter(({ risk }) => !risk.obstacle).length} could be tested for risk factors`,
+  );
+  for (const name of Object.keys(alarms[0] ?? {}) as (keyof (typeof alarms)[0])[]) {
+    console.log(`  ${name}: ${((100 * alarms.filter((own) => own[name]).length) / RUNS).toFixed(1)}%`);
+  }
+}
