@@ -31,6 +31,7 @@ bench: build ffmpeg servers browser
 	nice $(BIN)/tsx bench/evidence.ts
 	nice $(BIN)/tsx bench/gates.ts
 	nice $(BIN)/tsx bench/budget-gates.ts
+	nice $(BIN)/tsx bench/audits.ts
 	nice $(BIN)/tsx bench/early-stop.ts
 	nice $(BIN)/tsx bench/drift.ts
 	node --import tsx bench/cluster.ts

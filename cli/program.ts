@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../platform/version.ts";
 import { analyzeCommand } from "./commands/analyze.ts";
+import { auditCommand } from "./commands/audit.ts";
 import { calibrationServerCommand } from "./commands/calibration-server.ts";
 import { postCommand, suiteCommand, verdictCommand } from "./commands/checkpoints.ts";
 import { compareCommand } from "./commands/compare.ts";
@@ -30,6 +31,7 @@ const COMMANDS = [
   planCommand,
   compareCommand,
   matchCommand,
+  auditCommand,
   suiteCommand,
   postCommand,
   verdictCommand,

@@ -66,6 +66,12 @@ tr > :first-child {
 .heat tfoot { font-weight: 700; }
 .facts { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .3rem 1.5rem; font-size: .9rem; }
 .facts dd { white-space: pre-wrap; }
+.scroll + .scroll, .case { margin-top: 1.25rem; }
+.case { padding-top: 1rem; border-top: 1px solid var(--line); overflow-wrap: anywhere; }
+.case h3 { margin: 0; font-size: 1rem; }
+.sheets { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 22rem), 1fr)); gap: .75rem; margin-top: .6rem; }
+.sheets figure { margin: 0; font-weight: 600; }
+.sheets img { display: block; width: 100%; }
 footer { margin-top: 1.25rem; }
 @media screen and (max-width: 40rem) {
   main { padding: 1.25rem .6rem; }

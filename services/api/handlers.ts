@@ -3,6 +3,7 @@ import type { Caller, Methods } from "../../platform/rpc/contract.ts";
 import type { ReadSecret } from "../../platform/secrets.ts";
 import type { Platform } from "../../platform/service.ts";
 import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.ts";
+import { auditHandlers } from "./audits.ts";
 import type { ApiCaller } from "./caller.ts";
 import { findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "./checkpoints.ts";
 import { createComparison } from "./comparisons.ts";
@@ -140,6 +141,7 @@ export function createHandlers(
     getComparison: (request, caller) => peers.scorer.getComparison(request, caller),
     listComparisons: (request, caller) => peers.scorer.listComparisons(request, caller),
 
+    ...auditHandlers(store, { peers, holdups }),
     ...sweepHandlers(store, { peers, holdups }),
     getLeaderboard: (request, caller) => getLeaderboard(db, peers, request, caller),
 

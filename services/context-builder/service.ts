@@ -14,6 +14,8 @@ import { findManifest } from "./batches.ts";
 import { buildWorker } from "./build.ts";
 import { recordRequest, recordStop } from "./builds.ts";
 import { recordCaptions } from "./captions.ts";
+import { measureClips } from "./clip-measures.ts";
+import { contactSheet } from "./contact-sheet.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets.ts";
 import { recordPassedJudge } from "./errands.ts";
 import { recordRelease } from "./holding.ts";
@@ -71,6 +73,10 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
       return { ...estimatePlan(plan, settings), itemList: request.listItems ? { items: listItems(plan) } : undefined };
     },
     countRequests: (request, caller) => countRequests(store, request, caller),
+    measureClips: (request, caller) => measureClips(store, blobs, request, caller),
+    async *getContactSheet(request, { team }) {
+      yield* fileChunks("image/jpeg", await contactSheet(store, blobs, team, request));
+    },
     getManifest: async (request, { team }) => ({ manifest: await findManifest(store, team, request) }),
     async *getFrame({ hash }, { team }) {
       const jpeg = isSha256(hash) ? await blobs.get(frameKey(team, hash)) : undefined;

@@ -6,6 +6,7 @@ import type { TrialResult } from "../../core/results.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
 import type { Peers, Platform, Service } from "../../platform/service.ts";
+import { auditMethods } from "./audits.ts";
 import { drawPoints } from "./history.ts";
 
 const TRIALS_PER_PAGE = 1000;
@@ -29,6 +30,7 @@ export function createReporting({ peers, log }: Platform): Service {
   }
 
   const methods: Peers["reporting"] = {
+    ...auditMethods(peers),
     drawPoints: async ({ sources }, caller) => ({ points: await drawPoints(peers, sources, caller) }),
     async *renderReport(request, caller) {
       const report = await peers.scorer.getReport(request, caller);

@@ -1,4 +1,5 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
+import { getAudit } from "./audits.ts";
 import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons.ts";
 import { getFigures } from "./figures.ts";
 
@@ -32,6 +33,7 @@ export function createScorer(platform: Platform): Service {
     checkComparison: (request, { team }) => checkComparison(store.db, team, request),
     getComparison: ({ id }, { team }) => getComparison(store.db, team, id),
     matchEvaluations: (request, caller) => matchEvaluations(store.db, request, caller),
+    getAudit: (source, caller) => getAudit(store.db, source, caller),
     getSweepReport: (source, { team }) => getSweepReport(store.db, team, source),
     getFigures: (request, { team }) => getFigures(store.db, team, request),
     listComparisons: (request, { team }) => listComparisons(store.db, team, request),

@@ -33,7 +33,10 @@ export function renderPage({ kind, subject, basis }: Heading, sections: Componen
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
+        <meta
+          http-equiv="Content-Security-Policy"
+          content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+        />
         <title>{`${kind}: ${subject}`}</title>
         <style dangerouslySetInnerHTML={{ __html: STYLES }} />
       </head>
