@@ -5,13 +5,13 @@ import { recently } from "./waiting.ts";
 
 /** What stands in the way of evaluations that no service can report itself, because it is away or never heard. */
 export interface Holdups {
-  /** The bus does not answer, or events have waited in the outbox for longer than they ever do while it works. */
-  busStalled: boolean;
+  /** `behind`: it answers, but events have waited long in the outbox, as they do on a loaded machine. */
+  bus: "working" | "behind" | "down";
   unreadyServices: PeerName[];
   parked: { id: number; service: string; evaluation: string | null }[];
 }
 
-const STALL_MS = 5000;
+const BEHIND_MS = 5000;
 const FRESH_MS = 1000;
 const PARKED_READ = 1000;
 
@@ -23,7 +23,7 @@ export function watchHoldups(
   const platform = database.withSchema("platform");
   return recently(FRESH_MS, async () => {
     const [stale, parked, unready, busWorks] = await Promise.all([
-      platform.selectFrom("outbox").select("id").where("createTime", "<", fromNow(-STALL_MS)).limit(1).execute(),
+      platform.selectFrom("outbox").select("id").where("createTime", "<", fromNow(-BEHIND_MS)).limit(1).execute(),
       platform
         .selectFrom("parked")
         .select(["id", "service", "evaluation"])
@@ -36,7 +36,8 @@ export function watchHoldups(
         () => false,
       ),
     ]);
+    const bus: Holdups["bus"] = !busWorks ? "down" : stale.length > 0 ? "behind" : "working";
     // No service is ready without the bus, and naming them all would hide the cause.
-    return { busStalled: !busWorks || stale.length > 0, parked, unreadyServices: busWorks ? unready : [] };
+    return { bus, parked, unreadyServices: busWorks ? unready : [] };
   });
 }

@@ -1,6 +1,7 @@
 // Whether a grid says anything about the model. A blind guesser has more headroom than any real one.
 import type { BudgetReport } from "../../protos/types.ts";
 import { at } from "../collections.ts";
+import { scoreObstacles } from "../open-ended/obstacles.ts";
 import { chanceOf } from "../position/evidence/chance.ts";
 import { MIN_CLIPS } from "../statistics/jackknife.ts";
 import { totalsOf } from "../statistics/scores.ts";
@@ -29,6 +30,11 @@ export function standingOf(grid: Grid): Standing {
   const chance = continuous ? undefined : chanceOf(table, bestTrials, best, columns.length);
   const facts = { chanceAccuracy: chance?.accuracy, unanswered };
   if (unanswered > MOST_UNANSWERED) return { uninformative: true, obstacle: "unanswered", ...facts };
+  if (continuous) {
+    const withText = asOneTask(rows, ({ scores }) => scores);
+    const [obstacle] = scoreObstacles(withText, at(columns, best)).find(([, stands]) => stands) ?? [];
+    if (obstacle) return { uninformative: true, obstacle, ...facts };
+  }
   if (chance?.beaten === false || totals[best] === 0) return { uninformative: true, obstacle: "at-chance", ...facts };
   const hasClips = new Set(rows.map(({ clip }) => clip)).size >= MIN_CLIPS;
   return { uninformative: false, obstacle: hasClips ? undefined : "too-few-clips", ...facts };

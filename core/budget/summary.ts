@@ -1,25 +1,26 @@
-import type { BudgetReport } from "../../protos/types.ts";
+import type { BudgetReport, Obstacle } from "../../protos/types.ts";
 import { MIN_CLIPS } from "../statistics/jackknife.ts";
 import { counted, formatScore } from "../wording.ts";
 import { TEXT } from "./conditions.ts";
+
+const MEANINGLESS: Partial<Record<Obstacle, (budget: BudgetReport) => string>> = {
+  unanswered: ({ unanswered }) =>
+    `${percent(unanswered)} of the replies hold no answer, so read some of them and mend the prompt or the token limit`,
+  "at-chance": ({ chanceAccuracy }) =>
+    `no budget can be told from guessing or repeating one letter (${percent(chanceAccuracy)}), ` +
+    "so check the model, its prompt and that it gets the frames",
+  "near-zero": () => "the replies to frames score next to nothing, so read some of them beside their references",
+  unchanging: () =>
+    "no item's score depends on what the model is shown, so check that it gets the frames and gives no stock reply",
+};
 
 /** What was found and what to do about it, as the body of a sentence. */
 export function budgetFinding(budget: BudgetReport): string {
   const { items, clips, obstacle, bestFixed, bestFixedCondition, continuous } = budget;
   if (budget.conditions.length === 0) return "there is no grid, since every condition is a repeat or a tagged run";
   if (items === 0) return "no item has a result under every condition, so mend the faults and retry";
-  if (obstacle === "unanswered") {
-    return (
-      `the grid means nothing, because ${percent(budget.unanswered)} of the replies hold no answer, ` +
-      "so read some of them and mend the prompt or the token limit"
-    );
-  }
-  if (obstacle === "at-chance") {
-    const why = continuous
-      ? "no reply to the frames scores above 0"
-      : `no budget can be told from guessing or repeating one letter (${percent(budget.chanceAccuracy)})`;
-    return `the grid means nothing, because ${why}, so check the model, its prompt and that it gets the frames`;
-  }
+  const meaningless = obstacle && MEANINGLESS[obstacle];
+  if (meaningless) return `the grid means nothing, because ${meaningless(budget)}`;
   const best = `${bestFixedCondition} ${continuous ? "scores" : "gets"} ${continuous ? formatScore(bestFixed, 1) : percent(bestFixed)}`;
   if (budget.conditions.length === 1) return `${best}, and one condition shows no change, so run two budgets or more`;
   const advice = obstacle

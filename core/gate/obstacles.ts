@@ -33,16 +33,12 @@ export function obstaclesOf(name: string, side: Side, rules: GateRule[], items?:
     const why = WHY[obstacle] ?? "it cannot be told from chance";
     return [{ reason: "UNINFORMATIVE", message: `The ${name} is uninformative${where}: ${why}.` }];
   };
-  const overall = report.position ? positionObstacle(report) : otherObstacle(report, results, conditions);
+  const overall = report.position ? positionObstacle(report) : otherObstacle(report);
   if (overall) return [...obstacles, ...uninformative("", overall)];
   const inTask = (task: string): Obstacle | undefined => {
     if (report.position) return positionObstacle(report, task);
     const own = results.filter((trial) => trial.task === task);
-    return otherObstacle(
-      buildReport({ kind: "trials", results: own, provenance, warnings: [], conditions }),
-      own,
-      conditions,
-    );
+    return otherObstacle(buildReport({ kind: "trials", results: own, provenance, warnings: [], conditions }));
   };
   const gated = [...new Set(rules.flatMap(({ task }) => task ?? []))].sort();
   return [...obstacles, ...gated.flatMap((task) => uninformative(` in the task ${quote(task)}`, inTask(task)))];

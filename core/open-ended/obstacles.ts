@@ -4,7 +4,7 @@ import { at } from "../collections.ts";
 import { type ItemScores, taskWeights, totalsOf } from "../statistics/scores.ts";
 
 /** Below this, RS is a ratio of stray words. */
-const LEAST_SCORE = 0.05;
+export const LEAST_SCORE = 0.05;
 /** A stock reply earns some credit under every condition alike. Above this, the model is simply right each time. */
 const MOST_FOR_A_STOCK_REPLY = 2 / 3;
 

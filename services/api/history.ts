@@ -1,6 +1,7 @@
 // Chooses the checkpoints and reports of a model's history. reporting draws its points.
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { groupBy } from "../../core/collections.ts";
+import { scoringOf } from "../../core/comparison/scoring.ts";
 import { anyOf } from "../../platform/database/database.ts";
 import { invalidPageToken, pageSizeOf } from "../../platform/database/pages.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
@@ -46,7 +47,7 @@ export async function getHistory(db: Db, peers: Peers, request: GetHistoryReques
 
   const evaluations = await scored
     .distinctOn(["checkpoint", "suiteEntry"])
-    .select(["checkpoint", "suiteEntry as entry", "id as evaluation"])
+    .select(["checkpoint", "suiteEntry as entry", "id as evaluation", "settings"])
     .where("checkpoint", "=", anyOf(page.map(({ name }) => name)))
     .orderBy("checkpoint")
     .orderBy("suiteEntry")
@@ -60,7 +61,11 @@ export async function getHistory(db: Db, peers: Peers, request: GetHistoryReques
       checkpoint: name,
       step: step ?? undefined,
       labels,
-      reports: reportsOf.get(name) ?? [],
+      reports: (reportsOf.get(name) ?? []).map(({ entry, evaluation, settings }) => ({
+        entry,
+        evaluation,
+        scoring: scoringOf({ settings }),
+      })),
       verdict: decided ?? undefined,
     }),
   );

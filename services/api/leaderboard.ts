@@ -35,7 +35,7 @@ export async function getLeaderboard(
   const entrants = await ended
     .where("experiment", "=", anyOf(wanted.map(({ experiment }) => experiment)))
     .distinctOn(["experiment", "model", "checkpoint"])
-    .select(["experiment", "model", "checkpoint", "id"])
+    .select(["experiment", "model", "checkpoint", "id", "revision"])
     .orderBy("experiment")
     .orderBy("model")
     .orderBy("checkpoint")
@@ -64,15 +64,18 @@ export async function getLeaderboard(
   return { boards, nextPageToken: page.nextPageToken };
 }
 
-async function reportsOf({ scorer }: Peers, rows: Pick<EvaluationRow, "id">[], caller: Caller): Promise<Report[]> {
+async function reportsOf(
+  { scorer }: Peers,
+  rows: Pick<EvaluationRow, "id" | "revision">[],
+  caller: Caller,
+): Promise<Report[]> {
   const found: Report[] = [];
   for (const page of paginate(rows, REPORTS_AT_ONCE)) {
     const { reports } = await scorer.getFigures({ evaluations: page.map(({ id }) => id), comparisons: [] }, caller);
-    for (const { id } of page) {
-      // The figures leave out the reports of evaluations that were stopped.
-      found.push(
-        reports.find(({ provenance }) => provenance.evaluation === id) ?? (await scorer.getReport({ id }, caller)),
-      );
+    for (const { id, revision } of page) {
+      // The figures leave out a revision that was stopped, and an earlier one may have been scored in another way.
+      const whole = reports.find(({ provenance }) => provenance.evaluation === id && provenance.revision === revision);
+      found.push(whole ?? (await scorer.getReport({ id, revision }, caller)));
     }
   }
   return found;

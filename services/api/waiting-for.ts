@@ -4,6 +4,12 @@ import type { Holdups } from "../../platform/holdups.ts";
 import type { PeerName } from "../../platform/service.ts";
 import type { EvaluationRow } from "./tables.ts";
 
+const BUS_OBSTACLES: Record<Holdups["bus"], string[]> = {
+  working: [],
+  behind: ["the event bus to catch up"],
+  down: ["the event bus, which is not taking events"],
+};
+
 export function isPaused({ state, pausedAtCap, capVersion }: EvaluationRow): boolean {
   return state === "running" && pausedAtCap === capVersion;
 }
@@ -13,7 +19,7 @@ export function isLookDue({ state, look, outcomes }: Pick<EvaluationRow, "state"
 }
 
 /** What an evaluation that has no report yet is waiting for, in words: its obstacles, or else its next step. */
-export function waitingFor(row: EvaluationRow, { busStalled, parked, unreadyServices }: Holdups): string {
+export function waitingFor(row: EvaluationRow, { bus, parked, unreadyServices }: Holdups): string {
   if (isPaused(row)) return `a spending cap above ${row.spendingCap}`;
   const { id, state, waits, built } = row;
   const needsReplies = state === "running" && totalOutcomes(row.outcomes) < row.trials;
@@ -26,7 +32,7 @@ export function waitingFor(row: EvaluationRow, { busStalled, parked, unreadyServ
   const stuck = parked.findLast(({ evaluation }) => evaluation === id);
   const obstacles = [
     ...(stuck ? [`an operator to replay parked event ${stuck.id}, which the ${stuck.service} could not handle`] : []),
-    ...(busStalled ? ["the event bus, which is not taking events"] : []),
+    ...BUS_OBSTACLES[bus],
     ...unreadyServices.filter((service) => needed[service]).map((service) => `the ${service}, which is not ready`),
     ...(state === "running" ? Object.values(waits).flatMap((wait) => wait.waitingFor ?? []) : []),
   ];

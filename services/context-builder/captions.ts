@@ -7,7 +7,7 @@ import type { TrialGroup } from "../../core/plan.ts";
 import { type Caption, readCaption } from "../../core/two-stage.ts";
 import { anyOf, json } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
-import type { Call, CallsAnswered, CallTarget, Clip, Frame, Warning } from "../../protos/types.ts";
+import type { Call, CallsAnswered, CallTarget, Clip, Frame, FrameSize, Warning } from "../../protos/types.ts";
 import type { GetClip } from "./context-clips.ts";
 import { type RunningBuild, waitFor } from "./errands.ts";
 import type { BuilderStore } from "./tables.ts";
@@ -21,9 +21,15 @@ export class CaptionSupply {
   readonly #asking: Promise<void>;
   #fault: { error: unknown } | undefined;
 
-  constructor(build: RunningBuild, groups: TrialGroup[], clipOf: GetClip) {
+  /** `beforeGroup` may hold a group back, by its index. */
+  constructor(
+    build: RunningBuild,
+    groups: TrialGroup[],
+    clipOf: GetClip,
+    beforeGroup: (index: number) => Promise<void>,
+  ) {
     this.#build = build;
-    this.#asking = this.#askAll(groups, clipOf).catch((error: unknown) => {
+    this.#asking = this.#askAll(groups, clipOf, beforeGroup).catch((error: unknown) => {
       this.#fault = { error };
     });
   }
@@ -45,7 +51,7 @@ export class CaptionSupply {
     return clips.map((clip) => (typeof clip === "string" ? clip : withCaptions(clip, captions)));
   }
 
-  /** No preflight checks a captioner, and a server that drops images would go unnoticed but for this. */
+  /** What the captioner's preflight found, and a sign of dropped images that needs no preflight. */
   async warnings(): Promise<Warning[]> {
     await this.#asking;
     const { store, request } = this.#build;
@@ -59,7 +65,15 @@ export class CaptionSupply {
       .where("caption", "is not", null)
       .executeTakeFirstOrThrow();
     const message = `The captioner gave all ${frames} frames one caption. Check with \`framegauge doctor\` that it sees images.`;
-    return frames > 1 && texts === 1 ? [{ reason: "CAPTIONS_ALIKE", message }] : [];
+    const { captionerWarnings } = await store.db
+      .selectFrom("builds")
+      .select("captionerWarnings")
+      .where("evaluation", "=", request.evaluation.id)
+      .executeTakeFirstOrThrow();
+    return [
+      ...(captionerWarnings ?? []).map((found) => ({ ...found, message: `The captioner: ${found.message}` })),
+      ...(frames > 1 && texts === 1 ? [{ reason: "CAPTIONS_ALIKE", message }] : []),
+    ];
   }
 
   async #find(hashes: string[]): Promise<{ hash: string; caption: Caption }[]> {
@@ -75,7 +89,7 @@ export class CaptionSupply {
     return rows.flatMap(({ hash, caption }) => (caption ? [{ hash, caption }] : []));
   }
 
-  async #askAll(groups: TrialGroup[], clipOf: GetClip): Promise<void> {
+  async #askAll(groups: TrialGroup[], clipOf: GetClip, beforeGroup: (index: number) => Promise<void>): Promise<void> {
     const { store, request, signal, commit } = this.#build;
     const { id: evaluation, revision } = request.evaluation;
     // A batch has a frame or more, so counting frames gives numbers that no batch from before a crash has.
@@ -85,7 +99,8 @@ export class CaptionSupply {
       .where((row) => row.and({ evaluation, revision }))
       .executeTakeFirstOrThrow();
     const seen = new Map<string, Frame>();
-    for (const wanted of groups.flatMap(({ clips }) => clips)) {
+    for (const { wanted, index } of groups.flatMap(({ clips }, index) => clips.map((wanted) => ({ wanted, index })))) {
+      await beforeGroup(index);
       signal.throwIfAborted();
       const clip = await clipOf(wanted);
       if (typeof clip === "string") continue;
@@ -106,7 +121,7 @@ export class CaptionSupply {
             .execute();
           for (const [attempt, alike] of groupBy(due, ({ emptyReplies }) => emptyReplies)) {
             const clips = alike.map(({ hash }) => ({ video: clip.video, frames: [seen.get(hash) as Frame] }));
-            this.#ask(publish, number++, clips, attempt);
+            this.#ask(publish, number++, clips, attempt, wanted);
           }
         });
       }
@@ -114,14 +129,15 @@ export class CaptionSupply {
   }
 
   /** Each of the clips is one frame. */
-  #ask(publish: Publish, number: number, clips: Clip[], attempt: number): void {
-    const { evaluation, captioner, settings } = this.#build.request;
+  #ask(publish: Publish, number: number, clips: Clip[], attempt: number, { width, height }: FrameSize): void {
+    const { evaluation, captioner, settings, skipPreflight } = this.#build.request;
     const calls = clips.map(
       ({ frames }, clip): Call => ({
         id: at(frames, 0).hash,
         messages: [{ role: "user", parts: [{ clip }, { text: settings.captionPrompt }] }],
       }),
     );
+    const shape = { clips: 1, frames: 1, textCharacters: settings.captionPrompt?.length ?? 0, frameSizesVary: true };
     publish("calls.requested", {
       evaluation: errandOf(evaluation, "captioner"),
       number,
@@ -131,6 +147,7 @@ export class CaptionSupply {
       clips,
       calls,
       texts: [],
+      preflight: skipPreflight ? undefined : { ...shape, frameWidth: width, frameHeight: height },
     });
   }
 }
@@ -145,10 +162,19 @@ function withCaptions({ video, frames }: Clip, captions: Map<string, Caption>): 
   return { video, frames: described };
 }
 
-export async function recordCaptions(store: BuilderStore, { evaluation, answers }: CallsAnswered): Promise<void> {
+export async function recordCaptions(
+  store: BuilderStore,
+  { evaluation, answers, warnings }: CallsAnswered,
+): Promise<void> {
   const { owner, errand } = parseErrand(evaluation.id);
   if (errand !== "captioner") return;
   await store.transaction(async (db) => {
+    // First, since a build takes this row's lock before those of its captions.
+    await db
+      .updateTable("builds")
+      .set({ captionerWarnings: json(warnings) })
+      .where((row) => row.and({ evaluation: owner, revision: evaluation.revision }))
+      .execute();
     for (const { id: hash, ...answer } of answers) {
       const caption = readCaption(answer);
       const failed = "failure" in caption;

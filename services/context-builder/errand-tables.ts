@@ -30,3 +30,5 @@ export const ERRAND_MIGRATION = [
     primary key (evaluation, hash)
   )`,
 ];
+
+export const CAPTIONER_WARNINGS_MIGRATION = ["alter table builds add captioner_warnings json"];

@@ -1,12 +1,12 @@
 // Holds back what follows a gate's early look, so that a failing model is paid for that third and not one call more.
 import { earlyItems, listItems } from "../../core/gate/early-look.ts";
 import type { Plan, TrialGroup } from "../../core/plan.ts";
-import type { Job } from "../../platform/work/dispatcher.ts";
+import { pause } from "../../platform/waiting.ts";
 import type { EvaluationContinued, EvaluationRequested, EvaluationRevision } from "../../protos/types.ts";
 import type { BuilderStore } from "./tables.ts";
 
-/** Another replica may take the event, and then no bell rings here. */
-const POLL_MS = 250;
+/** The job's bell would not do: captions may be waiting on it, and another replica may take the event. */
+const POLL_MS = 100;
 
 export const HOLDING_MIGRATION = ["alter table builds add released boolean not null default false"];
 
@@ -26,11 +26,21 @@ export function holdBack(
   return { groups: [...first, ...part(false)], firstHeld: first.length };
 }
 
+/** Makes the groups from `firstHeld` on wait for one release, whoever asks: the build, or its captions. */
+export function holdAt(firstHeld: number | undefined, release: () => Promise<void>): (group: number) => Promise<void> {
+  let released: Promise<void> | undefined;
+  return async (group) => {
+    if (firstHeld === undefined || group < firstHeld) return;
+    released ??= release();
+    await released;
+  };
+}
+
 /** Also returns once the revision has ended, which the build's next commit finds out. */
 export async function awaitRelease(
   { db }: BuilderStore,
   { id, revision }: EvaluationRevision,
-  { bell, draining }: Job,
+  signal: AbortSignal,
 ): Promise<void> {
   const held = db
     .selectFrom("builds")
@@ -38,8 +48,8 @@ export async function awaitRelease(
     .where((row) => row.and({ evaluation: id, revision, released: false }))
     .where("request", "is not", null);
   while (await held.executeTakeFirst()) {
-    draining.throwIfAborted();
-    await bell.wait(POLL_MS);
+    signal.throwIfAborted();
+    await pause(POLL_MS, signal);
   }
 }
 

@@ -1,5 +1,6 @@
 import { type Kysely, sql } from "kysely";
-import { ERRANDS, errandOf } from "../../core/errands.ts";
+import { withErrands } from "../../core/errands.ts";
+import { sum } from "../../core/statistics/summary.ts";
 import type { Price, Reply, Usage } from "../../protos/types.ts";
 import type { GatewayTables, UsageRow } from "./tables.ts";
 
@@ -43,9 +44,8 @@ export const ADDED_USAGE = {
 
 /** With the calls to its judge and its captioner. */
 export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluation: string): Promise<Usage> {
-  const errands = ERRANDS.map((errand) => errandOf({ team, id: evaluation, revision: 0 }, errand).id);
   const own = db.selectFrom("usage").selectAll().where("team", "=", team);
-  const rows = await own.where("evaluation", "in", [evaluation, ...errands]).execute();
+  const rows = await own.where("evaluation", "in", withErrands(evaluation)).execute();
   if (rows.length === 0)
     return { calls: 0, callsWithoutCounts: 0, promptTokens: 0, cachedTokens: 0, completionTokens: 0 };
   const row = rows.reduce(addUsage);
@@ -60,4 +60,11 @@ export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluati
     ...latency,
     cost: row.cost ?? undefined,
   };
+}
+
+/** What the other checkpoints that share this one's spending cap have cost: its owner's, and its errands'. */
+export async function costOfOthers(db: Kysely<GatewayTables>, id: string): Promise<number> {
+  const others = withErrands(id).filter((other) => other !== id);
+  const rows = await db.selectFrom("usage").select("cost").where("evaluation", "in", others).execute();
+  return sum(rows.map(({ cost }) => cost ?? 0));
 }

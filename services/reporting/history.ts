@@ -24,8 +24,11 @@ function pointOf(
   revisions: Map<string | undefined, Report[]>,
   changes: Record<string, Changes>,
 ): HistoryPoint {
-  const found = asked.flatMap(({ entry, evaluation, revision }) => {
-    const report = revisions.get(evaluation)?.find(({ provenance }) => !revision || provenance.revision === revision);
+  const found = asked.flatMap(({ entry, evaluation, revision, scoring }) => {
+    // While a rescoring runs, or once it has failed, the earlier scores do not belong in the evaluation's series.
+    const report = revisions
+      .get(evaluation)
+      ?.find(({ provenance }) => (revision ? provenance.revision === revision : scoringOf(provenance) === scoring));
     return report ? [{ entry, evaluation, report }] : [];
   });
   const judged = (verdict?.entries ?? []).map(({ entry, result, judgements }): EntryFigures => {

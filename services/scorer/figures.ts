@@ -10,14 +10,6 @@ export async function getFigures(db: Kysely<ScorerTables>, team: string, request
     .select("report")
     .where((row) => row.and({ team, partial: false }))
     .where("evaluation", "=", anyOf(request.evaluations))
-    // A rescoring that failed has moved the evaluation to another series, where its earlier scores do not belong.
-    .where("suiteEntry", "=", ({ selectFrom }) =>
-      selectFrom("reports as latest")
-        .select("latest.suiteEntry")
-        .whereRef("latest.evaluation", "=", "reports.evaluation")
-        .orderBy("latest.revision", "desc")
-        .limit(1),
-    )
     .orderBy("revision", "desc")
     .execute();
   const comparisons = await db

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
-import { startModelServer } from "../support/model-server.ts";
+import { serverForTest, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, evaluate, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
@@ -66,6 +66,18 @@ test("a worse model is asked exactly the first third, however late an answer com
 
   expect(await ended(api, await api.retryEvaluation({ id }))).toMatchObject({ state: "completed", trialsDone: TRIALS });
   expect(server.calls).toHaveLength(TRIALS);
+});
+
+test("a captioner describes no frame beyond the first third until the look has been taken", async () => {
+  const captioner = await serverForTest({ model: "captioner", answer: ({ fingerprint }) => fingerprint });
+  await api.createCheckpoint({ model: "captioner", name: "1", serving: { endpoints: [captioner.url] } });
+  const own = { protocol: "budget", budgets: ["1f"], captioner: { model: "captioner", checkpoint: "1" } };
+  const gate = { rules: [{ metric: "meanAccuracy", min: 90 }] };
+  const { id, failure } = await ended(api, await start(wrong, { gate }, own));
+  expect([failure.reason, captioner.calls.length]).toEqual(["GATE_FAILED", CLIPS / 3]);
+  expect((await ended(api, await api.retryEvaluation({ id }))).state).toBe("completed");
+  expect((await ended(api, await start(right, { gate }, { ...own, seed: 1 }))).state).toBe("completed");
+  expect(captioner.calls).toHaveLength(CLIPS);
 });
 
 test("an unchanged model runs to its end and passes, and the look leaves no comparison", async () => {

@@ -138,6 +138,21 @@ test("a guesser's great headroom is uninformative", () => {
   expect(summary).toContain("means nothing");
 });
 
+test.each([
+  ["a stock reply", (item) => GRID.map(() => 0.2 + item / 100), "unchanging"],
+  ["stray words", (item) => [0.3, 0, 0.04, item / 1000], "near-zero"],
+  ["one good reply to every budget", () => [0.1, 0.5, 0.5, 0.5], undefined],
+])("the standing of an open-ended grid of %s", (_, scoresOf, obstacle) => {
+  const { budget, summary } = reportOf(trialsOf(range(30).map(scoresOf)));
+  const isVoid = obstacle !== undefined;
+  expect([budget.obstacle, budget.uninformative, summary.includes("means nothing")]).toEqual([
+    obstacle,
+    isVoid,
+    isVoid,
+  ]);
+  expect(budget.cascades.recommendation === undefined).toBe(isVoid);
+});
+
 test("only the visual conditions must give answers", () => {
   const declining = (declined) =>
     reportOf(trialsOf(times(30, "0011"), GRID, (_, column) => (column === declined ? { outcome: "refused" } : {})))
