@@ -30,6 +30,7 @@ bench: build ffmpeg servers browser
 	$(BIN)/tsx bench/item-grid.ts
 	nice $(BIN)/tsx bench/evidence.ts
 	nice $(BIN)/tsx bench/gates.ts
+	nice $(BIN)/tsx bench/budget-intervals.ts
 	nice $(BIN)/tsx bench/budget-gates.ts
 	nice $(BIN)/tsx bench/audits.ts
 	nice $(BIN)/tsx bench/early-stop.ts

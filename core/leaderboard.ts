@@ -1,6 +1,7 @@
-import type { Board, BoardRow, Report, Settings, UnrankedReason } from "../protos/types.ts";
+import type { Board, BoardRow, CheckpointName, Report, Settings, UnrankedReason } from "../protos/types.ts";
 import { digestOf } from "./digest.ts";
 import { resolveSettings } from "./settings.ts";
+import { labelOf } from "./wording.ts";
 
 export type Entrant = Pick<BoardRow, "model" | "checkpoint" | "evaluation"> & { report: Report };
 
@@ -49,6 +50,7 @@ export function describeSettings(settings: Settings): string {
   const changed = Object.entries(settings)
     .filter(([name, value]) => digestOf([value]) !== digestOf([defaults[name]]))
     .map(([name, value]) => {
+      if (name === "judge" || name === "captioner") return `${name} ${labelOf(value as CheckpointName)}`;
       const text = typeof value === "object" && !Array.isArray(value) ? JSON.stringify(value) : String(value);
       return `${name} ${text.length > LONGEST_VALUE ? `#${digestOf(value).slice(0, 6)}` : text}`;
     });

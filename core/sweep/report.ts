@@ -87,9 +87,7 @@ function findingsOf(panels: SweepPanel[]): string[] {
 }
 
 function scoringWarnings(runs: RunReport[]): Warning[] {
-  const scorings = runs.flatMap(({ report }) =>
-    report ? [[scoringOf(report.provenance), report.provenance.settings?.rubric].join()] : [],
-  );
+  const scorings = runs.flatMap(({ report }) => (report ? [scoringOf(report.provenance)] : []));
   const message =
     "Some runs have been rescored and others not, so a change may be the metric's. Rescore them all alike.";
   return new Set(scorings).size > 1 ? [{ reason: "SCORING_DIFFERS", message }] : [];

@@ -22,7 +22,7 @@ import { contextClips, footageOf } from "./context-clips.ts";
 import { loadDataset } from "./datasets.ts";
 import { awaitJudge, type RunningBuild } from "./errands.ts";
 import { type Commit, GroupWriter } from "./group-writer.ts";
-import { awaitRelease, holdBack } from "./holding.ts";
+import { awaitRelease, holdAt, holdBack } from "./holding.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
 import type { Mp4Store } from "./media/mp4-store.ts";
 import { withMp4s } from "./mp4-delivery.ts";
@@ -142,9 +142,13 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     commit: (work) => commit({ revision }, work),
   };
   await awaitJudge(running);
-  const captions = settings.captioner && new CaptionSupply(running, groups.slice(groupsDone), clipOf);
+  const hold = holdAt(firstHeld, () => awaitRelease(store, evaluation, signal));
+  const captions =
+    settings.captioner &&
+    new CaptionSupply(running, groups.slice(groupsDone), clipOf, (index) => hold(build.groupsDone + index));
   const writer = new GroupWriter(evaluation, commit);
   for (const group of groups.slice(groupsDone)) {
+    if (groupsDone === firstHeld) await writer.flush().then(() => hold(groupsDone));
     signal.throwIfAborted();
     const clips = await Promise.all(group.clips.map(clipOf));
     const assembled = captions
@@ -153,7 +157,6 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     const { batches, failed } =
       settings.delivery === "mp4" ? await withMp4s(assembled, (hashes) => mp4s(team, hashes, signal)) : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
-    if (groupsDone === firstHeld) await writer.flush().then(() => awaitRelease(store, evaluation, job));
     const announce = groupsDone === 0 ? (publish: Publish) => publishWaiting(publish, SERVICE, evaluation) : undefined;
     await writer.add({ progress: { groupsDone: ++groupsDone, batchesDone }, events, failed, announce });
   }

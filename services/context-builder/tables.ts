@@ -1,10 +1,10 @@
 import type { Generated } from "kysely";
 import type { Item } from "../../core/item.ts";
-import type { Json } from "../../platform/database/database.ts";
+import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
-import type { Dataset } from "../../protos/types.ts";
-import { ERRAND_MIGRATION, type ErrandTables } from "./errand-tables.ts";
+import type { Dataset, Warning } from "../../protos/types.ts";
+import { CAPTIONER_WARNINGS_MIGRATION, ERRAND_MIGRATION, type ErrandTables } from "./errand-tables.ts";
 import { HOLDING_MIGRATION } from "./holding.ts";
 import type { VideoFacts } from "./media/inspect.ts";
 import { PROBE_MIGRATION } from "./probes/tables.ts";
@@ -33,6 +33,7 @@ export interface BuilderTables extends ErrandTables {
     request: Uint8Array | null;
     groupsDone: number;
     batchesDone: number;
+    captionerWarnings: NullableJson<Warning[]>;
     /** The gate's early look has let it go on. */
     released: Generated<boolean>;
   };
@@ -78,5 +79,6 @@ export const MIGRATIONS: Migrations = {
   "010-holding": HOLDING_MIGRATION,
   "003-passages": ["alter table datasets add column passages json not null default '[]'"],
   "020-errands": ERRAND_MIGRATION,
+  "021-captioner-warnings": CAPTIONER_WARNINGS_MIGRATION,
   "030-probe-builds": PROBE_MIGRATION,
 };

@@ -49,6 +49,8 @@ export class Account {
   failure: Failure | undefined;
   /** Its preflight or its calls that are under way. */
   busy = 0;
+  /** As last read: what the other checkpoints under the same cap have spent. */
+  costOfOthers = 0;
   /** What api was last told holds it up; null before the first word. */
   announced: string | undefined | null = null;
   readonly closed = new AbortController();
@@ -71,8 +73,12 @@ export class Account {
     tools.log.info({ evaluation: id }, "took up an evaluation's calls");
   }
 
+  get cap(): number | null {
+    return this.record.terms.isFree ? null : this.record.spendingCap;
+  }
+
   get isAtCap(): boolean {
-    return this.record.spendingCap !== null && this.#cost >= this.record.spendingCap;
+    return this.cap !== null && this.#cost + this.costOfOthers >= this.cap;
   }
 
   get maySpend(): boolean {
@@ -180,7 +186,7 @@ export class Account {
   async #pay({ serving }: ReplicaPool, reply: Reply, seconds: number, keep?: Receipt["keep"]): Promise<void> {
     const usage = usageOf(this.evaluation.team, this.evaluation.id, reply, seconds, serving.price);
     this.#cost += usage.cost ?? 0;
-    if (this.record.spendingCap !== null && (usage.callsWithoutCounts > 0 || usage.cost === null)) {
+    if (this.cap !== null && (usage.callsWithoutCounts > 0 || usage.cost === null)) {
       const cause = usage.cost === null ? "The checkpoint no longer has a price" : "The server gives no token counts";
       this.fail({ reason: "COST_UNKNOWN", message: `${cause}, so the spending cap cannot be kept. Lift it to go on.` });
     }

@@ -22,6 +22,7 @@ import { replyKeys } from "./replies.ts";
 import { FatalFault, ReplicaPool } from "./routing/pool.ts";
 import { Schedule, sameRevision } from "./schedule.ts";
 import type { GatewayStore } from "./tables.ts";
+import { costOfOthers } from "./usage.ts";
 
 export const SERVICE = "inference-gateway";
 
@@ -99,6 +100,7 @@ export class Lane {
     const waiting = (await waitingEvaluations(store.db, this.#job.id)).filter(({ id }) => worksOn(id));
     this.#keepAccounts(waiting);
     for (const account of this.#accounts.values()) {
+      if (account.cap !== null) account.costOfOthers = await costOfOthers(store.db, account.evaluation.id);
       if (account.clearance) await this.#loadBatches(account, account.clearance.server.profile, servers);
       else if (account.busy === 0 && account.maySpend) this.#preflight(account, servers.pool);
     }

@@ -1,7 +1,7 @@
 // The durable queue: batches wait here, by checkpoint, until each of their calls is answered.
 
 import { type Kysely, type NotNull, sql } from "kysely";
-import { ERRANDS, errandOf, parseErrand } from "../../core/errands.ts";
+import { ERRANDS, errandOf, parseErrand, withErrands } from "../../core/errands.ts";
 import { generationOf, resolveSettings } from "../../core/settings.ts";
 import { restoreTexts } from "../../core/shared-texts.ts";
 import { captionsForFrames } from "../../core/two-stage.ts";
@@ -63,12 +63,19 @@ async function joinQueue(db: Db, event: CallsRequested): Promise<boolean> {
 }
 
 /** No request announces an errand, so its first batch sets its terms. */
-async function openErrand(db: Db, { evaluation, target, generation }: CallsRequested): Promise<void> {
-  const largestTrial = { clips: 0, frames: 0, frameWidth: 0, frameHeight: 0, textCharacters: 0 };
+async function openErrand(db: Db, { evaluation, target, generation, preflight }: CallsRequested): Promise<void> {
+  const largestTrial = preflight ?? { clips: 0, frames: 0, frameWidth: 0, frameHeight: 0, textCharacters: 0 };
+  const { spendingCap, capVersion } = await db
+    .selectFrom("evaluations")
+    .select(["spendingCap", "capVersion"])
+    .where("id", "=", parseErrand(evaluation.id).owner)
+    .executeTakeFirstOrThrow();
   await db
     .updateTable("evaluations")
     .set({
-      terms: json({ largestTrial, generation, skipPreflight: true }),
+      terms: json({ largestTrial, generation, skipPreflight: !preflight, isFree: !target.serving.price }),
+      spendingCap,
+      capVersion,
       checkpoint: target.checkpointId,
       requestTime: NOW,
     })
@@ -82,6 +89,8 @@ export function recordRequest(store: GatewayStore, event: EvaluationRequested): 
   const terms = json({ largestTrial, skipPreflight, serves, generation: generationOf(resolveSettings(settings)) });
   return store.transaction(async (db) => {
     await recordCap(db, evaluation, cap);
+    // Terms would keep the model's launched server up for a revision that never calls it.
+    if (event.rescoring) return;
     await db
       .updateTable("evaluations")
       .set({ terms, checkpoint: event.target.checkpointId, requestTime: NOW })
@@ -100,7 +109,7 @@ export async function recordCap(
   await db
     .updateTable("evaluations")
     .set(cap)
-    .where("id", "=", evaluation.id)
+    .where("id", "=", anyOf(withErrands(evaluation.id)))
     .where("capVersion", "<", version)
     .execute();
 }

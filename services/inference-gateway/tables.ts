@@ -19,6 +19,8 @@ export interface Terms {
   generation: Generation;
   skipPreflight: boolean;
   serves?: string;
+  /** An errand to a checkpoint without a price, which no spending cap holds back. */
+  isFree?: boolean;
 }
 
 export interface Clearance {

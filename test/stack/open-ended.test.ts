@@ -1,7 +1,7 @@
 // Metrics, judges, rescoring and two-stage models, on one platform.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { sha256 } from "../../core/digest.ts";
-import { completion, holdAfter, serverForTest } from "../support/model-server.ts";
+import { completion, holdAfter, passCheck, serverForTest } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { makeOpenEnded, referenceOf, soundJudge } from "../support/open-ended.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
@@ -31,9 +31,9 @@ const describing = (call) => (call.images.length === 2 ? referenceOf(`${videoOf(
 const captioning = ({ images }) => `Picture\n${sha256(images[0]).slice(0, 8)}`;
 
 let others = 0;
-async function another(answer) {
+async function another(answer, serving) {
   const server = await serverForTest({ answer, model: `other-${++others}` });
-  await api.createCheckpoint({ model: server.model, name: "v1", serving: { endpoints: [server.url] } });
+  await api.createCheckpoint({ model: server.model, name: "v1", serving: { endpoints: [server.url], ...serving } });
   return Object.assign(server, { name: { model: server.model, checkpoint: "v1" } });
 }
 
@@ -62,9 +62,15 @@ test("replies are scored by Token-F1, and rescored when the model's server is go
   const release = holdAfter(judge, 0);
   const rescoring = await api.rescoreEvaluation(request);
   await expect(exported(id)).rejects.toMatchObject({ reason: "REPORT_NOT_READY" });
+  const charted = async () =>
+    (await api.getHistory({ model: evaluation.model })).points.flatMap(({ reports }) => reports);
+  expect(await charted()).toMatchObject([{ evaluation: other.id }]);
   release();
   const judged = await finish(rescoring);
   expect(await exported(id)).toContain(",judge,");
+  expect(await charted()).toContainEqual(
+    expect.objectContaining({ evaluation: id, scoring: expect.stringMatching(/^judge .*, rubric custom-/) }),
+  );
   expect(judged.evaluation).toMatchObject({ state: "completed", revision: 2, settings: { metric: "judge" } });
   expect(judged.report.position.pMean).toBeCloseTo(60, 9);
   expect(judged.report.provenance).toMatchObject({
@@ -139,6 +145,12 @@ test("rescoring keeps failed, empty and cut replies in sight, and gets past an u
   const flatterer = await another(() => "Grade: 5");
   expect((await finish(api.rescoreEvaluation({ id, judge: flatterer.name }))).evaluation.state).toBe("failed");
   expect((await api.getHistory({ model: "flattered" })).points).toEqual([]);
+  const board = (await api.getLeaderboard({})).boards.find(({ settings }) => settings.judge?.model === flatterer.model);
+  expect(board).toMatchObject({
+    label: expect.stringContaining(flatterer.model),
+    ranked: [],
+    unranked: [{ items: 0 }],
+  });
   const { report } = await finish(api.rescoreEvaluation({ id, metric: "rouge-l" }));
   expect(report.outcomes).toMatchObject({ scored: TRIALS - 2, unparsed: 1, failed: 1 });
   expect(report.warnings).toContainEqual({ reason: "REPLIES_CUT", message: expect.stringContaining("1 reply") });
@@ -204,4 +216,65 @@ test("a captioner that sees nothing is named in the report", async () => {
   const settings = { ...SMALL, captioner: captioner.name };
   const { report } = await evaluate(api, { dataset: choices, server: await serverForTest(), settings });
   expect(report.warnings.map(({ reason }) => reason)).toContain("CAPTIONS_ALIKE");
+});
+
+test("a captioner whose server drops images fails its preflight, and one that misreads them is warned of", async () => {
+  const server = await serverForTest();
+  const withChecks = async (answerCheck) => {
+    const captioner = Object.assign(await another(captioning), { answerCheck });
+    const settings = { ...SMALL, captioner: captioner.name };
+    return { captioner, ...(await evaluate(api, { dataset: choices, server, settings })) };
+  };
+  const dropping = await withChecks((call) =>
+    passCheck({ ...call, parts: call.parts.filter(({ text }) => text), images: [] }),
+  );
+  expect(dropping.evaluation.failure).toMatchObject({
+    reason: "IMAGES_IGNORED",
+    message: expect.stringMatching(/^The captioner: /),
+  });
+  expect([dropping.captioner.calls, server.calls]).toEqual([[], []]);
+
+  const weak = await withChecks(async (call) => ({
+    body: { ...(await passCheck(call)).body, ...completion("A dog.") },
+  }));
+  expect(weak.report.warnings).toContainEqual({
+    reason: "PICTURES_MISREAD",
+    message: expect.stringMatching(/^The captioner: /),
+  });
+  expect(weak.captioner.checks.every(({ images }) => images.length <= 1)).toBe(true);
+});
+
+test("a spending cap counts the judge's calls with the model's, and holds no judge that has no price", async () => {
+  const counted = (answer) => (call) => ({
+    body: { ...completion(answer(call)), usage: { prompt_tokens: 1000, completion_tokens: 1 } },
+  });
+  const serving = { price: { input: 0, output: 1_000_000 }, concurrency: 1 };
+  const server = await serverForTest({ answer: counted(describing) });
+  await api.createCheckpoint({
+    model: "capped",
+    name: "1",
+    serving: { ...serving, endpoints: [server.url], servedModel: server.model },
+  });
+  const start = (judge, spendingCap) =>
+    api.createEvaluation({
+      model: "capped",
+      checkpoint: "1",
+      dataset,
+      settings: { ...SMALL, judge: judge.name },
+      spendingCap,
+      skipPreflight: true,
+    });
+
+  // Each call costs 1. The cap leaves room for the check and the trials, and for two of six grades.
+  const judge = await another(counted(soundJudge), serving);
+  const release = holdAfter(judge, CONTROLS);
+  const { id } = await start(judge, CONTROLS + TRIALS + 2);
+  await until(async () => (await api.getUsage({ id })).cost === CONTROLS + TRIALS);
+  release();
+  await until(async () => (await api.getEvaluation({ id })).paused);
+  expect(judge.calls.length).toBeLessThan(CONTROLS + 6);
+  expect((await finish(api.setSpendingCap({ id, spendingCap: 100 }))).report.complete).toBe(true);
+  expect((await api.getUsage({ id })).cost).toBe(CONTROLS + TRIALS + 6);
+
+  expect((await finish(start(await another(soundJudge), 0.5))).report.complete).toBe(true);
 });
