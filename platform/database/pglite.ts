@@ -1,9 +1,11 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { readFile, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { PostgresPool, PostgresPoolClient } from "kysely";
+import { FramegaugeError } from "../../core/errors.ts";
 import { compiledPath } from "../compiled.ts";
 
 export type QueryMessage = { text: string; values: unknown[] } | "close";
@@ -11,12 +13,15 @@ export type ResultMessage =
   { result: { rows: unknown[]; command?: string; rowCount?: number } } | { error: { message: string; code?: string } };
 
 const WASM_TIERING_BUDGET = 200_000_000;
+/** The one inside PGlite, which is pinned because Postgres opens no folder of another major version. */
+const POSTGRES_MAJOR = 19;
 
 /** PGlite behind the interface of a pg pool, so that both modes run the same SQL through the same dialect. */
 export async function openPglite(folder: string): Promise<PostgresPool> {
   // By default V8 optimises much of Postgres that runs only at the start, which doubles the CPU time of a start.
   setFlagsFromString(`--wasm-tiering-budget=${WASM_TIERING_BUDGET}`);
   if (!existsSync(folder)) await initialise(folder);
+  await refuseOtherPostgres(folder);
   const thread = await startThread(folder);
   // There is one connection, so its users take turns.
   let lastTurn = Promise.resolve();
@@ -40,6 +45,18 @@ async function initialise(folder: string): Promise<void> {
   await rm(draft, { recursive: true, force: true });
   await (await startThread(draft)).close();
   await rename(draft, folder);
+}
+
+/** PGlite itself would abort without saying why, or set a new database up over one that lacks this file. */
+async function refuseOtherPostgres(folder: string): Promise<void> {
+  const major = Number(await readFile(join(folder, "PG_VERSION"), "utf8").catch(() => ""));
+  if (major === POSTGRES_MAJOR) return;
+  const reason = major > POSTGRES_MAJOR ? "DATABASE_TOO_NEW" : "DATABASE_UNUSABLE";
+  const message = major
+    ? `${folder} was written by Postgres ${major}, and this framegauge has Postgres ${POSTGRES_MAJOR} in it. ` +
+      "Open it with the framegauge that wrote it, or give another --data-dir."
+    : `${folder} is not a whole database: it has no readable PG_VERSION. Restore it, or give another --data-dir.`;
+  throw new FramegaugeError("precondition", reason, message);
 }
 
 interface Thread {
