@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench browser chaos cluster dashboards servers demo test test-fast test-release lint format build ffmpeg
+.PHONY: bench browser chaos cluster dashboards fixtures servers demo test test-fast test-release lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -47,6 +47,10 @@ chaos: build ffmpeg servers
 dashboards: $(PACKAGES)
 	$(BIN)/tsx deploy/grafana/source/main.ts
 	$(BIN)/biome format --write deploy/grafana/dashboards
+
+## Writes test/fixtures/VERSION/, which every later version must open. FORCE=1 overwrites it.
+fixtures: build ffmpeg servers
+	node --import tsx scripts/fixtures/main.ts $(if $(FORCE),--force)
 
 lint: build
 	$(BIN)/tsc -p tsconfig.tools.json

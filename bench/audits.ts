@@ -19,7 +19,7 @@ for (const videos of [30, 120]) {
     ),
   }));
   console.log(
-    `${RUNS} runs of ${videos} videos, of which ${audits.filter(({ risk }) => !risk.obstacle).length} could be tested for risk factors`,
+    `${RUNS} runs of ${videos} videos, of which ${audits.filter(({ risk }) => !risk.whyNot).length} could be tested for risk factors`,
   );
   for (const name of Object.keys(alarms[0] ?? {}) as (keyof (typeof alarms)[0])[]) {
     console.log(`  ${name}: ${((100 * alarms.filter((own) => own[name]).length) / RUNS).toFixed(1)}%`);

@@ -21,11 +21,11 @@ export interface AuditOptions extends PlaceOptions {
   skipPreflight?: boolean;
   json?: boolean;
   html?: string;
-  cases?: string;
+  exportCases?: string;
 }
 
 export async function runAudit(targets: string[], options: AuditOptions): Promise<void> {
-  const { against = [], seed, html, cases } = options;
+  const { against = [], seed, html, exportCases: cases } = options;
   checkUsage(targets, options);
   for (const file of [html ?? [], cases ?? []].flat()) await checkWritable(file, [...targets, ...against]);
   if (!targets.some(isEvaluation)) {
@@ -52,7 +52,7 @@ function isEvaluation(target: string): boolean {
 }
 
 function checkUsage(targets: string[], options: AuditOptions): void {
-  const { against = [], rerun: items, where, cases, spendingCap, skipPreflight } = options;
+  const { against = [], rerun: items, where, exportCases: cases, spendingCap, skipPreflight } = options;
   const ids = [...targets, ...against].filter(isEvaluation).length;
   const faults = [
     ids > 0 && ids < targets.length + against.length && "Give evaluations or results files, but not some of each.",
@@ -60,7 +60,9 @@ function checkUsage(targets: string[], options: AuditOptions): void {
     ids > 0 && where && "--where is for results files.",
     ids === 0 && items && "--rerun needs an evaluation's id. Results files do not say how to ask the model again.",
     !items && (spendingCap || skipPreflight) && "--spending-cap and --skip-preflight are for --rerun.",
-    cases !== undefined && !tableFormatOf(cases) && "--cases takes a .csv, .tsv, .jsonl, .xlsx or .parquet file.",
+    cases !== undefined &&
+      !tableFormatOf(cases) &&
+      "--export-cases takes a .csv, .tsv, .jsonl, .xlsx or .parquet file.",
   ];
   const fault = faults.find((own) => typeof own === "string");
   if (fault) throw new FramegaugeError("invalid", "USAGE", fault);
@@ -72,7 +74,11 @@ interface Origin {
   sheetOf?: (trial: string) => AsyncIterable<FileChunk>;
 }
 
-async function present(audit: Audit, { json, html, cases }: AuditOptions, { files, sheetOf }: Origin): Promise<void> {
+async function present(
+  audit: Audit,
+  { json, html, exportCases: cases }: AuditOptions,
+  { files, sheetOf }: Origin,
+): Promise<void> {
   if (json) printJson(audit);
   else process.stdout.write(renderAudit(audit, viewOptionsOf(process.stdout)));
   printWarnings(audit.warnings);

@@ -25,7 +25,7 @@ export function auditCommand(): Command {
     .optionsGroup("Output:")
     .option("--json", "print the audit as JSON")
     .option("--html <file>", "also write it as a page, with the contact sheets")
-    .option("--cases <file>", "also write the case table: csv, tsv, jsonl, xlsx or parquet");
+    .option("--export-cases <file>", "also write the case table: csv, tsv, jsonl, xlsx or parquet");
   return addPlaceFlags(command).action(async (targets: string[], options: AuditOptions) =>
     (await import("../audit/audit.ts")).runAudit(targets, options),
   );

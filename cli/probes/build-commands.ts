@@ -33,7 +33,7 @@ const JSON_FLAG = ["--json", "print the result as JSON"] as const;
 export function buildCommands(): Command[] {
   const tasks = new Command("tasks")
     .description("print the task definitions of `probes build`, to edit and pass to its --tasks")
-    .option("--description", "add the open-ended task")
+    .option("--open-ended", "add the open-ended task")
     .option(...JSON_FLAG)
     .action(async (options) => (await import("./tasks.ts")).printTasks(options));
   const sheet = addPlaceFlags(new Command("sheet"))

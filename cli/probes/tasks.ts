@@ -10,8 +10,8 @@ const HEADING = `# For \`framegauge probes build --tasks FILE\`. Edit, remove or
 # A scene ends the sentence "Consider the scene that shows …". A task with \`openEnded: true\` gets no options.
 `;
 
-export function printTasks({ description, json }: { description?: boolean; json?: boolean }): void {
-  const file = { tasks: [...DEFAULT_TASKS, ...(description ? [DESCRIPTION_TASK] : [])] };
+export function printTasks({ openEnded, json }: { openEnded?: boolean; json?: boolean }): void {
+  const file = { tasks: [...DEFAULT_TASKS, ...(openEnded ? [DESCRIPTION_TASK] : [])] };
   if (json) printJson(file);
   else process.stdout.write(HEADING + stringify(file, { lineWidth: 120 }));
 }

@@ -37,9 +37,9 @@ export function checkCurve(grid: Grid, others: Curve[]): CurveCheck {
   const { changes } = curveOf("", grid);
   if (changes.length === 0) {
     const videos = countVideos(grid.rows);
-    const obstacle =
+    const whyNot =
       videos < MIN_CLIPS ? `It takes ${MIN_CLIPS} videos, and there are ${videos}.` : "It takes two visual conditions.";
-    return { otherRuns: [], falls: [], obstacle };
+    return { otherRuns: [], falls: [], whyNot };
   }
   const alike = ({ from, to }: Change, curve: Curve): Change[] =>
     curve.changes.filter((other) => other.from === from && other.to === to);

@@ -42,8 +42,8 @@ export function callsForRerun({ curve }: Audit): boolean {
   return curve.falls.some(({ anomalous }) => anomalous);
 }
 
-export function describeCurve({ falls, obstacle }: CurveCheck): string[] {
-  if (obstacle) return [`The curve was not checked. ${obstacle}`];
+export function describeCurve({ falls, whyNot }: CurveCheck): string[] {
+  if (whyNot) return [`The curve was not checked. ${whyNot}`];
   return falls.length > 0 ? falls.map(describeFall) : ["The curve nowhere falls by more than noise."];
 }
 
@@ -79,8 +79,8 @@ export function describeReplication(replication: Replication): string[] {
   ];
 }
 
-export function describeRisk({ factors, confused, untested, obstacle }: RiskFactors): string[] {
-  if (obstacle) return [`No feature was tested. ${obstacle}`];
+export function describeRisk({ factors, confused, untested, whyNot }: RiskFactors): string[] {
+  if (whyNot) return [`No feature was tested. ${whyNot}`];
   const found = factors
     .filter(({ finding }) => finding !== "none")
     .sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta));
@@ -99,8 +99,8 @@ function describeFactor({ feature, delta, finding, correlatedWith }: RiskFactor)
   return `${effect}, but that cannot be told apart from ${correlatedWith.join(", ") || "the other features"}.`;
 }
 
-export function describeSelectors({ selectors, bestFixed, obstacle }: Selectors): string[] {
-  if (obstacle || !bestFixed) return [`No selector was trained. ${obstacle}`];
+export function describeSelectors({ selectors, bestFixed, whyNot }: Selectors): string[] {
+  if (whyNot || !bestFixed) return [`No selector was trained. ${whyNot}`];
   const result = ({ gain, gainInterval, score }: Selector): string =>
     `${points(gain, gainInterval)}${bestFixed.cost > 0 ? `, at ${formatScore((100 * score.cost) / bestFixed.cost, 0)}% of its cost` : ""}`;
   const winners = selectors.filter(({ kind, gainInterval }) => kind !== "upper-bound" && gainInterval.low > 0);

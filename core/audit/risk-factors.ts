@@ -26,8 +26,8 @@ export function riskFactors(grid: Grid, { features, untested }: Features, seed: 
   const marked = grid.rows.map((row) => labelRow(row, grid).confused);
   const videos = [...groupBy(range(marked.length), (row) => videoOf(at(grid.rows, row))).values()];
   const confused = marked.filter(Boolean).length;
-  const obstacle = obstacleOf(confused, marked.length, videos, features.length);
-  if (obstacle) return { confused, permutations: 0, factors: [], untested, obstacle };
+  const whyNot = obstacleOf(confused, marked.length, videos, features.length);
+  if (whyNot) return { confused, permutations: 0, factors: [], untested, whyNot };
 
   const columns = features.map(({ values }) => tamed(values));
   const residuals = columns.map((column, index) => residualOf(column, columns.toSpliced(index, 1)));
@@ -35,12 +35,15 @@ export function riskFactors(grid: Grid, { features, untested }: Features, seed: 
   const tested = [...features.map(({ values }) => centredRanks(values)), ...separable.map((k) => at(residuals, k))];
   const pValues = permutationPValues(tested, marked, videos, PERMUTATIONS, seededRandom(seed, "risk factors"));
   const partialPValues = pValues.splice(features.length);
-  const [qValues, partialQValues] = [adjustPValues(pValues), adjustPValues(partialPValues)];
+  const [adjustedPValues, partialAdjustedPValues] = [adjustPValues(pValues), adjustPValues(partialPValues)];
   const logOdds = fitLogistic(columns, marked.map(Number));
 
   const factors = features.map(({ name, group, values }, index): RiskFactor => {
     const { delta, interval } = cliffsDelta(values, marked, videos);
-    const [qValue, partialQValue] = [at(qValues, index), partialQValues[separable.indexOf(index)]];
+    const [adjustedPValue, partialAdjustedPValue] = [
+      at(adjustedPValues, index),
+      partialAdjustedPValues[separable.indexOf(index)],
+    ];
     const correlation = (other: number): number => dot(at(columns, index), at(columns, other)) / marked.length;
     return {
       feature: name,
@@ -50,23 +53,29 @@ export function riskFactors(grid: Grid, { features, untested }: Features, seed: 
       delta,
       deltaInterval: interval,
       pValue: at(pValues, index),
-      qValue,
+      adjustedPValue,
       oddsRatio: Math.exp(at(logOdds, index)),
       partialPValue: partialPValues[separable.indexOf(index)],
-      partialQValue,
+      partialAdjustedPValue,
       correlatedWith: features
         .filter((_, other) => other !== index && Math.abs(correlation(other)) >= CORRELATED)
         .map((other) => other.name),
-      finding: findingOf(qValue, partialQValue, delta * at(logOdds, index) > 0),
+      finding: findingOf(adjustedPValue, partialAdjustedPValue, delta * at(logOdds, index) > 0),
     };
   });
   return { confused, permutations: PERMUTATIONS, factors, untested };
 }
 
 /** An effect that turns around once the others are held fixed was never this feature's own. */
-function findingOf(qValue: number, partialQValue: number | undefined, keepsItsSign: boolean): RiskFinding {
-  if (qValue > ALPHA) return "none";
-  return partialQValue !== undefined && partialQValue <= ALPHA && keepsItsSign ? "independent" : "shared";
+function findingOf(
+  adjustedPValue: number,
+  partialAdjustedPValue: number | undefined,
+  keepsItsSign: boolean,
+): RiskFinding {
+  if (adjustedPValue > ALPHA) return "none";
+  return partialAdjustedPValue !== undefined && partialAdjustedPValue <= ALPHA && keepsItsSign
+    ? "independent"
+    : "shared";
 }
 
 function obstacleOf(confused: number, items: number, videos: number[][], features: number): string | undefined {

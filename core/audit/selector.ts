@@ -18,7 +18,7 @@ export function learnSelectors(grid: Grid, ofItems: Feature[], seed: number): Se
   const { rows } = grid;
   const videos = [...groupBy(range(rows.length), (row) => videoOf(at(rows, row))).values()];
   if (videos.length < FEWEST_VIDEOS) {
-    return { folds: 0, selectors: [], obstacle: `It takes ${FEWEST_VIDEOS} videos, and there are ${videos.length}.` };
+    return { folds: 0, selectors: [], whyNot: `It takes ${FEWEST_VIDEOS} videos, and there are ${videos.length}.` };
   }
   const dealt = seededRandom(seed, "selector folds").shuffled(videos);
   const members = range(FOLDS).map((fold) => dealt.filter((_, place) => place % FOLDS === fold).flat());
@@ -46,7 +46,7 @@ export function learnSelectors(grid: Grid, ofItems: Feature[], seed: number): Se
       rows.map((row) => row.scores.indexOf(Math.max(...row.scores))),
     ),
     selectors,
-    obstacle: selectors.length === 0 ? "No feature differs between the items." : undefined,
+    whyNot: selectors.length === 0 ? "No feature differs between the items." : undefined,
   };
 }
 

@@ -53,9 +53,9 @@ export function riskTable({ factors }: RiskFactors): TextTable {
     ["Others", ({ otherMean }) => formatScore(otherMean)],
     ["δ", ({ delta }) => signed(delta, 2)],
     ["95% interval", ({ deltaInterval }) => formatInterval(deltaInterval, 2)],
-    ["q", ({ qValue }) => chance(qValue)],
+    ["q", ({ adjustedPValue }) => chance(adjustedPValue)],
     ["Odds", ({ oddsRatio }) => formatScore(oddsRatio)],
-    ["Partial q", ({ partialQValue }) => chance(partialQValue)],
+    ["Partial q", ({ partialAdjustedPValue }) => chance(partialAdjustedPValue)],
     ["Finding", ({ finding }) => (finding === "none" ? undefined : finding)],
   ]);
 }

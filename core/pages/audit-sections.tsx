@@ -53,14 +53,14 @@ export function AuditSections({ audit, ContactSheet }: { audit: Audit; ContactSh
       <Section title="Risk factors for confusion">
         <Sentences of={describeRisk(risk)} />
         <TextTable table={riskTable(risk)} />
-        {!risk.obstacle && <p class="note muted">{NOTES.risk}</p>}
+        {!risk.whyNot && <p class="note muted">{NOTES.risk}</p>}
       </Section>
       <Section title="A budget for each item">
         <Sentences of={describeSelectors(selectors)} />
         {selectorTables(selectors).map((table) => (
           <TextTable table={table} />
         ))}
-        {!selectors.obstacle && <p class="note muted">{NOTES.selectors}</p>}
+        {!selectors.whyNot && <p class="note muted">{NOTES.selectors}</p>}
       </Section>
       <Section title="Cases" caption={NOTES.cases}>
         <TextTable table={signatureTable(cases)} />

@@ -43,7 +43,7 @@ test("a faulty run is flagged, rerun without stored replies, and shown with its 
     "--json",
     "--html",
     "audit.html",
-    "--cases",
+    "--export-cases",
     "cases.csv",
     "--server",
     url,

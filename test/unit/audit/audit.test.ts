@@ -61,8 +61,8 @@ describe("risk factors", () => {
       question: "?".repeat(number + 1),
     });
     const found = audit({ run: runOf(times(20, "0110", "0111"), GRID, span) });
-    expect(found).toMatchObject({ videos: 4, risk: { factors: [], obstacle: "It takes 10 videos, and there are 4." } });
-    expect(found.selectors).toMatchObject({ selectors: [], obstacle: "It takes 20 videos, and there are 4." });
+    expect(found).toMatchObject({ videos: 4, risk: { factors: [], whyNot: "It takes 10 videos, and there are 4." } });
+    expect(found.selectors).toMatchObject({ selectors: [], whyNot: "It takes 20 videos, and there are 4." });
   });
 });
 
