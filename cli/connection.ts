@@ -5,6 +5,7 @@ import { parseErrand } from "../core/errands.ts";
 import { FramegaugeError } from "../core/errors.ts";
 import { type PlaceOptions, placeFlags } from "./flags.ts";
 import { interruption } from "./signals.ts";
+import { sayWaiting } from "./terminal/messages.ts";
 import { awaitWebhooks } from "./webhook-wait.ts";
 
 /** A command's way to the platform, whether that is a server or runs inside the command. */
@@ -35,7 +36,12 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   const embedded = server
     ? undefined
     : await (await import("./platform.ts")).startPlatform({ dataDir, environment, personal });
-  const { api, close } = connectApi(embedded?.url ?? (server as string), signal, embedded ? embedded.ownerKey : key);
+  const { api, close } = connectApi(
+    embedded?.url ?? (server as string),
+    signal,
+    embedded ? embedded.ownerKey : key,
+    sayWaiting,
+  );
   const workOn = (evaluation: string): void => {
     own.add(evaluation);
     embedded?.wake();

@@ -10,6 +10,6 @@ export const GATE_EXITS = { pass: EXIT.done, fail: EXIT.gateFailed, inconclusive
 export function exitCodeOf(error: unknown): number {
   if (error instanceof Interrupted) return 128 + constants.signals[error.signal];
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
-  const isUsers = error instanceof FramegaugeError && error.code !== "unavailable" && error.code !== "internal";
+  const isUsers = error instanceof FramegaugeError && !["unavailable", "too-many", "internal"].includes(error.code);
   return isUsers ? EXIT.badInput : EXIT.error;
 }

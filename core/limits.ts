@@ -1,9 +1,16 @@
 // What one input may hold. Each limit is far above real use, and is checked before the work that it guards.
 
-const MEBIBYTE = 2 ** 20;
+export const MEBIBYTE = 2 ** 20;
+export const GIBIBYTE = 2 ** 30;
 
 /** In one dataset. The largest public video benchmarks hold some tens of thousands. */
 export const MAX_ITEMS = 200_000;
+
+/** In one evaluation, whose plan is held in memory. 50,000 items at 10 positions make 550,000. */
+export const MAX_TRIALS = 2_500_000;
+
+/** A dataset's table or its passages, which are read into memory. */
+export const MAX_TABLE_BYTES = 256 * MEBIBYTE;
 
 /** Left out of a dataset on request. With more, the fault is in the file rather than in its rows. */
 export const MAX_SKIPPED_ROWS = 500;
@@ -20,5 +27,5 @@ export const MAX_UNPACKED_BYTES = 512 * MEBIBYTE;
 /** Rows times columns of an xlsx or Parquet file, where a few bytes can stand for any number of equal or empty cells. */
 export const MAX_TABLE_CELLS = 50_000_000;
 
-/** Lists and objects within each other, in JSON or YAML. */
+/** Lists and objects within each other, in a request or in a JSON or YAML file. */
 export const MAX_NESTING = 64;

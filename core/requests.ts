@@ -1,6 +1,8 @@
 import protobuf from "protobufjs";
 import { z } from "zod";
 import { enumWords, isOptional, isStruct } from "../protos/schema.ts";
+import { FramegaugeError } from "./errors.ts";
+import { MAX_NESTING } from "./limits.ts";
 
 /** Postgres can store neither NUL nor half of a surrogate pair. */
 const storableText = z.string().regex(/^[^\0\p{Cs}]*$/u, "must not hold a NUL or a lone surrogate");
@@ -29,6 +31,16 @@ export function requestSchema(type: protobuf.Type): z.ZodType {
     );
   schemas.set(type, schema);
   return schema;
+}
+
+/** Before anything that recurses looks at a request. */
+export function refuseDeepNesting(value: unknown, depth = 1): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > MAX_NESTING) {
+    const message = `A request may nest lists and objects ${MAX_NESTING} deep.`;
+    throw new FramegaugeError("invalid", "NESTING_TOO_DEEP", message);
+  }
+  for (const inner of Object.values(value)) refuseDeepNesting(inner, depth + 1);
 }
 
 function fieldSchema(field: protobuf.Field): z.ZodType {

@@ -1,4 +1,7 @@
 import type { TrialSet } from "../protos/types.ts";
+import { refuseProblems } from "./errors.ts";
+import { MAX_TRIALS } from "./limits.ts";
+import { counted } from "./wording.ts";
 
 /** A trial's place in its plan: item by item, and within an item condition by condition. */
 export function trialNumber(itemNumber: number, condition: string, conditions: string[]): number {
@@ -20,4 +23,13 @@ export function holdsTrial({ bits }: TrialSet, number: number): boolean {
 
 export function countTrials({ bits }: TrialSet): number {
   return bits.reduce((count, byte) => count + byte.toString(2).replaceAll("0", "").length, 0);
+}
+
+/** Before the trials are planned. */
+export function checkTrialCount(items: number, conditions: number): void {
+  if (items * conditions <= MAX_TRIALS) return;
+  const message =
+    `${counted(items, "item")} under ${counted(conditions, "condition")} are more than the ` +
+    `${counted(MAX_TRIALS, "trial")} that an evaluation may have. Split them with --where, or use --limit-clips.`;
+  refuseProblems("TOO_MANY_TRIALS", "the settings", [{ message }]);
 }

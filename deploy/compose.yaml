@@ -14,6 +14,8 @@ x-environment: &environment
   FRAMEGAUGE_REPORTING_ADDRESS: dns:///reporting:7402
   FRAMEGAUGE_INTERNAL_TOKEN: ${FRAMEGAUGE_INTERNAL_TOKEN:?set it in deploy/.env}
   FRAMEGAUGE_METRICS_TOKEN: ${FRAMEGAUGE_METRICS_TOKEN:?set it in deploy/.env}
+  FRAMEGAUGE_ENDPOINT_HOSTS: ${FRAMEGAUGE_ENDPOINT_HOSTS:-}
+  FRAMEGAUGE_WEBHOOK_HOSTS: ${FRAMEGAUGE_WEBHOOK_HOSTS:-}
 
 x-service: &service
   build: { context: .., dockerfile: deploy/Dockerfile }

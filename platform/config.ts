@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { messageOf, refuseProblems } from "../core/errors.ts";
+import { GIBIBYTE } from "../core/limits.ts";
 import { parseOrRefuse } from "../core/settings.ts";
+import { parseHostPattern } from "./host-rule.ts";
 import { DEFAULT_TEAM } from "./service.ts";
 
 const text = z.string().trim();
@@ -12,6 +14,10 @@ const milliseconds = z.coerce
   .number()
   .positive()
   .transform((seconds) => Math.round(seconds * 1000));
+const gibibytes = z.coerce
+  .number()
+  .min(0)
+  .transform((size) => Math.round(size * GIBIBYTE));
 const token = text.regex(
   /^[\x21-\x7e]{16,}$/,
   "must be 16 or more characters without spaces; try `openssl rand -hex 32`",
@@ -29,10 +35,23 @@ const fileContent = text.transform((path, context) => {
 /** `team:value`, or a bare value for the default team. */
 const grants = list.transform((entries) =>
   entries.map((entry) => {
-    const [, team = DEFAULT_TEAM, value = entry] = /^([^:/]+):(.+)$/.exec(entry) ?? [];
+    const [, team = DEFAULT_TEAM, value = entry] = /^([^:/]+):(?!\/\/)(.+)$/.exec(entry) ?? [];
     return { team, value };
   }),
 );
+
+const hostPattern = text.transform((entry, context) => {
+  const pattern = parseHostPattern(entry);
+  const forms = "https://api.example.com, http://*.gpus.internal:8000, http://10.2.0.0/16:* or *";
+  if (!pattern) context.addIssue({ code: "custom", message: `must name a host, without a path: ${forms}` });
+  return pattern ?? z.NEVER;
+});
+const hostGrants = grants.pipe(z.array(z.object({ team: z.string(), value: hostPattern })));
+
+/** `VARIABLE@host`, or a bare variable for any host that the team may name. */
+const secretGrant = text
+  .transform((entry) => ({ variable: entry.replace(/@.*/, ""), host: /@(.*)/.exec(entry)?.[1] ?? "*" }))
+  .pipe(z.object({ variable: z.string(), host: hostPattern }));
 
 /** No test can prove that a key is random, but this one refuses what is plainly not. */
 function isStrongKey(key: string): boolean {
@@ -40,12 +59,19 @@ function isStrongKey(key: string): boolean {
   return /^[\x21-\x7e]{32,}$/.test(key) && new Set(key).size >= 8 && !repeatsItself;
 }
 
-/** The operator's variables, without FRAMEGAUGE_. Seconds come out as milliseconds, and files as their content. */
+/** The operator's variables, without FRAMEGAUGE_. Seconds come out as milliseconds, GiB as bytes, and files as their content. */
 const variables = z.object({
   LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   LEASE_SECONDS: milliseconds.default(15_000),
   DRAIN_SECONDS: milliseconds.default(25_000),
-  SECRETS: grants.default([]),
+  SECRETS: grants.pipe(z.array(z.object({ team: z.string(), value: secretGrant }))).default([]),
+  ENDPOINT_HOSTS: hostGrants.optional(),
+  WEBHOOK_HOSTS: hostGrants.optional(),
+  MAX_REQUESTS_PER_SECOND: count.default(1000),
+  MAX_OPEN_STREAMS: count.default(1000),
+  MAX_RUNNING_EVALUATIONS: count.default(1000),
+  MAX_UPLOAD_GIB: gibibytes.prefault(64),
+  MAX_TEAM_UPLOADS_GIB: gibibytes.prefault(4096),
   WEBHOOK_TIMEOUT_SECONDS: milliseconds.default(15_000),
   WEBHOOK_RETRY_SECONDS: list
     .transform((entries): unknown[] => entries)

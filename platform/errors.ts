@@ -11,6 +11,7 @@ export const GRPC_STATUSES: Record<ErrorCode, status> = {
   conflict: status.ALREADY_EXISTS,
   precondition: status.FAILED_PRECONDITION,
   "too-large": status.RESOURCE_EXHAUSTED,
+  "too-many": status.RESOURCE_EXHAUSTED,
   internal: status.INTERNAL,
   unavailable: status.UNAVAILABLE,
 };

@@ -1,13 +1,15 @@
 import { STATUS_CODES } from "node:http";
 import fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from "fastify";
 import { errorCodeOfHttp, FramegaugeError, HTTP_STATUSES, messageOf } from "../core/errors.ts";
+import { MEBIBYTE } from "../core/limits.ts";
 import { publicError } from "./errors.ts";
 import type { Log } from "./log.ts";
 import type { Instruments } from "./metrics.ts";
+import { refuseOtherSites } from "./other-sites.ts";
 import { bears } from "./rpc/internal.ts";
 
 /** Also the limit of a public gRPC message, which is read before its key is checked. */
-export const BODY_LIMIT_BYTES = 16 * 1024 * 1024;
+export const BODY_LIMIT_BYTES = 16 * MEBIBYTE;
 /** A name of 200 characters, each of which may take 12 when percent-encoded. */
 const PATH_FIELD_LENGTH = 2400;
 
@@ -47,7 +49,8 @@ export function createHttpServer({ instruments, metricsToken, tls, checkReady, l
     return { status: "ok" };
   });
   app.get("/metrics", async ({ headers }, reply) => {
-    if (metricsToken && !bears(headers.authorization, metricsToken)) {
+    if (!metricsToken) refuseOtherSites(headers, "a metrics token");
+    else if (!bears(headers.authorization, metricsToken)) {
       throw new FramegaugeError("unauthenticated", "METRICS_TOKEN_INVALID", "Metrics need the metrics token.");
     }
     return reply.type(instruments.registry.contentType).send(await instruments.registry.metrics());
@@ -61,19 +64,29 @@ export function createHttpServer({ instruments, metricsToken, tls, checkReady, l
 }
 
 /** RFC 9457, with our `reason` and `problems`. */
-export function problemDocument({ code, reason, message, problems }: FramegaugeError): object {
+export function problemDocument({ code, reason, message, problems, retryAfterSeconds }: FramegaugeError): object {
   const status = HTTP_STATUSES[code];
-  return { type: "about:blank", title: STATUS_CODES[status], status, detail: message, reason, problems };
+  return {
+    type: "about:blank",
+    title: STATUS_CODES[status],
+    status,
+    detail: message,
+    reason,
+    problems,
+    retryAfterSeconds,
+  };
 }
 
 function sendProblem(reply: FastifyReply, error: FramegaugeError): FastifyReply {
   if (error.code === "unauthenticated") reply.header("www-authenticate", "Bearer");
+  if (error.retryAfterSeconds) reply.header("retry-after", error.retryAfterSeconds);
   return reply.status(HTTP_STATUSES[error.code]).type("application/problem+json").send(problemDocument(error));
 }
 
 function fromFramework({ statusCode, message }: FastifyError): FramegaugeError | undefined {
   if (statusCode === undefined || statusCode >= 500) return undefined;
-  if (statusCode === 413) return new FramegaugeError("too-large", "BODY_TOO_LARGE", `${message}.`);
+  if (statusCode === 413)
+    return new FramegaugeError("too-large", "BODY_TOO_LARGE", `A request may have ${BODY_LIMIT_BYTES / MEBIBYTE} MiB.`);
   const hint = statusCode === 415 ? ": send application/json" : "";
   return new FramegaugeError("invalid", "REQUEST_INVALID", `${message}${hint}.`);
 }

@@ -1,11 +1,11 @@
 import { FramegaugeError } from "../core/errors.ts";
 import type { Environment } from "./config.ts";
 
-/** A caller chooses both the variable and where it is sent, so the operator says which ones each team may name. */
-export type MayUse = (team: string, variable: string) => boolean;
+/** A caller chooses both the variable and where it is sent, so the operator says which ones each team may name, and where. */
+export type MayUse = (team: string, variable: string, url?: URL) => boolean;
 
-/** The value behind a reference. A refusal names the variable, and never what it holds. */
-export type ReadSecret = (team: string, variable: string) => string;
+/** The value behind a reference, for use with these URLs. A refusal names the variable, and never what it holds. */
+export type ReadSecret = (team: string, variable: string, urls: URL[]) => string;
 
 export function secretReader(
   environment: Environment,
@@ -13,9 +13,12 @@ export function secretReader(
   { service, reason }: { service: string; reason: string },
 ): ReadSecret {
   const unusable = (message: string): Error => new FramegaugeError("invalid", reason, message);
-  return (team, variable) => {
+  return (team, variable, urls) => {
     if (!mayUse(team, variable)) {
       throw unusable(`the server's operator has not listed ${team}:${variable} in FRAMEGAUGE_SECRETS`);
+    }
+    if (!urls.every((url) => mayUse(team, variable, url))) {
+      throw unusable(`FRAMEGAUGE_SECRETS lets ${team} use ${variable} only with other hosts`);
     }
     const value = environment[variable]?.trim();
     if (!value) throw unusable(`the variable ${variable} is not set where ${service} runs`);

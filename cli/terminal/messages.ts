@@ -19,3 +19,11 @@ export function printError(error: unknown): void {
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }
+
+const waitedFor = new Set<string>();
+
+/** Once for each limit, however many calls meet it. */
+export function sayWaiting({ reason, message }: FramegaugeError): void {
+  if (!waitedFor.has(reason)) say(`Waiting for the server. ${message}`);
+  waitedFor.add(reason);
+}

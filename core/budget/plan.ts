@@ -6,6 +6,7 @@ import { type Probe, probesOf } from "../position/backgrounds.ts";
 import { asking } from "../prompt.ts";
 import type { BudgetSettings } from "../settings.ts";
 import { seededRandom } from "../statistics/random.ts";
+import { checkTrialCount } from "../trial-set.ts";
 import { counted, someOf } from "../wording.ts";
 import { budgetOf } from "./conditions.ts";
 import { framesHeld, requestOf } from "./frames.ts";
@@ -33,6 +34,8 @@ export function planBudget(material: Material, settings: BudgetSettings, wanted 
   const { conditions, repeats, warnings } = gridOf(settings, (budget) =>
     probes.map(({ clip }) => requestOf(clip, budget, material, settings)),
   );
+  const asked = new Set(probes.flatMap(({ items }) => items));
+  checkTrialCount(asked.size, conditions.length);
   const scenes = probes.map((probe) => ({
     probe,
     views: conditions.map((condition): View => {
@@ -41,7 +44,6 @@ export function planBudget(material: Material, settings: BudgetSettings, wanted 
       return { condition, request: budget && requestOf(probe.clip, budget, material, settings, shift) };
     }),
   }));
-  const asked = new Set(probes.flatMap(({ items }) => items));
   return {
     items: material.items.filter((item) => asked.has(item)),
     conditions,

@@ -5,6 +5,7 @@ import type { ClipRequest, Plan, PlannedTrial, TrialGroup } from "../plan.ts";
 import { asking } from "../prompt.ts";
 import type { PositionSettings } from "../settings.ts";
 import { seededRandom } from "../statistics/random.ts";
+import { checkTrialCount } from "../trial-set.ts";
 import { probesOf, type Scene } from "./backgrounds.ts";
 import { ALONE, BLIND } from "./conditions.ts";
 import { CONTEXTS, type ContextMaterial, type Segment, type Surroundings } from "./contexts.ts";
@@ -34,6 +35,7 @@ export function planPosition(
     .flat();
   const asked = new Set(scenes.flatMap((scene) => scene.items));
   const conditions = blind ? [BLIND] : [ALONE, ...atPositions.map(String)];
+  checkTrialCount(asked.size, conditions.length);
   // Position p shares its first p − 1 segments with the last position, which therefore warms the cache for all.
   const lastFirst = conditions.toReversed();
   return {

@@ -34,7 +34,12 @@ export function openApiDocument(): Schema {
   const text = { type: "string" };
   const problems = { type: "array", items: components.reference(messageType("Problem")) };
   const properties = { type: text, title: text, status: { type: "integer" }, detail: text, reason: text, problems };
-  const problemDocument = { type: "object", description: "RFC 9457.", required: Object.keys(properties), properties };
+  const problemDocument = {
+    type: "object",
+    description: "RFC 9457.",
+    required: Object.keys(properties),
+    properties: { ...properties, retryAfterSeconds: { type: "integer" } },
+  };
   return {
     openapi: "3.1.0",
     info: { title: "framegauge", version: VERSION, description: "Finds where a video language model is blind." },
@@ -75,6 +80,7 @@ function describe(operation: Operation, components: Components): Schema {
       [creates ? 201 : 200]: { description: returns === "events" ? "The data of each event." : "Done.", content },
       401: { description: "The key is missing, unknown or revoked.", content: problem },
       403: { description: `The key's role is below ${role}.`, content: problem },
+      429: { description: "The team is at a limit. Repeat the call after Retry-After seconds.", content: problem },
       default: { description: "Refused or failed.", content: problem },
     },
   };

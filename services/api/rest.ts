@@ -12,9 +12,10 @@ import type { ApiCaller } from "./caller.ts";
 import type { Handlers } from "./handlers.ts";
 import { openApiDocument } from "./openapi.ts";
 
-/** A report page holds users' text, so a browser is told that it runs no script and loads nothing. */
+/** A report page holds users' text, so a browser is told that it runs no script, loads nothing and is in no frame. */
 const FILE_HEADERS = {
-  "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+  "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'",
+  "cross-origin-resource-policy": "same-origin",
   "x-content-type-options": "nosniff",
 };
 const EVENT_HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
@@ -61,10 +62,12 @@ function leavingBodies(scope: FastifyInstance): FastifyInstance {
   return scope;
 }
 
-async function* chunksOf({ params, raw }: FastifyRequest): AsyncIterable<unknown> {
-  // Even an empty file has a first chunk, to carry the path's fields.
-  yield { ...(params as object), data: new Uint8Array() };
+async function* chunksOf({ params, headers, raw }: FastifyRequest): AsyncIterable<unknown> {
+  const length = String(headers["upload-length"] ?? headers["content-length"]);
+  const bytes = /^\d{1,15}$/.test(length) ? Number(length) : undefined;
   try {
+    // Even an empty file has a first chunk, to carry the path's fields.
+    yield { ...(params as object), bytes, data: new Uint8Array() };
     for await (const data of raw.iterator({ destroyOnReturn: false })) yield { data };
   } finally {
     // Some clients read no refusal until they have sent everything.

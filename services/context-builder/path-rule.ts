@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
+import { type Grant, grantedTo } from "../../platform/grants.ts";
 
 /** Which of the server's paths a caller may name. */
 export interface PathRule {
@@ -9,11 +10,17 @@ export interface PathRule {
 
 export const ANY_PATH: PathRule = { allow: async (path) => path };
 
+export type TeamPaths = (team: string) => Promise<PathRule>;
+
+export function teamPaths(roots: Grant[]): TeamPaths {
+  return (team) => pathsUnder(grantedTo(team, roots));
+}
+
 /**
  * Allows what really lies under one of the folders. A path that does not exist gets the same answer as one outside,
  * or a link could tell what exists there.
  */
-export async function pathsUnder(folders: string[]): Promise<PathRule> {
+async function pathsUnder(folders: string[]): Promise<PathRule> {
   const real = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
   const realFolders = (await Promise.all(folders.map(real))).filter((folder) => folder !== undefined);
   const spellings = [...folders.map((folder) => resolve(folder)), ...realFolders];

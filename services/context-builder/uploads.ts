@@ -8,6 +8,8 @@ import { DIGESTS_PER_QUESTION, isSha256 } from "../../core/uploads.ts";
 import { type Blobs, uploadKey } from "../../platform/blobs/blobs.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Digests, Upload, UploadChunk } from "../../protos/types.ts";
+import type { BuilderStore } from "./tables.ts";
+import { allowanceFor, type UploadLimits } from "./upload-quota.ts";
 
 const LOOKUPS_AT_ONCE = 32;
 
@@ -15,11 +17,17 @@ const LOOKUPS_AT_ONCE = 32;
 class AlreadyStored extends Error {}
 
 /** The check runs inside the stream, so a write that fails it is never completed. */
-export async function storeUpload(blobs: Blobs, team: string, chunks: AsyncIterable<UploadChunk>): Promise<Upload> {
+export async function storeUpload(
+  { store, blobs, limits }: { store: BuilderStore; blobs: Blobs; limits: UploadLimits },
+  team: string,
+  chunks: AsyncIterable<UploadChunk>,
+): Promise<Upload> {
   const iterator = chunks[Symbol.asyncIterator]();
   const first = await iterator.next();
   const sha256 = checkDigest(first.done ? "" : first.value.sha256);
   const key = uploadKey(team, sha256);
+  const allowance = await allowanceFor(store, limits, { team, sha256 });
+  allowance.check(first.value.bytes ?? 0);
   let bytes = 0;
 
   async function* verified(): AsyncIterable<Uint8Array> {
@@ -27,6 +35,7 @@ export async function storeUpload(blobs: Blobs, team: string, chunks: AsyncItera
     for (let next = first; !next.done; next = await iterator.next()) {
       hash.update(next.value.data);
       bytes += next.value.data.length;
+      allowance.check(bytes);
       yield next.value.data;
     }
     const found = hash.digest("hex");
@@ -34,6 +43,7 @@ export async function storeUpload(blobs: Blobs, team: string, chunks: AsyncItera
       const message = `The ${bytes} bytes that arrived have the SHA-256 ${found}, not ${sha256}. Nothing was stored.`;
       throw new FramegaugeError("invalid", "UPLOAD_CORRUPT", message);
     }
+    await allowance.charge(bytes);
     // Replacing a file that is being decoded would look like a change of the video.
     if (await blobs.has(key)) throw new AlreadyStored();
   }

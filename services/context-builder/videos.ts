@@ -10,8 +10,14 @@ export interface UploadedVideo {
   extension?: string;
 }
 
+export interface ServerVideo {
+  path: string;
+  /** It was named with a key, and so is opened only while it lies within its team's folders. */
+  confined?: boolean;
+}
+
 /** A dataset's video: its name there, what it held at registration, and where it is. */
-export type RegisteredVideo = { name: string; facts: VideoFacts } & ({ path: string } | { upload: UploadedVideo });
+export type RegisteredVideo = { name: string; facts: VideoFacts } & (ServerVideo | { upload: UploadedVideo });
 
 /** Inspects a video only when it is new or its stamp has changed. Throws a MediaError. */
 export async function rememberedFacts(

@@ -1,5 +1,6 @@
 import { FramegaugeError } from "../../core/errors.ts";
 import { checkOneWayToServe, type ResolvedServing, resolveServing } from "../../core/serving.ts";
+import type { RequireHost } from "../../platform/host-rule.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { CheckEndpointsRequest, EndpointCheck } from "../../protos/types.ts";
 import type { Secrets } from "./secrets.ts";
@@ -7,11 +8,12 @@ import { connectServer } from "./servers/connect.ts";
 import type { HttpClient } from "./servers/http-client.ts";
 import type { ModelServer } from "./servers/model-server.ts";
 
-/** A checkpoint's endpoints, with its secrets filled in. Throws a FramegaugeError when one cannot be had. */
+/** A checkpoint's endpoints, with its secrets filled in. Throws a FramegaugeError for either that the team may not have. */
 export type Connect = (team: string, serving: ResolvedServing) => ModelServer[];
 
-export function connector(http: HttpClient, secrets: Secrets): Connect {
+export function connector(http: HttpClient, secrets: Secrets, requireHost: RequireHost): Connect {
   return (team, serving) => {
+    for (const endpoint of serving.endpoints) requireHost(team, new URL(endpoint));
     const credentials = secrets(team, serving);
     return serving.endpoints.map((endpoint) => connectServer(http, endpoint, serving, credentials));
   };

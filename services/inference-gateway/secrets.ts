@@ -21,17 +21,22 @@ export interface Credentials {
 export type Secrets = (team: string, serving: ResolvedServing) => Credentials;
 
 export function environmentSecrets(environment: Environment, mayUse: MayUse): Secrets {
-  const read = secretReader(
-    environment,
-    (team, variable) => (team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE) || mayUse(team, variable),
-    { service: "the gateway", reason: "API_KEY_UNUSABLE" },
-  );
+  // The default key needs no listing, but one that is listed keeps to its hosts.
+  const maySend: MayUse = (team, variable, url) =>
+    mayUse(team, variable) ? mayUse(team, variable, url) : team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE;
+  const read = secretReader(environment, maySend, { service: "the gateway", reason: "API_KEY_UNUSABLE" });
 
-  return (team, { apiKeyEnv, headers, headerEnvs }) => {
-    const hasDefault = team === DEFAULT_TEAM && environment[DEFAULT_KEY_VARIABLE]?.trim();
+  return (team, { endpoints, apiKeyEnv, headers, headerEnvs }) => {
+    const urls = endpoints.map((endpoint) => new URL(endpoint));
+    const hasDefault =
+      team === DEFAULT_TEAM &&
+      environment[DEFAULT_KEY_VARIABLE]?.trim() &&
+      urls.every((url) => maySend(team, DEFAULT_KEY_VARIABLE, url));
     const keyVariable = apiKeyEnv ?? (hasDefault ? DEFAULT_KEY_VARIABLE : undefined);
-    const apiKey = keyVariable && read(team, keyVariable);
-    const secretHeaders = Object.entries(headerEnvs).map(([name, variable]) => [name, read(team, variable)] as const);
+    const apiKey = keyVariable && read(team, keyVariable, urls);
+    const secretHeaders = Object.entries(headerEnvs).map(
+      ([name, variable]) => [name, read(team, variable, urls)] as const,
+    );
     return {
       apiKey,
       headers: { ...headers, ...Object.fromEntries(secretHeaders) },

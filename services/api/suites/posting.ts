@@ -2,7 +2,7 @@ import type { Kysely } from "kysely";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/service.ts";
-import type { CreateCheckpointRequest, SuiteEntry } from "../../../protos/types.ts";
+import type { CreateCheckpointRequest, Suite, SuiteEntry } from "../../../protos/types.ts";
 import { mintId } from "../caller.ts";
 import { type CheckpointRow, readPosted, saveCheckpoint, wouldMove } from "../checkpoints.ts";
 import { requireErrands } from "../errands.ts";
@@ -21,9 +21,8 @@ export async function postCheckpoint(
   const { team } = caller;
   const posted = readPosted(request);
   const { model, name } = posted;
-  const suite = request.skipSuite ? undefined : await findSuite(store.db, team, model);
-  const runsSuite = suite && suite.entries.length > 0 && !(await findVerdict(store.db, team, model, name));
-  if (!runsSuite) {
+  const suite = await dueSuite(store.db, team, request);
+  if (!suite) {
     // A move takes the checkpoint's running evaluations with it.
     if (await wouldMove(store.db, team, posted)) await requireServer(peers, posted, caller);
     return store.transaction((db, publish) => saveCheckpoint(db, publish, team, posted, false));
@@ -53,6 +52,17 @@ export async function postCheckpoint(
     }
     return checkpoint;
   });
+}
+
+/** The suite that posting this checkpoint would start. */
+export async function dueSuite(
+  db: Kysely<ApiTables>,
+  team: string,
+  request: CreateCheckpointRequest,
+): Promise<Suite | undefined> {
+  const { model, name } = readPosted(request);
+  const suite = request.skipSuite ? undefined : await findSuite(db, team, model);
+  return suite?.entries.length && !(await findVerdict(db, team, model, name)) ? suite : undefined;
 }
 
 /** By stretches and not by multiples, since a run may never save at a multiple, or that checkpoint may be lost. */

@@ -3,12 +3,19 @@ import { createHmac } from "node:crypto";
 import { unescape as percentDecoded } from "node:querystring";
 import { Agent, request } from "undici";
 import { FramegaugeError } from "../../../core/errors.ts";
+import type { RequireHost } from "../../../platform/host-rule.ts";
 import type { ReadSecret } from "../../../platform/secrets.ts";
 import { VERSION } from "../../../platform/version.ts";
 import { untilAborted, withAnySignal } from "../../../platform/waiting.ts";
 import type { CreateWebhookRequest, WebhookAttempt } from "../../../protos/types.ts";
 
 type References = Pick<CreateWebhookRequest, "url" | "urlEnv" | "secretEnv">;
+
+/** What the operator lets each team's webhooks name. */
+export interface ReceiverRules {
+  readSecret: ReadSecret;
+  requireHost: RequireHost;
+}
 
 export interface Receiver {
   /** Without its user and password. */
@@ -25,15 +32,18 @@ export function httpUrlOf(text: string): URL | undefined {
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
-export function receiverOf(readSecret: ReadSecret, team: string, references: References): Receiver {
+export function receiverOf({ readSecret, requireHost }: ReceiverRules, team: string, references: References): Receiver {
   const { urlEnv, secretEnv } = references;
-  const key = Buffer.from(SECRET.exec(readSecret(team, secretEnv))?.[1] ?? "", "base64");
+  const url = httpUrlOf(references.url ?? readSecret(team, urlEnv as string, []));
+  if (!url) throw unusable(`${urlEnv} must hold an http or https URL`);
+  requireHost(team, url, urlEnv);
+  // Only now is the host known, to which this variable may be bound too.
+  if (urlEnv) readSecret(team, urlEnv, [url]);
+  const key = Buffer.from(SECRET.exec(readSecret(team, secretEnv, [url]))?.[1] ?? "", "base64");
   if (key.length < LEAST_KEY_BYTES || key.length > MOST_KEY_BYTES) {
     const form = `whsec_ and ${LEAST_KEY_BYTES} to ${MOST_KEY_BYTES} bytes in base64`;
     throw unusable(`${secretEnv} must hold ${form}; try \`echo whsec_$(openssl rand -base64 32)\``);
   }
-  const url = httpUrlOf(references.url ?? readSecret(team, urlEnv as string));
-  if (!url) throw unusable(`${urlEnv} must hold an http or https URL`);
   if (!url.username && !url.password) return { url, key };
   const credentials = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString("base64");
   [url.username, url.password] = ["", ""];

@@ -3,7 +3,6 @@ import { messageOf, notFound, refuseProblems } from "../../../core/errors.ts";
 import { checkName } from "../../../core/names.ts";
 import { json, NOW } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
-import type { ReadSecret } from "../../../platform/secrets.ts";
 import type {
   CreateWebhookRequest,
   ListWebhooksRequest,
@@ -13,7 +12,7 @@ import type {
 } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../caller.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
-import { httpUrlOf, receiverOf } from "./receiver.ts";
+import { httpUrlOf, type ReceiverRules, receiverOf } from "./receiver.ts";
 
 type Db = Kysely<ApiTables>;
 type WebhookRow = Selectable<ApiTables["webhooks"]>;
@@ -24,7 +23,7 @@ const VARIABLE_NAME = /^(?!whsec_)[A-Za-z_]\w{0,199}$/;
 
 export async function createWebhook(
   db: Db,
-  readSecret: ReadSecret,
+  rules: ReceiverRules,
   request: CreateWebhookRequest,
   { team, mintedId = mintId() }: ApiCaller,
 ): Promise<Webhook> {
@@ -32,7 +31,7 @@ export async function createWebhook(
   if (model !== undefined) checkName("model", model);
   refuse(problemsOf(request));
   try {
-    receiverOf(readSecret, team, request);
+    receiverOf(rules, team, request);
   } catch (error) {
     refuse([{ message: messageOf(error) }]);
   }

@@ -13,16 +13,17 @@ import { HttpClient } from "../servers/http-client.ts";
 import { preflightReplica } from "./pool-preflight.ts";
 import { fault, summarise } from "./results.ts";
 
-/** For the machine's own user, who may name any of its variables. */
+/** For the machine's own user, who may name any host and any of its variables. */
 export async function diagnoseAlone(
   request: DiagnoseEndpointsRequest,
   environment: Record<string, string | undefined>,
   signal: AbortSignal,
 ): Promise<Diagnosis> {
   const http = new HttpClient();
-  const secrets = environmentSecrets(environment, () => true);
+  const anything = (): boolean => true;
+  const connect = connector(http, environmentSecrets(environment, anything), anything);
   try {
-    return await diagnoseEndpoints(connector(http, secrets), request, { team: DEFAULT_TEAM, signal });
+    return await diagnoseEndpoints(connect, request, { team: DEFAULT_TEAM, signal });
   } finally {
     http.close();
   }
