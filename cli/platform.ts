@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Config, type Environment, readConfig, requireVariables } from "../platform/config.ts";
+import { hostsListedIn, secretsListedIn } from "../platform/grants.ts";
 import { Lifecycle } from "../platform/lifecycle.ts";
 import type { Network } from "../platform/listeners.ts";
 import { createLog } from "../platform/log.ts";
@@ -12,6 +13,7 @@ import { type MayUse, secretReader } from "../platform/secrets.ts";
 import type { ServiceName } from "../platform/service.ts";
 import type { AccessOptions } from "../services/api/access.ts";
 import { createApi } from "../services/api/service.ts";
+import { TeamLimits } from "../services/api/team-limits.ts";
 import { createContextBuilder } from "../services/context-builder/service.ts";
 import { launchersFileSchema } from "../services/inference-gateway/launch/definitions.ts";
 import { environmentSecrets } from "../services/inference-gateway/secrets.ts";
@@ -99,22 +101,31 @@ async function servicesOf(
   access: AccessOptions,
   { environment, personal, target = "all" }: PlatformOptions,
 ): Promise<Required<RuntimeOptions["services"]>> {
-  const mayUse: MayUse = (team, variable) =>
-    Boolean(personal) || config.SECRETS.some((grant) => grant.team === team && grant.value === variable);
+  const mayUse: MayUse = personal ? () => true : secretsListedIn(config);
+  const isPrivate = isLoopback(access.host) && access.bootstrapKeys.length === 0;
+  const requireHost = hostsListedIn(config, "ENDPOINT_HOSTS", isPrivate);
   const secrets = environmentSecrets(environment, mayUse);
   const webhooks = {
     readSecret: secretReader(environment, mayUse, { service: "api", reason: "SECRET_UNUSABLE" }),
+    requireHost: hostsListedIn(config, "WEBHOOK_HOSTS", isPrivate),
     deadlineMs: config.WEBHOOK_TIMEOUT_SECONDS,
     retryMs: config.WEBHOOK_RETRY_SECONDS,
   };
+  const limits = new TeamLimits({
+    requestsPerSecond: config.MAX_REQUESTS_PER_SECOND,
+    openStreams: config.MAX_OPEN_STREAMS,
+    runningEvaluations: config.MAX_RUNNING_EVALUATIONS,
+  });
+  const uploadLimits = { fileBytes: config.MAX_UPLOAD_GIB, teamBytes: config.MAX_TEAM_UPLOADS_GIB };
   // Services share their variables, but only the gateway need have the file.
   const launchersFile = (target === "all" || target === "inference-gateway") && config.LAUNCHERS_FILE;
   const definitions = launchersFile ? (await readSettingsFile(launchersFile, launchersFileSchema)).launchers : {};
   return {
-    api: (platform) => createApi(platform, access, webhooks),
-    "context-builder": (platform) => createContextBuilder(platform, { datasetRoots: config.DATASET_ROOTS }),
+    api: (platform) => createApi(platform, access, webhooks, limits),
+    "context-builder": (platform) =>
+      createContextBuilder(platform, { datasetRoots: config.DATASET_ROOTS, uploadLimits }),
     "inference-gateway": (platform) =>
-      createInferenceGateway(platform, { secrets, launchers: { definitions, environment } }),
+      createInferenceGateway(platform, { secrets, requireHost, launchers: { definitions, environment } }),
     scorer: createScorer,
     reporting: createReporting,
   };

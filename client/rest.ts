@@ -2,18 +2,24 @@ import { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
 import { errorOfResponse, FramegaugeError, messageOf } from "../core/errors.ts";
+import { type Patience, patiently } from "../core/patience.ts";
 import { type Operation, operations } from "../protos/routes.ts";
 import type { FileChunk, UploadChunk } from "../protos/types.ts";
 import type { Api, CallOptions } from "./methods.ts";
 
 type Fields = Record<string, unknown>;
-type Call = CallOptions & { bytes?: Readable };
+type Call = CallOptions & { bytes?: Readable; length?: number };
 
 /** A watch repeats itself every 15 s, so this much silence means that the connection is dead. */
 const SILENCE_MS = 60_000;
 
 /** The public API over REST. The signal ends every call that has none of its own. */
-export function connectApi(server: string, signal?: AbortSignal, key?: string): { api: Api; close(): Promise<void> } {
+export function connectApi(
+  server: string,
+  signal?: AbortSignal,
+  key?: string,
+  onWait?: Patience["onWait"],
+): { api: Api; close(): Promise<void> } {
   // Checking the videos of a large dataset can outlast any deadline for the headers.
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: SILENCE_MS });
 
@@ -22,7 +28,13 @@ export function connectApi(server: string, signal?: AbortSignal, key?: string): 
     throw new FramegaugeError("unavailable", "SERVER_UNREACHABLE", `Cannot reach ${server}: ${messageOf(error)}`);
   }
 
-  async function send(operation: Operation, message: Fields, options: Call): Promise<Dispatcher.ResponseData> {
+  /** A stream of bytes can be sent only once, so its caller repeats it. */
+  function send(operation: Operation, message: Fields, options: Call): Promise<Dispatcher.ResponseData> {
+    const call = (): Promise<Dispatcher.ResponseData> => sendOnce(operation, message, options);
+    return options.bytes ? call() : patiently(call, { signal: options.signal, onWait });
+  }
+
+  async function sendOnce(operation: Operation, message: Fields, options: Call): Promise<Dispatcher.ResponseData> {
     const { verb, path, pathFields } = operation;
     const url =
       server.replace(/\/+$/, "") + path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(`${message[name]}`));
@@ -33,6 +45,7 @@ export function connectApi(server: string, signal?: AbortSignal, key?: string): 
       authorization: key && `Bearer ${key}`,
       "content-type": options.bytes ? "application/octet-stream" : "application/json",
       "idempotency-key": options.idempotencyKey,
+      "upload-length": options.length?.toString(),
     };
     const payload = verb === "GET" ? { query: fields } : { body: options.bytes ?? JSON.stringify(fields) };
     const response = await request(url, { method: verb, headers, dispatcher, signal: options.signal, ...payload });
@@ -55,7 +68,7 @@ export function connectApi(server: string, signal?: AbortSignal, key?: string): 
       for await (const chunk of { [Symbol.asyncIterator]: () => iterator }) yield chunk.data;
     }
     const bytes = Readable.from(data(), { objectMode: false });
-    return json(operation, first, { ...options, bytes }).finally(() => bytes.destroy());
+    return json(operation, first, { ...options, bytes, length: first.bytes }).finally(() => bytes.destroy());
   }
 
   async function* file(operation: Operation, message: Fields, options: Call): AsyncIterable<FileChunk> {

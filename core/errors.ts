@@ -9,6 +9,7 @@ export type ErrorCode =
   | "conflict"
   | "precondition"
   | "too-large"
+  | "too-many"
   | "unavailable"
   | "internal";
 
@@ -20,6 +21,7 @@ export const HTTP_STATUSES: Record<ErrorCode, number> = {
   conflict: 409,
   precondition: 422,
   "too-large": 413,
+  "too-many": 429,
   internal: 500,
   unavailable: 503,
 };
@@ -33,13 +35,16 @@ export class FramegaugeError extends Error {
   readonly code: ErrorCode;
   readonly reason: string;
   readonly problems: Problem[];
+  /** With `too-many`: when the same call may be made again. */
+  readonly retryAfterSeconds?: number;
 
-  constructor(code: ErrorCode, reason: string, message: string, problems: Problem[] = []) {
+  constructor(code: ErrorCode, reason: string, message: string, problems: Problem[] = [], retryAfterSeconds?: number) {
     super(message);
     this.name = "FramegaugeError";
     this.code = code;
     this.reason = reason;
     this.problems = problems;
+    if (retryAfterSeconds) this.retryAfterSeconds = retryAfterSeconds;
   }
 }
 
@@ -52,6 +57,10 @@ export function refuseProblems(reason: string, subject: string, problems: Proble
 
 export function notFound(kind: string, name: string): FramegaugeError {
   return new FramegaugeError("not-found", `${kind.toUpperCase()}_NOT_FOUND`, `There is no ${kind} "${name}".`);
+}
+
+export function tooMany(reason: string, message: string, retryAfterSeconds: number): FramegaugeError {
+  return new FramegaugeError("too-many", reason, message, [], retryAfterSeconds);
 }
 
 export function describeProblem({ file, row, field, message }: Problem): string {
@@ -68,8 +77,11 @@ export function messageOf(error: unknown): string {
 /** What a REST server meant by a refusal. */
 export function errorOfResponse(server: string, status: number, body: string): FramegaugeError {
   try {
-    const { reason, detail, problems } = JSON.parse(body) as { reason?: string; detail: string; problems?: Problem[] };
-    if (reason) return new FramegaugeError(errorCodeOfHttp(status) ?? "internal", reason, detail, problems);
+    const { reason, detail, problems, retryAfterSeconds } = JSON.parse(body) as Partial<FramegaugeError> & {
+      detail: string;
+    };
+    if (reason)
+      return new FramegaugeError(errorCodeOfHttp(status) ?? "internal", reason, detail, problems, retryAfterSeconds);
   } catch {
     // Not ours: a proxy's page, or another program.
   }

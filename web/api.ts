@@ -2,6 +2,7 @@
 import { createParser } from "eventsource-parser";
 import type { CallOptions, Input } from "../client/methods.ts";
 import { errorOfResponse, FramegaugeError } from "../core/errors.ts";
+import { patiently } from "../core/patience.ts";
 import { type ApiMethod, ROUTES } from "../protos/routes.ts";
 import type { FramegaugeService } from "../protos/types.ts";
 
@@ -18,7 +19,15 @@ export function openSession(opened: typeof session): void {
   session = opened;
 }
 
-async function send(method: ApiMethod, request: object, { signal, idempotencyKey }: CallOptions): Promise<Response> {
+function send(method: ApiMethod, request: object, options: CallOptions): Promise<Response> {
+  return patiently(() => sendOnce(method, request, options), options);
+}
+
+async function sendOnce(
+  method: ApiMethod,
+  request: object,
+  { signal, idempotencyKey }: CallOptions,
+): Promise<Response> {
   const { verb, path } = ROUTES[method];
   const fields = new Map(Object.entries(request).filter(([, value]) => value !== undefined));
   const filled = path.replace(/\{(\w+)\}/g, (_, name) => {

@@ -8,6 +8,7 @@ import { paginate } from "../../core/collections.ts";
 import { sha256 } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import type { RowChoice } from "../../core/formats/dataset.ts";
+import { patiently } from "../../core/patience.ts";
 import { DIGESTS_PER_QUESTION } from "../../core/uploads.ts";
 import { counted } from "../../core/wording.ts";
 import { outlastOutage } from "../../platform/outages.ts";
@@ -21,7 +22,7 @@ import { blameVideo } from "../../services/context-builder/media/media-error.ts"
 import { ANY_PATH } from "../../services/context-builder/path-rule.ts";
 import { examine, inspectEach } from "../../services/context-builder/registration.ts";
 import type { DatasetPaths } from "../../services/context-builder/server-files.ts";
-import { say } from "../terminal/messages.ts";
+import { say, sayWaiting } from "../terminal/messages.ts";
 import { TransferProgress } from "../terminal/transfer-progress.ts";
 import { FileDigests, READ_BYTES } from "./file-digests.ts";
 
@@ -175,13 +176,15 @@ async function sendMissing(api: Api, parcels: Map<string, Parcel>, signal: Abort
 async function send(
   api: Api,
   digest: string,
-  { path, content }: Parcel,
+  { path, bytes, content }: Parcel,
   progress: TransferProgress,
   signal: AbortSignal,
 ): Promise<void> {
   let sent = 0;
   async function* chunks(): AsyncIterable<UploadChunk> {
-    yield { sha256: digest, data: new Uint8Array() };
+    progress.advance(-sent);
+    sent = 0;
+    yield { sha256: digest, bytes, data: new Uint8Array() };
     for await (const data of content ? [content] : createReadStream(path, { highWaterMark: READ_BYTES })) {
       sent += data.length;
       progress.advance(data.length);
@@ -189,12 +192,14 @@ async function send(
     }
   }
   let attempts = 0;
-  const startOver = (error: unknown): void => {
+  const countAttempt = (error: unknown): void => {
     if (++attempts === ATTEMPTS) throw error;
-    progress.advance(-sent);
-    sent = 0;
   };
-  await outlastOutage(() => api.uploadFile(chunks()), signal, startOver).catch((error: unknown) => {
+  const upload = (): Promise<unknown> => patiently(() => api.uploadFile(chunks()), { signal, onWait: sayWaiting });
+  await outlastOutage(upload, signal, countAttempt).catch((error: unknown) => {
+    if (error instanceof FramegaugeError && error.code === "too-large") {
+      throw new FramegaugeError(error.code, error.reason, `Cannot upload ${path}. ${error.message}`);
+    }
     if (!(error instanceof FramegaugeError) || error.reason !== "UPLOAD_CORRUPT") throw error;
     throw new FramegaugeError("invalid", error.reason, `${path} changed while it was sent. ${error.message}`);
   });

@@ -3,14 +3,15 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Kysely } from "kysely";
 import { FramegaugeError } from "../../core/errors.ts";
 import { isLoopback } from "../../platform/loopback.ts";
+import { refuseOtherSites } from "../../platform/other-sites.ts";
 import { bearerToken, bears } from "../../platform/rpc/internal.ts";
 import { DEFAULT_TEAM } from "../../platform/service.ts";
 import { type ApiMethod, ROLES, ROUTES } from "../../protos/routes.ts";
 import type { Role } from "../../protos/types.ts";
 import type { Admission } from "./caller.ts";
 import { bootstrapKeys, findKey, hasKeys } from "./keys.ts";
-import { refuseOtherSites } from "./local-only.ts";
 import type { ApiTables } from "./tables.ts";
+import type { TeamLimits } from "./team-limits.ts";
 
 export interface AccessOptions {
   /** Where the public API listens. */
@@ -37,12 +38,14 @@ const LOCAL_USER: Identity = { team: DEFAULT_TEAM, role: "admin", isLocal: true 
 export class Access {
   readonly #db: Kysely<ApiTables>;
   readonly #options: AccessOptions;
+  readonly #limits: TeamLimits;
   /** Once true it stays true, even if the database is swapped for an empty one under a running server. */
   #needsKeys = false;
 
-  constructor(db: Kysely<ApiTables>, options: AccessOptions) {
+  constructor(db: Kysely<ApiTables>, options: AccessOptions, limits: TeamLimits) {
     this.#db = db;
     this.#options = options;
+    this.#limits = limits;
   }
 
   async start(): Promise<void> {
@@ -58,6 +61,7 @@ export class Access {
 
   async admit(method: ApiMethod, credentials: Credentials): Promise<Admission> {
     const { team, role, isLocal } = await this.#identify(credentials);
+    this.#limits.countRequest(team);
     const needed = ROUTES[method].role;
     if (ROLES.indexOf(role) < ROLES.indexOf(needed)) {
       const message = `This call needs a key with the ${needed} role, and this key has the ${role} role.`;

@@ -1,6 +1,5 @@
 import { refuseProblems } from "../../core/errors.ts";
 import type { Caller, Methods } from "../../platform/rpc/contract.ts";
-import type { ReadSecret } from "../../platform/secrets.ts";
 import type { Platform } from "../../platform/service.ts";
 import type { Dataset, Evaluation, FramegaugeService } from "../../protos/types.ts";
 import { auditHandlers } from "./audits.ts";
@@ -24,6 +23,7 @@ import { sweepHandlers } from "./sweeps/handlers.ts";
 import type { ApiStore, EvaluationRow } from "./tables.ts";
 import { watch } from "./watch.ts";
 import { listDeliveries } from "./webhooks/deliveries.ts";
+import type { ReceiverRules } from "./webhooks/receiver.ts";
 import { createWebhook, deleteWebhook, listWebhooks } from "./webhooks/webhooks.ts";
 
 export type Handlers = Methods<FramegaugeService, ApiCaller>;
@@ -32,7 +32,7 @@ export type Handlers = Methods<FramegaugeService, ApiCaller>;
 export function createHandlers(
   store: ApiStore,
   { peers, holdups, stopping }: Platform,
-  readSecret: ReadSecret,
+  receivers: ReceiverRules,
 ): Handlers {
   const { db } = store;
   const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await holdups());
@@ -145,7 +145,7 @@ export function createHandlers(
     ...sweepHandlers(store, { peers, holdups }),
     getLeaderboard: (request, caller) => getLeaderboard(db, peers, request, caller),
 
-    createWebhook: (request, caller) => createWebhook(db, readSecret, request, caller),
+    createWebhook: (request, caller) => createWebhook(db, receivers, request, caller),
     listWebhooks: (request, { team }) => listWebhooks(db, team, request),
     deleteWebhook: ({ id }, { team }) => deleteWebhook(store, team, id),
     listWebhookDeliveries: (request, { team }) => listDeliveries(db, team, request),

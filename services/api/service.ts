@@ -8,14 +8,20 @@ import { followProgress } from "./progress.ts";
 import { offerRest } from "./rest.ts";
 import { verdictWorker } from "./suites/deciding.ts";
 import { type ApiTables, MIGRATIONS } from "./tables.ts";
+import type { TeamLimits } from "./team-limits.ts";
 import { offerWebApp } from "./web-app.ts";
 import { type WebhookOptions, webhookWorker } from "./webhooks/sending.ts";
 
 /** The front door, and the life of an evaluation. */
-export function createApi(platform: Platform, options: AccessOptions, webhooks: WebhookOptions): Service {
+export function createApi(
+  platform: Platform,
+  options: AccessOptions,
+  webhooks: WebhookOptions,
+  limits: TeamLimits,
+): Service {
   const store = platform.store<ApiTables>();
-  const access = new Access(store.db, options);
-  const handlers = guard(createHandlers(store, platform, webhooks.readSecret), store);
+  const access = new Access(store.db, options, limits);
+  const handlers = guard(createHandlers(store, platform, webhooks), store, limits);
   return {
     migrations: MIGRATIONS,
     start: () => access.start(),

@@ -23,11 +23,11 @@ import { loadDataset } from "./datasets.ts";
 import { awaitJudge, type RunningBuild } from "./errands.ts";
 import { type Commit, GroupWriter } from "./group-writer.ts";
 import { awaitRelease, holdAt, holdBack } from "./holding.ts";
+import type { LendVideo } from "./lending.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
 import type { Mp4Store } from "./media/mp4-store.ts";
 import { withMp4s } from "./mp4-delivery.ts";
 import type { BuilderStore } from "./tables.ts";
-import { withUploadedVideo } from "./uploaded-files.ts";
 
 const SERVICE = "context-builder";
 const BUILDS_AT_ONCE = 32;
@@ -37,6 +37,7 @@ export interface BuildTools {
   blobs: Blobs;
   frames: FrameStore;
   mp4s: Mp4Store;
+  lend: LendVideo;
   videosAtOnce: number;
 }
 
@@ -120,8 +121,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     signal.throwIfAborted();
     const video = byName.get(name);
     if (!video) throw new RangeError(`The dataset has no video "${name}"`);
-    const withFile: StoredVideo["withFile"] = (use) =>
-      "path" in video ? use(video.path) : withUploadedVideo(blobs, video.upload, { team, signal }, use);
+    const withFile: StoredVideo["withFile"] = (use) => tools.lend(video, { team, signal }, use);
     return frames.clips(team, { ...video.facts, withFile }, requests, signal);
   };
   const supply = new ClipSupply(footageOf(groups.flatMap(({ clips }) => clips)), extract, videosAtOnce);

@@ -8,7 +8,7 @@ import { locate, ROOTS } from "./locate.ts";
 import { frameNames } from "./media/frame-folder.ts";
 import { inspectVideo, videoStamp } from "./media/inspect.ts";
 import { blameVideo, MediaError } from "./media/media-error.ts";
-import type { PathRule } from "./path-rule.ts";
+import { ANY_PATH, type PathRule } from "./path-rule.ts";
 import type { DatasetFiles } from "./registration.ts";
 import type { BuilderStore } from "./tables.ts";
 import { type RegisteredVideo, rememberedFacts } from "./videos.ts";
@@ -50,11 +50,16 @@ export async function serverVideo(
 ): Promise<RegisteredVideo> {
   const found = await locateVideo(join(folder, name), rule);
   const place = { team, path: found, stamp: await videoStamp(found) };
-  return { name, path: found, facts: await rememberedFacts(store, place, () => inspectVideo(found, signal)) };
+  return {
+    name,
+    path: found,
+    confined: rule !== ANY_PATH,
+    facts: await rememberedFacts(store, place, () => inspectVideo(found, signal)),
+  };
 }
 
 /** Any one video or frame may be a link that leads out. */
-async function locateVideo(given: string, rule: PathRule): Promise<string> {
+export async function locateVideo(given: string, rule: PathRule): Promise<string> {
   const path = await rule.allow(given);
   if (path === undefined) throw new MediaError(`The video is not within ${ROOTS}.`);
   if (!(await stat(path).catch(blameVideo)).isDirectory()) return path;

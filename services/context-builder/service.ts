@@ -6,6 +6,7 @@ import { isProbeBuild } from "../../core/probes/building/funnel.ts";
 import { planEvaluation } from "../../core/protocols.ts";
 import { isSha256 } from "../../core/uploads.ts";
 import { frameKey } from "../../platform/blobs/blobs.ts";
+import type { Grant } from "../../platform/grants.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
 import type { Peers, Platform, Service } from "../../platform/service.ts";
@@ -19,9 +20,10 @@ import { contactSheet } from "./contact-sheet.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets.ts";
 import { recordPassedJudge } from "./errands.ts";
 import { recordRelease } from "./holding.ts";
+import { videoLender } from "./lending.ts";
 import { createFrameStore } from "./media/frame-store.ts";
 import { createMp4Store } from "./media/mp4-store.ts";
-import { ANY_PATH, type PathRule, pathsUnder } from "./path-rule.ts";
+import { ANY_PATH, type PathRule, teamPaths } from "./path-rule.ts";
 import { recordBuildAnswers, recordBuildFailure, recordBuildWait } from "./probes/events.ts";
 import { probeMethods } from "./probes/methods.ts";
 import type { ProbeTables } from "./probes/tables.ts";
@@ -30,25 +32,28 @@ import { checkDataset, type DatasetFiles } from "./registration.ts";
 import { countRequests } from "./request-counts.ts";
 import { serverFiles } from "./server-files.ts";
 import { type BuilderTables, MIGRATIONS } from "./tables.ts";
+import type { UploadLimits } from "./upload-quota.ts";
 import { uploadedFiles } from "./uploaded-files.ts";
 import { findMissingUploads, storeUpload } from "./uploads.ts";
 
 export interface BuilderOptions {
   /** The server's folders that each team may name in a dataset. */
-  datasetRoots: { team: string; value: string }[];
+  datasetRoots: Grant[];
+  uploadLimits: UploadLimits;
 }
 
 /** Turns videos into frames, and items into trials. */
-export function createContextBuilder(platform: Platform, { datasetRoots }: BuilderOptions): Service {
+export function createContextBuilder(platform: Platform, { datasetRoots, uploadLimits }: BuilderOptions): Service {
   const { blobs } = platform;
   const store = platform.store<BuilderTables>();
   const decoders = availableParallelism();
   const frames = createFrameStore({ blobs, concurrency: decoders });
   const mp4s = createMp4Store({ blobs, concurrency: decoders });
+  const pathsOf = teamPaths(datasetRoots);
+  const lend = videoLender(blobs, pathsOf);
 
   const probes = platform.store<ProbeTables>();
-  const pathRule = async (team: string, anyPath: boolean): Promise<PathRule> =>
-    anyPath ? ANY_PATH : pathsUnder(datasetRoots.filter((root) => root.team === team).map(({ value }) => value));
+  const pathRule = async (team: string, anyPath: boolean): Promise<PathRule> => (anyPath ? ANY_PATH : pathsOf(team));
 
   async function filesOf({ request, anyPath }: DatasetRegistration, caller: Caller): Promise<DatasetFiles> {
     const { path, videos, upload, backgrounds, passages } = request;
@@ -62,7 +67,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
   const methods: Peers["context-builder"] = {
     ...probeMethods(platform, pathRule),
     findMissingUploads: ({ sha256 }, caller) => findMissingUploads(blobs, sha256, caller),
-    uploadFile: (chunks, { team }) => storeUpload(blobs, team, chunks),
+    uploadFile: (chunks, { team }) => storeUpload({ store, blobs, limits: uploadLimits }, team, chunks),
     checkDataset: async (registration, caller) =>
       checkDataset(store, caller.team, registration.request, await filesOf(registration, caller)),
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
@@ -100,8 +105,8 @@ export function createContextBuilder(platform: Platform, { datasetRoots }: Build
     },
     // One more than the decoders, so that the next video's index is read while they work.
     workers: [
-      buildWorker({ store, blobs, frames, mp4s, videosAtOnce: decoders + 1 }, platform),
-      probeWorker(probes, { blobs, frames }, platform),
+      buildWorker({ store, blobs, frames, mp4s, lend, videosAtOnce: decoders + 1 }, platform),
+      probeWorker(probes, { blobs, frames, lend }, platform),
     ],
     offer: ({ internal, admitServices }) => internal.add("ContextBuilderService", methods, admitServices),
   };

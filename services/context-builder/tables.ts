@@ -8,9 +8,10 @@ import { CAPTIONER_WARNINGS_MIGRATION, ERRAND_MIGRATION, type ErrandTables } fro
 import { HOLDING_MIGRATION } from "./holding.ts";
 import type { VideoFacts } from "./media/inspect.ts";
 import { PROBE_MIGRATION } from "./probes/tables.ts";
+import { QUOTA_MIGRATION, type QuotaTables } from "./upload-quota.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
-export interface BuilderTables extends ErrandTables {
+export interface BuilderTables extends QuotaTables, ErrandTables {
   /** What was found in a file when it last had this stamp. */
   inspections: { team: string; path: string; stamp: string; facts: Json<VideoFacts> };
   datasets: {
@@ -81,4 +82,5 @@ export const MIGRATIONS: Migrations = {
   "020-errands": ERRAND_MIGRATION,
   "021-captioner-warnings": CAPTIONER_WARNINGS_MIGRATION,
   "030-probe-builds": PROBE_MIGRATION,
+  "040-upload-quota": QUOTA_MIGRATION,
 };

@@ -5,10 +5,12 @@ import { extname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
 import type { SourceFile } from "../../core/formats/source.ts";
+import { MAX_TABLE_BYTES, MEBIBYTE } from "../../core/limits.ts";
 import { isSha256 } from "../../core/uploads.ts";
 import { type Blobs, uploadKey } from "../../platform/blobs/blobs.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Problem, UploadedDataset } from "../../protos/types.ts";
+import { TABLE_TOO_LARGE } from "./locate.ts";
 import { inspectVideo } from "./media/inspect.ts";
 import { MediaError } from "./media/media-error.ts";
 import type { DatasetFiles } from "./registration.ts";
@@ -16,8 +18,6 @@ import type { BuilderStore } from "./tables.ts";
 import { hasUpload, readUpload } from "./uploads.ts";
 import { type RegisteredVideo, rememberedFacts, type UploadedVideo } from "./videos.ts";
 
-const MIB = 1024 * 1024;
-const LARGEST_TABLE_MIB = 256;
 const LARGEST_LISTING_MIB = 64;
 const FRAMES_AT_ONCE = 16;
 
@@ -38,9 +38,9 @@ export async function uploadedFiles(
 
   async function read(name: string, digest: string): Promise<SourceFile | undefined> {
     const isThere = await hasUpload(blobs, team, digest);
-    const bytes = isThere && (await readUpload(blobs, team, digest, LARGEST_TABLE_MIB * MIB));
+    const bytes = isThere && (await readUpload(blobs, team, digest, MAX_TABLE_BYTES));
     if (bytes) return { name, bytes };
-    const message = isThere ? `a dataset file may have at most ${LARGEST_TABLE_MIB} MiB` : "it has not been uploaded";
+    const message = isThere ? TABLE_TOO_LARGE : "it has not been uploaded";
     problems.push({ file: name, message });
     return undefined;
   }
@@ -123,7 +123,7 @@ async function copyFrames(blobs: Blobs, listing: string, folder: string, { team,
 }
 
 async function readListing(blobs: Blobs, team: string, sha256: string): Promise<Record<string, string>> {
-  const bytes = await readUpload(blobs, team, sha256, LARGEST_LISTING_MIB * MIB);
+  const bytes = await readUpload(blobs, team, sha256, LARGEST_LISTING_MIB * MEBIBYTE);
   if (!bytes) throw new MediaError(`The folder's listing is over ${LARGEST_LISTING_MIB} MiB.`);
   try {
     return listingSchema.parse(JSON.parse(bytes.toString()));

@@ -1,3 +1,4 @@
+import type { RequireHost } from "../../platform/host-rule.ts";
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import type { Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
@@ -21,15 +22,19 @@ const LANES_AT_ONCE = 256;
 
 export interface GatewayOptions {
   secrets: Secrets;
+  requireHost: RequireHost;
   launchers: LauncherOptions;
 }
 
 /** A durable queue of model calls, which gets each one answered once. */
-export function createInferenceGateway(platform: Platform, { secrets, launchers }: GatewayOptions): Service {
+export function createInferenceGateway(
+  platform: Platform,
+  { secrets, requireHost, launchers }: GatewayOptions,
+): Service {
   const { blobs, worksOn, log, stopping } = platform;
   const store = platform.store<GatewayTables>();
   const http = new HttpClient();
-  const connect = connector(http, secrets);
+  const connect = connector(http, secrets, requireHost);
   const catalogue = openCatalogue(launchers, http);
   const replies = new ReplyStore(store);
   const metrics = new GatewayMetrics(platform.metrics, store);

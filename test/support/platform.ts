@@ -11,9 +11,19 @@ export function newDataDir() {
   return dataDir;
 }
 
+/** With keys, teams have no hosts until some are listed. */
+const LOOPBACK_HOSTS = {
+  FRAMEGAUGE_ENDPOINT_HOSTS: "*:http://127.0.0.1:*",
+  FRAMEGAUGE_WEBHOOK_HOSTS: "*:http://127.0.0.1:*",
+};
+
 /** The embedded platform in this process, with a client of its REST API. Starting one takes a second or two. */
 export async function startEmbedded({ dataDir = newDataDir(), environment = {} } = {}) {
-  const platform = await startPlatform({ dataDir, environment: { FRAMEGAUGE_LOG_LEVEL: "silent", ...environment } });
+  const hosts = environment.FRAMEGAUGE_BOOTSTRAP_KEYS && LOOPBACK_HOSTS;
+  const platform = await startPlatform({
+    dataDir,
+    environment: { FRAMEGAUGE_LOG_LEVEL: "silent", ...hosts, ...environment },
+  });
   const { api, close } = connectApi(platform.url, new AbortController().signal);
   return { ...platform, dataDir, api, stop: () => close().then(platform.stop) };
 }

@@ -1,7 +1,6 @@
 import { at } from "../../../core/collections.ts";
 import { FramegaugeError, messageOf } from "../../../core/errors.ts";
 import { fromNow, json, NOW } from "../../../platform/database/database.ts";
-import type { ReadSecret } from "../../../platform/secrets.ts";
 import type { Platform } from "../../../platform/service.ts";
 import { jittered } from "../../../platform/waiting.ts";
 import type { Job, Worker } from "../../../platform/work/dispatcher.ts";
@@ -9,11 +8,10 @@ import type { Lease } from "../../../platform/work/leases.ts";
 import type { WebhookAttempt, WebhookMessage } from "../../../protos/types.ts";
 import type { ApiStore } from "../tables.ts";
 import type { DeliveryRow } from "./deliveries.ts";
-import { post, receiverOf } from "./receiver.ts";
+import { post, type ReceiverRules, receiverOf } from "./receiver.ts";
 import { findWebhook } from "./webhooks.ts";
 
-export interface WebhookOptions {
-  readSecret: ReadSecret;
+export interface WebhookOptions extends ReceiverRules {
   deadlineMs: number;
   /** The longest wait before each attempt after the first. */
   retryMs: number[];
@@ -48,12 +46,7 @@ export function webhookWorker(store: ApiStore, { peers, log }: Platform, options
     const [time, started] = [new Date().toISOString(), performance.now()];
     try {
       const message = { id: delivery.id, body };
-      const outcome = await post(
-        receiverOf(options.readSecret, team, receiver),
-        message,
-        options.deadlineMs,
-        job.aborted,
-      );
+      const outcome = await post(receiverOf(options, team, receiver), message, options.deadlineMs, job.aborted);
       return { time, latencySeconds: Math.round(performance.now() - started) / 1000, ...outcome };
     } catch (error) {
       if (!(error instanceof FramegaugeError)) throw error;

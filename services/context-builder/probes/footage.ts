@@ -16,11 +16,11 @@ import type { BuildSettings } from "../../../core/probes/building/settings.ts";
 import { quantile } from "../../../core/statistics/summary.ts";
 import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
+import type { LendVideo } from "../lending.ts";
 import type { FrameStore, StoredVideo } from "../media/frame-store.ts";
 import { openVideo } from "../media/inspect.ts";
 import { MediaError } from "../media/media-error.ts";
 import { type Thumbnails, withThumbnails } from "../media/thumbnails.ts";
-import { withUploadedVideo } from "../uploaded-files.ts";
 import type { RegisteredVideo } from "../videos.ts";
 
 /** In pixels. Enough for a model to read a sign. */
@@ -32,11 +32,12 @@ const LOOKS_PER_SECOND = 4;
 export interface FootageTools {
   blobs: Blobs;
   frames: FrameStore;
+  lend: LendVideo;
 }
 
 /** A fault of the video is a clip with a `failure`. */
 export async function measureVideo(
-  { blobs, frames }: FootageTools,
+  { blobs, frames, lend }: FootageTools,
   video: RegisteredVideo,
   settings: BuildSettings,
   { team, signal }: Caller,
@@ -82,9 +83,7 @@ export async function measureVideo(
   }
 
   try {
-    return await ("path" in video
-      ? measureFile(video.path)
-      : withUploadedVideo(blobs, video.upload, { team, signal }, measureFile));
+    return await lend(video, { team, signal }, measureFile);
   } catch (error) {
     signal.throwIfAborted();
     if (!(error instanceof MediaError)) throw error;
