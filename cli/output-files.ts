@@ -1,7 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { constants, existsSync } from "node:fs";
-import { access, mkdir, realpath, stat, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { access, lstat, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { FramegaugeError, messageOf } from "../core/errors.ts";
+import { diskFull, isDiskFull } from "../platform/disk-full.ts";
 import { say } from "./terminal/messages.ts";
 
 /** Refuses a path that cannot be written, or that is one of the command's inputs. */
@@ -20,9 +22,29 @@ export async function checkWritable(path: string, inputs: string[] = []): Promis
 
 export async function writeOutput(path: string, content: string | Uint8Array, inputs: string[] = []): Promise<void> {
   await checkWritable(path, inputs);
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(path, content);
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeWhole(path, content);
+  } catch (error) {
+    throw isDiskFull(error) ? diskFull(`"${path}"`) : error;
+  }
   say(`Wrote ${path}`);
+}
+
+/** A write that fails leaves the earlier file, and never half a table that would read as a whole one. */
+async function writeWhole(path: string, content: string | Uint8Array): Promise<void> {
+  const existing = await lstat(path).catch(() => undefined);
+  const draft = join(dirname(path), `.${randomUUID()}.partial`);
+  // A link, a pipe or a file that is mounted by itself cannot be replaced, only written.
+  if (existing && !existing.isFile()) return writeFile(path, content);
+  try {
+    await writeFile(draft, content, { mode: existing?.mode });
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    if (isDiskFull(error)) throw error;
+    await writeFile(path, content);
+  }
 }
 
 function nearestExisting(path: string): string {

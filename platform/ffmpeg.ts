@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import type { FfmpegCommand } from "fluent-ffmpeg";
 import { FramegaugeError } from "../core/errors.ts";
+import { diskFull } from "./disk-full.ts";
 
 export interface FfmpegJob {
   inputs: { source: string | Readable; options: string[] }[];
@@ -121,9 +122,13 @@ async function execute({ inputs, outputs, cwd, deadlineSeconds, signal }: Ffmpeg
   );
   try {
     return await new Promise((succeed, fail) => {
-      command.on("end", (stdout, stderr) =>
-        stopped ? fail(stopped.reason) : succeed({ stdout: stdout ?? "", stderr: stderr ?? "" }),
-      );
+      command.on("end", (stdout, stderr) => {
+        if (stopped) fail(stopped.reason);
+        // ffmpeg may exit with 0 although it could not finish a file.
+        else if (/^\S.*: (No space left on device|Disk quota exceeded)$/m.test(stderr ?? ""))
+          fail(diskFull("ffmpeg's files"));
+        else succeed({ stdout: stdout ?? "", stderr: stderr ?? "" });
+      });
       command.on("error", (error, _stdout, stderr) => fail(stopped ? stopped.reason : explain(error, stderr ?? "")));
       command.run();
     });

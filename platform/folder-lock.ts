@@ -21,6 +21,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
     );
   }
   await file.truncate();
-  await file.write(String(process.pid));
+  // Only a courtesy to the next process, and no reason to fail on a full disk.
+  await file.write(String(process.pid)).catch(() => undefined);
   return () => file.close();
 }

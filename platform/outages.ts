@@ -1,4 +1,5 @@
 import { FramegaugeError } from "../core/errors.ts";
+import { isDiskFull } from "./disk-full.ts";
 import { backoffMs, pause } from "./waiting.ts";
 
 const NETWORK_CODES = /^(ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
@@ -12,7 +13,7 @@ export function isOutage(error: unknown): boolean {
   if (error instanceof FramegaugeError) return error.code === "unavailable";
   if (!(error instanceof Error)) return false;
   const code = String((error as { code?: unknown }).code);
-  return NETWORK_CODES.test(code) || POSTGRES_CODES.test(code) || PG_MESSAGES.test(error.message);
+  return isDiskFull(error) || NETWORK_CODES.test(code) || POSTGRES_CODES.test(code) || PG_MESSAGES.test(error.message);
 }
 
 /** Repeats work through an outage, until it succeeds or the signal aborts. */

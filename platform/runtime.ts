@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { sql } from "kysely";
 import { messageOf } from "../core/errors.ts";
 import type { Blobs } from "./blobs/blobs.ts";
+import { findDeletion } from "./bus/deleted.ts";
 import { subscribe } from "./bus/delivery.ts";
 import { OutboxRelay } from "./bus/outbox.ts";
 import type { Subscription, Transport } from "./bus/transport.ts";
@@ -94,6 +95,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
       metrics: instruments.registry,
       holdups,
       worksOn,
+      isDeleted: async (id) => (await findDeletion(database, id)) !== undefined,
     });
     lifecycle.onStop(() => service.close?.());
     if (service.migrations) await migrate(database, schemaOf(name), service.migrations);

@@ -43,6 +43,8 @@ export interface Platform {
   holdups(): Promise<Holdups>;
   /** Whether this process may move an evaluation on: `run` works on its own alone. */
   worksOn(evaluation: string): boolean;
+  /** True from the moment that api deletes it, before any service has heard. */
+  isDeleted(evaluation: string): Promise<boolean>;
   /** Aborts when the process begins to stop. */
   stopping: AbortSignal;
 }

@@ -8,10 +8,27 @@ export interface Blobs {
   /** Undefined when nothing is stored under the key. */
   get(key: string): Promise<Buffer | undefined>;
   has(key: string): Promise<boolean>;
+  /** As `has`, for one who will rely on the blob: it counts as used now, so that a collection spares it. */
+  renew(key: string): Promise<boolean>;
+  /** All that lies under a folder, in no order, with the drafts that killed writers have left. */
+  list(folder: string): AsyncIterable<StoredBlob>;
+  /** Removes a blob unless it has been used since that time. Says whether it is gone. */
+  remove(key: string, unusedSince: number): Promise<boolean>;
   /** Lends the blob as a local file, to be read only, until `use` settles. Rejects when nothing is stored under the key. */
   withFile<T>(key: string, use: (path: string) => Promise<T>): Promise<T>;
   /** Rejects, with the reason, unless the store can be used. Cheap enough for every readiness probe. */
   check(): Promise<void>;
+}
+
+export interface StoredBlob {
+  key: string;
+  bytes: number;
+  /** In Unix milliseconds. It has not been written or renewed later. */
+  usedAt: number;
+}
+
+export function isDraft(key: string): boolean {
+  return key.endsWith(".partial");
 }
 
 /** A key is a path that stays inside the store, and that a folder and a bucket read alike. */

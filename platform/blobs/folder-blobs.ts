@@ -1,29 +1,56 @@
 import { randomUUID } from "node:crypto";
-import { access, constants, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
-import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } from "./blobs.ts";
+import { BLOBS_RESERVE_BYTES, diskFull, isDiskFull, lacksRoom } from "../disk-full.ts";
+import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob, type StoredBlob } from "./blobs.ts";
+
+const CONTENTS = "frames and uploads";
 
 /** Blobs as files. Any number of processes may share the folder. */
 export function folderBlobs(root: string): Blobs {
   const pathOf = (key: string): string => join(root, checkedKey(key));
   const has = async (key: string): Promise<boolean> => access(pathOf(key)).then(() => true, whenMissing(false));
+
+  async function* list(folder: string): AsyncIterable<StoredBlob> {
+    for (const entry of await readdir(pathOf(folder), { withFileTypes: true }).catch(whenMissing([]))) {
+      const key = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) yield* list(key);
+      const found = entry.isFile() && (await stat(pathOf(key)).catch(whenMissing(undefined)));
+      if (found) yield { key, bytes: found.size, usedAt: found.mtimeMs };
+    }
+  }
+
   return {
     async put(key, content) {
       deferFailure(content);
       const path = pathOf(key);
+      if (lacksRoom(root, BLOBS_RESERVE_BYTES)) throw diskFull(CONTENTS);
       const draft = `${path}.${randomUUID()}.partial`;
-      await mkdir(dirname(path), { recursive: true });
       try {
+        await mkdir(dirname(path), { recursive: true });
         await writeFile(draft, content);
         await rename(draft, path);
       } catch (error) {
-        await rm(draft, { force: true });
-        throw error;
+        await rm(draft, { force: true }).catch(() => undefined);
+        throw isDiskFull(error) ? diskFull(CONTENTS) : error;
       }
     },
     get: async (key) => readFile(pathOf(key)).catch(whenMissing(undefined)),
     has,
+    // Only a file's owner may set its time, and the others can still read it.
+    renew: async (key) =>
+      utimes(pathOf(key), new Date(), new Date()).then(
+        () => true,
+        () => has(key),
+      ),
+    list,
+    async remove(key, unusedSince) {
+      const found = await stat(pathOf(key)).catch(whenMissing(undefined));
+      if (found && found.mtimeMs >= unusedSince) return false;
+      await rm(pathOf(key), { force: true });
+      return true;
+    },
     async withFile(key, use) {
       if (!(await has(key))) throw missingBlob(key);
       return use(pathOf(key));

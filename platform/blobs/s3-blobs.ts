@@ -3,8 +3,12 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import {
+  CopyObjectCommand,
+  DeleteObjectCommand,
   GetObjectCommand,
   HeadObjectCommand,
+  type HeadObjectCommandOutput,
+  ListObjectsV2Command,
   NoSuchKey,
   NotFound,
   PutObjectCommand,
@@ -18,6 +22,10 @@ import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } f
 const SILENCE_MS = 30_000;
 /** S3 takes 10,000 parts, so a blob may have 80 GB. An upload holds four parts in memory. */
 const PART_BYTES = 8 * 1024 * 1024;
+/** Renewing an object means copying it, so one that is younger than this is left as it is. */
+const RENEWAL_MS = 3_600_000;
+/** S3 copies no more in one request. */
+const LARGEST_COPY_BYTES = 5e9;
 /** Nothing is stored under it: a key starts with a team. */
 const PROBE_KEY = ".ready";
 
@@ -27,10 +35,17 @@ export interface S3Options {
   endpoint?: string;
   /** How long a connection may carry nothing. A limit on the whole request would be a limit on a video's size. */
   silenceMs?: number;
+  renewalMs?: number;
 }
 
 /** Blobs as the objects of a bucket. The SDK finds the credentials and the region in its usual places. */
-export function s3Blobs({ bucket, prefix, endpoint, silenceMs = SILENCE_MS }: S3Options): Blobs {
+export function s3Blobs({
+  bucket,
+  prefix,
+  endpoint,
+  silenceMs = SILENCE_MS,
+  renewalMs = RENEWAL_MS,
+}: S3Options): Blobs {
   // On Node 20 the SDK would print a notice about its future releases amid the JSON logs.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const settings = {
@@ -43,6 +58,12 @@ export function s3Blobs({ bucket, prefix, endpoint, silenceMs = SILENCE_MS }: S3
   const prober = new S3Client({ ...settings, maxAttempts: 1 });
   const folders = prefix.split("/").filter(Boolean);
   const objectOf = (key: string) => ({ Bucket: bucket, Key: [...folders, checkedKey(key)].join("/") });
+
+  const head = async (key: string): Promise<HeadObjectCommandOutput | undefined> =>
+    client
+      .send(new HeadObjectCommand(objectOf(key)))
+      .catch((error) => (error instanceof NotFound ? undefined : blameStore(error)));
+  const usedAt = ({ LastModified = new Date() }: { LastModified?: Date }): number => LastModified.getTime() + renewalMs;
 
   async function download(key: string, sender = client): Promise<AsyncIterable<Buffer> | undefined> {
     const response = await sender
@@ -73,11 +94,38 @@ export function s3Blobs({ bucket, prefix, endpoint, silenceMs = SILENCE_MS }: S3
       const chunks = await download(key);
       return chunks && Buffer.concat(await Readable.from(chunks).toArray());
     },
-    has: async (key) =>
-      client.send(new HeadObjectCommand(objectOf(key))).then(
+    has: async (key) => (await head(key)) !== undefined,
+    async renew(key) {
+      const found = await head(key);
+      if (!found || usedAt(found) > Date.now() || (found.ContentLength ?? 0) > LARGEST_COPY_BYTES)
+        return Boolean(found);
+      const object = objectOf(key);
+      const CopySource = `${bucket}/${object.Key}`.split("/").map(encodeURIComponent).join("/");
+      return client.send(new CopyObjectCommand({ ...object, CopySource, MetadataDirective: "REPLACE" })).then(
         () => true,
-        (error) => (error instanceof NotFound ? false : blameStore(error)),
-      ),
+        async () => (await head(key)) !== undefined,
+      );
+    },
+    async *list(folder) {
+      const Prefix = `${objectOf(folder).Key}/`;
+      let ContinuationToken: string | undefined;
+      do {
+        const page = await client
+          .send(new ListObjectsV2Command({ Bucket: bucket, Prefix, ContinuationToken }))
+          .catch(blameStore);
+        for (const { Key = "", Size = 0, ...object } of page.Contents ?? []) {
+          if (!Key.endsWith("/"))
+            yield { key: `${folder}/${Key.slice(Prefix.length)}`, bytes: Size, usedAt: usedAt(object) };
+        }
+        ContinuationToken = page.NextContinuationToken;
+      } while (ContinuationToken);
+    },
+    async remove(key, unusedSince) {
+      const found = await head(key);
+      if (found && usedAt(found) >= unusedSince) return false;
+      await client.send(new DeleteObjectCommand(objectOf(key))).catch(blameStore);
+      return true;
+    },
     async withFile(key, use) {
       const folder = await mkdtemp(join(tmpdir(), "framegauge-blob-"));
       try {

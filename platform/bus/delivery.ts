@@ -5,6 +5,7 @@ import type { Log } from "../log.ts";
 import type { Instruments } from "../metrics.ts";
 import { isOutage, outlastOutage } from "../outages.ts";
 import { backoffMs, pause } from "../waiting.ts";
+import { findDeletion, isDeletion, subjectOf } from "./deleted.ts";
 import { type Envelope, unseal } from "./envelope.ts";
 import { park } from "./parked.ts";
 import type { Subscription } from "./transport.ts";
@@ -33,11 +34,22 @@ export function subscribe(options: DeliveryOptions): Subscription {
     await handlers[topic]?.(unseal(topic, payload));
   }
 
+  /** An event about a deleted thing is handled as its deletion, which also undoes a handler that raced with that. */
+  async function handleUnlessDeleted(envelope: Envelope): Promise<void> {
+    const subject = isDeletion(envelope) ? undefined : subjectOf(envelope);
+    let deletion = await findDeletion(database, subject);
+    if (!deletion) {
+      await handle(envelope.topic as Topic, envelope.payload);
+      deletion = await findDeletion(database, subject);
+    }
+    if (deletion) await handle(deletion.topic as Topic, deletion.payload);
+  }
+
   async function handleOrPark(envelope: Envelope): Promise<"handled" | "parked"> {
-    const { topic, evaluation, payload } = envelope;
+    const { topic, evaluation } = envelope;
     for (let attempt = 1; ; attempt++) {
       try {
-        await handle(topic as Topic, payload);
+        await handleUnlessDeleted(envelope);
         log[FREQUENT_TOPICS.includes(topic) ? "debug" : "info"]({ topic, evaluation }, "handled an event");
         onHandled();
         return "handled";

@@ -39,6 +39,7 @@ export interface PlatformTables {
     error: Json<string>;
     createTime: Generated<Date>;
   };
+  deleted: { id: string; topic: string; evaluation: string | null; payload: Uint8Array };
   leases: { name: string; token: string; expireTime: Date };
 }
 

@@ -1,5 +1,6 @@
 import { type Migration, Migrator, sql } from "kysely";
 import { FramegaugeError } from "../../core/errors.ts";
+import { DELETED_MIGRATION } from "../bus/deleted.ts";
 import type { Database } from "./database.ts";
 
 /** SQL statements by migration name. They run in the order of the names, and a released one is never edited. */
@@ -26,6 +27,7 @@ export const PLATFORM_MIGRATIONS: Migrations = {
     )`,
     "create table leases (name text primary key, token text not null unique, expire_time timestamptz not null)",
   ],
+  "002-deleted": DELETED_MIGRATION,
 };
 
 /** Any fixed number: it only has to be the same in every replica. */

@@ -1,6 +1,7 @@
 import type { Kysely, Transaction } from "kysely";
 import { paginate } from "../../core/collections.ts";
 import type { EventOf, Topic } from "../../protos/topics.ts";
+import { recordDeletions } from "../bus/deleted.ts";
 import { type Envelope, seal } from "../bus/envelope.ts";
 import type { Lease } from "../work/leases.ts";
 import type { Database } from "./database.ts";
@@ -33,6 +34,7 @@ export function openStore<Tables>(database: Database, schema: string, onPublishe
         for (const page of paginate(envelopes, ROWS_PER_INSERT)) {
           await platform.insertInto("outbox").values(page).execute();
         }
+        await recordDeletions(platform, envelopes);
         return value;
       });
       if (envelopes.length > 0) onPublished();

@@ -24,7 +24,7 @@ export function contextClips(extracted: GetClip, blobs: Blobs, team: string): Ge
     for (const index of range(pictures)) {
       const jpeg = await drawFrame(request, index);
       const hash = sha256(jpeg);
-      if (!(await blobs.has(frameKey(team, hash)))) await blobs.put(frameKey(team, hash), jpeg);
+      if (!(await blobs.renew(frameKey(team, hash)))) await blobs.put(frameKey(team, hash), jpeg);
       hashes.push(hash);
     }
     const frameAt = (index: number): Frame => ({ hash: at(hashes, index % pictures), index, time: index });

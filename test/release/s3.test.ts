@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { CreateBucketCommand, ListMultipartUploadsCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openBlobs } from "../../platform/blobs/open.ts";
+import { s3Blobs } from "../../platform/blobs/s3-blobs.ts";
 import { outlastOutage } from "../../platform/outages.ts";
 import { S3_CREDENTIALS } from "../support/aws-environment.ts";
 import { blobContract } from "../support/blob-contract.ts";
@@ -12,6 +13,7 @@ import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { evaluate, startEmbedded } from "../support/platform.ts";
 import { startS3Server } from "../support/s3-server.ts";
 import { scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
 
 const Bucket = "framegauge";
 let s3;
@@ -42,6 +44,17 @@ describe("a bucket", () => {
     const prefix = `stores/${randomUUID()}`;
     return { open: () => open(`${Bucket}/${prefix}`), contents: () => contentsOf(`${prefix}/`) };
   });
+});
+
+test("renewing an object spares it from a removal, and keeps its bytes", async () => {
+  const blobs = s3Blobs({ bucket: Bucket, prefix: "renewed frames", endpoint: s3.endpoint, renewalMs: 0 });
+  for (const key of ["team/used", "team/unused"]) await blobs.put(key, Buffer.from(key));
+  // S3 counts in whole seconds.
+  const cutoff = Math.ceil((Date.now() + 1) / 1000) * 1000;
+  await until(() => Date.now() > cutoff);
+  await blobs.renew("team/used");
+  expect([await blobs.remove("team/used", cutoff), await blobs.remove("team/unused", cutoff)]).toEqual([false, true]);
+  expect(String(await blobs.get("team/used"))).toBe("team/used");
 });
 
 test("a prefix is optional, and so is its last slash", async () => {

@@ -114,6 +114,21 @@ export function blobContract(create) {
     expect(await store.contents()).toEqual([]);
   });
 
+  test("a folder's blobs are listed, and one is removed only if it has not been used since", async () => {
+    const keys = ["team/frames/a/one", "team/frames/two"];
+    for (const key of [...keys, "team/frames-other/three"]) await blobs.put(key, Buffer.from("abc"));
+    const listed = await Readable.from(blobs.list("team/frames")).toArray();
+    expect(listed.map(({ key, bytes }) => [key, bytes]).sort()).toEqual(keys.map((key) => [key, 3]));
+    expect(await Readable.from(blobs.list("team/none")).toArray()).toEqual([]);
+
+    const [{ key, usedAt }] = listed;
+    expect(await blobs.remove(key, usedAt - 1000)).toBe(false);
+    expect(await blobs.renew(key)).toBe(true);
+    expect(await blobs.remove(key, usedAt + 86_400_000)).toBe(true);
+    expect(await blobs.renew(key)).toBe(false);
+    expect(await store.contents()).toHaveLength(2);
+  });
+
   test("a lent file keeps its name, and the borrower's error is its own", async () => {
     const fault = new Error("no video");
     await blobs.put("team/clip.mp4", Buffer.from("x"));

@@ -14,7 +14,10 @@ import type { ApiStore } from "../tables.ts";
 import { estimateSweep, startSweep } from "./starting.ts";
 import type { SweepTable } from "./table.ts";
 
-type SweepMethods = Pick<FramegaugeService, Extract<keyof FramegaugeService, `${string}Sweep${string}`>>;
+type SweepMethods = Pick<
+  FramegaugeService,
+  Exclude<Extract<keyof FramegaugeService, `${string}Sweep${string}`>, "deleteSweep">
+>;
 type SweepRow = Selectable<SweepTable>;
 
 /** A sweep has the first of these that any of its runs has. */

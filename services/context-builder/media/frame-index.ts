@@ -33,7 +33,7 @@ export function openFrameIndex(blobs: Blobs, team: string, digest: string, recip
     saveTimeline: (timeline) => blobs.put(`${root}/timeline.json`, Buffer.from(JSON.stringify(timeline))),
     async frame(size, index) {
       const hash = (await blobs.get(entryKey(size, index)))?.toString() ?? "";
-      return /^[0-9a-f]{64}$/.test(hash) && (await blobs.has(frameKey(team, hash))) ? hash : undefined;
+      return /^[0-9a-f]{64}$/.test(hash) && (await blobs.renew(frameKey(team, hash))) ? hash : undefined;
     },
     async saveFrame(size, index, jpeg) {
       const hash = sha256(jpeg);

@@ -14,7 +14,7 @@ export function createMp4Store({ blobs, concurrency }: { blobs: Blobs; concurren
   return async (team, hashes, signal) => {
     const name = digestOf([await mp4Recipe(), hashes]);
     const key = mp4Key(team, name);
-    if (await blobs.has(key)) return name;
+    if (await blobs.renew(key)) return name;
     return encoders(async () => {
       signal.throwIfAborted();
       // Another evaluation may have made it while this one waited.

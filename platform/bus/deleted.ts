@@ -1,0 +1,47 @@
+// What has been deleted leaves its id behind, so that no late event brings it back.
+import { paginate } from "../../core/collections.ts";
+import { parseErrand } from "../../core/errands.ts";
+import { anyOf, type Database } from "../database/database.ts";
+import { type Envelope, unseal } from "./envelope.ts";
+
+export const DELETED_MIGRATION = [
+  "create table deleted (id text primary key, topic text not null, evaluation text, payload bytea not null)",
+];
+
+const DELETIONS_PER_INSERT = 1000;
+
+export function isDeletion({ topic }: Envelope): boolean {
+  return topic.endsWith(".deleted");
+}
+
+/** The id of the evaluation or the checkpoint that an event is about. */
+export function subjectOf({ topic, evaluation, payload }: Envelope): string | undefined {
+  if (evaluation) return parseErrand(evaluation).owner;
+  if (topic === "checkpoint.moved") return unseal(topic, payload).target.checkpointId;
+  return topic === "checkpoint.deleted" ? unseal(topic, payload).checkpointId : undefined;
+}
+
+/** In the transaction that publishes the events. */
+export async function recordDeletions(platform: Database, envelopes: Envelope[]): Promise<void> {
+  for (const page of paginate(envelopes.filter(isDeletion), DELETIONS_PER_INSERT)) {
+    const rows = page.map((envelope) => ({ ...envelope, id: subjectOf(envelope) as string }));
+    await platform
+      .insertInto("deleted")
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    await platform
+      .deleteFrom("parked")
+      .where((row) =>
+        row(row.fn("split_part", ["evaluation", row.val("+"), row.lit(1)]), "=", anyOf(rows.map(({ id }) => id))),
+      )
+      .execute();
+  }
+}
+
+/** The event that deleted it, if one has. */
+export async function findDeletion(database: Database, id: string | undefined): Promise<Envelope | undefined> {
+  if (id === undefined) return undefined;
+  const deleted = database.withSchema("platform").selectFrom("deleted");
+  return deleted.select(["topic", "evaluation", "payload"]).where("id", "=", id).executeTakeFirst();
+}

@@ -1,0 +1,52 @@
+import { sql, type Transaction } from "kysely";
+import { anyOf } from "../../../platform/database/database.ts";
+import type { Publish } from "../../../platform/database/store.ts";
+import type { Deletion } from "../../../protos/types.ts";
+import type { ApiTables } from "../tables.ts";
+import type { Doomed } from "./doomed.ts";
+
+/** Removes api's own rows, and has the other services remove theirs. */
+export async function remove(db: Transaction<ApiTables>, publish: Publish, doomed: Doomed): Promise<Deletion> {
+  const { team, models, checkpoints, datasets } = doomed;
+  const evaluations = doomed.evaluations.map(({ id }) => id);
+  const sweeps = doomed.sweeps.map(({ id }) => id);
+
+  // A message whose body has yet to be written would go out without its figures.
+  await db
+    .updateTable("deliveries")
+    .set({ state: "cancelled" })
+    .where("state", "=", "pending")
+    .where("body", "is", null)
+    .where(
+      sql<boolean>`exists (select from json_array_elements(reports) one where one ->> 'evaluation' = ${anyOf(evaluations)})`,
+    )
+    .execute();
+  // The repeat of a create that never answered would use the deleted id again.
+  await db
+    .deleteFrom("idempotencyKeys")
+    .where("team", "=", team)
+    .where("response", "is", null)
+    .where(sql<string>`'ev-' || minted_id`, "=", anyOf(evaluations))
+    .execute();
+  await db.deleteFrom("sweeps").where("id", "=", anyOf(sweeps)).execute();
+  await db.deleteFrom("evaluations").where("id", "=", anyOf(evaluations)).execute();
+  for (const { id, model, name: checkpoint } of checkpoints) {
+    await db
+      .deleteFrom("verdicts")
+      .where((row) => row.and({ team, model, checkpoint }))
+      .execute();
+    await db.deleteFrom("checkpoints").where("id", "=", id).execute();
+  }
+  await db.deleteFrom("suites").where("team", "=", team).where("model", "=", anyOf(models)).execute();
+  await db.deleteFrom("models").where("team", "=", team).where("name", "=", anyOf(models)).execute();
+
+  for (const { id, revision } of doomed.evaluations)
+    publish("evaluation.deleted", { evaluation: { team, id, revision } });
+  // A checkpoint had other ids before its replies were discarded.
+  const earlier = checkpoints.length > 0 ? doomed.evaluations.map(({ checkpointId }) => checkpointId) : [];
+  for (const checkpointId of new Set([...checkpoints.map(({ id }) => id), ...earlier])) {
+    publish("checkpoint.deleted", { team, checkpointId });
+  }
+  const names = checkpoints.map(({ model, name }) => ({ model, checkpoint: name }));
+  return { models, checkpoints: names, datasets, sweeps, evaluations, probeBuilds: [] };
+}

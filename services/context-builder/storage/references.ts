@@ -1,0 +1,89 @@
+// The blobs that a team's rows name.
+import { FramegaugeError } from "../../../core/errors.ts";
+import type { Blobs } from "../../../platform/blobs/blobs.ts";
+import type { Store } from "../../../platform/database/store.ts";
+import type { Platform } from "../../../platform/service.ts";
+import { decode } from "../../../protos/codec.ts";
+import { MediaError } from "../media/media-error.ts";
+import type { ProbeTables } from "../probes/tables.ts";
+import type { BuilderTables } from "../tables.ts";
+import { readListing } from "../uploaded-files.ts";
+import type { RegisteredVideo } from "../videos.ts";
+
+export type References = Record<"frames" | "mp4s" | "uploads", Set<string>>;
+export type StorageStore = Store<BuilderTables & ProbeTables>;
+
+const BATCHES_AT_ONCE = 200;
+
+export async function findReferences(
+  store: StorageStore,
+  { blobs, isDeleted }: Platform,
+  team: string,
+): Promise<References> {
+  const { db } = store;
+  const references: References = { frames: new Set(), mp4s: new Set(), uploads: new Set() };
+  const evaluations = db.selectFrom("batches").select(["evaluation", "revision"]).distinct();
+  for (const sent of await evaluations.where("team", "=", team).execute()) {
+    if (!(await isDeleted(sent.evaluation))) await addManifests(store, sent, references);
+  }
+  for (const table of ["datasets", "probeBuilds"] as const) {
+    const owners = db.selectFrom(table).where("team", "=", team);
+    // One at a time, since each may name thousands.
+    for (const { id } of await owners.select("id").execute()) {
+      const owner = await owners.select("videos").where("id", "=", id).executeTakeFirst();
+      await addUploads(blobs, team, owner?.videos ?? [], references);
+      if (table === "probeBuilds") await addFootage(store, id, references);
+    }
+  }
+  return references;
+}
+
+async function addUploads(
+  blobs: Blobs,
+  team: string,
+  videos: RegisteredVideo[],
+  { uploads }: References,
+): Promise<void> {
+  for (const video of videos) {
+    if (!("upload" in video)) continue;
+    const { sha256, kind } = video.upload;
+    const pictures = kind === "frames" ? await readListing(blobs, team, sha256).catch(whenLost) : {};
+    for (const digest of [sha256, ...Object.values(pictures)]) uploads.add(digest);
+  }
+}
+
+async function addFootage({ db }: StorageStore, build: string, { frames }: References): Promise<void> {
+  const footage = await db.selectFrom("probeFootage").select("clips").where("build", "=", build).execute();
+  // A video that failed in part has candidates, but no footage.
+  const candidates = await db.selectFrom("probeCandidates").select("written").where("build", "=", build).execute();
+  for (const clip of [...footage.flatMap(({ clips }) => clips), ...candidates.map(({ written }) => written)]) {
+    for (const { hash } of clip.frames) frames.add(hash);
+  }
+}
+
+async function addManifests(
+  { db }: StorageStore,
+  sent: { evaluation: string; revision: number },
+  { frames, mp4s }: References,
+): Promise<void> {
+  const batches = db
+    .selectFrom("batches")
+    .select(["number", "payload"])
+    .where((row) => row.and(sent))
+    .orderBy("number")
+    .limit(BATCHES_AT_ONCE);
+  for (let after: number | undefined = -1; after !== undefined; ) {
+    const rows: { number: number; payload: Uint8Array }[] = await batches.where("number", ">", after).execute();
+    for (const { clips, calls } of rows.map(({ payload }) => decode("CallsRequested", payload))) {
+      for (const { hash } of clips.flatMap((clip) => clip.frames)) frames.add(hash);
+      for (const { mp4 } of calls) if (mp4) mp4s.add(mp4);
+    }
+    after = rows[BATCHES_AT_ONCE - 1]?.number;
+  }
+}
+
+/** Without its listing a folder's pictures are of no use, and uploading it again sends those that are missing. */
+function whenLost(error: unknown): Record<string, string> {
+  if (error instanceof MediaError || (error instanceof FramegaugeError && error.code === "not-found")) return {};
+  throw error;
+}
