@@ -2,9 +2,12 @@ import { Command } from "commander";
 import { VERSION } from "../platform/version.ts";
 import { analyzeCommand } from "./commands/analyze.ts";
 import { auditCommand } from "./commands/audit.ts";
+import { backupCommand } from "./commands/backup.ts";
 import { calibrationServerCommand } from "./commands/calibration-server.ts";
 import { postCommand, suiteCommand, verdictCommand } from "./commands/checkpoints.ts";
+import { collectCommand } from "./commands/collect.ts";
 import { compareCommand } from "./commands/compare.ts";
+import { deleteCommand } from "./commands/delete.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./commands/evaluations.ts";
@@ -44,6 +47,9 @@ const COMMANDS = [
   rescoreCommand,
   cancelCommand,
   discardCommand,
+  deleteCommand,
+  collectCommand,
+  backupCommand,
   keysCommand,
   parkedCommand,
   probesCommand,

@@ -3,7 +3,7 @@ import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
 import { errorOfResponse, FramegaugeError, messageOf } from "../core/errors.ts";
 import { type Patience, patiently } from "../core/patience.ts";
-import { type Operation, operations } from "../protos/routes.ts";
+import { hasBody, type Operation, operations } from "../protos/routes.ts";
 import type { FileChunk, UploadChunk } from "../protos/types.ts";
 import type { Api, CallOptions } from "./methods.ts";
 
@@ -47,7 +47,7 @@ export function connectApi(
       "idempotency-key": options.idempotencyKey,
       "upload-length": options.length?.toString(),
     };
-    const payload = verb === "GET" ? { query: fields } : { body: options.bytes ?? JSON.stringify(fields) };
+    const payload = hasBody(operation) ? { body: options.bytes ?? JSON.stringify(fields) } : { query: fields };
     const response = await request(url, { method: verb, headers, dispatcher, signal: options.signal, ...payload });
     if (response.statusCode >= 300) throw errorOfResponse(server, response.statusCode, await response.body.text());
     return response;

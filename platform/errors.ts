@@ -1,5 +1,6 @@
 import { status } from "@grpc/grpc-js";
 import { type ErrorCode, FramegaugeError } from "../core/errors.ts";
+import { diskFull, isDiskFull } from "./disk-full.ts";
 import type { Log } from "./log.ts";
 import { isOutage } from "./outages.ts";
 
@@ -24,6 +25,7 @@ export function errorCodeOfGrpc(number: status): ErrorCode | undefined {
 export function publicError(error: unknown, log: Log): FramegaugeError {
   if (error instanceof FramegaugeError) return error;
   log.error({ err: error }, "a request failed");
+  if (isDiskFull(error)) return diskFull("the database or the temporary files");
   return isOutage(error)
     ? new FramegaugeError("unavailable", "UNAVAILABLE", "The server cannot reach its storage. Try again shortly.")
     : new FramegaugeError("internal", "INTERNAL", "The server failed. Its log says why.");

@@ -1,4 +1,5 @@
 import { type Database, fromNow } from "./database/database.ts";
+import { isDiskFull } from "./disk-full.ts";
 import { checkDependencies } from "./readiness.ts";
 import type { PeerName } from "./service.ts";
 import { recently } from "./waiting.ts";
@@ -7,6 +8,7 @@ import { recently } from "./waiting.ts";
 export interface Holdups {
   /** `behind`: it answers, but events have waited long in the outbox, as they do on a loaded machine. */
   bus: "working" | "behind" | "down";
+  databaseFull: boolean;
   unreadyServices: PeerName[];
   parked: { id: number; service: string; evaluation: string | null }[];
 }
@@ -22,7 +24,7 @@ export function watchHoldups(
 ): () => Promise<Holdups> {
   const platform = database.withSchema("platform");
   return recently(FRESH_MS, async () => {
-    const [stale, parked, unready, busWorks] = await Promise.all([
+    const [stale, parked, unready, busWorks, databaseFull] = await Promise.all([
       platform.selectFrom("outbox").select("id").where("createTime", "<", fromNow(-BEHIND_MS)).limit(1).execute(),
       platform
         .selectFrom("parked")
@@ -35,9 +37,15 @@ export function watchHoldups(
         () => true,
         () => false,
       ),
+      // The embedded database refuses even a write that changes nothing.
+      platform
+        .deleteFrom("leases")
+        .where("name", "=", "")
+        .execute()
+        .then(() => false, isDiskFull),
     ]);
     const bus: Holdups["bus"] = !busWorks ? "down" : stale.length > 0 ? "behind" : "working";
     // No service is ready without the bus, and naming them all would hide the cause.
-    return { bus, parked, unreadyServices: busWorks ? unready : [] };
+    return { bus, databaseFull, parked, unreadyServices: busWorks ? unready : [] };
   });
 }

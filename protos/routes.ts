@@ -9,7 +9,7 @@ export const ROLES: readonly Role[] = ["read", "write", "admin"];
 
 export interface Route {
   verb: "GET" | "POST" | "PUT" | "DELETE";
-  /** Each `{name}` is a field of the request. Its other fields go in the query of a GET, or else in the body. */
+  /** Each `{name}` is a field of the request. Its other fields go in the body, or else in the query. */
   path: string;
   /** The lowest role that may call it, on REST and gRPC alike. */
   role: Role;
@@ -86,6 +86,13 @@ export const ROUTES: Record<ApiMethod, Route> = {
   getSweepReport: { verb: "GET", path: "/v1/sweeps/{id}/report", role: "read" },
   renderSweepReport: { verb: "GET", path: "/v1/sweeps/{id}/report.html", role: "read" },
   getLeaderboard: { verb: "GET", path: "/v1/leaderboard", role: "read" },
+  deleteEvaluation: { verb: "DELETE", path: "/v1/evaluations/{id}", role: "write" },
+  deleteSweep: { verb: "DELETE", path: "/v1/sweeps/{id}", role: "write" },
+  deleteCheckpoint: { verb: "DELETE", path: "/v1/models/{model}/checkpoints/{checkpoint}", role: "write" },
+  deleteModel: { verb: "DELETE", path: "/v1/models/{model}", role: "write" },
+  deleteDataset: { verb: "DELETE", path: "/v1/datasets/{id}", role: "write" },
+  deleteProbeBuild: { verb: "DELETE", path: "/v1/probe-builds/{id}", role: "write" },
+  collect: { verb: "POST", path: "/v1/storage/collect", role: "write" },
   createWebhook: { verb: "POST", path: "/v1/webhooks", role: "write", creates: true },
   listWebhooks: { verb: "GET", path: "/v1/webhooks", role: "read" },
   deleteWebhook: { verb: "DELETE", path: "/v1/webhooks/{id}", role: "write" },
@@ -95,6 +102,10 @@ export const ROUTES: Record<ApiMethod, Route> = {
   listKeys: { verb: "GET", path: "/v1/keys", role: "admin" },
   revokeKey: { verb: "POST", path: "/v1/keys/{id}/revoke", role: "admin" },
 };
+
+export function hasBody({ verb }: Pick<Route, "verb">): boolean {
+  return verb === "POST" || verb === "PUT";
+}
 
 /** A route, with what the .proto files say of its method. */
 export interface Operation extends Route {

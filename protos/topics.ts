@@ -19,6 +19,8 @@ export const TOPICS = {
   "judge.passed": "JudgePassed",
   "errands.ended": "ErrandsEnded",
   "verdict.decided": "VerdictDecided",
+  "evaluation.deleted": "EvaluationDeleted",
+  "checkpoint.deleted": "CheckpointDeleted",
   "checkpoint.moved": "CheckpointMoved",
 } as const satisfies Record<string, keyof Messages>;
 

@@ -1,10 +1,28 @@
 // PGlite blocks its event loop, so it has a thread of its own.
 import { parentPort, workerData } from "node:worker_threads";
-import { PGlite, types } from "@electric-sql/pglite";
-import type { QueryMessage, ResultMessage } from "./pglite.ts";
+import { type Extension, PGlite, types } from "@electric-sql/pglite";
+import { DATABASE_RESERVE_BYTES, diskFull, lacksRoom, POSTGRES_DISK_FULL } from "../disk-full.ts";
+import type { PanicMessage, QueryMessage, ResultMessage } from "./pglite.ts";
 
+const HARMLESS = /^(select|begin|commit|rollback|set)\b/;
+
+/** After a panic PGlite would hang. What was committed is recovered at the next start. */
+const endOnPanic: Extension = {
+  name: "end-on-panic",
+  async setup(_database, options) {
+    function printErr(line: string): void {
+      if (!/^\d{4}-\S+ \S+ \S+ \[\d+\] PANIC: /.test(line)) return;
+      parentPort?.postMessage({ panic: line.slice(line.indexOf("PANIC")) } satisfies PanicMessage);
+      process.exit(1);
+    }
+    return { emscriptenOpts: { ...options, printErr } };
+  },
+};
+
+const folder = workerData as string;
 // Its own conversions of bytes go one at a time, which took a quarter of this thread's time.
-const database = await PGlite.create(workerData as string, {
+const database = await PGlite.create(folder, {
+  extensions: { endOnPanic },
   serializers: {
     [types.BYTEA]: ({ buffer, byteOffset, length }: Uint8Array) =>
       `\\x${Buffer.from(buffer, byteOffset, length).toString("hex")}`,
@@ -18,6 +36,9 @@ parentPort?.on("message", async (message: QueryMessage) => {
     await database.close();
     parentPort?.close();
     return;
+  }
+  if (!HARMLESS.test(message.text) && lacksRoom(folder, DATABASE_RESERVE_BYTES)) {
+    return answer({ error: { message: diskFull("the database").message, code: POSTGRES_DISK_FULL } });
   }
   try {
     const { rows, command, affectedRows } = await database.query(message.text, message.values);

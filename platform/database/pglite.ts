@@ -1,17 +1,22 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile, rename, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { PostgresPool, PostgresPoolClient } from "kysely";
 import { FramegaugeError } from "../../core/errors.ts";
 import { compiledPath } from "../compiled.ts";
+import { DATABASE_RESERVE_BYTES, diskFull, lacksRoom } from "../disk-full.ts";
 
 export type QueryMessage = { text: string; values: unknown[] } | "close";
 export type ResultMessage =
   { result: { rows: unknown[]; command?: string; rowCount?: number } } | { error: { message: string; code?: string } };
 
+export type PanicMessage = { panic: string };
+
+/** What a new database takes. */
+const EMPTY_BYTES = 40 * 2 ** 20;
 const WASM_TIERING_BUDGET = 200_000_000;
 /** The one inside PGlite, which is pinned because Postgres opens no folder of another major version. */
 const POSTGRES_MAJOR = 19;
@@ -20,6 +25,8 @@ const POSTGRES_MAJOR = 19;
 export async function openPglite(folder: string): Promise<PostgresPool> {
   // By default V8 optimises much of Postgres that runs only at the start, which doubles the CPU time of a start.
   setFlagsFromString(`--wasm-tiering-budget=${WASM_TIERING_BUDGET}`);
+  if (lacksRoom(dirname(folder), DATABASE_RESERVE_BYTES + (existsSync(folder) ? 0 : EMPTY_BYTES)))
+    throw diskFull(folder);
   if (!existsSync(folder)) await initialise(folder);
   await refuseOtherPostgres(folder);
   const thread = await startThread(folder);
@@ -67,6 +74,13 @@ interface Thread {
 async function startThread(folder: string): Promise<Thread> {
   // No listener for "error" outlives the start: if the thread dies, so does the process, and a restart recovers.
   const worker = new Worker(compiledPath("platform/database/pglite-thread.ts"), { workerData: folder });
+  worker.on("message", (message: ResultMessage | PanicMessage) => {
+    if (!("panic" in message)) return;
+    process.stderr.write(
+      `Error: The database in ${folder} has stopped, and loses nothing that it had stored. ${message.panic}\n`,
+    );
+    process.exit(1);
+  });
   await once(worker, "message");
   const waiting: ((message: ResultMessage) => void)[] = [];
   worker.on("message", (message: ResultMessage) => waiting.shift()?.(message));

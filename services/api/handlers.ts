@@ -6,6 +6,7 @@ import { auditHandlers } from "./audits.ts";
 import type { ApiCaller } from "./caller.ts";
 import { findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "./checkpoints.ts";
 import { createComparison } from "./comparisons.ts";
+import { deletionHandlers } from "./deletion/handlers.ts";
 import { findEvaluation, listEvaluations, toEvaluation } from "./evaluations.ts";
 import { getHistory } from "./history.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
@@ -31,7 +32,7 @@ export type Handlers = Methods<FramegaugeService, ApiCaller>;
 /** The public API, which REST and gRPC both serve. */
 export function createHandlers(
   store: ApiStore,
-  { peers, holdups, stopping }: Platform,
+  { peers, holdups, stopping, worksOn }: Platform,
   receivers: ReceiverRules,
 ): Handlers {
   const { db } = store;
@@ -144,6 +145,8 @@ export function createHandlers(
     ...auditHandlers(store, { peers, holdups }),
     ...sweepHandlers(store, { peers, holdups }),
     getLeaderboard: (request, caller) => getLeaderboard(db, peers, request, caller),
+
+    ...deletionHandlers(store, { peers, worksOn }),
 
     createWebhook: (request, caller) => createWebhook(db, receivers, request, caller),
     listWebhooks: (request, { team }) => listWebhooks(db, team, request),

@@ -96,6 +96,8 @@ export async function recordEvaluation(
   const { name, digest, warnings } = experiment.dataset;
   const { settings, trials, largestTrial } = experiment.estimate;
   const id = `ev-${mintedId}`;
+  // It may have been deleted while its endpoints were being checked.
+  await findCheckpoint(db, team, checkpoint.model, checkpoint.name);
   const row = await db
     .insertInto("evaluations")
     .values({

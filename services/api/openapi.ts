@@ -1,6 +1,6 @@
 import protobuf from "protobufjs";
 import { VERSION } from "../../platform/version.ts";
-import { type Operation, operations } from "../../protos/routes.ts";
+import { hasBody, type Operation, operations } from "../../protos/routes.ts";
 import { enumWords, isOptional, isStruct, messageType } from "../../protos/schema.ts";
 
 type Schema = Record<string, unknown>;
@@ -53,7 +53,7 @@ export function openApiDocument(): Schema {
 
 function describe(operation: Operation, components: Components): Schema {
   const { method, description, verb, request, response, pathFields, takes, returns, creates, role } = operation;
-  const inBody = verb === "GET" ? [] : request.fieldsArray.filter(({ name }) => !pathFields.includes(name));
+  const inBody = !hasBody({ verb }) ? [] : request.fieldsArray.filter(({ name }) => !pathFields.includes(name));
   const parameters: Schema[] = request.fieldsArray
     .filter((field) => !inBody.includes(field))
     .map((field) => ({

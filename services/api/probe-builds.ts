@@ -32,6 +32,7 @@ export function probeBuildHandlers({ db }: ApiStore, peers: Peers): Methods<Prob
     },
     listProbeBuilds: (request, caller) => peers["context-builder"].listProbeBuilds(request, caller),
     cancelProbeBuild: (name, caller) => peers["context-builder"].cancelProbeBuild(name, caller),
+    deleteProbeBuild: (name, caller) => peers["context-builder"].deleteProbeBuild(name, caller),
     listProbeDrops: (request, caller) => peers["context-builder"].listProbeDrops(request, caller),
     listProbeCandidates: (request, caller) => peers["context-builder"].listProbeCandidates(request, caller),
     reviewProbeCandidate: (request, caller) => peers["context-builder"].reviewProbeCandidate(request, caller),

@@ -90,6 +90,8 @@ function requestOf(operation: Operation, { params, query, body = {} }: FastifyRe
     throw new FramegaugeError("invalid", "REQUEST_INVALID", "The body must be a JSON object.");
   }
   const fromQuery = Object.entries(query as Record<string, unknown>).map(([name, text]) => {
+    if (operation.request.fields[name]?.type === "bool" && (text === "true" || text === "false"))
+      return [name, text === "true"];
     const isNumber = operation.request.fields[name]?.type === "int32" && /^-?\d+$/.test(String(text));
     return [name, isNumber ? Number(text) : text];
   });

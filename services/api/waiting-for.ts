@@ -19,7 +19,8 @@ export function isLookDue({ state, look, outcomes }: Pick<EvaluationRow, "state"
 }
 
 /** What an evaluation that has no report yet is waiting for, in words: its obstacles, or else its next step. */
-export function waitingFor(row: EvaluationRow, { bus, parked, unreadyServices }: Holdups): string {
+export function waitingFor(row: EvaluationRow, { bus, databaseFull, parked, unreadyServices }: Holdups): string {
+  if (databaseFull) return "room on the disk that holds the database, which is full";
   if (isPaused(row)) return `a spending cap above ${row.spendingCap}`;
   const { id, state, waits, built } = row;
   const needsReplies = state === "running" && totalOutcomes(row.outcomes) < row.trials;

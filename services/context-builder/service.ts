@@ -31,6 +31,8 @@ import { probeWorker } from "./probes/worker.ts";
 import { checkDataset, type DatasetFiles } from "./registration.ts";
 import { countRequests } from "./request-counts.ts";
 import { serverFiles } from "./server-files.ts";
+import { collect } from "./storage/collection.ts";
+import { deleteDataset, forgetEvaluation } from "./storage/deletion.ts";
 import { type BuilderTables, MIGRATIONS } from "./tables.ts";
 import type { UploadLimits } from "./upload-quota.ts";
 import { uploadedFiles } from "./uploaded-files.ts";
@@ -72,6 +74,8 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
       checkDataset(store, caller.team, registration.request, await filesOf(registration, caller)),
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
     listDatasets: (request, { team }) => listDatasets(store, team, request),
+    deleteDataset: ({ id }, { team }) => deleteDataset(store, team, id),
+    collect: (order, caller) => collect(platform, order, caller),
     async estimateEvaluation(request, { team }) {
       const { material } = await loadDataset(store, team, request.dataset);
       const { plan, settings } = planEvaluation(material, request.settings);
@@ -95,6 +99,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     needsBlobs: true,
     events: {
       "evaluation.requested": (event) => recordRequest(store, event),
+      "evaluation.deleted": (event) => forgetEvaluation(store, event),
       "evaluation.continued": (event) => recordRelease(store, event),
       "judge.passed": recordPassedJudge(store),
       "calls.answered": (event) =>

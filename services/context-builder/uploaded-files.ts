@@ -122,7 +122,7 @@ async function copyFrames(blobs: Blobs, listing: string, folder: string, { team,
   for (const result of results) if (result.status === "rejected") throw result.reason;
 }
 
-async function readListing(blobs: Blobs, team: string, sha256: string): Promise<Record<string, string>> {
+export async function readListing(blobs: Blobs, team: string, sha256: string): Promise<Record<string, string>> {
   const bytes = await readUpload(blobs, team, sha256, LARGEST_LISTING_MIB * MEBIBYTE);
   if (!bytes) throw new MediaError(`The folder's listing is over ${LARGEST_LISTING_MIB} MiB.`);
   try {

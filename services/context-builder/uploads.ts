@@ -45,7 +45,7 @@ export async function storeUpload(
     }
     await allowance.charge(bytes);
     // Replacing a file that is being decoded would look like a change of the video.
-    if (await blobs.has(key)) throw new AlreadyStored();
+    if (await blobs.renew(key)) throw new AlreadyStored();
   }
 
   await blobs.put(key, Readable.from(verified(), { objectMode: false })).catch((error: unknown) => {
@@ -66,7 +66,7 @@ export async function findMissingUploads(blobs: Blobs, digests: string[], { team
 }
 
 export function hasUpload(blobs: Blobs, team: string, sha256: string): Promise<boolean> {
-  return blobs.has(uploadKey(team, checkDigest(sha256)));
+  return blobs.renew(uploadKey(team, checkDigest(sha256)));
 }
 
 /** Undefined for one that is over the limit: a caller could name any video as a file to be read into memory. */

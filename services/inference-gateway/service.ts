@@ -2,6 +2,7 @@ import type { RequireHost } from "../../platform/host-rule.ts";
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import type { Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
+import { clearingLeftovers, deletionEvents } from "./deletion.ts";
 import { checkEndpoints, connector } from "./endpoint-check.ts";
 import { cacheEncodedFrames } from "./frame-cache.ts";
 import { GatewayMetrics } from "./gateway-metrics.ts";
@@ -53,6 +54,7 @@ export function createInferenceGateway(
     migrations: MIGRATIONS,
     needsBlobs: true,
     events: {
+      ...deletionEvents(store),
       "calls.requested": (event) => enqueue(store, event),
       "checkpoint.moved": ({ target }) => recordTarget(store.db, target),
       "evaluation.stopped": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
@@ -73,7 +75,7 @@ export function createInferenceGateway(
         stopping,
         frames: cacheEncodedFrames(blobs),
       }),
-    ],
+    ].map((lanes) => clearingLeftovers(store, lanes)),
     offer: ({ internal, admitServices }) => internal.add("InferenceGatewayService", methods, admitServices),
     close: () => http.close(),
   };

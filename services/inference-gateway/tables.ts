@@ -12,6 +12,7 @@ import type {
   TrialShape,
   Warning,
 } from "../../protos/types.ts";
+import { LEFTOVERS_MIGRATION, type LeftoverTable } from "./deletion.ts";
 import type { Order } from "./launch/launcher.ts";
 
 export interface Terms {
@@ -75,6 +76,7 @@ export interface GatewayTables {
     stopTime: Date | null;
   };
   usage: UsageRow;
+  leftovers: LeftoverTable;
   batches: {
     evaluation: string;
     revision: number;
@@ -153,4 +155,5 @@ export const MIGRATIONS: Migrations = {
     )`,
     "create index on replies (checkpoint)",
   ],
+  "050-leftovers": LEFTOVERS_MIGRATION,
 };

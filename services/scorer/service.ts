@@ -1,12 +1,10 @@
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import { getAudit } from "./audits.ts";
 import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons.ts";
+import { deletionEvents, unlessDeleted } from "./deletion.ts";
 import { getFigures } from "./figures.ts";
-
 import { gradeWorker } from "./grading.ts";
-
 import { getGrid } from "./grid.ts";
-
 import { intake } from "./intake.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { exportScores } from "./metrics.ts";
@@ -15,7 +13,6 @@ import { getSweepReport } from "./sweeps.ts";
 import { MIGRATIONS, type ScorerTables } from "./tables.ts";
 import { answeredTrials, getTrial, listTrials } from "./trials.ts";
 import { getValidation } from "./validation.ts";
-import { recordVerdict } from "./verdicts.ts";
 
 /** Works out every number, and exports the latest to Prometheus. */
 export function createScorer(platform: Platform): Service {
@@ -29,7 +26,14 @@ export function createScorer(platform: Platform): Service {
     getGrid: (request, { team }) => getGrid(store.db, team, request),
     getTrial: (request, { team }) => getTrial(store.db, team, request),
     getAnsweredTrials: ({ id }, { team }) => answeredTrials(store.db, team, id),
-    createComparison: (request, caller) => createComparison(store.db, request, caller),
+    createComparison: (request, caller) =>
+      unlessDeleted(
+        store,
+        platform,
+        caller.team,
+        [request.request.candidate],
+        createComparison(store.db, request, caller),
+      ),
     checkComparison: (request, { team }) => checkComparison(store.db, team, request),
     getComparison: ({ id }, { team }) => getComparison(store.db, team, id),
     matchEvaluations: (request, caller) => matchEvaluations(store.db, request, caller),
@@ -41,7 +45,7 @@ export function createScorer(platform: Platform): Service {
 
   return {
     migrations: MIGRATIONS,
-    events: { ...intake(store), "verdict.decided": (event) => recordVerdict(store, event) },
+    events: { ...intake(store), ...deletionEvents(store, platform) },
     workers: [gradeWorker(store, platform), reportWorker(store, platform)],
     offer: ({ internal, admitServices }) => internal.add("ScorerService", methods, admitServices),
   };

@@ -125,6 +125,13 @@ const REQUESTS = {
   getSweepReport: ({ sweep }) => ({ id: sweep }),
   renderSweepReport: ({ sweep }) => ({ id: sweep }),
   getLeaderboard: () => ({}),
+  deleteEvaluation: ({ evaluation }) => ({ id: evaluation }),
+  deleteSweep: ({ sweep }) => ({ id: sweep }),
+  deleteCheckpoint: ({ model, checkpoint }) => ({ model, checkpoint, cascade: true }),
+  deleteModel: ({ model }) => ({ model, cascade: true }),
+  deleteDataset: ({ dataset }) => ({ id: dataset, cascade: true }),
+  deleteProbeBuild: ({ build }) => ({ id: build }),
+  collect: () => ({ unusedDays: 0 }),
   createWebhook: () => ({ url: server.url, secretEnv: "SIGNING", model: "anyones-model" }),
   listWebhooks: () => ({}),
   deleteWebhook: ({ webhook }) => ({ id: webhook }),
@@ -186,6 +193,25 @@ afterAll(async () => {
   await platform.stop();
 });
 
+/** Things of the red team that a test may delete. */
+async function spares(api, method) {
+  if (method === "deleteProbeBuild") {
+    const { id } = await api.createProbeBuild({ ...REQUESTS.createProbeBuild(red), name: "spare" });
+    // It may have ended by itself.
+    await outcomeOf(api.cancelProbeBuild({ id }));
+    return { build: id };
+  }
+  const names = { model: "spare-model", checkpoint: "spare-checkpoint" };
+  const { id: dataset } = await api.createDataset({ ...REQUESTS.createDataset(), name: method });
+  await api.createCheckpoint({ model: names.model, name: names.checkpoint, serving: serving() });
+  if (method === "deleteEvaluation") {
+    return { evaluation: (await evaluate(api, { dataset, server, ...names })).evaluation.id };
+  }
+  if (method !== "deleteSweep") return { ...names, dataset };
+  const { id } = await api.createSweep(REQUESTS.createSweep({ ...names, dataset }));
+  return { sweep: (await api.cancelSweep({ id })).id };
+}
+
 /** An outcome without what must differ between two calls: the names that were asked for, and what is newly minted. */
 function masked(outcome, request, names) {
   let text = JSON.stringify(outcome);
@@ -216,7 +242,8 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
       for (const running of (await api.listEvaluations({ checkpoint: red.checkpoint })).evaluations)
         await ended(api, running);
     }
-    const own = await call(redKeys[role], red);
+    const isDeletion = /^delete(?!Webhook)/.test(method);
+    const own = await call(redKeys[role], isDeletion ? await spares(clients.connect(redKeys.write), method) : red);
     expect(own).toEqual({ response: expect.anything() });
     expect(own.response.problems ?? []).toEqual([]);
   });

@@ -52,11 +52,13 @@ export async function startBuild(
   store: ProbeStore,
   team: string,
   { name, settings, crew, videos }: BuildOrder,
+  isDeleted: (id: string) => Promise<boolean>,
 ): Promise<string> {
   const weights = [crew.captioner, crew.writer, crew.checker].map(({ target }) => target.checkpointId);
-  const id = probeBuildId(
+  let id = probeBuildId(
     digestOf([team, name, settings, weights, videos.map((video) => [video.name, video.facts.digest])]),
   );
+  while (await isDeleted(id)) id = probeBuildId(digestOf([id]));
   const places = { crew: json(crew), videos: json(videos) };
   const fresh = { state: "running", failure: null, steps: json([]), waits: json({}), warnings: json([]) } as const;
   await store.transaction(async (db) => {

@@ -17,6 +17,7 @@ import type {
 } from "../../../protos/types.ts";
 import type { PathRule } from "../path-rule.ts";
 import { checkDataset } from "../registration.ts";
+import { deleteProbeBuild } from "../storage/deletion.ts";
 import type { BuilderTables } from "../tables.ts";
 import { hasUpload, readUpload } from "../uploads.ts";
 import type { RegisteredVideo } from "../videos.ts";
@@ -59,7 +60,10 @@ export function probeMethods(
         request,
         caller,
       );
-      return getProbeBuild({ id: await startBuild(store, caller.team, { name, settings, crew, videos }) }, caller);
+      return getProbeBuild(
+        { id: await startBuild(store, caller.team, { name, settings, crew, videos }, platform.isDeleted) },
+        caller,
+      );
     },
     getProbeBuild,
     listProbeBuilds: (request, { team }) => listBuilds(db, team, request),
@@ -67,6 +71,7 @@ export function probeMethods(
       await cancelBuild(store, caller.team, name.id);
       return getProbeBuild(name, caller);
     },
+    deleteProbeBuild: ({ id }, { team }) => deleteProbeBuild(store, team, id),
     async listProbeDrops(request, { team }) {
       const { id } = await findBuild(db, team, request.id);
       const { rows, nextPageToken } = await readPage(
