@@ -1,15 +1,16 @@
 // `probes build` on real footage, through a crash. FRAMEGAUGE_TEST_FOOTAGE names a folder that was fetched before.
 import { execFile } from "node:child_process";
-import { copyFile, readFile, writeFile } from "node:fs/promises";
+import { copyFile, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { parse } from "csv-parse/sync";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { runCli, startCli } from "../support/cli.ts";
 import { holdAfter, serverForTest } from "../support/model-server.ts";
-import { newDataDir } from "../support/platform.ts";
-import { FALSE_ANSWER, LEAK, scriptedCrew } from "../support/probe-crew.ts";
+import { newDataDir, startEmbedded } from "../support/platform.ts";
+import { buildEnded, FALSE_ANSWER, LEAK, makeFootage, scriptedCrew } from "../support/probe-crew.ts";
 import { scratch } from "../support/scratch.ts";
+import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 import { until } from "../support/until.ts";
 import { ffmpegIn } from "../support/videos.ts";
 
@@ -93,4 +94,22 @@ test("it drops what was planted, buys no reply twice, and takes a review back", 
     "--dry-run",
   ];
   expect((await runCli([...run, ...place], { cwd })).stdout).toContain("8 items on 3 clips");
+});
+
+test("a team builds only from folders under its dataset roots, over gRPC too", async () => {
+  const [root, elsewhere, server] = [scratch(), scratch(), await serverForTest({ answer: scriptedCrew })];
+  await Promise.all([root, elsewhere].map((folder) => makeFootage(folder, "v.mp4", [{ pattern: "a" }])));
+  const environment = { FRAMEGAUGE_BOOTSTRAP_KEYS: bootstrapKeys("red"), FRAMEGAUGE_DATASET_ROOTS: `red:${root}` };
+  const platform = await startEmbedded({ environment });
+  const clients = clientsOf(platform);
+  onTestFinished(() => clients.close().then(platform.stop));
+  const api = clients.connect(adminKeyOf("red"), "gRPC");
+  await api.createCheckpoint({ model: server.model, name: "1", serving: { endpoints: [server.url] } });
+  const start = (videos) => api.createProbeBuild({ videos, captioner: { model: server.model, checkpoint: "1" } });
+
+  expect(await buildEnded(api, await start(root))).toMatchObject({ state: "completed", candidates: 3 });
+  const outside = { message: expect.stringContaining("FRAMEGAUGE_DATASET_ROOTS") };
+  await expect(start(elsewhere)).rejects.toMatchObject({ problems: [outside] });
+  await symlink(join(elsewhere, "v.mp4"), join(root, "link.mp4"));
+  await expect(start(root)).rejects.toMatchObject({ problems: [{ file: "link.mp4", ...outside }] });
 });

@@ -101,6 +101,7 @@ describe("review", () => {
     ["q-1,fine,007,B", "decision", "not accept"],
     ["q-1,accept,7,B", "decision", "an option has changed"],
     ["q-1,,007,C", "decision", "the answer has changed"],
+    ["q-1,edit,007,B", "decision", "Nothing in this row"],
     ["q-1,edit,007,E", "answer", "not the letter"],
     ["q-1,edit,,A", "options", "Option B is empty"],
     ["q-1,edit,=1+1,A", "options", "offered twice"],
@@ -108,6 +109,11 @@ describe("review", () => {
   ])("the row %s is refused", async (line, field, words) => {
     const { problems } = await read(`id,decision,B,answer\nq-2,accept,A,A\n${line}\n`);
     expect(problems).toEqual([{ file: "s.csv", row: 3, field, message: expect.stringContaining(words) }]);
+  });
+
+  test("a clip cannot be trimmed in the sheet", async () => {
+    const { problems } = await read("id;decision;end\nq-1;accept;2,50\nq-2;accept;2\n");
+    expect(problems).toMatchObject([{ row: 3, field: "end" }]);
   });
 
   test("accepting keeps an edit, and pending takes it back", () => {

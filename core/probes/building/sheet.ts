@@ -83,7 +83,11 @@ function readRow(row: Row, current: Reviewed): Review | undefined {
   const shown = toCandidate(current);
   checkFixedCells(row, shown);
   const wording = readWording(row, shown);
-  if (decision === "edit") return decide(current, decision, checkWording(row, wording, shown.options.length === 0));
+  if (decision === "edit") {
+    if (isSameWording(wording, current.written))
+      return row.reject("decision", "Nothing in this row is edited. Write accept, or make the change.");
+    return decide(current, decision, checkWording(row, wording, shown.options.length === 0));
+  }
   // The models' own words come from a sheet that is older than an edit.
   if (isSameWording(wording, shown) || isSameWording(wording, current.written))
     return decision && decide(current, decision, wording);
@@ -103,6 +107,13 @@ function checkFixedCells(row: Row, shown: ProbeCandidate): void {
     row.reject(column, `This cannot be edited, and was ${quote(String(shown[column]))}.`);
   for (const column of ["video", "task"] as const) {
     if (row.has(column) && textIn(row, column).normalize() !== shown[column].normalize()) refuse(column);
+  }
+  // A spreadsheet may round a time, or take its point for a separator of thousands.
+  const digits = (text: string): string => text.replace(/\D/g, "");
+  for (const column of ["start", "end"] as const) {
+    const text = row.text(column);
+    const isNear = Math.abs(Number(text?.replace(",", ".")) - shown[column]) < 0.1;
+    if (text !== undefined && !isNear && digits(text) !== digits(String(shown[column]))) refuse(column);
   }
 }
 

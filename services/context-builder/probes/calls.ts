@@ -64,9 +64,10 @@ export async function ask<T>(
     await waitFor(build, async () =>
       (await open.where("id", "=", anyOf(page)).limit(1).executeTakeFirst()) ? undefined : true,
     );
-    // A later revision may have emptied an answer since.
+    const answered = await recorded(page);
+    // Throws if a later revision has begun, which may have emptied an answer.
     await build.commit(() => undefined);
-    for (const { id, answer } of await recorded(page)) results.set(id, read(answer as Answer));
+    for (const { id, answer } of answered) results.set(id, read(answer as Answer));
   }
   return ids.map((id) => results.get(id) as T | Loss);
 }
