@@ -282,6 +282,7 @@ test("a collection frees what nothing uses, spares the rest, and costs no score"
   age();
   await api.collect({});
   expect(filesOf("red")).toEqual([]);
+  expect(await rowsOf("select bytes::integer from context_builder.upload_totals")).toEqual([{ bytes: 0 }]);
   expect(filesOf("blue")).toHaveLength(15);
   expect(await outcomeOf(api.collect({ unusedDays: -1 }))).toMatchObject({ reason: "REQUEST_INVALID" });
 });

@@ -6,6 +6,7 @@ import { type Blobs, isDraft, type StoredBlob } from "../../../platform/blobs/bl
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Platform } from "../../../platform/service.ts";
 import type { CollectedFiles, Collection, CollectionOrder } from "../../../protos/types.ts";
+import { refundUpload } from "../upload-quota.ts";
 import { findReferences, type StorageStore } from "./references.ts";
 
 const KINDS = ["frames", "mp4s", "frame-index", "clip-measures", "uploads", "drafts"] as const;
@@ -50,9 +51,11 @@ export async function collect(
   });
   await pass.over("mp4", (blob) => pass.settle("mp4s", blob, () => named.mp4s.has(nameOf(blob))));
   await pass.over("measures", (blob) => pass.settle("clip-measures", blob, () => false));
-  await pass.over("uploads", (blob) =>
-    pass.settle("uploads", blob, () => keepUploads || named.uploads.has(nameOf(blob))),
-  );
+  await pass.over("uploads", async (blob) => {
+    const sha256 = nameOf(blob);
+    const stays = await pass.settle("uploads", blob, () => keepUploads || named.uploads.has(sha256));
+    if (!stays && !dryRun) await refundUpload(tools.store(), { team: caller.team, sha256 });
+  });
 
   // An entry of the index goes with its frame, and a video's timeline with its last entry.
   const timelines: StoredBlob[] = [];
