@@ -65,6 +65,15 @@ export async function allowanceFor(
   };
 }
 
+/** Gives a collected file's room back. */
+export function refundUpload(store: BuilderStore, file: { team: string; sha256: string }): Promise<void> {
+  return store.transaction(async (db) => {
+    const charged = db.deleteFrom("uploadSizes").where((row) => row.and(file));
+    const size = await charged.returning("bytes").executeTakeFirst();
+    if (size) await addToTotal(db, file.team, -size.bytes);
+  });
+}
+
 async function addToTotal(db: Kysely<BuilderTables>, team: string, bytes: number): Promise<number> {
   const total = await db
     .insertInto("uploadTotals")
