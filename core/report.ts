@@ -87,11 +87,13 @@ function budgetReport(input: ReportInput & BudgetInput): Report {
 
 function commonPart(protocol: Protocol, input: ReportInput, tally: Tally, own: Warning[]): Omit<Report, "summary"> {
   const gaps = tally.itemsLeftOut + tally.missingTrials + tally.failures.length;
+  // The export of a stopped evaluation holds no trace of the items that were never asked.
+  const stoppedEarly = input.stoppedEarly ?? input.provenance.stopped ?? false;
   return {
     schemaVersion: 1,
     protocol,
-    complete: gaps === 0 && tally.tasks.length > 0,
-    stoppedEarly: input.stoppedEarly ?? input.provenance.stopped ?? false,
+    complete: gaps === 0 && tally.tasks.length > 0 && !stoppedEarly,
+    stoppedEarly,
     outcomes: tally.outcomes,
     items: sum(tally.tasks.map(({ items }) => items)),
     itemsLeftOut: tally.itemsLeftOut,

@@ -1,15 +1,26 @@
 import { type Kysely, sql } from "kysely";
-import { FramegaugeError } from "../../core/errors.ts";
+import { requireBudgets } from "../../core/budget/choose-grid.ts";
+import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import { rubricVersion } from "../../core/open-ended/judge.ts";
 import type { buildReport, ReportInput } from "../../core/report.ts";
 import type { TrialResult } from "../../core/results.ts";
 import { counted } from "../../core/wording.ts";
 import { json } from "../../platform/database/database.ts";
+import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Platform } from "../../platform/service.ts";
 import { callInThread } from "../../platform/threads/threads.ts";
 import type { Job, Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault } from "../../platform/work/faults.ts";
-import type { Answer, GetReportRequest, Outcome, PlannedItem, Report, Warning } from "../../protos/types.ts";
+import type {
+  Answer,
+  Failure,
+  GetReportRequest,
+  Outcome,
+  PlannedItem,
+  Report,
+  RunWarnings,
+  Warning,
+} from "../../protos/types.ts";
 import { hasEveryOutcome, type Ledger, saveLedger } from "./ledger.ts";
 import type { ScorerStore, ScorerTables } from "./tables.ts";
 import { optionProbabilitiesOf } from "./trials.ts";
@@ -61,7 +72,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
   const { team, ledger, due } = await readEvaluation(store.db, id);
   const { revision, request } = ledger;
   if (!due || !request) return;
-  const stop = hasEveryOutcome(ledger) ? undefined : ledger.stopped;
+  const stop = stopOf(ledger);
   const { provenance, lineage } = request;
   const rubric = provenance.settings?.rubric;
   const versions = { ...provenance.versions, ...ledger.versions, ...(rubric && { rubric: rubricVersion(rubric) }) };
@@ -77,7 +88,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
       server: ledger.server,
       ...(stop && { stopped: true }),
     },
-    warnings: [...(stop ? [stop] : []), ...request.warnings, ...ledger.warnings, ...scoringWarnings(ledger)],
+    warnings: runWarnings(ledger),
     stoppedEarly: stop !== undefined,
   };
   const report = await callInThread<typeof buildReport>("core/report.ts", "buildReport", input, aborted);
@@ -102,6 +113,53 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
       .execute();
     publish("evaluation.scored", { evaluation: { team, id, revision }, outcomes: ledger.outcomes, partial });
   }, lease);
+}
+
+/** A stop that came after the last outcome has stopped nothing. */
+function stopOf(ledger: Ledger): Failure | undefined {
+  return hasEveryOutcome(ledger) ? undefined : ledger.stopped;
+}
+
+function runWarnings(ledger: Ledger): Warning[] {
+  const stop = stopOf(ledger);
+  return [...(stop ? [stop] : []), ...(ledger.request?.warnings ?? []), ...ledger.warnings, ...scoringWarnings(ledger)];
+}
+
+export async function getRunWarnings(db: Db, team: string, id: string): Promise<RunWarnings> {
+  const row = await db
+    .selectFrom("evaluations")
+    .select("ledger")
+    .where((own) => own.and({ team, id }))
+    .executeTakeFirst();
+  return { warnings: row ? runWarnings(row.ledger) : [] };
+}
+
+/** The stored report or, for another `maxLoss`, the same with its cascades worked out again. */
+export async function getReportAsAsked(db: Db, request: GetReportRequest, { team, signal }: Caller): Promise<Report> {
+  const { id, maxLoss } = request;
+  const report = await getReport(db, team, request);
+  if (maxLoss === undefined) return report;
+  const { provenance, budget } = report;
+  requireBudgets(provenance);
+  if (!(maxLoss >= 0 && maxLoss <= 100)) {
+    refuseProblems("REQUEST_INVALID", "the request", [{ field: "maxLoss", message: "must be from 0 to 100" }]);
+  }
+  const trials = await readResults(db, id);
+  const { ledger } = await readEvaluation(db, id);
+  if (ledger.revision !== provenance.revision) {
+    const message = `Evaluation ${id} keeps the trials of revision ${ledger.revision} alone, so maxLoss needs that one's report.`;
+    throw new FramegaugeError("precondition", "REPORT_NOT_READY", message);
+  }
+  const input: ReportInput = {
+    kind: "trials",
+    ...trials,
+    conditions: ledger.plan?.conditions,
+    provenance,
+    warnings: [],
+    maxLoss,
+  };
+  const again = await callInThread<typeof buildReport>("core/report.ts", "buildReport", input, signal);
+  return { ...report, budget: budget && { ...budget, cascades: again.budget?.cascades } };
 }
 
 function scoringWarnings({ cutReplies, judging }: Ledger): Warning[] {

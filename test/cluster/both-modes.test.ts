@@ -107,3 +107,23 @@ test("captions, a judge's grades and their rescoring are the same in both modes"
   expect(results[0].map(({ outcomes }) => outcomes.scored)).toEqual([12, 12]);
   expect(results[1]).toEqual(results[0]);
 });
+
+test("in cluster mode, an early look stops a bad model after a third of its trials, and lets a good one go on", async () => {
+  const { api } = platforms.cluster;
+  const { path, videos } = await makeNumberedDataset({ clips: 30, questions: 1 });
+  const dataset = (await api.createDataset({ name: "thirty", path, videos })).id;
+  const settings = { protocol: "budget", budgets: ["1f"] };
+  const stopEarly = { gate: { rules: [{ metric: "meanAccuracy", min: 90 }] } };
+  const endings = [];
+  for (const [checkpoint, answer] of Object.entries({ bad: () => "Z", good: ({ prompt }) => askedIn(prompt).truth })) {
+    const server = await newServer({ model: "early", answer });
+    await api.createCheckpoint({ model: "early", name: checkpoint, serving: { endpoints: [server.url] } });
+    const request = { model: "early", checkpoint, dataset, settings, stopEarly, skipPreflight: true };
+    const { state, failure } = await ended(api, await api.createEvaluation(request));
+    endings.push([state, failure?.reason, server.calls.length]);
+  }
+  expect(endings).toEqual([
+    ["cancelled", "GATE_FAILED", 10],
+    ["completed", undefined, 30],
+  ]);
+});

@@ -44,14 +44,25 @@ test("an evaluation has margin cascades, exports its labels, and is matched with
   const {
     evaluation: { id, failure },
     report,
-  } = await run({ budgets: ["text", "2f", "4f"], optionProbabilities: true, repeatControl: "2f" });
+  } = await run({
+    budgets: ["text", "2f", "4f", "8f"],
+    frameCeiling: 4,
+    optionProbabilities: true,
+    repeatControl: "2f",
+  });
   expect(failure).toBeUndefined();
   expect(report.budget).toMatchObject({ confusion: 50, repeatControl: { withoutText: { noise: 0 } } });
   expect(report.budget.cascades.policies).toContainEqual(expect.objectContaining({ threshold: 0.5, stopped: 2 }));
 
   const files = [{ name: "trials.csv", bytes: await bytesOf(api.exportResults({ id })) }];
   const [set] = await readResults([{ path: "trials.csv", files }], {});
-  expect(buildReport(set).budget).toEqual(report.budget);
+  expect(buildReport(set)).toMatchObject({ budget: report.budget, warnings: report.warnings });
+  expect(report.warnings.map(({ reason }) => reason)).toContain("OVER_FRAME_CEILING");
+
+  const lenient = await api.getReport({ id, maxLoss: 2.5 });
+  expect(lenient).toEqual({ ...report, budget: buildReport({ ...set, maxLoss: 2.5 }).budget });
+  expect(lenient.budget.cascades.maxLoss).toBe(2.5);
+  await expect(api.getReport({ id, maxLoss: -1 })).rejects.toMatchObject({ code: "invalid" });
 
   const labels = String(await bytesOf(api.exportLabels({ id, format: "jsonl" })))
     .trim()

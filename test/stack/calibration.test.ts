@@ -79,6 +79,23 @@ test("the planted grid comes back item by item, and its validation finds no leak
     terminalRegressions: count(/1.*0$/),
   });
 
+  // Only a model that knows the answer leads by 0.5 or more, and it leads by under 0.95.
+  const marginAt = (threshold) =>
+    report.budget.cascades.policies.find(({ name }) => name === `margin ≥ ${threshold} (1f) → 4f`);
+  const isSure = (item) => {
+    const { optionProbabilities } = trials.find((one) => one.item === item && one.condition === "1f");
+    const [top, second] = Object.values(optionProbabilities).sort((a, b) => b - a);
+    return top - second >= 0.5;
+  };
+  const sure = planted.filter(({ item }) => isSure(item));
+  expect(sure.length).toBeGreaterThan(10);
+  expect(marginAt(0.5)).toMatchObject({
+    stopped: sure.length,
+    correct: planted.filter(({ item, scores }) => isSure(item) || scores[3] === 1).length,
+    paidFrames: expect.closeTo(5 - (4 * sure.length) / 120, 9),
+  });
+  expect(marginAt(0.99)).toMatchObject({ stopped: 0, correct: count(/1$/), paidFrames: 5, sharedFrames: 4 });
+
   const validation = await platform.api.getValidation({ id: evaluation.id });
   expect(validation).toMatchObject({ verdict: "not-detected", items: 120, leaks: { judged: 120, items: [] } });
   expect(validation.overall.conditions.map(({ accuracy }) => accuracy)).toEqual(

@@ -156,7 +156,12 @@ describe("the probe moves through one fixed background, and the planted curve co
 
 test("blind asks each item once, with no video", async () => {
   seen = [];
-  const { report } = await evaluate(platform.api, { dataset: plain.id, server, settings: { blind: true } });
+  const { report } = await evaluate(platform.api, {
+    dataset: plain.id,
+    server,
+    settings: { blind: true },
+    model: "blind",
+  });
   expect(seen.map(({ segments }) => segments)).toEqual(range(CLIPS).map(() => []));
   expect(report.blind.overall).toMatchObject({
     accuracy: expect.closeTo(30),
@@ -164,6 +169,10 @@ test("blind asks each item once, with no video", async () => {
     aboveChance: false,
   });
   expect(report.position).toBeUndefined();
+  const [{ metrics, reports }] = (await platform.api.getHistory({ model: "blind" })).points;
+  expect(metrics[`${reports[0].entry}/accuracy_blind`]).toBeCloseTo(30);
+  const scraped = await (await fetch(`${platform.url}/metrics`)).text();
+  expect(Number(/^framegauge_blind_accuracy_ratio{.*model="blind".*} (.*)$/m.exec(scraped)?.[1])).toBeCloseTo(0.3);
 });
 
 test("a dataset's digest covers its backgrounds and passages, and bad ones are named", async () => {

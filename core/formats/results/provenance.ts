@@ -1,10 +1,13 @@
 import { z } from "zod";
-import type { Provenance, Settings } from "../../../protos/types.ts";
+import type { Provenance, Settings, Warning } from "../../../protos/types.ts";
 import { describeProblem, FramegaugeError, messageOf } from "../../errors.ts";
 import { PROFILE_NAMES } from "../../serving.ts";
 import { parseOrRefuse, resolveSettings } from "../../settings.ts";
 import { printable } from "../source.ts";
 import type { Row } from "../table/row.ts";
+
+/** With the evaluation's warnings that its rows do not tell. */
+export type StatedProvenance = Provenance & { warnings?: Warning[] };
 
 const provenanceSchema = z.object({
   evaluation: z.string().optional(),
@@ -22,14 +25,15 @@ const provenanceSchema = z.object({
     .optional(),
   stopped: z.boolean().optional(),
   gateLooks: z.int32().min(1).optional(),
-} satisfies Record<keyof Provenance, z.ZodType>);
+  warnings: z.array(z.object({ reason: z.string(), message: z.string() })).default([]),
+} satisfies Record<keyof StatedProvenance, z.ZodType>);
 
 export function unknownProvenance(files: string[]): Provenance {
   return { files, versions: {}, calibration: false };
 }
 
 /** The `provenance` cell of an export. */
-export function readProvenance(row: Row): Provenance | undefined {
+export function readProvenance(row: Row): StatedProvenance | undefined {
   const text = row.text("provenance");
   if (text === undefined) return undefined;
   try {

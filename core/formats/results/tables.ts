@@ -1,11 +1,11 @@
-import type { Provenance, Warning } from "../../../protos/types.ts";
+import type { Warning } from "../../../protos/types.ts";
 import { budgetConditionName } from "../../budget/conditions.ts";
 import { at, groupBy } from "../../collections.ts";
 import { inRowOrder, quote, quoteSome } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { distinctTrials } from "./duplicates.ts";
 import { isExported, textOf } from "./guard.ts";
-import { readProvenance, unknownProvenance } from "./provenance.ts";
+import { readProvenance, type StatedProvenance, unknownProvenance } from "./provenance.ts";
 import { rereadWarnings } from "./replies.ts";
 import { checkAgreement, type Filter, type Reading, type ReadTrial, type ResultSet, type ResultSource } from "./set.ts";
 import { withStrata } from "./strata.ts";
@@ -20,13 +20,19 @@ export async function readResultTables(sources: ResultSource[], filter: Filter):
     const origin = { condition, labelsFromName: condition === undefined || given.some(({ name }) => name !== path) };
     for (const file of given) files.push({ path, ...(await readTableFile(file, origin, filter)) });
   }
-  const stated = new Map<string, Provenance>();
+  const stated = new Map<string, StatedProvenance>();
   for (const row of files.flatMap(({ rows }) => rows)) {
     const provenance = readProvenance(row);
     if (!provenance) continue;
     // Should the rows be of several evaluations, one calibration among them marks them all.
     const earlier = stated.get(setKey(row));
-    stated.set(setKey(row), { ...provenance, calibration: provenance.calibration || earlier?.calibration === true });
+    const calibration = provenance.calibration || earlier?.calibration === true;
+    const byMessage = groupBy([...(earlier?.warnings ?? []), ...(provenance.warnings ?? [])], ({ message }) => message);
+    stated.set(setKey(row), {
+      ...provenance,
+      calibration,
+      warnings: [...byMessage.values()].map((alike) => at(alike, 0)),
+    });
   }
   const located = files.flatMap((file) => file.trials.map((trial) => ({ ...trial, file })));
   const sets = [...groupBy(located, ({ row }) => setKey(row))].map(([key, trials]) => {
@@ -42,7 +48,7 @@ function setKey(row: Row): string {
   return JSON.stringify([...LABELS, "source"].map((column) => textOf(row, column)));
 }
 
-function toSet(all: ReadTrial[], stated: Provenance | undefined, files: string[]): ResultSet {
+function toSet(all: ReadTrial[], stated: StatedProvenance | undefined, files: string[]): ResultSet {
   checkProtocol(all);
   // Only a budget report has cells that can be marked as unclean.
   const { trials, duplicates, warnings } = all.some(isBudget)
@@ -52,7 +58,7 @@ function toSet(all: ReadTrial[], stated: Provenance | undefined, files: string[]
   checkAgreement(trials, all.some(isBudget) ? ["task", "clip", "truth"] : ["task", "clip"]);
   checkMetric(all.map(({ row }) => row));
   const { row } = at(trials, 0);
-  const provenance = { ...unknownProvenance(files), ...stated, files };
+  const { warnings: ofRun = [], ...provenance } = { ...unknownProvenance(files), ...stated, files };
   for (const label of LABELS) {
     const name = textOf(row, label);
     if (name !== undefined) provenance[label] = name;
@@ -63,7 +69,7 @@ function toSet(all: ReadTrial[], stated: Provenance | undefined, files: string[]
     kind: "trials",
     results: withStrata(trials),
     provenance,
-    warnings: [...warnings, ...(isExported(row) ? [] : warningsOf(trials))],
+    warnings: [...ofRun, ...warnings, ...(isExported(row) ? [] : warningsOf(trials))],
     ...(source !== undefined && { source }),
     ...(metric !== undefined && { metric }),
     ...(duplicates.length > 0 && { duplicates: duplicates.map(({ item, condition }) => ({ item, condition })) }),

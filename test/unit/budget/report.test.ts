@@ -206,3 +206,8 @@ test("continuous scores give the oracle gap and regression rates, by length too"
     "60 min or more: 2",
   ]);
 });
+
+test("the rows of a stopped evaluation are incomplete, though each item that they name is whole", () => {
+  const report = reportOf(trialsOf(times(30, "0011")), { provenance: { stopped: true } });
+  expect(report).toMatchObject({ complete: false, stoppedEarly: true, itemsLeftOut: 0 });
+});
