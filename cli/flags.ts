@@ -1,6 +1,7 @@
 // Flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { tableFormatOf } from "../core/formats/table-writer.ts";
+import { numberBetween } from "./option-parsers.ts";
 import { shellWord } from "./terminal/shell-word.ts";
 
 const DEFAULT_DATA_DIR = ".framegauge";
@@ -45,6 +46,7 @@ export interface OutputOptions {
   html?: string;
   export?: string;
   exportLabels?: string;
+  maxLoss?: number;
 }
 
 export function addOutputFlags(command: Command): Command {
@@ -56,7 +58,13 @@ export function addOutputFlags(command: Command): Command {
       "--export <file>",
       "where to write the trials: csv, tsv, jsonl, xlsx or parquet (default: beside it, as csv)",
     )
+    .addOption(maxLossFlag())
     .addOption(labelsFlag());
+}
+
+export function maxLossFlag(): Option {
+  const description = "the accuracy that a budget report's recommendation may give up (default: 1)";
+  return new Option("--max-loss <points>", description).argParser(numberBetween(0, 100));
 }
 
 export function labelsFlag(): Option {

@@ -3,8 +3,8 @@ import { Command } from "commander";
 import type { MatchedGrid, Report } from "../../protos/types.ts";
 import { list } from "../evaluation/settings-flags.ts";
 import { EXIT } from "../exit-codes.ts";
-import { labelsFlag } from "../flags.ts";
-import { addPair, numberBetween } from "../option-parsers.ts";
+import { labelsFlag, maxLossFlag } from "../flags.ts";
+import { addPair } from "../option-parsers.ts";
 import { writeOutput } from "../output-files.ts";
 import type { BudgetOptions } from "../stored-budgets.ts";
 import { printJson, printWarnings } from "../terminal/messages.ts";
@@ -25,7 +25,7 @@ export function analyzeCommand(): Command {
     .option("--html <file>", "also write each report as a page; several are numbered")
     .optionsGroup("For frame budgets:")
     .option("--budgets <list>", "the grid, such as text,16f,32f,64f (default: every plain condition)", list)
-    .option("--max-loss <points>", "the accuracy that a recommendation may give up (default: 1)", numberBetween(0, 100))
+    .addOption(maxLossFlag())
     .addOption(labelsFlag())
     .action(analyze);
 }

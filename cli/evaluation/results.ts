@@ -76,7 +76,8 @@ export async function conclude(
   comparison?: Comparison,
 ): Promise<void> {
   const { id, state } = evaluation;
-  const report = await api.getReport({ id });
+  const { maxLoss } = options;
+  const report = await api.getReport({ id, maxLoss });
   if (options.json) printJson({ ...report, comparison });
   else process.stdout.write(`\n${renderReport(report, viewOptionsOf(process.stdout))}\n`);
   printWarnings(report.warnings);
@@ -84,7 +85,7 @@ export async function conclude(
   say(await api.getUsage({ id }).then(describeUsage, (error) => `The usage cannot be read: ${messageOf(error)}`));
 
   const { page, table, format } = outputPaths(options, id);
-  await writeOutput(page, await collect(api.renderReport({ id })));
+  await writeOutput(page, await collect(api.renderReport({ id, maxLoss })));
   await writeOutput(table, await collect(api.exportResults({ id, format })));
   const { exportLabels: labels } = options;
   if (labels) await writeOutput(labels, await collect(api.exportLabels({ id, format: tableFormatOf(labels) })));

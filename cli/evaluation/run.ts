@@ -30,8 +30,9 @@ import { settingsOf } from "./settings.ts";
 
 export async function run(options: RunOptions, present = conclude): Promise<void> {
   const settings = await settingsOf(options);
-  if (options.exportLabels && settings.protocol !== "budget") {
-    throw new FramegaugeError("invalid", "USAGE", "--export-labels is for the budget protocol (--protocol budget).");
+  if ((options.exportLabels ?? options.maxLoss) !== undefined && settings.protocol !== "budget") {
+    const flag = options.exportLabels ? "--export-labels" : "--max-loss";
+    throw new FramegaugeError("invalid", "USAGE", `${flag} is for the budget protocol (--protocol budget).`);
   }
   const target = options.dryRun ? undefined : targetOf(options);
   if (target) await checkOutputs(options, [options.dataset, options.baseline ?? [], options.gate ?? []].flat());

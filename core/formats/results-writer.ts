@@ -1,6 +1,6 @@
-import type { Provenance } from "../../protos/types.ts";
 import type { TrialResult } from "../results.ts";
 import { OWN_COLUMNS, STRATUM_PREFIX } from "./results/columns.ts";
+import type { StatedProvenance } from "./results/provenance.ts";
 import { type OutputTable, type TableFormat, writeTable } from "./table-writer.ts";
 
 export { TABLE_CONTENT_TYPES, type TableFormat, tableFormatOf } from "./table-writer.ts";
@@ -8,14 +8,18 @@ export { TABLE_CONTENT_TYPES, type TableFormat, tableFormatOf } from "./table-wr
 const ROWS_PER_PIECE = 1000;
 
 /** The results table, a row for each trial. `readResults` gives back what was written. */
-export function writeResults(results: TrialResult[], provenance: Provenance, format: TableFormat): Promise<Uint8Array> {
+export function writeResults(
+  results: TrialResult[],
+  provenance: StatedProvenance,
+  format: TableFormat,
+): Promise<Uint8Array> {
   return writeTable({ name: "trials", columns: columnsOf(results), rows: rowsOf(results, provenance) }, format);
 }
 
 /** The same bytes in pieces, so that a large table of text is never whole in memory. */
 export async function* streamResults(
   results: TrialResult[],
-  provenance: Provenance,
+  provenance: StatedProvenance,
   format: TableFormat,
 ): AsyncIterable<Uint8Array> {
   const rowsPerPiece = format === "xlsx" || format === "parquet" ? Number.POSITIVE_INFINITY : ROWS_PER_PIECE;
@@ -27,7 +31,7 @@ export async function* streamResults(
   }
 }
 
-function rowsOf(results: TrialResult[], provenance: Provenance, continues = false): OutputTable["rows"] {
+function rowsOf(results: TrialResult[], provenance: StatedProvenance, continues = false): OutputTable["rows"] {
   const { model, checkpoint, dataset, settings: { protocol, source, metric } = {} } = provenance;
   return results.map(({ strata = {}, optionProbabilities = {}, ...result }, index) => {
     const score = result.outcome === "failed" ? undefined : result.score;

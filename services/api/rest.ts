@@ -90,9 +90,9 @@ function requestOf(operation: Operation, { params, query, body = {} }: FastifyRe
     throw new FramegaugeError("invalid", "REQUEST_INVALID", "The body must be a JSON object.");
   }
   const fromQuery = Object.entries(query as Record<string, unknown>).map(([name, text]) => {
-    if (operation.request.fields[name]?.type === "bool" && (text === "true" || text === "false"))
-      return [name, text === "true"];
-    const isNumber = operation.request.fields[name]?.type === "int32" && /^-?\d+$/.test(String(text));
+    const type = operation.request.fields[name]?.type;
+    if (type === "bool" && (text === "true" || text === "false")) return [name, text === "true"];
+    const isNumber = (type === "int32" || type === "double") && /^-?\d+(\.\d+)?$/.test(String(text));
     return [name, isNumber ? Number(text) : text];
   });
   return { ...Object.fromEntries(fromQuery), ...body, ...(params as object) };

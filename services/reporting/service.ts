@@ -53,7 +53,8 @@ export function createReporting({ peers, log }: Platform): Service {
     },
     async *exportResults({ id, format = "csv" }, caller) {
       const { provenance } = await peers.scorer.getReport({ id }, caller);
-      for await (const piece of streamResults(await allResults(id, caller), provenance, format)) {
+      const { warnings } = await peers.scorer.getRunWarnings({ id }, caller);
+      for await (const piece of streamResults(await allResults(id, caller), { ...provenance, warnings }, format)) {
         yield* fileChunks(TABLE_CONTENT_TYPES[format], piece);
       }
     },

@@ -8,7 +8,7 @@ import { getGrid } from "./grid.ts";
 import { intake } from "./intake.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { exportScores } from "./metrics.ts";
-import { getReport, reportWorker } from "./reports.ts";
+import { getReportAsAsked, getRunWarnings, reportWorker } from "./reports.ts";
 import { getSweepReport } from "./sweeps.ts";
 import { MIGRATIONS, type ScorerTables } from "./tables.ts";
 import { answeredTrials, getTrial, listTrials } from "./trials.ts";
@@ -20,7 +20,8 @@ export function createScorer(platform: Platform): Service {
   exportScores(store.db, platform.metrics, platform.log);
 
   const methods: Peers["scorer"] = {
-    getReport: (request, { team }) => getReport(store.db, team, request),
+    getReport: (request, caller) => getReportAsAsked(store.db, request, caller),
+    getRunWarnings: ({ id }, { team }) => getRunWarnings(store.db, team, id),
     getValidation: ({ id }, caller) => getValidation(store.db, id, caller),
     listTrials: (request, { team }) => listTrials(store.db, team, request),
     getGrid: (request, { team }) => getGrid(store.db, team, request),

@@ -211,6 +211,6 @@ describe("the leaderboard", () => {
     );
     expect(labels).toEqual(["position", "budget", "position · context template · seed 3"]);
     const judged = resolveSettings({ judge: { model: "j", checkpoint: "1" } });
-    expect(describeSettings(judged)).toBe('position · metric judge · judge {"model":"j","checkpoint":"1"}');
+    expect(describeSettings(judged)).toBe("position · metric judge · judge j@1");
   });
 });
