@@ -1,6 +1,9 @@
 // What the operator allows, and the limits. Every server and folder here is the test's own.
+import { once } from "node:events";
 import { cpSync, mkdirSync, renameSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import http from "node:http";
 import { dirname, join } from "node:path";
+import { json } from "node:stream/consumers";
 import { request } from "undici";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { range } from "../../core/collections.ts";
@@ -234,11 +237,21 @@ describe("limits", () => {
   });
 
   test("a request's size and nesting", async () => {
-    const { grpc, send } = newTeam();
+    const { grpc, key, send } = newTeam();
     const nested = (depth) => `{"dataset":"d","settings":{"extraBody":{"a":${"[".repeat(depth)}${"]".repeat(depth)}}}}`;
     for (const depth of [MAX_NESTING, 100_000]) {
       expect(await send("evaluations/estimate", { body: nested(depth) })).toMatchObject({ reason: "NESTING_TOO_DEEP" });
     }
+    const headers = {
+      authorization: `Bearer ${key}`,
+      "content-type": "application/json",
+      "content-length": 17 * MEBIBYTE,
+    };
+    const unsent = http.request(`${platform.url}/v1/models`, { method: "POST", headers }).on("error", () => undefined);
+    unsent.flushHeaders();
+    const [response] = await once(unsent, "response");
+    expect(await json(response)).toMatchObject({ status: 413, detail: "A request may have 16 MiB." });
+    unsent.destroy();
     const name = "a".repeat(16 * MEBIBYTE);
     await expect(grpc.createModel({ name })).rejects.toThrow("RESOURCE_EXHAUSTED: Received message larger than max");
   });

@@ -3,6 +3,7 @@ import { range } from "../../core/collections.ts";
 import { tooMany } from "../../core/errors.ts";
 import { patiently } from "../../core/patience.ts";
 import { planEvaluation } from "../../core/protocols.ts";
+import { designSweep } from "../../core/sweep/design.ts";
 import { readConfig } from "../../platform/config.ts";
 import { refuseOtherSites } from "../../platform/other-sites.ts";
 import { TeamLimits } from "../../services/api/team-limits.ts";
@@ -100,4 +101,26 @@ test("an evaluation of too many trials is refused before they are planned", () =
     expect.objectContaining({ reason: "TOO_MANY_TRIALS" }),
   );
   expect(planEvaluation(material, { positions: 100, limitClips: 1 }).plan.items).toHaveLength(125);
+});
+
+const refusalOf = (words) =>
+  expect.objectContaining({ problems: [expect.objectContaining({ message: expect.stringContaining(words) })] });
+
+test("a trial of too many frames is refused", () => {
+  const items = [
+    { id: "q", clip: { video: "v.mp4" }, task: "all", question: "What?", options: ["Cup", "Hat"], truth: "A" },
+  ];
+  const material = {
+    items,
+    videos: new Map([["v.mp4", { duration: 9000, frameCount: 90_000, width: 64, height: 48 }]]),
+  };
+  const plan = () => planEvaluation(material, { protocol: "budget", budgets: ["text", "1fps"], frameCeiling: 10_000 });
+  expect(plan).toThrow(refusalOf("8,192 frames"));
+});
+
+test("a sweep of too many runs is refused", () => {
+  const sweep = (runs) =>
+    designSweep({ checkpoints: range(runs).map((step) => ({ model: "m", checkpoint: `${step}` })) });
+  expect(sweep(100).runs).toHaveLength(100);
+  expect(() => sweep(101)).toThrow(refusalOf("at most 100"));
 });
