@@ -1,6 +1,6 @@
 // How quickly the item grid opens, filters and scrolls in Chromium, beside reading the same trials from the list.
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import type { Page } from "playwright-core";
@@ -148,6 +148,7 @@ try {
   for (const [index, id] of ids.entries()) await grow(db, id, at(ITEMS, index));
   await db.close();
   console.table(await withPlatform((api, url) => measure(api, url, ids)));
+  console.log(`${availableParallelism()} cores, at a load of ${at(loadavg(), 0).toFixed(1)}`);
 } finally {
   await rm(folder, { recursive: true, force: true });
 }

@@ -17,6 +17,7 @@ import { SweepPage, SweepsPage } from "./pages/sweeps.tsx";
 import { BROWSER } from "./parts/medium.tsx";
 import { Page } from "./parts/page.tsx";
 import { Empty, Failure } from "./parts/states.tsx";
+import { ProbeBuildPage } from "./probes/build.tsx";
 import { Session, signOut, useIdentity } from "./session.tsx";
 
 const AREAS = {
@@ -47,6 +48,7 @@ function pageAt({ path: [area = "models", name, part, inner], query }: Place): V
     case "leaderboard":
       return <LeaderboardPage query={query} />;
     case "datasets":
+      if (name === "builds" && part) return <ProbeBuildPage id={part} tab={inner} query={query} />;
       return name ? <DatasetPage id={name} /> : <DatasetsPage query={query} />;
     default:
       return (

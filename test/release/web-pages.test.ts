@@ -6,6 +6,7 @@ import { byContent, startModelServer } from "../support/model-server.ts";
 import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { makeOpenEnded, soundJudge } from "../support/open-ended.ts";
 import { evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { buildsFor } from "../support/probe-crew.ts";
 import { until } from "../support/until.ts";
 
 const model = "a-model-whose-name-is-far-too-long-for-the-screen-of-any-phone";
@@ -26,6 +27,7 @@ const PAGES = {
   "running evaluation": () => [href(["evaluations", ids.running]), "The report comes"],
   "position report": () => [href(["evaluations", ids.position]), "Task by position"],
   "budget report": () => [href(["evaluations", ids.budget]), "by budget"],
+  audit: () => [href(["evaluations", ids.budget, "audit"]), "Risk factors for confusion"],
   leaks: () => [href(["evaluations", ids.budget, "leaks"]), "With and without the video"],
   details: () => [href(["evaluations", ids.position, "details"]), "prompt tokens"],
   items: () => [href(["evaluations", ids.budget, "items"]), "confused"],
@@ -40,6 +42,9 @@ const PAGES = {
   leaderboard: () => [href(["leaderboard"]), "Lower CM is better"],
   datasets: () => [href(["datasets"]), "Registered"],
   dataset: () => [href(["datasets", ids.dataset]), "See how"],
+  review: () => [href(["datasets", "builds", ids.build]), "Question 1 of"],
+  "build's steps": () => [href(["datasets", "builds", ids.build, "steps"]), "What was dropped"],
+  "running build": () => [href(["datasets", "builds", ids.runningBuild]), "so far"],
   "unknown page": () => ["#/nothing", "There is no such page"],
 };
 
@@ -70,6 +75,7 @@ beforeAll(async () => {
     axes: { lengths: [{ positions: 3 }, { positions: 4 }] },
   });
   ids = {
+    ...(await buildsFor(api, silent)),
     dataset,
     sweep: sweep.id,
     position: sweep.runs[0].evaluation.id,
@@ -88,6 +94,20 @@ beforeAll(async () => {
 afterAll(async () => {
   await Promise.all([browser.close(), ...servers.map((server) => server.close())]);
   await platform.stop();
+});
+
+test("an audit reruns a sample, and sets it beside the first run", async () => {
+  const { page, faults } = await openPage(browser, platform.url);
+  await page.goto(`/${href(["evaluations", ids.budget, "audit"])}`);
+  page.once("dialog", (question) => question.accept());
+  await page.getByRole("button", { name: "Rerun a sample" }).click();
+  await page.getByRole("heading", { name: "Replication" }).waitFor();
+  await page.locator(".case .picture").first().scrollIntoViewIfNeeded();
+  await page.locator(".case img").first().waitFor();
+  const [rerun] = (await platform.api.listEvaluations({})).evaluations;
+  expect(page.url()).toContain(`against=${rerun.id}`);
+  expect(faults).toEqual([]);
+  await page.close();
 });
 
 describe.each([

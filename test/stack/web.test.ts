@@ -1,5 +1,5 @@
 // The web app in real Chromium, on one platform with two teams. The tests follow one user, so they run in order.
-import { readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parse } from "csv-parse/sync";
 import sharp from "sharp";
@@ -8,6 +8,7 @@ import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts"
 import { holdAfter, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { evaluate, SMALL, startEmbedded } from "../support/platform.ts";
+import { buildEnded, makeFootage, scriptedCrew } from "../support/probe-crew.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 
 const HOSTILE = `=1+1</pre><img src=x onerror="alert('&amp;')"><script>alert(1)</script>`;
@@ -102,9 +103,9 @@ test("starts an evaluation with its cost shown first, watches it finish, and ret
   expect(await page.getByRole("alert").textContent()).toContain("clips");
   expect(await page.getByRole("button", { name: "Start" }).isDisabled()).toBe(true);
   expect(faults.splice(0)).toEqual([expect.stringContaining("status of 400")]);
+  await page.getByLabel("Positions").fill("3");
   await page.getByLabel(/^Model/).fill(MODEL);
   await page.getByLabel("Checkpoint name").fill("first");
-  await page.getByLabel("Positions").fill("3");
   await page.getByLabel("Frames per clip").fill("2");
   await page.getByText("More settings").click();
   await page.getByLabel("Other settings").fill('{"frameWidth": 64, "frameHeight": 48}');
@@ -223,6 +224,43 @@ test("starts a new checkpoint from its endpoint, and cancels it", async () => {
   await press("Cancel");
   await page.getByRole("button", { name: "Resume" }).waitFor();
   expect((await api.listEvaluations({ checkpoint: "third" })).evaluations).toMatchObject([{ state: "cancelled" }]);
+});
+
+test("reviews candidate probes by keyboard, and registers those that were kept", async () => {
+  const videos = join(dirname(files.path), "footage");
+  await mkdir(videos);
+  await makeFootage(videos, "v.mp4", [{ pattern: "a" }]);
+  server.answer = scriptedCrew;
+  const order = { name: "built", videos, captioner: { model: MODEL, checkpoint: "second" } };
+  const { id } = await buildEnded(api, await api.createProbeBuild(order));
+  const candidates = async () => (await api.listProbeCandidates({ id })).candidates;
+  const at = (number) => page.getByText(`Question ${number} of 3`).waitFor();
+  await follow("Datasets");
+  await follow("built");
+  await page.locator(".review img").first().waitFor();
+  expect(await seriousFindings(page)).toEqual([]);
+
+  await page.keyboard.press("a");
+  await at(2);
+  await page.keyboard.press("r");
+  await at(3);
+  await page.keyboard.press("e");
+  await heading("Edit the question");
+  // These letters are commands outside the dialog.
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type("<i>are u jk</i>?");
+  await page.keyboard.press("Enter");
+  await page.getByText("All are reviewed.").waitFor();
+  await heading("<i>are u jk</i>?");
+  expect((await candidates()).map(({ decision }) => decision)).toEqual(["accept", "reject", "edit"]);
+
+  for (const number of [2, 1]) await page.keyboard.press("k").then(() => at(number));
+  await page.keyboard.press("u");
+  await page.getByText("1 left").waitFor();
+  await page.getByLabel("Leave out those not reviewed").check();
+  await press("Register the dataset");
+  await heading("Contents");
+  expect(await api.getDataset({ id: "built" })).toMatchObject({ items: 1 });
 });
 
 test("another team sees none of it, and a key that may only read is offered no action", async () => {

@@ -10,6 +10,7 @@ import { Field, Form, type Values } from "../parts/forms.tsx";
 import { Badge, Pager, Time, whole } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
+import { ProbeBuilds } from "../probes/builds.tsx";
 import { useMayWrite } from "../session.tsx";
 
 export function DatasetsPage({ query }: { query: Query }): VNode {
@@ -39,6 +40,7 @@ export function DatasetsPage({ query }: { query: Query }): VNode {
           )
         }
       </Loaded>
+      <ProbeBuilds />
       {useMayWrite() && <RegisterForm />}
     </Page>
   );

@@ -8,6 +8,7 @@ import { save } from "../downloads.ts";
 import { Items } from "../items/items.tsx";
 import { pollingMs, useAction, useLoad } from "../loading.ts";
 import { href, type Query } from "../location.ts";
+import { AuditTab, canAudit } from "../parts/audit.tsx";
 import { describeSettings, isUnderWay, useDatasetNames } from "../parts/evaluation-table.tsx";
 import { ActionButton, Field, Form, numberIn } from "../parts/forms.tsx";
 import { StateBadge, Time, whole } from "../parts/labels.tsx";
@@ -17,7 +18,7 @@ import { Empty, Failure, Loaded } from "../parts/states.tsx";
 import { canValidate, ValidationTab } from "../parts/validation.tsx";
 import { useMayWrite } from "../session.tsx";
 
-const TABS = { report: "Report", items: "Items", leaks: "Leaks", details: "Details" };
+const TABS = { report: "Report", items: "Items", audit: "Audit", leaks: "Leaks", details: "Details" };
 
 interface Props {
   evaluation: Evaluation;
@@ -77,7 +78,7 @@ export function EvaluationPage({ id, tab = "report", query }: { id: string; tab?
     </>
   );
   const tabs = Object.entries(TABS)
-    .filter(([key]) => key !== "leaks" || canValidate(evaluation))
+    .filter(([key]) => (key !== "leaks" || canValidate(evaluation)) && (key !== "audit" || canAudit(evaluation)))
     .map(([key, label]) => ({
       name: label,
       address: href(key === "report" ? ["evaluations", id] : ["evaluations", id, key]),
@@ -114,6 +115,7 @@ function TabBody({ evaluation, tab, query }: { evaluation: Evaluation; tab: stri
   const { id, revision, reportReady } = evaluation;
   if (tab === "items") return <Items evaluation={evaluation} query={query} />;
   if (tab === "details") return <Details evaluation={evaluation} />;
+  if (tab === "audit" && reportReady) return <AuditTab evaluation={evaluation} query={query} />;
   if (tab === "leaks" && reportReady) return <ValidationTab evaluation={evaluation} />;
   if (reportReady || query.revision) return <ReportTab id={id} revision={numberIn(query.revision) ?? revision} />;
   return (

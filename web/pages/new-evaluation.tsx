@@ -42,7 +42,12 @@ export function NewEvaluationPage({ query }: { query: Query }): VNode {
 }
 
 function EvaluationForm({ datasets, query }: { datasets: Dataset[]; query: Query }): VNode {
-  const [values, setValues] = useState<Values>({ dataset: datasets[0]?.id, protocol: "position", ...query });
+  const [values, setValues] = useState<Values>({
+    dataset: datasets[0]?.id,
+    protocol: "position",
+    context: "multi-video",
+    ...query,
+  });
   const { dataset = "", model, checkpoint, endpoints, servedModel, apiKeyEnv, cap, ...asked } = values;
   const models = useLoad((options) => listAll("listModels", {}, (page) => page.models, options), []).value;
   const known = models?.find(({ name }) => name === model)?.name;

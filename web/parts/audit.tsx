@@ -1,0 +1,97 @@
+import type { VNode } from "preact";
+import { useCallback } from "preact/hooks";
+import { RERUN_ITEMS } from "../../core/audit/rerun.ts";
+import { AuditSections, type ContactSheet } from "../../core/pages/audit-sections.tsx";
+import type { Evaluation } from "../../protos/types.ts";
+import { call, fetchFile, listAll, newIdempotencyKey } from "../api.ts";
+import { save } from "../downloads.ts";
+import { pollingMs, useAction, useLoad } from "../loading.ts";
+import { type Query, setQuery } from "../location.ts";
+import { useMayWrite } from "../session.tsx";
+import { describeSettings, isUnderWay } from "./evaluation-table.tsx";
+import { ActionButton, type Option, Select } from "./forms.tsx";
+import { Picture } from "./picture.tsx";
+import { Standing } from "./progress.tsx";
+import { CalibrationNotice, Failure, Loaded, Warnings } from "./states.tsx";
+
+export function canAudit({ reportReady, settings }: Evaluation): boolean {
+  return reportReady && settings.protocol === "budget";
+}
+
+export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query: Query }): VNode {
+  const { id, model, revision } = evaluation;
+  const runs = useLoad(
+    async (options) => {
+      const all = await listAll("listEvaluations", { model }, (page) => page.evaluations, options);
+      return all.filter((other) => other.id !== id && other.settings.protocol === "budget");
+    },
+    [id, query.against],
+    (others) => pollingMs(others.some(isUnderWay)),
+  ).value;
+  const awaited = runs?.find((other) => other.id === query.against && isUnderWay(other));
+  const against = awaited ? undefined : query.against;
+  const isKnown = runs !== undefined || !query.against;
+  const audit = useLoad(
+    async (options) => (isKnown ? call("getAudit", { id, against }, options) : undefined),
+    [id, revision, against, isKnown],
+  );
+  const action = useAction();
+  const mayWrite = useMayWrite();
+  const Sheet: ContactSheet = useCallback(
+    ({ trial, alt }) => <Picture key={trial} alt={alt} fetch={() => fetchFile("getContactSheet", { id, trial })} />,
+    [id],
+  );
+
+  async function rerun(): Promise<void> {
+    if (!confirm(`Ask up to ${RERUN_ITEMS} items again, under every budget? No stored reply is used.`)) return;
+    const started = await call("rerunEvaluation", { id }, { idempotencyKey: newIdempotencyKey() });
+    setQuery({ against: started.id });
+  }
+  const name = `${model} ${evaluation.checkpoint} audit`;
+  const optionOf = (other: Evaluation): Option => [
+    other.id,
+    `${other.checkpoint} · ${other.settings.replicate ? "rerun · " : ""}${describeSettings(other.settings)}`,
+  ];
+  return (
+    <>
+      <div class="filters toolbar">
+        <Select
+          label="Replication"
+          options={[["", "None"], ...(runs ?? []).map(optionOf)]}
+          value={query.against}
+          onChange={(chosen) => setQuery({ against: chosen })}
+        />
+        <div class="actions">
+          {mayWrite && <ActionButton action={action} label="Rerun a sample" work={rerun} />}
+          <ActionButton
+            action={action}
+            label="↓ Audit"
+            work={async () => save(await fetchFile("renderAudit", { id, against }), name, "html")}
+          />
+          <ActionButton
+            action={action}
+            label="↓ Cases"
+            work={async () => save(await fetchFile("exportCases", { id }), name, "csv")}
+          />
+        </div>
+      </div>
+      <Failure error={action.error} />
+      {awaited && (
+        <section>
+          <Standing of={awaited} />
+        </section>
+      )}
+      <Loaded load={audit}>
+        {(value) =>
+          value && (
+            <>
+              {value.provenance.calibration && <CalibrationNotice />}
+              <Warnings warnings={value.warnings} />
+              <AuditSections audit={value} ContactSheet={Sheet} />
+            </>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
