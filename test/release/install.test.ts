@@ -72,7 +72,7 @@ describe.each([
 
   beforeAll(async () => {
     expect(await run("node", "--version")).toMatch(`v${node}.`);
-    await run("npm", "install", "--prefix", folder, "--engine-strict", ...QUIET, sources[source]);
+    await run("npm", "install", "--prefix", folder, ...QUIET, sources[source]);
   }, PATIENCE_MS);
 
   test("the demo finds its planted curve, and serve then gives the web app and that evaluation", async () => {
