@@ -3,7 +3,7 @@ import { audit, curveOfRun } from "../core/audit/audit.ts";
 import { range } from "../core/collections.ts";
 import { simulateRun } from "./audit-simulation.ts";
 
-const RUNS = 300;
+const RUNS = 200;
 
 for (const videos of [30, 120]) {
   const audits = range(RUNS).map((seed) => {

@@ -94,7 +94,7 @@ export function describeRisk({ factors, confused, untested, whyNot }: RiskFactor
 }
 
 function describeFactor({ feature, delta, finding, correlatedWith }: RiskFactor): string {
-  const effect = `Confused items have ${delta > 0 ? "more" : "less"} ${feature} (δ = ${signed(delta, 2)})`;
+  const effect = `Confused items are ${delta > 0 ? "higher" : "lower"} in ${feature} (δ = ${signed(delta, 2)})`;
   if (finding === "independent") return `${effect}, also with the other features held fixed.`;
   return `${effect}, but that cannot be told apart from ${correlatedWith.join(", ") || "the other features"}.`;
 }

@@ -21,8 +21,8 @@ const NOTES = {
   replication: "κ is the agreement beyond what each label's frequency gives by chance: 1 is complete, and 0 is none.",
   risk:
     "Confused and Others are means. Cliff's δ runs from −1 to 1. q comes from permuting whole videos, after " +
-    "Benjamini–Hochberg, and partial q holds the other features fixed. Odds are for one standard deviation, in a " +
-    "logistic model of all the features. None of this shows a cause.",
+    "Benjamini–Hochberg, and partial q holds the other features fixed; it is blank where they determine this one. " +
+    "Odds are for one standard deviation, in a logistic model of all the features. None of this shows a cause.",
   selectors:
     "Each item is scored by a selector that never saw its video. Cost includes the replies that it reads. Importance " +
     "is the points lost when a group is shuffled, and ablation those lost when the selector is trained without it.",

@@ -1,4 +1,5 @@
 import { auditBasis } from "../../../core/audit/presentation.ts";
+import { FramegaugeError } from "../../../core/errors.ts";
 import { AuditSections, type ContactSheet } from "../../../core/pages/audit-sections.tsx";
 import { CALIBRATION_NOTICE, subjectOf } from "../../../core/wording.ts";
 import type { Audit, FileChunk } from "../../../protos/types.ts";
@@ -9,14 +10,16 @@ export async function renderAuditPage(
   audit: Audit,
   sheetOf?: (trial: string) => AsyncIterable<FileChunk>,
 ): Promise<string> {
-  const sheets = new Map<string, string>();
+  const sheets = new Map<string, string | undefined>();
   for (const { trial, frames } of audit.cases.cases.flatMap(({ trials }) => trials)) {
-    if (!sheetOf || frames === 0) continue;
-    const pieces: Uint8Array[] = [];
-    for await (const { data } of sheetOf(trial)) pieces.push(data);
-    sheets.set(trial, `data:image/jpeg;base64,${Buffer.concat(pieces).toString("base64")}`);
+    if (sheetOf && frames > 0) sheets.set(trial, await dataUrlOf(sheetOf(trial)));
   }
-  const Inline: ContactSheet = ({ trial, alt }) => <img src={sheets.get(trial)} alt={alt} />;
+  const Inline: ContactSheet = ({ trial, alt }) =>
+    sheets.get(trial) ? (
+      <img src={sheets.get(trial)} alt={alt} />
+    ) : (
+      <p class="muted">Its frames are no longer stored.</p>
+    );
   const { provenance, warnings } = audit;
   const notices = [...(provenance.calibration ? [CALIBRATION_NOTICE] : []), ...warnings.map(({ message }) => message)];
   return renderPage(
@@ -28,4 +31,15 @@ export async function renderAuditPage(
       <AuditSections audit={audit} ContactSheet={sheetOf && Inline} />
     </>,
   );
+}
+
+async function dataUrlOf(jpeg: AsyncIterable<FileChunk>): Promise<string | undefined> {
+  const pieces: Uint8Array[] = [];
+  try {
+    for await (const { data } of jpeg) pieces.push(data);
+  } catch (error) {
+    if (error instanceof FramegaugeError && error.reason === "FRAME_NOT_FOUND") return undefined;
+    throw error;
+  }
+  return `data:image/jpeg;base64,${Buffer.concat(pieces).toString("base64")}`;
 }

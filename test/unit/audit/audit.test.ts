@@ -7,6 +7,7 @@ import { describeCurve, describeRisk, describeSelectors } from "../../../core/au
 import { replicate } from "../../../core/audit/replication.ts";
 import { rerunSettings } from "../../../core/audit/rerun.ts";
 import { arrangeGrid } from "../../../core/budget/table.ts";
+import { notFound } from "../../../core/errors.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
 import { renderAuditPage } from "../../../services/reporting/pages/audit-page.tsx";
 import { GRID, inputOf, times, trialsOf } from "../../support/budget-grids.ts";
@@ -197,8 +198,13 @@ describe("cases", () => {
     expect(audit({ run: runOf(times(9, "0111", "0000"), SAMPLED) }).cases.cases).toEqual([]);
   });
 
-  test("a question stays text on the page", async () => {
-    const page = await renderAuditPage(audit({ run: runOf(["0110"], GRID, () => ({ question: "<script>Why?" })) }));
+  test("a question stays text on the page, and frames that are gone do not lose the page", async () => {
+    const gone = () => ({ [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(notFound("frame", "0")) }) });
+    const page = await renderAuditPage(
+      audit({ run: runOf(["0110"], GRID, () => ({ question: "<script>Why?" })) }),
+      gone,
+    );
+    expect(page).toContain("Its frames are no longer stored.");
     expect(page).toContain("<h3>&lt;script>Why?</h3>");
   });
 });
