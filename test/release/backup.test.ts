@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -66,7 +67,6 @@ test("a data folder is copied only at rest, and the copy goes on, deletes and co
   expect(deleted.stderr).toContain("Deleted 1 model, 2 checkpoints, 2 evaluations.");
   const collected = await runCli(["collect", "--unused-days", 0, "--data-dir", dataDir]);
   expect(collected.stdout).toMatch(/^frames +8 +[\d.]+ kB +0 +0 B$/m);
-  console.log(deleted.stderr, collected.stdout);
 }, 600_000);
 
 test("a cluster is restored from a dump and its blobs, on new topics", async () => {
@@ -83,7 +83,7 @@ test("a cluster is restored from a dump and its blobs, on new topics", async () 
       FRAMEGAUGE_KAFKA_TOPIC_PREFIX: name,
       FRAMEGAUGE_KAFKA_PARTITIONS: "1",
       FRAMEGAUGE_BLOBS: scratch(),
-      FRAMEGAUGE_INTERNAL_TOKEN: "a token that the services of this test share",
+      FRAMEGAUGE_INTERNAL_TOKEN: randomUUID(),
     };
   }
   const [lost, fresh] = [await deployment("lost"), await deployment("fresh")];
