@@ -1,4 +1,4 @@
-// The figures of docs/budget-gates.md: nice npx tsx bench/budget-gates.ts
+// The figures of docs/gates.md: nice npx tsx bench/budget-gates.ts
 import { range } from "../core/collections.ts";
 import * as budget from "../core/comparison/budget-table.ts";
 import { accuracyAt, type Figure, meanAccuracy } from "../core/comparison/statistics.ts";

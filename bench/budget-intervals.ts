@@ -1,4 +1,4 @@
-// The coverage of a budget report's intervals, for docs/budget-report.md: nice npx tsx bench/budget-intervals.ts
+// The coverage of a budget report's intervals, for docs/budget.md: nice npx tsx bench/budget-intervals.ts
 import { gridFigures } from "../core/budget/figures.ts";
 import { labelRow } from "../core/budget/labels.ts";
 import { arrangeGrid } from "../core/budget/table.ts";

@@ -1,4 +1,4 @@
-// The figures of docs/early-stop.md: nice npx tsx bench/early-stop.ts
+// The figures of docs/gates.md: nice npx tsx bench/early-stop.ts
 import { mean } from "../core/statistics/summary.ts";
 import { droppedPairs, GATES, runWithLooks, TOLERANCE } from "./early-stop-simulation.ts";
 import { percentOf } from "./gate-simulation.ts";
