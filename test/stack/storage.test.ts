@@ -4,6 +4,7 @@ import { sql } from "kysely";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { sha256 } from "../../core/digest.ts";
 import { seal } from "../../platform/bus/envelope.ts";
+import { encodeVideo } from "../../platform/ffmpeg.ts";
 import { readMetric, withoutId } from "../support/cluster.ts";
 import { byContent, startModelServer } from "../support/model-server.ts";
 import { makeNumberedDataset } from "../support/numbered-dataset.ts";
@@ -11,6 +12,7 @@ import { makeOpenEnded } from "../support/open-ended.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
 import { adminKeyOf, bootstrapKeys, chunksOf, clientsOf, outcomeOf } from "../support/teams.ts";
 import { until } from "../support/until.ts";
+import { numberedFrame } from "../support/videos.ts";
 
 // The platform's own database, and every event that it has sent.
 const seen = vi.hoisted(() => ({ database: undefined, events: [] }));
@@ -294,8 +296,10 @@ test("a probe build holds its checkpoint, videos and frames until it is deleted,
     name: "one",
     serving: { endpoints: [silent.url], servedModel: silent.model },
   });
-  const { sha256: video } = await api.uploadFile(chunksOf(readFileSync(join(files.videos, "v0.mp4"))));
-  const settings = { minClipSeconds: 0.1, minMotion: 0, minSharpness: 0 };
+  const path = join(files.videos, "long.mp4");
+  await encodeVideo({ frames: Array(30).fill(numberedFrame(9, 5)), width: 64, height: 48, fps: 10, path });
+  const { sha256: video } = await api.uploadFile(chunksOf(readFileSync(path)));
+  const settings = { minMotion: 0, minSharpness: 0 };
   const request = { uploads: { "v.mp4": video }, captioner: { model: "crew", checkpoint: "one" }, settings };
   const { id } = await api.createProbeBuild(request);
   await until(async () => (await api.getProbeBuild({ id })).calls > 0);
