@@ -18,7 +18,7 @@ export const GRID = { width: 160, height: 120 };
 export const BANNER: Box = { x: 0, y: 0, width: GRID.width, height: 22 };
 export const TITLE: Line = { x: 14, y: 4, length: 11 };
 /** The side of one dot of a letter. */
-export const DOT = 2;
+const DOT = 2;
 /** The length that is 1 in the outlines of the shapes. */
 export const SHAPE_RADIUS = 8;
 /** Each shape has a square cell of this side to itself. */

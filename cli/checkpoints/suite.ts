@@ -7,7 +7,7 @@ import { messageType } from "../../protos/schema.ts";
 import type { Problem, Suite } from "../../protos/types.ts";
 import { withConnection } from "../connection.ts";
 import { pathsBeside } from "../evaluation/paths-beside.ts";
-import { registerDataset } from "../evaluation/run.ts";
+import { registerDataset } from "../evaluation/register-dataset.ts";
 import type { PlaceOptions } from "../flags.ts";
 import { readSettingsFile } from "../settings-file.ts";
 import { printJson, say } from "../terminal/messages.ts";

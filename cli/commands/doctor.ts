@@ -24,7 +24,7 @@ export function doctorCommand(): Command {
 }
 
 async function doctor(options: DoctorOptions): Promise<void> {
-  const { targetOf } = await import("../evaluation/run.ts");
+  const { targetOf } = await import("../evaluation/target.ts");
   const { settingsOf } = await import("../evaluation/settings.ts");
   const request = { ...targetOf(options), settings: await settingsOf(options) };
   say("Checking the model server…");

@@ -1,9 +1,10 @@
 import { Command, Option } from "commander";
 import type { Kysely } from "kysely";
 import { ROLES } from "../../protos/routes.ts";
-import type { Key, Role } from "../../protos/types.ts";
+import type { Role } from "../../protos/types.ts";
 import type { ApiTables } from "../../services/api/tables.ts";
 import { dataDirFlag } from "../flags.ts";
+import { allPages } from "../paging.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { printable } from "../terminal/text.ts";
 
@@ -52,15 +53,10 @@ async function create(options: Options & { team: string; role: Role; name?: stri
 }
 
 async function list(options: Options & { team?: string }): Promise<void> {
-  const keys: Key[] = [];
-  await withKeys(options, async ({ listKeys }, db) => {
-    let pageToken: string | undefined;
-    do {
-      const page = await listKeys(db, { team: options.team }, { pageToken });
-      keys.push(...page.keys);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-  });
+  const pages = await withKeys(options, ({ listKeys }, db) =>
+    allPages((pageToken) => listKeys(db, { team: options.team }, { pageToken })),
+  );
+  const keys = pages.flatMap((page) => page.keys);
   if (options.json) return printJson({ keys });
   if (keys.length === 0) say("There is no key yet. `framegauge keys create` makes one.");
   for (const { id, createTime, revokeTime, role, team, name = "" } of keys) {

@@ -8,6 +8,7 @@ import { requestSchema } from "../../core/requests.ts";
 import type { TrialResult } from "../../core/results.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { Gate } from "../../protos/types.ts";
+import { allPages } from "../paging.ts";
 import { readResultSources } from "../result-files.ts";
 import { readSettingsFile } from "../settings-file.ts";
 import type { GateOptions } from "./flags.ts";
@@ -42,13 +43,11 @@ export async function readSide(path: string): Promise<Side> {
 
 export async function fetchSide(api: Api, id: string): Promise<Side> {
   const { provenance } = await api.getReport({ id });
-  const results: TrialResult[] = [];
-  let pageToken: string | undefined;
-  do {
-    const page = await api.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken });
-    results.push(...page.trials.map(({ reply: _reply, ...trial }) => trial));
-    pageToken = page.nextPageToken;
-  } while (pageToken);
+  const pages = await allPages(async (pageToken) => {
+    const { trials, nextPageToken } = await api.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken });
+    return { results: trials.map(({ reply: _reply, ...trial }): TrialResult => trial), nextPageToken };
+  });
+  const results = pages.flatMap((page) => page.results);
   if ((await api.getEvaluation({ id })).revision === provenance.revision) return { provenance, results };
   throw new FramegaugeError(
     "precondition",

@@ -19,7 +19,7 @@ import type {
 import { findVideoNames } from "../../services/context-builder/probes/video-names.ts";
 import { type Connection, withConnection } from "../connection.ts";
 import { registerErrands } from "../evaluation/errand-flags.ts";
-import { targetOf } from "../evaluation/run.ts";
+import { targetOf } from "../evaluation/target.ts";
 import { uploadVideos } from "../evaluation/upload.ts";
 import { EXIT } from "../exit-codes.ts";
 import { checkWritable, writeOutput } from "../output-files.ts";

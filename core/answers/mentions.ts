@@ -1,4 +1,5 @@
 import { optionLetter } from "../item.ts";
+import { NUMBER_WORDS } from "../wording.ts";
 import { endsClause, followedBy, precededBy } from "./context.ts";
 import { BOX, plainText } from "./plain-text.ts";
 
@@ -22,7 +23,6 @@ interface Name {
 
 // Chinese, Japanese and Korean set letters and words side by side without a space.
 const WORD_CHARACTER = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}\p{N}]/u;
-const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 const continuesWord = precededBy("[a-z][-'.]", String.raw`\d[.,:/-]`, "[°&]");
 const startsCompound = followedBy("[-'&][a-z]", String.raw`\.[a-z]\.`, "[+#]");

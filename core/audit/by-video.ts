@@ -1,5 +1,4 @@
 // Audits take the video as the unit: its spans and their questions share their luck.
-import type { Interval } from "../../protos/types.ts";
 import type { Grid, GridRow } from "../budget/table.ts";
 
 export function videoOf({ clip }: { clip: string }): string {
@@ -21,7 +20,3 @@ export function namesOf({ conditions }: Pick<Grid, "conditions">): string[] {
 
 /** The share of false alarms that each audit allows. */
 export const ALPHA = 0.05;
-
-export function excludesZero(interval: Interval | undefined): boolean {
-  return interval !== undefined && (interval.low > 0 || interval.high < 0);
-}

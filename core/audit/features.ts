@@ -67,7 +67,7 @@ export function varies({ values }: Feature): boolean {
 }
 
 /** To a mean of 0 and a standard deviation of 1. */
-export function standardised(values: number[]): number[] {
+function standardised(values: number[]): number[] {
   const [centre, spread] = [mean(values), Math.sqrt(variance(values))];
   return values.map((value) => (value - centre) / spread);
 }

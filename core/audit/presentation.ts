@@ -16,7 +16,7 @@ import type {
 } from "../../protos/types.ts";
 import { formatInterval } from "../budget/presentation.ts";
 import { at } from "../collections.ts";
-import { counted, formatScore, subjectOf } from "../wording.ts";
+import { counted, formatScore, formatSigned, subjectOf } from "../wording.ts";
 
 export const SELECTOR_NAMES: Record<SelectorKind, string> = {
   upfront: "Before any call",
@@ -29,13 +29,8 @@ export function auditBasis({ provenance, items, videos, conditions }: Audit): st
   return [provenance.evaluation, provenance.dataset, size, conditions.join(", ")].filter(Boolean).join(" · ");
 }
 
-export function signed(value: number, digits = 1): string {
-  const text = formatScore(value, digits);
-  return Number(text) > 0 ? `+${text}` : text;
-}
-
 function points(change: number, interval: Interval | undefined): string {
-  return `${signed(change)} points${interval ? ` (${formatInterval(interval)})` : ""}`;
+  return `${formatSigned(change, 1)} points${interval ? ` (${formatInterval(interval)})` : ""}`;
 }
 
 export function callsForRerun({ curve }: Audit): boolean {
@@ -50,7 +45,7 @@ export function describeCurve({ falls, whyNot }: CurveCheck): string[] {
 function describeFall({ from, to, change, interval, otherRuns, otherChange, anomalous }: CurveFall): string {
   const fall = `The curve falls from ${from} to ${to}: ${points(change, interval)}.`;
   if (otherChange === undefined) return `${fall} No other run of this model has both, to check it against.`;
-  const others = `In the model's ${counted(otherRuns, "other run")} that step is ${signed(otherChange)}`;
+  const others = `In the model's ${counted(otherRuns, "other run")} that step is ${formatSigned(otherChange, 1)}`;
   return anomalous
     ? `${fall} ${others}, so this fall is suspect. Rerun it before you rely on it.`
     : `${fall} ${others}, so this run does not stand out.`;
@@ -94,7 +89,7 @@ export function describeRisk({ factors, confused, untested, whyNot }: RiskFactor
 }
 
 function describeFactor({ feature, delta, finding, correlatedWith }: RiskFactor): string {
-  const effect = `Confused items are ${delta > 0 ? "higher" : "lower"} in ${feature} (δ = ${signed(delta, 2)})`;
+  const effect = `Confused items are ${delta > 0 ? "higher" : "lower"} in ${feature} (δ = ${formatSigned(delta, 2)})`;
   if (finding === "independent") return `${effect}, also with the other features held fixed.`;
   return `${effect}, but that cannot be told apart from ${correlatedWith.join(", ") || "the other features"}.`;
 }

@@ -12,8 +12,8 @@ import type {
 } from "../../protos/types.ts";
 import { formatCost, formatCount, formatInterval } from "../budget/presentation.ts";
 import { type TextTable, table } from "../budget/text-tables.ts";
-import { formatScore } from "../wording.ts";
-import { SELECTOR_NAMES, signed } from "./presentation.ts";
+import { formatScore, formatSigned } from "../wording.ts";
+import { SELECTOR_NAMES } from "./presentation.ts";
 
 const chance = (value: number | undefined): string | undefined =>
   value === undefined ? undefined : value < 0.001 ? "<0.001" : formatScore(value, 3);
@@ -27,7 +27,7 @@ export function replicationTables({ figures, conditions, agreements }: Replicati
         ["Figure", ({ name }) => name],
         ["First", ({ first }) => formatScore(first)],
         ["Second", ({ second }) => formatScore(second)],
-        ["Difference", ({ difference }) => signed(difference, 2)],
+        ["Difference", ({ difference }) => formatSigned(difference, 2)],
         ["95% interval", ({ interval }) => formatInterval(interval)],
         ["Beyond noise", ({ differs }) => (differs ? "yes" : undefined)],
       ],
@@ -51,7 +51,7 @@ export function riskTable({ factors }: RiskFactors): TextTable {
     ["Feature", ({ feature }) => feature],
     ["Confused", ({ confusedMean }) => formatScore(confusedMean)],
     ["Others", ({ otherMean }) => formatScore(otherMean)],
-    ["δ", ({ delta }) => signed(delta, 2)],
+    ["δ", ({ delta }) => formatSigned(delta, 2)],
     ["95% interval", ({ deltaInterval }) => formatInterval(deltaInterval, 2)],
     ["q", ({ adjustedPValue }) => chance(adjustedPValue)],
     ["Odds", ({ oddsRatio }) => formatScore(oddsRatio)],
@@ -74,7 +74,7 @@ export function selectorTables({ selectors, bestFixed, oracle }: Selectors): Tex
     table<PolicyRow>("Selectors", policies, [
       ["Choice of budget", ({ name }) => name],
       ["Score", ({ score }) => formatScore(score.accuracy)],
-      ["Gain", ({ score }) => signed(score.accuracy - bestFixed.accuracy, 2)],
+      ["Gain", ({ score }) => formatSigned(score.accuracy - bestFixed.accuracy, 2)],
       ["95% interval", ({ gainInterval }) => formatInterval(gainInterval)],
       ["Frames", ({ score }) => formatScore(score.frames, 1)],
       ["Mpixels", ({ score }) => formatCost(score.cost)],

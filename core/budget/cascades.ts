@@ -11,7 +11,7 @@ import type { Grid } from "./table.ts";
 type Basis = "paidCost" | "sharedCost";
 
 /** In points. */
-export const DEFAULT_MAX_LOSS = 1;
+const DEFAULT_MAX_LOSS = 1;
 const LISTED_PER_RULE = 40;
 
 export function cascadesOf(grid: Grid, uninformative: boolean, maxLoss = DEFAULT_MAX_LOSS): Cascades | undefined {

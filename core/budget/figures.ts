@@ -11,7 +11,7 @@ import { type Grid, ladderOf, NOTIONAL_SECONDS, visualColumns } from "./table.ts
 export type GridFigures = Omit<BudgetStratum, "stratum" | "value">;
 
 /** In points. */
-export const REGRESSION_DROPS = [1, 2, 5];
+const REGRESSION_DROPS = [1, 2, 5];
 const MOST_TRAJECTORIES = 256;
 
 /** `labels` follow the grid's rows. */

@@ -1,13 +1,13 @@
 import type { BudgetReport, Obstacle } from "../../protos/types.ts";
 import { MIN_CLIPS } from "../statistics/jackknife.ts";
-import { counted, formatScore } from "../wording.ts";
+import { counted, formatPercent, formatScore } from "../wording.ts";
 import { TEXT } from "./conditions.ts";
 
 const MEANINGLESS: Partial<Record<Obstacle, (budget: BudgetReport) => string>> = {
   unanswered: ({ unanswered }) =>
-    `${percent(unanswered)} of the replies hold no answer, so read some of them and mend the prompt or the token limit`,
+    `${formatPercent(unanswered)} of the replies hold no answer, so read some of them and mend the prompt or the token limit`,
   "at-chance": ({ chanceAccuracy }) =>
-    `no budget can be told from guessing or repeating one letter (${percent(chanceAccuracy)}), ` +
+    `no budget can be told from guessing or repeating one letter (${formatPercent(chanceAccuracy)}), ` +
     "so check the model, its prompt and that it gets the frames",
   "near-zero": () => "the replies to frames score next to nothing, so read some of them beside their references",
   unchanging: () =>
@@ -21,7 +21,7 @@ export function budgetFinding(budget: BudgetReport): string {
   if (items === 0) return "no item has a result under every condition, so mend the faults and retry";
   const meaningless = obstacle && MEANINGLESS[obstacle];
   if (meaningless) return `the grid means nothing, because ${meaningless(budget)}`;
-  const best = `${bestFixedCondition} ${continuous ? "scores" : "gets"} ${continuous ? formatScore(bestFixed, 1) : percent(bestFixed)}`;
+  const best = `${bestFixedCondition} ${continuous ? "scores" : "gets"} ${continuous ? formatScore(bestFixed, 1) : formatPercent(bestFixed)}`;
   if (budget.conditions.length === 1) return `${best}, and one condition shows no change, so run two budgets or more`;
   const advice = obstacle
     ? `${counted(clips, "clip")} cannot tell this from noise, so run at least ${MIN_CLIPS}`
@@ -31,10 +31,11 @@ export function budgetFinding(budget: BudgetReport): string {
 
 function worsening({ confusion, regressions }: BudgetReport): string {
   const largest = regressions.at(-1);
-  if (largest) return `${percent(largest.rate)} of the items lose ${largest.drop} points or more at a higher budget; `;
+  if (largest)
+    return `${formatPercent(largest.rate)} of the items lose ${largest.drop} points or more at a higher budget; `;
   return confusion === undefined
     ? ""
-    : `${percent(confusion)} of the items turn from correct to wrong at a higher budget; `;
+    : `${formatPercent(confusion)} of the items turn from correct to wrong at a higher budget; `;
 }
 
 function noiseAdvice({ repeatControl, headroom, conditions }: BudgetReport): string {
@@ -47,8 +48,4 @@ function noiseAdvice({ repeatControl, headroom, conditions }: BudgetReport): str
   if (!excessInterval || excessInterval.low <= 0) return `${repeats}, so do not count on that headroom`;
   const isFair = repeatControl.conditions.length === conditions.filter(({ condition }) => condition !== TEXT).length;
   return `${repeats}, ${isFair ? "but beyond that the budget does matter item by item" : "but are too few to show all of it"}`;
-}
-
-function percent(value: number | undefined): string {
-  return `${formatScore(value, 1)}%`;
 }

@@ -3,7 +3,7 @@
 import type { BudgetChanges, Change, Changes, Comparison, Flips, GateCheck, Provenance } from "../../protos/types.ts";
 import { labelIn } from "../gate/metrics.ts";
 import { METRIC_NAMES } from "../open-ended/metrics.ts";
-import { CALIBRATION_NOTICE, counted, formatScore, subjectOf } from "../wording.ts";
+import { CALIBRATION_NOTICE, counted, formatScore, formatSigned, subjectOf } from "../wording.ts";
 import { REGRESSION_DROP } from "./budget-table.ts";
 
 export interface Table {
@@ -63,9 +63,9 @@ export function checksTable(checks: GateCheck[]): Table {
   const rows = checks.map(({ name, verdict, worsening, lowerBound, upperBound, rule }) => [
     name,
     verdict,
-    signed(worsening),
-    signed(lowerBound),
-    signed(upperBound),
+    formatSigned(worsening),
+    formatSigned(lowerBound),
+    formatSigned(upperBound),
     String(rule.tolerance),
   ]);
   return { rows: [["Check", "Verdict", "Worsening", "At least", "At most", "Tolerance"], ...rows], textColumns: 2 };
@@ -81,7 +81,7 @@ export function changeTables({ candidate, overall, byTask, flips }: Comparison):
     String(items),
     ...shown
       .map((label) => figuresOf(changes).get(label))
-      .map((change) => `${signed(change?.difference)} ${intervalOf(change)}`.trim()),
+      .map((change) => `${formatSigned(change?.difference)} ${intervalOf(change)}`.trim()),
   ]);
   const flipRows = (flips?.listed ?? [])
     .slice(0, FLIPS_SHOWN)
@@ -116,7 +116,7 @@ function changesTable(subject: string, changes: Labelled[]): Table {
             label,
             formatScore(change.baseline),
             formatScore(change.candidate),
-            signed(change.difference),
+            formatSigned(change.difference),
             intervalOf(change),
           ],
         ]
@@ -134,11 +134,6 @@ function describeFlips({ items, lost, gained }: Flips): string {
   return `Flipped: ${counted(items, "item")}, with ${counted(lost, "trial")} lost and ${counted(gained, "trial")} gained.`;
 }
 
-function signed(value: number | undefined): string {
-  const text = formatScore(value);
-  return Number(text) > 0 ? `+${text}` : text;
-}
-
 function intervalOf(change: Change | undefined): string {
-  return change?.interval ? `(${signed(change.interval.low)} to ${signed(change.interval.high)})` : "";
+  return change?.interval ? `(${formatSigned(change.interval.low)} to ${formatSigned(change.interval.high)})` : "";
 }

@@ -8,7 +8,7 @@ import { BudgetSections } from "./budget-sections.tsx";
 import { type Fact, Facts, Section, Table } from "./parts.tsx";
 import { PositionSections } from "./position-sections.tsx";
 
-export const OUTCOME_MEANINGS: Record<Outcome, string> = {
+const OUTCOME_MEANINGS: Record<Outcome, string> = {
   correct: "The reply chose the right option.",
   wrong: "The reply chose another option.",
   scored: "An open-ended reply, scored against its reference.",

@@ -12,7 +12,7 @@ import type {
 import { at } from "../collections.ts";
 import { formatInterval, VERDICT_NAMES } from "../position/evidence/presentation.ts";
 import { describePattern, FIGURES } from "../position/presentation.ts";
-import { formatPValue, formatScore } from "../wording.ts";
+import { formatPValue, formatScore, formatSigned } from "../wording.ts";
 
 const AXIS_NAMES: Record<SweepAxis, string> = {
   length: "Context length",
@@ -69,7 +69,7 @@ export function figureRows(report: SweepReport, panel: SweepPanel): string[][] {
 /** With a header. The first two columns are text. */
 export function stepRows({ steps }: SweepPanel): string[][] {
   const cell = (change: ShapeChange | undefined): string =>
-    change ? `${signed(change.difference)} (${formatInterval(change.interval)})` : "n/a";
+    change ? `${formatSigned(change.difference, 1)} (${formatInterval(change.interval)})` : "n/a";
   const rows = steps.map((step) => [
     `${step.from} → ${step.to}`,
     SHAPE_VERDICTS[step.verdict],
@@ -90,11 +90,6 @@ export function describeStep(step: SweepStep, held: string): string {
   const what = isShift(step)
     ? `the pattern shifts from ${spoken(fromPattern)} to ${spoken(toPattern)}`
     : "the shape changes";
-  const evidence = `${figure} ${signed(change?.difference ?? 0)}, ${formatPValue(change?.adjustedPValue)}`;
+  const evidence = `${figure} ${formatSigned(change?.difference ?? 0, 1)}, ${formatPValue(change?.adjustedPValue)}`;
   return `From ${from} to ${to}${held && `, with ${held},`} ${what} (${evidence}).`;
-}
-
-function signed(value: number): string {
-  const text = formatScore(value, 1);
-  return Number(text) > 0 ? `+${text}` : text;
 }

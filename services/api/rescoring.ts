@@ -10,8 +10,10 @@ import type { Peers } from "../../platform/service.ts";
 import type { FileChunk, RescoreEvaluationRequest } from "../../protos/types.ts";
 import { findCheckpoint } from "./checkpoints.ts";
 import { errandTargets, requireErrands } from "./errands.ts";
+import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
-import { entryNameOf, refusal, reopen, requestFor } from "./lifecycle.ts";
+import { entryNameOf, refusal } from "./lifecycle.ts";
+import { reopen } from "./retrying.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
 /** Scores the stored replies anew, as the next revision. The same request again changes nothing. */

@@ -6,7 +6,7 @@ import { Failure, WithCode } from "./states.tsx";
 /** By field name, trimmed. One that is empty or unticked is absent. */
 export type Values = Record<string, string | undefined>;
 
-export function valuesOf(form: HTMLFormElement): Values {
+function valuesOf(form: HTMLFormElement): Values {
   const entries = [...new FormData(form)].map(([name, value]) => [name, String(value).trim() || undefined]);
   return Object.fromEntries(entries);
 }

@@ -6,7 +6,7 @@ import { href, type Query } from "../location.ts";
 export type Tone = "good" | "bad" | "unsure" | "busy" | "plain";
 
 const SIGNS: Record<Tone, string> = { good: "✓", bad: "✕", unsure: "?", busy: "●", plain: "–" };
-export const VERDICT_TONES: Record<GateVerdict, Tone> = { pass: "good", fail: "bad", inconclusive: "unsure" };
+const VERDICT_TONES: Record<GateVerdict, Tone> = { pass: "good", fail: "bad", inconclusive: "unsure" };
 
 export function Badge({ tone, children }: { tone: Tone; children: string }): VNode {
   return (

@@ -1,7 +1,7 @@
 import type { Obstacle, PositionReport } from "../../../protos/types.ts";
 import { at } from "../../collections.ts";
 import { MIN_CLIPS } from "../../statistics/jackknife.ts";
-import { counted, formatPValue, formatScore, someOf } from "../../wording.ts";
+import { counted, formatPercent, formatPValue, formatScore, someOf } from "../../wording.ts";
 import { describeDip } from "./presentation.ts";
 
 /** A P_mean that is surely below this is worth a mention even when the curve is level. */
@@ -18,13 +18,13 @@ export function positionFinding(position: PositionReport, segments?: number): st
 const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
   "at-chance": ({ sMeta, accuracies, evidence }) =>
     `the curve means nothing, because accuracy ${sMeta === undefined ? "at the best position" : "with the probe alone"} ` +
-    `(${percent(sMeta ?? Math.max(...accuracies))}) cannot be told from guessing or repeating one letter ` +
-    `(${percent(evidence.chanceAccuracy)}), so check the model, its prompt and that it gets the frames`,
+    `(${formatPercent(sMeta ?? Math.max(...accuracies))}) cannot be told from guessing or repeating one letter ` +
+    `(${formatPercent(evidence.chanceAccuracy)}), so check the model, its prompt and that it gets the frames`,
   unanswered: ({ evidence }) =>
-    `the curve means nothing, because ${percent(evidence.unanswered)} of the replies hold no answer, ` +
+    `the curve means nothing, because ${formatPercent(evidence.unanswered)} of the replies hold no answer, ` +
     "so read some of them and mend the prompt or the token limit",
   "near-zero": ({ sMeta, accuracies }) =>
-    `the curve means nothing, because the replies score next to nothing (${percent(sMeta ?? Math.max(...accuracies))}), ` +
+    `the curve means nothing, because the replies score next to nothing (${formatPercent(sMeta ?? Math.max(...accuracies))}), ` +
     "so read some of them beside their references",
   unchanging: () =>
     "the curve means nothing, because no item's score depends on what the model is shown, " +
@@ -61,8 +61,4 @@ function noBias({ pMean, evidence }: PositionReport): string {
   const dip = describeDip(evidence.detectableDip);
   const missed = dip ? `anything less than ${dip}` : "even a deep dip";
   return `${cost}${finding}, so do not act on the curve's shape; ${missed} could have been missed`;
-}
-
-function percent(value: number | undefined): string {
-  return `${formatScore(value, 1)}%`;
 }

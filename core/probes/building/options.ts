@@ -2,8 +2,8 @@
 import { at, range } from "../../collections.ts";
 import { optionLetter } from "../../item.ts";
 import { seededRandom } from "../../statistics/random.ts";
+import { NUMBER_WORDS } from "../../wording.ts";
 
-const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const ABOUT_OTHER_OPTIONS = /\b(all|none|both|neither) of (the above|these)\b/i;
 
 /** Equal for texts that differ only in case, punctuation, a leading article or the spelling of a number. */

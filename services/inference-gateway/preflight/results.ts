@@ -1,16 +1,7 @@
 import type { CheckName, Preflight, PreflightCheck } from "../../../protos/types.ts";
 import type { Unanswered } from "./subject.ts";
 
-export const CHECK_NAMES: CheckName[] = [
-  "model",
-  "settings",
-  "images",
-  "freshness",
-  "repeat",
-  "order",
-  "frames",
-  "fit",
-];
+const CHECK_NAMES: CheckName[] = ["model", "settings", "images", "freshness", "repeat", "order", "frames", "fit"];
 
 const TO_MEND = "To mend it";
 

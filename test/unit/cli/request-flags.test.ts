@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { expect, test } from "vitest";
-import { targetOf } from "../../../cli/evaluation/run.ts";
 import { addServingFlags } from "../../../cli/evaluation/run-flags.ts";
 import { settingsOf } from "../../../cli/evaluation/settings.ts";
 import { addSettingsFlags } from "../../../cli/evaluation/settings-flags.ts";
+import { targetOf } from "../../../cli/evaluation/target.ts";
 
 function parse(line) {
   const command = new Command().exitOverride().configureOutput({ writeErr: () => undefined });

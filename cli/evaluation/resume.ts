@@ -1,0 +1,45 @@
+// The same command again goes on with its unfinished evaluation.
+import { randomUUID } from "node:crypto";
+import { digestOf } from "../../core/digest.ts";
+import { FramegaugeError } from "../../core/errors.ts";
+import type { CheckEndpointsRequest, Dataset, EarlyStop, Evaluation, Settings } from "../../protos/types.ts";
+import type { Connection } from "../connection.ts";
+import { say } from "../terminal/messages.ts";
+import type { RunOptions } from "./run-flags.ts";
+
+export async function startOrResume(
+  { api }: Connection,
+  { checkpoint: named, step, spendingCap, skipPreflight }: RunOptions,
+  { model, serving }: CheckEndpointsRequest,
+  dataset: Dataset,
+  settings: Settings,
+  stopEarly?: EarlyStop,
+): Promise<Evaluation> {
+  // Weights without a name are known only by where they are served, and only until their evaluation has finished.
+  const unnamed = `run-${digestOf([serving.endpoints.toSorted(), serving.servedModel ?? model]).slice(0, 8)}-`;
+  const { evaluations } = await api.listEvaluations({ model, checkpoint: named, dataset: dataset.id, pageSize: 1000 });
+  const latest = evaluations.find(
+    (one) => one.checkpoint.startsWith(named ?? unnamed) && digestOf(one.settings) === digestOf(settings),
+  );
+  // An evaluation of other weights than are served now can never go on.
+  const mayGoOn =
+    latest?.state === "running" || (latest?.state === "failed" && latest.failure?.reason !== "WEIGHTS_DIFFER");
+  const unfinished = mayGoOn ? latest : undefined;
+  const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
+  await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving, skipSuite: true });
+  const start = (): Promise<Evaluation> =>
+    api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight, stopEarly });
+  if (!unfinished) return start();
+
+  const { id } = unfinished;
+  const capped = await api.setSpendingCap({ id, spendingCap });
+  const evaluation =
+    capped.state === "running"
+      ? capped
+      : await api.retryEvaluation({ id, skipPreflight }).catch((error: unknown) => {
+          if (error instanceof FramegaugeError && error.reason === "REPLIES_DISCARDED") return start();
+          throw error;
+        });
+  if (evaluation.id === id) say(`Resuming ${id}.${stopEarly ? " It stops early only as it was first asked to." : ""}`);
+  return evaluation;
+}

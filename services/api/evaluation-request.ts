@@ -1,0 +1,41 @@
+import { LOOKS } from "../../core/gate/early-look.ts";
+import { withoutFrames } from "../../core/two-stage.ts";
+import { VERSION } from "../../platform/version.ts";
+import type { EvaluationRequested } from "../../protos/types.ts";
+import { type CheckpointRow, toTarget } from "./checkpoints.ts";
+import { capOf } from "./spending.ts";
+import type { EvaluationRow } from "./tables.ts";
+
+export function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
+  const { team, id, revision, model, dataset, datasetFacts, settings } = row;
+  return {
+    evaluation: { team, id, revision },
+    dataset,
+    settings,
+    target: toTarget(checkpoint),
+    largestTrial: settings.captioner ? withoutFrames(row.largestTrial) : row.largestTrial,
+    skipPreflight,
+    serves: row.serves ?? undefined,
+    cap: capOf(row),
+    awaitsLook: row.look !== null && !row.look.judgements,
+    warnings: datasetFacts.warnings,
+    provenance: {
+      evaluation: id,
+      model,
+      checkpoint: checkpoint.name,
+      dataset: datasetFacts.name,
+      datasetDigest: datasetFacts.digest,
+      settings,
+      files: [],
+      versions: { framegauge: VERSION },
+      calibration: false,
+      gateLooks: row.look ? LOOKS : undefined,
+    },
+    lineage: {
+      model,
+      suiteEntry: row.suiteEntry,
+      step: checkpoint.step ?? undefined,
+      checkpointTime: checkpoint.createTime.toISOString(),
+    },
+  };
+}
