@@ -1,6 +1,8 @@
 import type { CheckpointName, Delivery, Provenance, Report } from "../protos/types.ts";
 import { METRIC_NAMES } from "./open-ended/metrics.ts";
 
+export const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+
 /** "1 item", "1,177 items". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   return `${count.toLocaleString("en-US")} ${count === 1 ? singular : plural}`;
@@ -8,6 +10,16 @@ export function counted(count: number, singular: string, plural = `${singular}s`
 
 export function formatScore(score: number | undefined, digits = 2): string {
   return score === undefined ? "n/a" : score.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
+}
+
+/** "+1.50", "-1.50", and no sign on what rounds to zero. */
+export function formatSigned(score: number | undefined, digits = 2): string {
+  const text = formatScore(score, digits);
+  return Number(text) > 0 ? `+${text}` : text;
+}
+
+export function formatPercent(score: number | undefined): string {
+  return `${formatScore(score, 1)}%`;
 }
 
 /** "p = 0.034", or "p < 0.001". */

@@ -11,11 +11,12 @@ import { findEvaluation, listEvaluations, toEvaluation } from "./evaluations.ts"
 import { getHistory } from "./history.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
 import { getLeaderboard } from "./leaderboard.ts";
-import { cancelEvaluation, retryEvaluation, startEvaluation } from "./lifecycle.ts";
+import { cancelEvaluation, startEvaluation } from "./lifecycle.ts";
 import { matchEvaluations } from "./matched-grid.ts";
 import { createModel, getModel, listModels } from "./models.ts";
 import { probeBuildHandlers } from "./probe-builds.ts";
 import { rescoreEvaluation, whileScoresStand } from "./rescoring.ts";
+import { retryEvaluation } from "./retrying.ts";
 import { setSpendingCap } from "./spending.ts";
 import { postCheckpoint } from "./suites/posting.ts";
 import { getSuite, setSuite } from "./suites/suites.ts";

@@ -1,33 +1,28 @@
-// The life of an evaluation: started, then completed, failed or cancelled, and perhaps retried.
-import type { Transaction, Updateable } from "kysely";
+// The life of an evaluation: started, then completed, failed or cancelled.
+import type { Transaction } from "kysely";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
-import { LOOKS } from "../../core/gate/early-look.ts";
 import { noOutcomes } from "../../core/results.ts";
 import { resolveSettings } from "../../core/settings.ts";
-import { countTrials } from "../../core/trial-set.ts";
-import { withoutFrames } from "../../core/two-stage.ts";
 import { json, NOW } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Peers } from "../../platform/service.ts";
-import { VERSION } from "../../platform/version.ts";
 import type {
   CreateEvaluationRequest,
   Dataset,
   Estimate,
   EstimateEvaluationRequest,
-  EvaluationRequested,
   Failure,
-  RetryEvaluationRequest,
   Settings,
 } from "../../protos/types.ts";
 import { type ApiCaller, mintId } from "./caller.ts";
-import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
+import { type CheckpointRow, findCheckpoint } from "./checkpoints.ts";
 import { checkEarlyStop, planLook } from "./early-stop/looks.ts";
 import { errandTargets, requireErrands } from "./errands.ts";
+import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
-import { capOf, checkCap } from "./spending.ts";
+import { checkCap } from "./spending.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 
 export const CANCELLED: Failure = { reason: "CANCELLED", message: "The evaluation was cancelled." };
@@ -136,65 +131,6 @@ export async function recordEvaluation(
   return row ?? findEvaluation(db, team, id);
 }
 
-export async function retryEvaluation(
-  store: ApiStore,
-  peers: Peers,
-  { id, skipPreflight = false }: RetryEvaluationRequest,
-  caller: Caller,
-): Promise<EvaluationRow> {
-  const { team } = caller;
-  const ended = await findEvaluation(store.db, team, id);
-  if (!ended.reportReady) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has not ended yet.`);
-  if (ended.state === "completed" && ended.outcomes.failed === 0) {
-    throw refusal("NOTHING_TO_RETRY", `No trial of evaluation ${id} failed, and a wrong answer is never retried.`);
-  }
-  const checkpoint = await findCheckpoint(store.db, team, ended.model, ended.checkpoint);
-  const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
-  // Where only grades are missing, the model's server may be gone.
-  const callsModel = countTrials(answered) < ended.trials;
-  if (callsModel && checkpoint.id !== ended.checkpointId) {
-    throw refusal(
-      "REPLIES_DISCARDED",
-      `The replies of "${checkpoint.name}" were discarded after ${id} ran. Start a new evaluation.`,
-    );
-  }
-  if (callsModel) await requireServer(peers, checkpoint, caller);
-  const others = callsModel ? ended.settings : { judge: ended.settings.judge };
-  await requireErrands(store.db, peers, others, caller);
-
-  return store.transaction(async (db, publish) => {
-    const row = await reopen(db, ended, { outcomes: json({ ...ended.outcomes, failed: 0 }), built: false });
-    const targets = await errandTargets(db, team, others, callsModel ? checkpoint : undefined);
-    if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), ...targets, answered });
-    return row ?? findEvaluation(db, team, id);
-  });
-}
-
-/** Opens the next revision, unless another request just has. */
-export async function reopen(
-  db: Transaction<ApiTables>,
-  { id, revision }: EvaluationRow,
-  changes: Updateable<ApiTables["evaluations"]>,
-): Promise<EvaluationRow | undefined> {
-  const row = await db
-    .updateTable("evaluations")
-    .set({
-      state: "running",
-      revision: revision + 1,
-      waits: json({}),
-      failure: null,
-      pausedAtCap: null,
-      reportReady: false,
-      endTime: null,
-      ...changes,
-    })
-    .where((evaluation) => evaluation.and({ id, revision }))
-    .returningAll()
-    .executeTakeFirst();
-  if (row?.verdict) await db.updateTable("verdicts").set({ pending: true }).where("id", "=", row.verdict).execute();
-  return row;
-}
-
 export function cancelEvaluation(store: ApiStore, team: string, id: string): Promise<EvaluationRow> {
   return store.transaction(async (db, publish) => {
     const row = await findEvaluation(db, team, id, true);
@@ -230,40 +166,6 @@ export async function requireServer(
   const { problems, serves } = await peers["inference-gateway"].checkEndpoints(request, caller);
   refuseProblems("ENDPOINT_UNUSABLE", `the checkpoint's ${weights ? "weights" : "endpoints"}`, problems);
   return serves;
-}
-
-export function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
-  const { team, id, revision, model, dataset, datasetFacts, settings } = row;
-  return {
-    evaluation: { team, id, revision },
-    dataset,
-    settings,
-    target: toTarget(checkpoint),
-    largestTrial: settings.captioner ? withoutFrames(row.largestTrial) : row.largestTrial,
-    skipPreflight,
-    serves: row.serves ?? undefined,
-    cap: capOf(row),
-    awaitsLook: row.look !== null && !row.look.judgements,
-    warnings: datasetFacts.warnings,
-    provenance: {
-      evaluation: id,
-      model,
-      checkpoint: checkpoint.name,
-      dataset: datasetFacts.name,
-      datasetDigest: datasetFacts.digest,
-      settings,
-      files: [],
-      versions: { framegauge: VERSION },
-      calibration: false,
-      gateLooks: row.look ? LOOKS : undefined,
-    },
-    lineage: {
-      model,
-      suiteEntry: row.suiteEntry,
-      step: checkpoint.step ?? undefined,
-      checkpointTime: checkpoint.createTime.toISOString(),
-    },
-  };
 }
 
 /** The dataset's name, with a mark of the settings unless they are the defaults, so that no series mixes two. */

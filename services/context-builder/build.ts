@@ -1,6 +1,4 @@
-import { paginate } from "../../core/collections.ts";
-import { clipName } from "../../core/item.ts";
-import { type Material, type Plan, secondsOf, type TrialGroup } from "../../core/plan.ts";
+import type { Plan, TrialGroup } from "../../core/plan.ts";
 import { planEvaluation } from "../../core/protocols.ts";
 import { generationOf } from "../../core/settings.ts";
 import { holdsTrial, trialNumber } from "../../core/trial-set.ts";
@@ -12,8 +10,7 @@ import { withAnySignal } from "../../platform/waiting.ts";
 import type { Job, Worker } from "../../platform/work/dispatcher.ts";
 import { publishFault, publishWaiting } from "../../platform/work/faults.ts";
 import { decode } from "../../protos/codec.ts";
-import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
-import type { CallsRequested, EvaluationRequested, EvaluationRevision, TrialSet } from "../../protos/types.ts";
+import type { CallsRequested, EvaluationRequested, TrialSet } from "../../protos/types.ts";
 import { assemble } from "./batches.ts";
 import { fitCaptions } from "./captioned-batches.ts";
 import { CaptionSupply } from "./captions.ts";
@@ -27,6 +24,7 @@ import type { LendVideo } from "./lending.ts";
 import type { FrameStore, StoredVideo } from "./media/frame-store.ts";
 import type { Mp4Store } from "./media/mp4-store.ts";
 import { withMp4s } from "./mp4-delivery.ts";
+import { publishPlan } from "./planned-items.ts";
 import type { BuilderStore } from "./tables.ts";
 
 const SERVICE = "context-builder";
@@ -165,18 +163,6 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   const warnings = [...(plan.warnings ?? []), ...(await supply.warnings()), ...((await captions?.warnings()) ?? [])];
   const built = { evaluation, warnings, versions: { ffmpeg: await ffmpegVersion() } };
   await commit({ request: null }, (_db, publish) => publish("evaluation.built", built));
-}
-
-function publishPlan(publish: Publish, evaluation: EvaluationRevision, plan: Plan, { videos }: Material): void {
-  const { items, conditions, framesByRate } = plan;
-  const planned = items.map(({ id, clip, task, question, options, truth, strata = {}, videoType }, number) => {
-    const facts = { clip: clipName(clip), task, question, options, truth, seconds: secondsOf(clip, videos) };
-    const frames = framesByRate?.get(id) ?? {};
-    return { number, id, ...facts, strata: { ...strata, ...(videoType && { video_type: videoType }) }, frames };
-  });
-  for (const page of paginate(planned, EVENT_PAGE_BYTES, eventBytes)) {
-    publish("evaluation.planned", { evaluation, items: page, conditions, trials: items.length * conditions.length });
-  }
 }
 
 function withoutAnswered({ items, conditions, groups }: Plan, answered: TrialSet): TrialGroup[] {
