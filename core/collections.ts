@@ -36,3 +36,9 @@ export function paginate<T>(values: Iterable<T>, limit: number, sizeOf: (value: 
   }
   return pages;
 }
+
+export async function joinPages<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
+  const all: T[][] = [];
+  for await (const page of pages) all.push(page);
+  return all.flat();
+}

@@ -31,6 +31,13 @@ export async function measure(command: string[], options: ExecFileOptions & { cw
   };
 }
 
+const FRAMEGAUGE = [process.execPath, compiledPath("cli/main.ts")];
+
+/** Making a database takes some seconds, and for a moment more memory than an evaluation does. */
+export async function makeDataFolder({ folder }: Workload): Promise<void> {
+  await measure([...FRAMEGAUGE, "list", "--data-dir=data"], { cwd: folder });
+}
+
 export interface RunOptions {
   servers: BenchServer[];
   concurrency: number;
@@ -53,8 +60,7 @@ export async function runFramegauge(
   };
   const run = await measure(
     [
-      process.execPath,
-      compiledPath("cli/main.ts"),
+      ...FRAMEGAUGE,
       "run",
       "--json",
       ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { type Measured, runFramegauge } from "./commands.ts";
-import { type Measure, withServers } from "./measure.ts";
+import { type Measured, makeDataFolder, runFramegauge } from "./commands.ts";
+import { type Measure, timeRatio, withServers } from "./measure.ts";
 import { drawWorkload, SMALL_FRAMES } from "./workload.ts";
 
 const slots = 32;
@@ -9,6 +9,7 @@ const GIGABYTE = 1e9;
 export const growth: Measure = async ({ folder, scale }) => {
   async function runAt(times: number): Promise<Measured> {
     const workload = await drawWorkload(join(folder, String(times)), { scale: times * scale, size: SMALL_FRAMES });
+    await makeDataFolder(workload);
     return withServers(1, { slots, discards: true }, (servers) =>
       runFramegauge(workload, { servers, concurrency: slots, checkpoint: "first" }),
     );
@@ -19,7 +20,7 @@ export const growth: Measure = async ({ folder, scale }) => {
     {
       measure: "Time of ten times the trials ÷ that of the usual number",
       target: "≤ 11",
-      measured: `${time.toFixed(1)} (${tenfold.seconds.toFixed(0)} s ÷ ${usual.seconds.toFixed(1)} s)`,
+      measured: timeRatio(tenfold, usual),
       holds: time <= 11,
     },
     {

@@ -9,7 +9,7 @@ import { ALONE } from "../../core/position/conditions.ts";
 import { POSITION_DEFAULTS } from "../../core/position/settings.ts";
 import { fillPrompt } from "../../core/prompt.ts";
 import { type Measured, measure, runFramegauge } from "./commands.ts";
-import { type Measure, withServers } from "./measure.ts";
+import { type Measure, timeRatio, withServers } from "./measure.ts";
 import { type BenchServer, MODEL } from "./server.ts";
 import { cutClips, stampReader } from "./stamped-footage.ts";
 import { type Answered, describeDifferences } from "./tool-differences.ts";
@@ -53,7 +53,7 @@ export const lmmsEval: Measure = async ({ folder, scale }) => {
   ].map(({ when, ours, least }) => ({
     measure: `Wall time of lmms-eval ÷ ours, ${when}`,
     target: `≥ ${least}`,
-    measured: `${(theirs.seconds / ours.seconds).toFixed(0)} (${theirs.seconds.toFixed(0)} s ÷ ${ours.seconds.toFixed(1)} s)`,
+    measured: timeRatio(theirs, ours),
     holds: theirs.seconds / ours.seconds >= least,
   }));
 };

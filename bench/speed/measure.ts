@@ -1,4 +1,5 @@
 import { range } from "../../core/collections.ts";
+import type { Measured } from "./commands.ts";
 import { type BenchServer, type ServerOptions, startServer } from "./server.ts";
 
 /** A line of the table. */
@@ -29,6 +30,13 @@ export async function withServers<T>(
   } finally {
     for (const server of servers) server.close();
   }
+}
+
+/** With the ratio of CPU time, which holds up better on a machine that has other work. */
+export function timeRatio(a: Measured, b: Measured): string {
+  const ratio = (time: "seconds" | "cpuSeconds"): string =>
+    `${(a[time] / b[time]).toFixed(1)} (${a[time].toFixed(1)} s ÷ ${b[time].toFixed(1)} s)`;
+  return `${ratio("seconds")}; of CPU time, ${ratio("cpuSeconds")}`;
 }
 
 export function percent(share: number): string {

@@ -1,3 +1,4 @@
+import { joinPages } from "../collections.ts";
 import type { TrialResult } from "../results.ts";
 import { OWN_COLUMNS, STRATUM_PREFIX } from "./results/columns.ts";
 import type { StatedProvenance } from "./results/provenance.ts";
@@ -5,29 +6,28 @@ import { type OutputTable, type TableFormat, writeTable } from "./table-writer.t
 
 export { TABLE_CONTENT_TYPES, type TableFormat, tableFormatOf } from "./table-writer.ts";
 
-const ROWS_PER_PIECE = 1000;
-
 /** The results table, a row for each trial. `readResults` gives back what was written. */
 export function writeResults(
   results: TrialResult[],
   provenance: StatedProvenance,
   format: TableFormat,
 ): Promise<Uint8Array> {
-  return writeTable({ name: "trials", columns: columnsOf(results), rows: rowsOf(results, provenance) }, format);
+  const columns = columnsOf(results.flatMap(({ strata = {} }) => Object.keys(strata)));
+  return writeTable({ name: "trials", columns, rows: rowsOf(results, provenance) }, format);
 }
 
-/** The same bytes in pieces, so that a large table of text is never whole in memory. */
+/** The same bytes in pieces, so that a large table of text is never whole in memory. There is at least one page. */
 export async function* streamResults(
-  results: TrialResult[],
+  { pages, strata }: { pages: AsyncIterable<TrialResult[]>; strata: string[] },
   provenance: StatedProvenance,
   format: TableFormat,
 ): AsyncIterable<Uint8Array> {
-  const rowsPerPiece = format === "xlsx" || format === "parquet" ? Number.POSITIVE_INFINITY : ROWS_PER_PIECE;
-  const columns = columnsOf(results);
-  for (let start = 0; start === 0 || start < results.length; start += rowsPerPiece) {
-    const continues = start > 0;
-    const rows = rowsOf(results.slice(start, start + rowsPerPiece), provenance, continues);
-    yield writeTable({ name: "trials", columns, rows, continues }, format);
+  const isText = format !== "xlsx" && format !== "parquet";
+  const columns = columnsOf(strata);
+  let continues = false;
+  for await (const page of isText ? pages : [await joinPages(pages)]) {
+    yield writeTable({ name: "trials", columns, rows: rowsOf(page, provenance, continues), continues }, format);
+    continues = true;
   }
 }
 
@@ -51,7 +51,6 @@ function rowsOf(results: TrialResult[], provenance: StatedProvenance, continues 
   });
 }
 
-function columnsOf(results: TrialResult[]): string[] {
-  const strata = [...new Set(results.flatMap((result) => Object.keys(result.strata ?? {})))].sort();
-  return [...OWN_COLUMNS, ...strata.map((name) => STRATUM_PREFIX + name)];
+function columnsOf(strata: string[]): string[] {
+  return [...OWN_COLUMNS, ...[...new Set(strata)].sort().map((name) => STRATUM_PREFIX + name)];
 }

@@ -1,4 +1,4 @@
-import type { Kysely, SelectQueryBuilder } from "kysely";
+import { type Kysely, type NotNull, type SelectQueryBuilder, sql } from "kysely";
 import { explainOutcome } from "../../core/answers/explanation.ts";
 import { notFound } from "../../core/errors.ts";
 import { optionLetter } from "../../core/item.ts";
@@ -12,6 +12,7 @@ import type {
   ListTrialsResponse,
   Outcome,
   PlannedItem,
+  StratumNames,
   Trial,
   TrialSet,
 } from "../../protos/types.ts";
@@ -31,28 +32,41 @@ interface TrialRow {
   item: PlannedItem;
 }
 
-/** The join leaves out the trials that wait for their item. Some may wait for their score. */
-function trialsOf(
-  db: Db,
-  team: string,
-  evaluation: string,
-): SelectQueryBuilder<ScorerTables, "trials" | "items" | "evaluations", TrialRow> {
+/**
+ * Leaves out the trials that wait for their item. Some may wait for their score. It has no join, which the planner
+ * would get wrong: it has no statistics of a new evaluation, and takes its rows to be a handful.
+ */
+function trialsOf(db: Db, team: string, evaluation: string): SelectQueryBuilder<ScorerTables, "trials", TrialRow> {
   return db
     .selectFrom("trials")
-    .innerJoin("items", (join) => join.onRef("items.evaluation", "=", "trials.evaluation").onRef("key", "=", "itemKey"))
-    .innerJoin("evaluations", "evaluations.id", "trials.evaluation")
-    .select(["sequence", "condition", "outcome", "score", "choice", "answer", "judgement", "item"])
-    .where("team", "=", team)
-    .where("trials.evaluation", "=", evaluation);
+    .select(["sequence", "condition", "outcome", "score", "choice", "answer", "judgement"])
+    .select((trial) =>
+      trial
+        .selectFrom("items")
+        .select("item")
+        .where("items.evaluation", "=", evaluation)
+        .whereRef("key", "=", "itemKey")
+        .as("item"),
+    )
+    .$narrowType<{ item: NotNull }>()
+    .where("evaluation", "=", evaluation)
+    .where("sequence", "is not", null)
+    .where((row) => row.exists(owned(db, team, evaluation)));
 }
 
 export async function listTrials(db: Db, team: string, request: ListTrialsRequest): Promise<ListTrialsResponse> {
   const { id, outcome, condition, item } = request;
   const filters = { outcome, condition, itemKey: item === undefined ? undefined : itemKey(item) };
-  const query = trialsOf(db, team, id)
-    .where("outcome", "is not", null)
-    .where((row) => row.and(filters));
-  const { rows, nextPageToken } = await readPage(query, request, "asc");
+  const { rows, nextPageToken } = await db.transaction().execute(async (transaction) => {
+    // Or the planner would sort all the remaining trials for each page, and an export would take quadratic time.
+    if (item === undefined) await sql`set local enable_sort = off`.execute(transaction);
+    const scored = trialsOf(transaction, team, id).where("outcome", "is not", null);
+    return readPage(
+      scored.where((row) => row.and(filters)),
+      request,
+      "asc",
+    );
+  });
   return { trials: rows.map(toTrial), nextPageToken };
 }
 
@@ -74,6 +88,23 @@ export async function answeredTrials(db: Db, team: string, evaluation: string): 
     .execute();
   const answered = toTrialSet(rows.map(({ sequence }) => sequence as number));
   return { ...answered, failedCalls: await countFailedCalls(db, evaluation) };
+}
+
+export async function getStrata(db: Db, team: string, evaluation: string): Promise<StratumNames> {
+  const rows = await db
+    .selectFrom("items")
+    .select("item")
+    .where("evaluation", "=", evaluation)
+    .where((row) => row.exists(owned(db, team, evaluation)))
+    .execute();
+  return { names: [...new Set(rows.flatMap(({ item }) => Object.keys(item.strata)))] };
+}
+
+function owned(db: Db, team: string, id: string): SelectQueryBuilder<ScorerTables, "evaluations", { id: string }> {
+  return db
+    .selectFrom("evaluations")
+    .select("id")
+    .where((row) => row.and({ id, team }));
 }
 
 function toTrial({ item, condition, outcome, score, choice, answer, judgement }: TrialRow): Trial {

@@ -1,14 +1,18 @@
+import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { range } from "../../../core/collections.ts";
 import { streamResults, writeResults } from "../../../core/formats/results-writer.ts";
 
-const trial = (number) => ({ item: `q${number}`, condition: "1", outcome: "correct", score: 1 });
-const many = [...range(2000).map(trial), { ...trial(2000), strata: { late: "yes" } }];
+const trial = (item, strata) => ({ item, condition: "1", outcome: "correct", score: 1, strata });
+const TABLES = [
+  { pages: [[]], strata: [] },
+  { pages: [[trial("a"), trial("b", { size: "s" })], [trial("c", { late: "yes" })]], strata: ["size", "late"] },
+];
 
 test.each(["csv", "tsv", "jsonl", "parquet"])("%s has the same bytes in pieces as whole", async (format) => {
-  for (const results of [[], many]) {
-    const whole = Buffer.from(await writeResults(results, { model: "m" }, format));
-    expect(whole.equals(await buffer(streamResults(results, { model: "m" }, format)))).toBe(true);
+  for (const { pages, strata } of TABLES) {
+    const whole = Buffer.from(await writeResults(pages.flat(), { model: "m" }, format));
+    const pieces = streamResults({ pages: Readable.from(pages), strata }, { model: "m" }, format);
+    expect(await buffer(pieces)).toEqual(whole);
   }
 });
