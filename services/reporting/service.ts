@@ -1,5 +1,6 @@
 import { requireBudgets } from "../../core/budget/choose-grid.ts";
 import { labelTable } from "../../core/budget/label-table.ts";
+import { joinPages } from "../../core/collections.ts";
 import { streamResults, TABLE_CONTENT_TYPES } from "../../core/formats/results-writer.ts";
 import { writeTable } from "../../core/formats/table-writer.ts";
 import type { TrialResult } from "../../core/results.ts";
@@ -13,20 +14,13 @@ const TRIALS_PER_PAGE = 1000;
 
 /** Presents the scorer's numbers as pages and files. */
 export function createReporting({ peers, log }: Platform): Service {
-  async function allResults(id: string, caller: Caller): Promise<TrialResult[]> {
-    const results: TrialResult[] = [];
+  async function* pagesOfResults(id: string, caller: Caller): AsyncIterable<TrialResult[]> {
     let pageToken: string | undefined;
     do {
       const page = await peers.scorer.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken }, caller);
-      for (const { reply, ...trial } of page.trials) {
-        // An item's trials come together, and share one copy of its text.
-        const last = results.at(-1);
-        const { question, options, strata } = last?.item === trial.item ? last : trial;
-        results.push({ ...trial, question, options, strata, response: reply?.text });
-      }
+      yield page.trials.map(({ reply, ...trial }) => ({ ...trial, response: reply?.text }));
       pageToken = page.nextPageToken;
     } while (pageToken);
-    return results;
   }
 
   const methods: Peers["reporting"] = {
@@ -43,7 +37,7 @@ export function createReporting({ peers, log }: Platform): Service {
       const { provenance, budget } = await peers.scorer.getReport({ id }, caller);
       requireBudgets(provenance);
       const conditions = budget?.cells.map(({ condition }) => condition);
-      const table = labelTable([{ provenance, conditions, results: await allResults(id, caller) }]);
+      const table = labelTable([{ provenance, conditions, results: await joinPages(pagesOfResults(id, caller)) }]);
       yield* fileChunks(TABLE_CONTENT_TYPES[format], await writeTable(table, format));
     },
     async *renderSweepReport(source, caller) {
@@ -54,7 +48,9 @@ export function createReporting({ peers, log }: Platform): Service {
     async *exportResults({ id, format = "csv" }, caller) {
       const { provenance } = await peers.scorer.getReport({ id }, caller);
       const { warnings } = await peers.scorer.getRunWarnings({ id }, caller);
-      for await (const piece of streamResults(await allResults(id, caller), { ...provenance, warnings }, format)) {
+      const { names: strata } = await peers.scorer.getStrata({ id }, caller);
+      const results = { pages: pagesOfResults(id, caller), strata };
+      for await (const piece of streamResults(results, { ...provenance, warnings }, format)) {
         yield* fileChunks(TABLE_CONTENT_TYPES[format], piece);
       }
     },

@@ -11,7 +11,7 @@ import { exportScores } from "./metrics.ts";
 import { getReportAsAsked, getRunWarnings, reportWorker } from "./reports.ts";
 import { getSweepReport } from "./sweeps.ts";
 import { MIGRATIONS, type ScorerTables } from "./tables.ts";
-import { answeredTrials, getTrial, listTrials } from "./trials.ts";
+import { answeredTrials, getStrata, getTrial, listTrials } from "./trials.ts";
 import { getValidation } from "./validation.ts";
 
 /** Works out every number, and exports the latest to Prometheus. */
@@ -26,6 +26,7 @@ export function createScorer(platform: Platform): Service {
     listTrials: (request, { team }) => listTrials(store.db, team, request),
     getGrid: (request, { team }) => getGrid(store.db, team, request),
     getTrial: (request, { team }) => getTrial(store.db, team, request),
+    getStrata: ({ id }, { team }) => getStrata(store.db, team, id),
     getAnsweredTrials: ({ id }, { team }) => answeredTrials(store.db, team, id),
     createComparison: (request, caller) =>
       unlessDeleted(
