@@ -110,14 +110,20 @@ export function describeRecommendations({ cascades, uninformative }: BudgetRepor
   return sentences;
 }
 
+function lossOrGain({ loss, lossInterval }: Recommendation): string {
+  const isGain = loss < 0;
+  const interval = lossInterval && isGain ? { low: -lossInterval.high, high: -lossInterval.low } : lossInterval;
+  const range = interval ? ` (${formatInterval(interval)})` : "";
+  return `a ${isGain ? "gain" : "loss"} of ${formatScore(Math.abs(loss))}${range}`;
+}
+
 function describe(recommendation: Recommendation, basis: "paid" | "shared"): string {
-  const { policy, reference, loss, lossInterval, saving, holds, chosenOnClips, scoredOnClips } = recommendation;
+  const { policy, reference, saving, holds, chosenOnClips, scoredOnClips } = recommendation;
   const halves = `chosen on ${counted(chosenOnClips, "clip")}. On the other ${formatCount(scoredOnClips)} it gets ${formatScore(policy.accuracy)}`;
   if (policy.name === reference.name) return `${policy.name} itself, ${halves}.`;
-  const interval = lossInterval ? ` (${formatInterval(lossInterval)})` : "";
   return (
-    `${policy.name}, ${halves} against ${formatScore(reference.accuracy)} for ${reference.name}, a loss of ` +
-    `${formatScore(loss)}${interval}, at ${formatScore(saving, 0)}% less ${basis} cost.` +
+    `${policy.name}, ${halves} against ${formatScore(reference.accuracy)} for ${reference.name}, ` +
+    `${lossOrGain(recommendation)}, at ${formatScore(saving, 0)}% less ${basis} cost.` +
     (holds ? "" : ` That is over the limit, so stay with ${reference.name}.`)
   );
 }

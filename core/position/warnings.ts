@@ -28,9 +28,11 @@ export function positionWarnings(report: PositionReport, conditions: string[]): 
     const message = `A pattern needs ${MIN_PATTERN_POSITIONS} positions or more, and these results have ${positions.length}.`;
     warnings.push({ reason: "TOO_FEW_POSITIONS", message });
   } else if (positions.length !== PATTERN_POSITIONS || positions.at(-1) !== PATTERN_POSITIONS) {
+    const last = positions.at(-1);
+    const have = last === positions.length ? `positions 1 to ${last}` : `${positions.length} positions up to ${last}`;
     const message =
       `The pattern's thresholds were set for positions 1 to ${PATTERN_POSITIONS}, and these results have ` +
-      `${positions.length} positions up to ${positions.at(-1)}. Trust the curve more than its name.`;
+      `${have}. Trust the curve more than its name.`;
     warnings.push({ reason: "PATTERN_THRESHOLDS", message });
   }
   return warnings;

@@ -133,6 +133,7 @@ test("a pattern away from ten positions comes with a warning", () => {
   const report = reportOf(table({ conditions: ["alone", "1", "2", "3", "4"] }));
   expect(report.position.pattern).toBe("stable");
   expect(reasons(report)).toEqual(["PATTERN_THRESHOLDS"]);
+  expect(report.warnings[0].message).toContain("these results have positions 1 to 4.");
 });
 
 test("many replies without an answer are pointed out", () => {
