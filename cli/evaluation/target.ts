@@ -1,3 +1,4 @@
+// The model that the flags name, and where it is served.
 import { FramegaugeError } from "../../core/errors.ts";
 import { checkName } from "../../core/names.ts";
 import type { CheckEndpointsRequest, Serving } from "../../protos/types.ts";

@@ -1,3 +1,4 @@
+// Sends a dataset to a server that shares no disk with this machine.
 import { access, constants, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Api } from "../../client/methods.ts";

@@ -26,6 +26,7 @@ export async function findReferences(
   for (const sent of await evaluations.where("team", "=", team).execute()) {
     if (!(await isDeleted(sent.evaluation))) await addManifests(store, sent, references);
   }
+  await addUncaptioned(store, team, references);
   for (const table of ["datasets", "probeBuilds"] as const) {
     const owners = db.selectFrom(table).where("team", "=", team);
     // One at a time, since each may name thousands.
@@ -36,6 +37,18 @@ export async function findReferences(
     }
   }
   return references;
+}
+
+/** No manifest names these yet, and an interrupted evaluation holds no collection back. */
+async function addUncaptioned({ db }: StorageStore, team: string, { frames }: References): Promise<void> {
+  const asked = db.selectFrom("captions").where("caption", "is", null);
+  const builds = db.selectFrom("builds").select("request").where("evaluation", "in", asked.select("evaluation"));
+  for (const { request } of await builds.execute()) {
+    const evaluation = request && decode("EvaluationRequested", request).evaluation;
+    if (evaluation?.team !== team) continue;
+    for (const { hash } of await asked.select("hash").where("evaluation", "=", evaluation.id).execute())
+      frames.add(hash);
+  }
 }
 
 async function addUploads(
