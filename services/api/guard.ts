@@ -13,7 +13,13 @@ import { dueSuite } from "./suites/posting.ts";
 import type { ApiStore } from "./tables.ts";
 import type { TeamLimits } from "./team-limits.ts";
 
-const STARTS_EVALUATIONS: ApiMethod[] = ["createEvaluation", "createSweep", "retryEvaluation", "rescoreEvaluation"];
+const STARTS_EVALUATIONS: ApiMethod[] = [
+  "createEvaluation",
+  "createSweep",
+  "retryEvaluation",
+  "rescoreEvaluation",
+  "rerunEvaluation",
+];
 
 /** Puts what every method shares in front of the handlers, so that REST and gRPC cannot differ in it. */
 export function guard(handlers: Handlers, store: ApiStore, limits: TeamLimits): Handlers {

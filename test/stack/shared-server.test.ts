@@ -197,6 +197,7 @@ describe("limits", () => {
     const full = { reason: "TOO_MANY_EVALUATIONS" };
     expect(await send("evaluations", { body: another })).toMatchObject({ ...full, status: 429, retryAfter: "30" });
     expect(await outcomeOf(grpc.createSweep({ dataset, checkpoints: [{ model, checkpoint }] }))).toMatchObject(full);
+    expect(await outcomeOf(grpc.rerunEvaluation({ id }))).toMatchObject(full);
     await api.setSuite({ model, entries: [{ name: "entry", dataset, settings: SMALL }] });
     const posted = { model, name: "next", serving: { endpoints: [silent.url] } };
     expect(await outcomeOf(grpc.createCheckpoint(posted))).toMatchObject(full);
