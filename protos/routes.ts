@@ -92,7 +92,7 @@ export const ROUTES: Record<ApiMethod, Route> = {
   deleteModel: { verb: "DELETE", path: "/v1/models/{model}", role: "write" },
   deleteDataset: { verb: "DELETE", path: "/v1/datasets/{id}", role: "write" },
   deleteProbeBuild: { verb: "DELETE", path: "/v1/probe-builds/{id}", role: "write" },
-  collect: { verb: "POST", path: "/v1/storage/collect", role: "write" },
+  collectStorage: { verb: "POST", path: "/v1/storage/collect", role: "write" },
   createWebhook: { verb: "POST", path: "/v1/webhooks", role: "write", creates: true },
   listWebhooks: { verb: "GET", path: "/v1/webhooks", role: "read" },
   deleteWebhook: { verb: "DELETE", path: "/v1/webhooks/{id}", role: "write" },

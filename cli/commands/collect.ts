@@ -1,13 +1,13 @@
 import { Command } from "commander";
 import { sum } from "../../core/statistics/summary.ts";
 import { counted } from "../../core/wording.ts";
-import type { Collection, CollectRequest } from "../../protos/types.ts";
+import type { Collection, CollectStorageRequest } from "../../protos/types.ts";
 import { addPlaceFlags, type PlaceOptions } from "../flags.ts";
 import { numberBetween } from "../option-parsers.ts";
 import { printJson } from "../terminal/messages.ts";
 import { painter, viewOptionsOf } from "../terminal/style.ts";
 
-type Options = PlaceOptions & CollectRequest & { json?: boolean };
+type Options = PlaceOptions & CollectStorageRequest & { json?: boolean };
 
 export function collectCommand(): Command {
   const command = new Command("collect")
@@ -21,7 +21,9 @@ export function collectCommand(): Command {
     const { dryRun, unusedDays, server, framesDir } = options;
     // A store outside the data folder may be a server's too, whose datasets this folder does not know.
     const keepUploads = options.keepUploads || (!server && Boolean(framesDir ?? process.env.FRAMEGAUGE_BLOBS));
-    const collection = await withConnection(options, ({ api }) => api.collect({ dryRun, unusedDays, keepUploads }));
+    const collection = await withConnection(options, ({ api }) =>
+      api.collectStorage({ dryRun, unusedDays, keepUploads }),
+    );
     if (options.json) printJson(collection);
     else process.stdout.write(`${(await describe(collection)).join("\n")}\n`);
   });

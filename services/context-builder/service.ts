@@ -75,7 +75,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
     listDatasets: (request, { team }) => listDatasets(store, team, request),
     deleteDataset: ({ id }, { team }) => deleteDataset(store, team, id),
-    collect: (order, caller) => collect(platform, order, caller),
+    collectStorage: (order, caller) => collect(platform, order, caller),
     async estimateEvaluation(request, { team }) {
       const { material } = await loadDataset(store, team, request.dataset);
       const { plan, settings } = planEvaluation(material, request.settings);

@@ -235,7 +235,7 @@ const age = () => {
 };
 const freed = async (request) =>
   Object.fromEntries(
-    (await api.collect(request)).kinds.flatMap(({ kind, freed }) => (freed.files ? [[kind, freed.files]] : [])),
+    (await api.collectStorage(request)).kinds.flatMap(({ kind, freed }) => (freed.files ? [[kind, freed.files]] : [])),
   );
 
 test("a collection frees what nothing uses, spares the rest, and costs no score", async () => {
@@ -274,7 +274,7 @@ test("a collection frees what nothing uses, spares the rest, and costs no score"
   const evaluating = evaluate(api, { ...options, checkpoint: "two" }).finally(() => {
     running = false;
   });
-  await until(async () => (await api.collect({ unusedDays: 0 })) && !running);
+  await until(async () => (await api.collectStorage({ unusedDays: 0 })) && !running);
   const again = await evaluating;
   expect(again.evaluation.outcomes.failed).toBe(0);
   expect(withoutId(again.report).position).toEqual(first.report.position);
@@ -282,11 +282,11 @@ test("a collection frees what nothing uses, spares the rest, and costs no score"
   await api.deleteDataset({ id, cascade: true });
   await blue.deleteEvaluation({ id: blueEvaluation.id });
   age();
-  await api.collect({});
+  await api.collectStorage({});
   expect(filesOf("red")).toEqual([]);
   expect(await rowsOf("select bytes::integer from context_builder.upload_totals")).toEqual([{ bytes: 0 }]);
   expect(filesOf("blue")).toHaveLength(15);
-  expect(await outcomeOf(api.collect({ unusedDays: -1 }))).toMatchObject({ reason: "REQUEST_INVALID" });
+  expect(await outcomeOf(api.collectStorage({ unusedDays: -1 }))).toMatchObject({ reason: "REQUEST_INVALID" });
 });
 
 test("a probe build holds its checkpoint, videos and frames until it is deleted, and can be made again", async () => {

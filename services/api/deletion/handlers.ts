@@ -10,7 +10,7 @@ import { type Doomed, doomCheckpoint, doomDataset, doomEvaluation, doomModel, do
 import { holdersOf } from "./holders.ts";
 import { remove } from "./removal.ts";
 
-type DeletionMethods = Pick<FramegaugeService, `delete${Capitalize<Doomed["kind"]>}` | "collect">;
+type DeletionMethods = Pick<FramegaugeService, `delete${Capitalize<Doomed["kind"]>}` | "collectStorage">;
 
 /** So that a refusal fits a gRPC error. */
 const HOLDERS_NAMED = 20;
@@ -55,7 +55,7 @@ export function deletionHandlers(
       await peers["context-builder"].deleteDataset({ id }, caller);
       return deletion;
     },
-    async collect(request, caller) {
+    async collectStorage(request, caller) {
       const unbuilt = await store.db
         .selectFrom("evaluations")
         .select(["id", "createTime"])
@@ -63,7 +63,7 @@ export function deletionHandlers(
         .orderBy("createTime")
         .execute();
       const buildingSince = unbuilt.find(({ id }) => worksOn(id))?.createTime.toISOString();
-      return peers["context-builder"].collect({ request, buildingSince }, caller);
+      return peers["context-builder"].collectStorage({ request, buildingSince }, caller);
     },
   };
 }
