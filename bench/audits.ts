@@ -14,8 +14,11 @@ for (const videos of [30, 120]) {
     "a risk factor": risk.factors.some(({ finding }) => finding !== "none"),
     "an anomalous fall": curve.falls.some(({ anomalous }) => anomalous),
     "a difference in headroom": replication?.figures[0]?.differs,
-    "a selector that wins": selectors.selectors.some(
-      ({ kind, gainInterval }) => kind !== "upper-bound" && gainInterval.low > 0,
+    ...Object.fromEntries(
+      (["upfront", "probing"] as const).map((wanted) => [
+        `a winning selector (${wanted})`,
+        selectors.selectors.some(({ kind, gainInterval }) => kind === wanted && gainInterval.low > 0),
+      ]),
     ),
   }));
   console.log(
