@@ -3,7 +3,8 @@ import { defineConfig } from "vitest/config";
 /** These cost the most for what they tell of an everyday change, so `make test` leaves them to `make test-release`. */
 const SLOW = [
   "test/unit/{drift-simulation,gate/simulation}.test.ts",
-  "test/stack/{batch-job,drift,launcher-crashes,launchers,routing,spending}.test.ts",
+  "test/stack/{batch-job,calibration,deliveries,drift,launcher-crashes,launchers,routing}.test.ts",
+  "test/stack/{spending,storage,uploads,verdicts,webhooks}.test.ts",
 ];
 const SLOW_CLUSTER = ["test/cluster/{launch-handover,launch-slots,make-cluster,operations,replicas,tls}.test.ts"];
 

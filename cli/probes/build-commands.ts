@@ -95,7 +95,7 @@ function buildCommand(): Command {
   for (const flag of roles.flat()) command.addOption(flag);
   return addPlaceFlags(command)
     .optionsGroup("Output:")
-    .option("--name <name>", "of the dataset that is registered (default: probes)")
+    .option("--name <name>", "of the dataset that is registered (default: built-probes)")
     .option(...OUT)
     .option(...JSON_FLAG)
     .action(async (options: BuildOptions) => (await import("./build.ts")).buildProbes(options));

@@ -48,7 +48,11 @@ export function clearingLeftovers(store: GatewayStore, lanes: Worker): Worker {
     },
     async run(job) {
       const rows = await clearable.select("deleted").where("checkpoint", "=", job.id).execute();
-      if (rows.length === 0) return lanes.run(job);
+      if (rows.length === 0) {
+        // The job may come from a list that was read before its checkpoint was cleared.
+        const target = store.db.selectFrom("targets").select("checkpoint").where("checkpoint", "=", job.id);
+        return (await target.executeTakeFirst()) ? lanes.run(job) : undefined;
+      }
       const ids = rows.map(({ deleted }) => deleted);
       await store.transaction(async (db) => {
         await forgetEvaluations(db, ids);

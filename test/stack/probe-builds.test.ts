@@ -150,9 +150,10 @@ test("a build that failed or was cancelled goes on when it is asked for again", 
     state: "completed",
     candidates: 3,
   });
-  const bought = server.calls.toSpliced(2, 1);
-  expect(new Set(bought.map(({ fingerprint }) => fingerprint)).size).toBe(bought.length);
-  expect(bought.map(jobOf)).not.toContain("caption");
+  // Only the call that was in flight when the gateway heard of the cancel may have been made twice.
+  const distinct = new Set(server.calls.map(({ fingerprint }) => fingerprint));
+  expect(server.calls.length - distinct.size).toBeLessThanOrEqual(1);
+  expect(server.calls.map(jobOf)).not.toContain("caption");
   expect((await api.listProbeBuilds({})).builds[0].id).toBe(id);
 });
 

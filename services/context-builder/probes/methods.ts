@@ -53,7 +53,7 @@ export function probeMethods(
 
   return {
     async createProbeBuild({ request, anyPath, crew }, caller) {
-      const name = checkName("build", request.name ?? "probes");
+      const name = checkName("build", request.name ?? "built-probes");
       const settings = resolveBuildSettings(request.settings);
       const videos = await findVideos(
         { store: datasets, blobs, rule: await pathRule(caller.team, anyPath) },
