@@ -27,9 +27,20 @@ export function listCommand(): Command {
   );
 }
 
-function describe({ id, createTime, state, trialsDone, trials, model, checkpoint }: Evaluation): string {
+function describe({
+  id,
+  createTime,
+  state,
+  trialsDone,
+  trials,
+  model,
+  checkpoint,
+  settings,
+  dataset,
+}: Evaluation): string {
   const progress = `${trialsDone}/${trials}`.padStart(13);
-  return `${id}  ${createTime.slice(0, 16)}Z  ${state.padEnd(9)} ${progress}  ${printable(`${model} @ ${checkpoint}`)}\n`;
+  const subject = `${printable(`${model} @ ${checkpoint}`)}  ${settings.protocol} on ${dataset}`;
+  return `${id}  ${createTime.slice(0, 16)}Z  ${state.padEnd(9)} ${progress}  ${subject}\n`;
 }
 
 export function reportCommand(): Command {

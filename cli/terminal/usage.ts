@@ -17,7 +17,7 @@ export function describeUsage(usage: Usage): string {
     counted(completionTokens, "completion token"),
     ...(cost === undefined ? [] : [`a cost of ${Number(cost.toPrecision(4))}`]),
   ];
-  const bought = `Bought ${counted(calls, "reply", "replies")} at ${meanLatencySeconds.toFixed(2)} s each`;
+  const bought = `The evaluation has bought ${counted(calls, "reply", "replies")} at ${meanLatencySeconds.toFixed(2)} s each`;
   if (callsWithoutCounts === calls) return `${bought}. The server gives no token counts.`;
   const gap = callsWithoutCounts > 0 ? ` That leaves out ${callsWithoutCounts} that came without token counts.` : "";
   return `${bought}: ${tokens.join(", ")}.${gap}`;

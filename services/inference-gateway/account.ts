@@ -51,6 +51,8 @@ export class Account {
   busy = 0;
   /** As last read: what the other checkpoints under the same cap have spent. */
   costOfOthers = 0;
+  /** The queue may hold more of its batches than the lane has read. */
+  hasUnloadedBatches = false;
   /** What api was last told holds it up; null before the first word. */
   announced: string | undefined | null = null;
   readonly closed = new AbortController();

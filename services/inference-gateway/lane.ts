@@ -133,17 +133,19 @@ export class Lane {
   }
 
   async #loadBatches(
-    { evaluation }: Account,
+    account: Account,
     profile: string,
     { target, pool }: { target: CallTarget; pool: ReplicaPool },
   ): Promise<void> {
     const { store, replies } = this.#tools;
+    const { evaluation } = account;
     const open = this.#schedule.openBatches(evaluation).map(({ event }) => event.number);
     const room = pool.serving.concurrency * BATCHES_PER_SLOT - open.length;
     const batches = (room > 0 ? await nextBatches(store.db, evaluation, open, room) : []).map((event) => {
       const keys = replyKeys(event, target, profile);
       return { keys, admit: this.#schedule.open(event, keys) };
     });
+    if (room > 0) account.hasUnloadedBatches = batches.length === room;
     if (batches.length === 0) return;
     const wanted = batches.flatMap(({ keys }) => keys);
     const find = () => Promise.all([replies.find(wanted), findFailures(store, evaluation, wanted)]);
@@ -164,7 +166,7 @@ export class Lane {
   #fillSlots(): void {
     const pool = this.#servers?.pool;
     while (pool && !this.#halted && this.#slotsTaken < pool.serving.concurrency) {
-      const turn = this.#schedule.next((id) => this.#accounts.get(id)?.maySpend ?? false);
+      const turn = this.#schedule.next((id) => this.#accounts.get(id));
       if (!turn) return;
       const account = this.#accounts.get(turn.batch.event.evaluation.id) as Account;
       this.#takeSlots(1);

@@ -42,6 +42,12 @@ export interface Turn {
   mp4?: string;
 }
 
+/** What decides whether an evaluation may have a turn. */
+interface Standing {
+  maySpend: boolean;
+  hasUnloadedBatches: boolean;
+}
+
 export interface Harvest {
   evaluation: EvaluationRevision;
   recipient: Recipient;
@@ -103,14 +109,17 @@ export class Schedule {
 
   /**
    * Evaluations take turns. Within one, the oldest batch with no call in flight goes next, so that each call finds
-   * the prefix that the one before it left. Only when every batch is busy does one get a second call.
+   * the prefix that the one before it left. Only when every batch is busy, and the queue holds no other, does one
+   * get a second call.
    */
-  next(maySpend: (evaluation: string) => boolean): Turn | undefined {
+  next(standingOf: (evaluation: string) => Standing | undefined): Turn | undefined {
     let best: OpenBatch | undefined;
     const lastTurn = ({ event }: OpenBatch): number => this.#lastTurns.get(event.evaluation.id) ?? 0;
     for (const batch of this.#batches) {
       while (batch.unstarted[0]?.purchase.started) batch.unstarted.shift();
-      if (batch.unstarted.length === 0 || !maySpend(batch.event.evaluation.id)) continue;
+      const standing = standingOf(batch.event.evaluation.id);
+      if (batch.unstarted.length === 0 || !standing?.maySpend) continue;
+      if (batch.inFlight > 0 && standing.hasUnloadedBatches) continue;
       if (!best || (lastTurn(batch) - lastTurn(best) || batch.inFlight - best.inFlight) < 0) best = batch;
     }
     const wanted = best?.unstarted.shift();
