@@ -51,8 +51,9 @@ export class Account {
   busy = 0;
   /** As last read: what the other checkpoints under the same cap have spent. */
   costOfOthers = 0;
-  /** The queue may hold more of its batches than the lane has read. */
-  hasUnloadedBatches = false;
+  /** When the lane last read a batch of it. */
+  loadTime = Number.NEGATIVE_INFINITY;
+  expectsBatches = false;
   /** What api was last told holds it up; null before the first word. */
   announced: string | undefined | null = null;
   readonly closed = new AbortController();

@@ -30,6 +30,8 @@ export const SERVICE = "inference-gateway";
 const PUBLISH_MS = 250;
 /** Batches in memory for each slot: one at work and one ready, so that a free slot never waits for the database. */
 const BATCHES_PER_SLOT = 2;
+/** After this long without a new batch, idle slots matter more than the prefix cache. */
+const QUEUE_DRY_MS = 1000;
 const PREFLIGHT = "the preflight checks of the model server";
 
 export interface LaneTools extends AccountTools {
@@ -145,7 +147,9 @@ export class Lane {
       const keys = replyKeys(event, target, profile);
       return { keys, admit: this.#schedule.open(event, keys) };
     });
-    if (room > 0) account.hasUnloadedBatches = batches.length === room;
+    if (batches.length > 0) account.loadTime = performance.now();
+    // A builder that is still at work may be a moment behind the lane.
+    if (room > 0) account.expectsBatches = performance.now() - account.loadTime < QUEUE_DRY_MS;
     if (batches.length === 0) return;
     const wanted = batches.flatMap(({ keys }) => keys);
     const find = () => Promise.all([replies.find(wanted), findFailures(store, evaluation, wanted)]);

@@ -45,7 +45,7 @@ export interface Turn {
 /** What decides whether an evaluation may have a turn. */
 interface Standing {
   maySpend: boolean;
-  hasUnloadedBatches: boolean;
+  expectsBatches: boolean;
 }
 
 export interface Harvest {
@@ -109,7 +109,7 @@ export class Schedule {
 
   /**
    * Evaluations take turns. Within one, the oldest batch with no call in flight goes next, so that each call finds
-   * the prefix that the one before it left. Only when every batch is busy, and the queue holds no other, does one
+   * the prefix that the one before it left. Only when every batch is busy, and no other is expected, does one
    * get a second call.
    */
   next(standingOf: (evaluation: string) => Standing | undefined): Turn | undefined {
@@ -119,7 +119,7 @@ export class Schedule {
       while (batch.unstarted[0]?.purchase.started) batch.unstarted.shift();
       const standing = standingOf(batch.event.evaluation.id);
       if (batch.unstarted.length === 0 || !standing?.maySpend) continue;
-      if (batch.inFlight > 0 && standing.hasUnloadedBatches) continue;
+      if (batch.inFlight > 0 && standing.expectsBatches) continue;
       if (!best || (lastTurn(batch) - lastTurn(best) || batch.inFlight - best.inFlight) < 0) best = batch;
     }
     const wanted = best?.unstarted.shift();
