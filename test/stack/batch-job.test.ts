@@ -24,10 +24,10 @@ function startJob(flags, { url } = server, dataDir = newDataDir()) {
   });
 }
 
-/** A file that is written again gets a new inode and time. */
+/** A file that is written again gets a new inode. Its time tells nothing, since reusing it renews that. */
 function storedFrames() {
   const stats = readdirSync(frames, { recursive: true }).map((name) => [name, statSync(join(frames, name))]);
-  return Object.fromEntries(stats.map(([name, { ino, mtimeMs }]) => [name, `${ino} ${mtimeMs}`]));
+  return Object.fromEntries(stats.map(([name, { ino }]) => [name, ino]));
 }
 
 beforeAll(async () => {
