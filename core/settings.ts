@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Generation, Problem, Settings } from "../protos/types.ts";
 import { BUDGET_DEFAULTS, BUDGET_FIELDS } from "./budget/settings.ts";
+import { digestOf } from "./digest.ts";
 import { refuseProblems } from "./errors.ts";
 import { extraBodySchema } from "./extra-body.ts";
 import { SCORING_FIELDS, scoringDefaults, scoringProblems } from "./open-ended/settings.ts";
@@ -57,6 +58,11 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
   const whole = { protocol, ...(metric ? defaults.openEnded : defaults.multipleChoice), ...given };
   const parsed = parseOrRefuse(settingsSchema, whole, "SETTINGS_INVALID", "the settings");
   return parsed.protocol === "position" ? settlePosition(parsed) : parsed;
+}
+
+/** Baselines are found by this, so a setting that a release lacked must resolve to nothing at its default. */
+export function experimentDigest(datasetDigest: string, settings: Settings): string {
+  return digestOf([datasetDigest, settings]);
 }
 
 /** The part of the settings that goes into every request. */

@@ -3,7 +3,7 @@ import type { Transaction } from "kysely";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
 import { noOutcomes } from "../../core/results.ts";
-import { resolveSettings } from "../../core/settings.ts";
+import { experimentDigest, resolveSettings } from "../../core/settings.ts";
 import { json, NOW } from "../../platform/database/database.ts";
 import type { Publish } from "../../platform/database/store.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
@@ -104,7 +104,7 @@ export async function recordEvaluation(
       dataset: experiment.dataset.id,
       datasetFacts: json({ name, digest, warnings }),
       settings: json(settings),
-      experiment: digestOf([digest, settings]),
+      experiment: experimentDigest(digest, settings),
       suiteEntry,
       verdict,
       serves: serves === undefined ? null : json(serves),

@@ -1,8 +1,7 @@
 import type { Kysely } from "kysely";
-import { digestOf } from "../../core/digest.ts";
 import { rescoredSettings } from "../../core/open-ended/settings.ts";
 import { noOutcomes } from "../../core/results.ts";
-import { resolveSettings } from "../../core/settings.ts";
+import { experimentDigest, resolveSettings } from "../../core/settings.ts";
 import { countTrials } from "../../core/trial-set.ts";
 import { json } from "../../platform/database/database.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
@@ -33,7 +32,7 @@ export async function rescoreEvaluation(
     );
   }
   const settings = resolveSettings(rescoredSettings(ended.settings, request));
-  const experiment = digestOf([ended.datasetFacts.digest, settings]);
+  const experiment = experimentDigest(ended.datasetFacts.digest, settings);
   if (experiment === ended.experiment && ["running", "completed"].includes(ended.state)) return ended;
   if (!ended.reportReady) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has not ended yet.`);
   const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
