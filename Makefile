@@ -1,7 +1,8 @@
 BIN := node_modules/.bin
+RUFF := .cache/python/bin/ruff
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench browser chaos cluster dashboards fixtures servers demo test test-fast test-release lint format build ffmpeg
+.PHONY: bench browser chaos cluster dashboards fixtures servers demo test test-fast test-release test-vllm lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -20,6 +21,12 @@ test-release: build ffmpeg servers browser
 	@scripts/install-packages.sh setpriv:util-linux
 	@scripts/install-release-tools.sh
 	$(BIN)/vitest run --project 'release*'
+
+## Every delivery, and preflight's faults, on real vLLM with no GPU. RECORD=1 writes its replies down for `make test`.
+test-vllm: build ffmpeg
+	@scripts/install-packages.sh setpriv:util-linux
+	@test/vllm/server/install.sh
+	$(BIN)/vitest run --project vllm $(if $(RECORD),--update)
 
 ## Kafka, Postgres and the five services as local processes, until Ctrl+C.
 cluster: build ffmpeg servers
@@ -56,9 +63,13 @@ lint: build
 	$(BIN)/tsc -p tsconfig.tools.json
 	$(BIN)/biome ci --error-on-warnings .
 	$(BIN)/buf lint protos
+	@scripts/install-python-tools.sh
+	$(RUFF) check --quiet . && $(RUFF) format --quiet --check .
 
 format: $(PACKAGES)
 	$(BIN)/biome check --write .
+	@scripts/install-python-tools.sh
+	$(RUFF) check --quiet --fix . && $(RUFF) format --quiet .
 
 build: $(PACKAGES)
 	@npm run --silent build

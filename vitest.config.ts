@@ -20,6 +20,9 @@ const cluster = {
   hookTimeout: 600_000,
 };
 
+// Each file starts servers of 3 GB, which use both cores.
+const vllm = { fileParallelism: false, sequence: { groupOrder: 2 }, testTimeout: 900_000, hookTimeout: 900_000 };
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -29,6 +32,7 @@ export default defineConfig({
       { test: { name: "stack", include: ["test/stack/**/*.test.ts"], exclude: SLOW, ...patience } },
       { test: { name: "cluster", include: ["test/cluster/**/*.test.ts"], exclude: SLOW_CLUSTER, ...cluster } },
       { test: { name: "release", include: ["test/release/**/*.test.ts", ...SLOW], ...patience } },
+      { test: { name: "vllm", include: ["test/vllm/*.test.ts"], ...vllm } },
       { test: { name: "release-cluster", include: SLOW_CLUSTER, ...cluster } },
     ],
   },

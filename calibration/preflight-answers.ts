@@ -2,6 +2,7 @@ import { at } from "../core/collections.ts";
 import {
   COLOUR_QUESTION,
   COUNT_QUESTION,
+  FIRST_COLOUR_QUESTION,
   ORDER_QUESTION,
   PLAIN_COLOUR_NAMES,
   PLAIN_COLOURS,
@@ -17,11 +18,13 @@ export function answerPreflight(shown: Shown[]): string | undefined {
   const prompt = shown.filter((part) => typeof part === "string").join("\n");
   if (!prompt.includes(PREFLIGHT_OPENING)) return undefined;
   if (prompt.endsWith(COUNT_QUESTION)) return "OK";
-  const place = shown.findLastIndex((part) => typeof part !== "string");
+  const isPicture = (part: Shown): boolean => typeof part !== "string";
+  const asksOfFirst = prompt.endsWith(FIRST_COLOUR_QUESTION);
+  const place = asksOfFirst ? shown.findIndex(isPicture) : shown.findLastIndex(isPicture);
   const [picture, next] = [shown[place], shown[place + 1]];
   if (typeof picture !== "object") return "There is no picture.";
   if (prompt.endsWith(ORDER_QUESTION) && typeof next === "string") return /\w+/.exec(next)?.[0];
-  if (!prompt.endsWith(COLOUR_QUESTION)) return undefined;
+  if (!asksOfFirst && !prompt.endsWith(COLOUR_QUESTION)) return undefined;
   const distances = PLAIN_COLOUR_NAMES.map((name) =>
     Math.hypot(...PLAIN_COLOURS[name].map((level, channel) => level - at(picture, channel))),
   );

@@ -1,15 +1,20 @@
 import type { Estimate, GridShape, TrialShape } from "../protos/types.ts";
 import { gridShapeOf, pixelsIn } from "./budget/shapes.ts";
 import { at } from "./collections.ts";
+import { paddedCount, spacingOf } from "./frame-times.ts";
 import { clipName } from "./item.ts";
-import type { ClipRequest, Plan, PlannedTrial } from "./plan.ts";
+import type { ClipRequest, Material, Plan, PlannedTrial } from "./plan.ts";
 import { dipOfDataset } from "./position/evidence/planning.ts";
 import type { ResolvedSettings } from "./settings.ts";
 import { sum } from "./statistics/summary.ts";
 import { distinctFrames } from "./two-stage.ts";
 
-export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan, settings: ResolvedSettings): Estimate {
-  const shapes = groups.flatMap(({ clips, trials }) => trials.map((trial) => shapeOf(trial, clips)));
+export function estimatePlan(
+  { items, conditions, groups, warnings = [] }: Plan,
+  settings: ResolvedSettings,
+  videos: Material["videos"] = new Map(),
+): Estimate {
+  const shapes = groups.flatMap(({ clips, trials }) => trials.map((trial) => shapeOf(trial, clips, settings)));
   return {
     settings,
     items: items.length,
@@ -19,6 +24,8 @@ export function estimatePlan({ items, conditions, groups, warnings = [] }: Plan,
     framesSent: sum(shapes.map(({ frames }) => frames)),
     largestTrial: {
       ...largestTrialOf(groups, shapes),
+      ...(settings.timestamps && { interleaved: true }),
+      spacing: spacingOf(groups, videos),
       ...(settings.protocol === "budget" && { grid: gridOf(groups, shapes) }),
       ...("tokensPerFrame" in settings && { assumedTokensPerFrame: settings.tokensPerFrame }),
     },
@@ -64,12 +71,12 @@ function hasTextBeforeClip({ messages }: PlannedTrial): boolean {
   return messages.some(({ parts }) => parts.some(({ clip }, index) => clip !== undefined && parts[index - 1]?.text));
 }
 
-function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[]): TrialShape {
+function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[], { delivery }: ResolvedSettings): TrialShape {
   const parts = messages.flatMap((message) => message.parts);
   const shown = parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip)]));
   return {
     clips: shown.length,
-    frames: sum(shown.map(({ frames }) => frames)),
+    frames: sum(shown.map(({ frames }) => (delivery === "mp4" ? paddedCount(frames) : frames))),
     frameWidth: Math.max(0, ...shown.map(({ width }) => width)),
     frameHeight: Math.max(0, ...shown.map(({ height }) => height)),
     textCharacters: sum(parts.map(({ text = "" }) => text.length)),

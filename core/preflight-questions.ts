@@ -16,6 +16,7 @@ export type PlainColour = keyof typeof PLAIN_COLOURS;
 export const PLAIN_COLOUR_NAMES = Object.keys(PLAIN_COLOURS) as PlainColour[];
 
 export const COLOUR_QUESTION = "What color is the picture? Answer in one word.";
+export const FIRST_COLOUR_QUESTION = "What color is the first picture? Answer in one word.";
 export const ORDER_QUESTION = "Which word comes right after the picture? Answer with that word alone.";
 /** For requests that are sent for their token count. */
 export const COUNT_QUESTION = "Answer with the word OK.";

@@ -1,5 +1,6 @@
-import type { Message, Part, Protocol } from "../protos/types.ts";
+import type { Message, Part, Problem, Protocol, Settings } from "../protos/types.ts";
 import { at } from "./collections.ts";
+import { refuseProblems } from "./errors.ts";
 import { type Item, optionLetter } from "./item.ts";
 
 /** Each paper lists the options in its own way. */
@@ -23,7 +24,32 @@ export function fillPrompt(
     "{options}": options.map((text, index) => style.option(optionLetter(index), text)).join("\n"),
     "{letters}": style.letters(options.map((_, index) => optionLetter(index))),
   };
-  return template.replace(/\{\w+\}/g, (field) => fields[field] ?? field);
+  return template.replace(/\{(\{\w+\})\}|\{\w+\}/g, (field, escaped?: string) => escaped ?? fields[field] ?? field);
+}
+
+/** Anything that reads as a placeholder: not `{{escaped}}`, JSON, or the argument of a LaTeX command such as \boxed{A}. */
+const PLACEHOLDER = /\{\{\w+\}\}|\\[a-z]+\{[^{}]*\}|(\{ *[\p{L}\p{N}_][\p{L}\p{N}_.[\]!-]* *\})/giu;
+const FILLED = ["{question}", "{options}", "{letters}"];
+
+/** For a new evaluation only: a stored one keeps the prompts that it was run with. */
+export function refuseUnknownPlaceholders(settings: Settings): void {
+  const problems = (["prompt", "systemPrompt", "captionPrompt"] as const).flatMap((field): Problem[] => {
+    const found = new Set([...(settings[field] ?? "").matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []));
+    if (field !== "prompt") {
+      const misplaced = FILLED.filter((name) => found.has(name));
+      return misplaced.map((name) => ({ field, message: `is sent as it is, so ${name} belongs in the prompt` }));
+    }
+    const unknown = [...found].filter((name) => !FILLED.includes(name));
+    const remedy = `The placeholders are ${FILLED.join(", ")}. To send a word in braces, double them: {{word}}`;
+    return [
+      ...unknown.map((name) => ({ field, message: `holds ${name}, which framegauge cannot fill. ${remedy}` })),
+      ...FILLED.filter((name) => settings.prompt?.includes(`{${name}}`) && !found.has(name)).map((name) => ({
+        field,
+        message: `holds {${name}}, which is sent as text. To have it filled, write ${name}`,
+      })),
+    ];
+  });
+  refuseProblems("SETTINGS_INVALID", "the settings", problems);
 }
 
 /**

@@ -13,7 +13,22 @@ export const PROFILE_NAMES = [
   "openai",
   "anthropic",
   "gemini",
+  "azure",
 ] as const;
+
+/** The faults of preflight with which a server still answers, and so can be measured as it is. */
+export const ACCEPTABLE_FAULTS = [
+  "ANSWER_IN_REASONING",
+  "FRAMES_DROPPED",
+  "FRAMES_SHRUNK",
+  "MEDIA_MOVED",
+  "REPLICAS_DIFFER",
+  "TOWER_LORA_SKIPPED",
+  "TOWER_LORA_UNCONFIRMED",
+  "VIDEO_RESAMPLED",
+] as const;
+
+export type AcceptableFault = (typeof ACCEPTABLE_FAULTS)[number];
 
 const CALLS_PER_ENDPOINT = 8;
 
@@ -78,6 +93,7 @@ const servingSchema = z.strictObject({
   headerEnvs: headerMap(variableName),
   profile: z.enum(PROFILE_NAMES).optional(),
   sendFramesOnce: z.boolean().optional(),
+  acceptedFaults: z.array(z.enum(ACCEPTABLE_FAULTS)).max(ACCEPTABLE_FAULTS.length).optional(),
 });
 
 export type ResolvedServing = z.output<typeof servingSchema> & { concurrency: number };

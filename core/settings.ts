@@ -24,6 +24,10 @@ const COMMON_FIELDS = {
     .min(0)
     .transform((number) => number || undefined)
     .optional(),
+  timestamps: z
+    .boolean()
+    .transform((isOn) => isOn || undefined)
+    .optional(),
   ...SCORING_FIELDS,
 };
 
@@ -43,7 +47,7 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
   const stated = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
   const given = { ...scoringDefaults(settings), ...stated };
   const { protocol = "position", metric } = given;
-  refuseProblems("SETTINGS_INVALID", "the settings", scoringProblems(given));
+  refuseProblems("SETTINGS_INVALID", "the settings", [...scoringProblems(given), ...timestampProblems(given)]);
   const [defaults, foreignFields, other] =
     protocol === "budget"
       ? [BUDGET_DEFAULTS, POSITION_FIELDS, "position"]
@@ -60,6 +64,12 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
   return parsed.protocol === "position" ? settlePosition(parsed) : parsed;
 }
 
+function timestampProblems({ timestamps, delivery = "images", captioner, blind }: Settings): Problem[] {
+  if (!timestamps || (delivery === "images" && !captioner && !blind)) return [];
+  const message = "go before images, so they need --delivery images, and neither --captioner nor --blind";
+  return [{ field: "timestamps", message }];
+}
+
 /** Baselines are found by this, so a setting that a release lacked must resolve to nothing at its default. */
 export function experimentDigest(datasetDigest: string, settings: Settings): string {
   return digestOf([datasetDigest, settings]);
@@ -67,8 +77,8 @@ export function experimentDigest(datasetDigest: string, settings: Settings): str
 
 /** The part of the settings that goes into every request. */
 export function generationOf(settings: ResolvedSettings): Generation {
-  const { maxTokens, delivery, thinking, optionProbabilities, extraBody, replicate } = settings;
-  return { maxTokens, temperature: 0, delivery, thinking, optionProbabilities, extraBody, replicate };
+  const { maxTokens, delivery, thinking, optionProbabilities, extraBody, replicate, timestamps } = settings;
+  return { maxTokens, temperature: 0, delivery, thinking, optionProbabilities, extraBody, replicate, timestamps };
 }
 
 export function parseOrRefuse<Schema extends z.ZodType>(

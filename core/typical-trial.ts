@@ -24,5 +24,5 @@ export function typicalLargestTrial(settings: ResolvedSettings): TrialShape {
   );
   const videos = new Map(items.map(({ clip }) => [clip.video, VIDEO]));
   const { plan } = planEvaluation({ items, videos }, { ...settings, where: undefined, limitClips: 1 });
-  return estimatePlan(plan, settings).largestTrial;
+  return estimatePlan(plan, settings, videos).largestTrial;
 }

@@ -56,8 +56,9 @@ const DELIVERIES: Record<Delivery, string> = {
 /** What the figures rest on. */
 export function basisOf({ provenance, items, position, budget }: Report): string {
   const sizes = [counted(items, "item"), ...(position ? [counted(position.positions.length, "position")] : [])];
-  const { delivery, captioner, judge, metric } = provenance.settings ?? {};
-  const sent = captioner ? `captions by ${labelOf(captioner)}` : delivery && DELIVERIES[delivery];
+  const { delivery, timestamps, captioner, judge, metric } = provenance.settings ?? {};
+  const form = delivery && `${DELIVERIES[delivery]}${timestamps ? " with timestamps" : ""}`;
+  const sent = captioner ? `captions by ${labelOf(captioner)}` : form;
   const shown = provenance.settings?.blind ? "without any video" : sent;
   const scoring = metric && `scored by ${judge ? labelOf(judge) : METRIC_NAMES[metric]}`;
   return [provenance.dataset, ...sizes, budget?.source && `${budget.source} frames`, shown, scoring]

@@ -5,14 +5,9 @@ import { Readable } from "node:stream";
 import { digestOf } from "../core/digest.ts";
 import { FfmpegFailure, ffmpegBuild, runFfmpeg } from "./ffmpeg.ts";
 
-/** vLLM and SGLang sample a file for Qwen models at this rate, and so keep every frame. Gemini is told it. */
-export const MP4_FRAMES_PER_SECOND = 2;
-
 const DEADLINE_SECONDS = 600;
 
-const INPUT = `-v error -xerror -progress pipe:1 -f image2pipe -c:v mjpeg -framerate ${MP4_FRAMES_PER_SECOND}`.split(
-  " ",
-);
+const INPUT = "-v error -xerror -progress pipe:1 -f image2pipe -c:v mjpeg".split(" ");
 const OUTPUT = [
   // Each frame is a key frame at a fixed quantiser, so a clip has the same pixels wherever in the file it stands.
   "-c:v libx264 -preset veryfast -g 1 -qp 18 -threads 1",
@@ -26,13 +21,14 @@ export async function mp4Recipe(): Promise<string> {
   return digestOf([(await ffmpegBuild()).version, INPUT, OUTPUT]);
 }
 
-/** An H.264 file of JPEGs of one size: each once, in order. */
-export async function encodeMp4(jpegs: Buffer[], signal?: AbortSignal): Promise<Buffer> {
+/** An H.264 file of JPEGs of one size: each once, in order, and for the same time. */
+export async function encodeMp4(jpegs: Buffer[], frameSeconds: number, signal?: AbortSignal): Promise<Buffer> {
+  const rate = ["-framerate", `1000/${Math.round(frameSeconds * 1000)}`];
   const { passthrough } = await ffmpegBuild();
   const folder = await mkdtemp(join(tmpdir(), "framegauge-mp4-"));
   try {
     const { stdout } = await runFfmpeg({
-      inputs: [{ source: Readable.from(jpegs, { objectMode: false }), options: INPUT }],
+      inputs: [{ source: Readable.from(jpegs, { objectMode: false }), options: [...INPUT, ...rate] }],
       outputs: [{ target: "frames.mp4", options: [...passthrough, ...OUTPUT] }],
       cwd: folder,
       deadlineSeconds: DEADLINE_SECONDS,

@@ -41,12 +41,15 @@ export function enumWords(type: protobuf.Enum): Map<string, number> {
   return new Map(named.map(([name, number]) => [name.slice(prefix).toLowerCase().replaceAll("_", "-"), number]));
 }
 
-/** Most settings belong to one protocol, so here an empty list or map counts as absent. */
-const SPARSE_MESSAGES = new Set(["Settings"]);
+/**
+ * Here an empty list or map counts as absent: most settings belong to one protocol, and a list that is added to a
+ * released message is missing from what was stored before.
+ */
+const SPARSE = new Set(["Settings", "Serving.acceptedFaults"]);
 
-/** Only a field marked `optional`, or one of a sparse message, may be absent from what framegauge writes. */
-export function isOptional(field: protobuf.Field): boolean {
-  return field.partOf !== null || SPARSE_MESSAGES.has(field.parent?.name ?? "");
+/** Only a field that is marked `optional`, or is sparse, may be absent from what framegauge writes. */
+export function isOptional({ partOf, parent, name }: protobuf.Field): boolean {
+  return partOf !== null || SPARSE.has(`${parent?.name}`) || SPARSE.has(`${parent?.name}.${name}`);
 }
 
 export function isStruct(type: protobuf.ReflectionObject | null): boolean {

@@ -13,6 +13,7 @@ export interface ServingOptions {
   apiKeyEnv?: string;
   concurrency?: number;
   sendFramesOnce?: boolean;
+  acceptFault?: string[];
   timeout?: number;
   maxAttempts?: number;
   outageTimeout?: number;
@@ -83,6 +84,13 @@ export function addServingFlags(command: Command): Command {
     )
     .addOption(setting("--concurrency <n>", "calls in flight (default: 8 for each endpoint)", count))
     .option("--send-frames-once", "for vLLM: name the frames that it has had, without their bytes")
+    .addOption(
+      setting(
+        "--accept-fault <reason>",
+        "measure the server despite this fault of preflight; repeat it for more",
+        collect,
+      ),
+    )
     .addOption(setting("--timeout <seconds>", "the deadline of one attempt (default: 600)", positiveNumber))
     .addOption(setting("--max-attempts <n>", "attempts at a call before its trial fails (default: 4)", count))
     .addOption(

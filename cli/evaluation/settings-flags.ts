@@ -43,6 +43,7 @@ export function addSettingsFlags(command: Command): Command {
     .addOption(choice("--protocol <name>", "what to vary (default: position)", "Protocol"))
     .addOption(setting("--max-tokens <n>", "the most tokens in a reply (default: the paper's)", count))
     .addOption(choice("--delivery <name>", "how frames reach the model (default: images)", "Delivery"))
+    .option("--timestamps", 'put each image\'s time before it, as "<3.3 seconds>"')
     .addOption(choice("--thinking <switch>", "whether the model reasons first (default: the server's)", "Thinking"))
     .option("--option-probabilities", "record the probability of each option's letter")
     .addOption(setting("--extra-body <json>", "fields to merge into every request", jsonObject))

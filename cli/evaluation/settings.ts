@@ -1,3 +1,4 @@
+import { refuseUnknownPlaceholders } from "../../core/prompt.ts";
 import { requestSchema } from "../../core/requests.ts";
 import { resolveSettings } from "../../core/settings.ts";
 import { messageType } from "../../protos/schema.ts";
@@ -16,6 +17,6 @@ export async function settingsOf(options: SettingsOptions): Promise<Settings> {
     ...fromFile,
     ...Object.fromEntries(flags.filter(([name, value]) => name in type.fields && value !== undefined)),
   };
-  resolveSettings(settings);
+  refuseUnknownPlaceholders(resolveSettings(settings));
   return settings;
 }

@@ -20,8 +20,20 @@ export function servingOf(options: ServingOptions): Serving {
     timeout: timeoutSeconds,
     maxAttempts,
     sendFramesOnce,
+    acceptFault: acceptedFaults,
   } = options;
   const { outageTimeout: outageSeconds, price, header: headers = {}, headerEnv: headerEnvs = {} } = options;
   const limits = { concurrency, timeoutSeconds, maxAttempts, outageSeconds };
-  return { endpoints, servedModel, profile, apiKeyEnv, ...limits, price, headers, headerEnvs, sendFramesOnce };
+  return {
+    endpoints,
+    servedModel,
+    profile,
+    apiKeyEnv,
+    ...limits,
+    price,
+    headers,
+    headerEnvs,
+    sendFramesOnce,
+    acceptedFaults,
+  };
 }

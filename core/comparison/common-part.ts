@@ -7,7 +7,7 @@ import { DEFAULT_TASK } from "../item.ts";
 import { ALONE } from "../position/conditions.ts";
 import { resolveSettings } from "../settings.ts";
 import { counted, someOf } from "../wording.ts";
-import { refuseMismatches, unknownMeasures } from "./mismatches.ts";
+import { refuseMismatches, servingWarnings, unknownMeasures } from "./mismatches.ts";
 import { columnsOf, type ItemFacts, isContinuous, type Outline } from "./outline.ts";
 import { type Columns, conditionsOf } from "./table.ts";
 
@@ -40,7 +40,7 @@ export function commonPartOf(baseline: Outline, candidate: Outline, wanted: bool
     : before.filter((condition) => after.includes(condition) && (lengths.size < 2 || condition === ALONE));
   const columns = columnsOf({ ...candidate, conditions, continuous: [baseline, candidate].some(isContinuous) });
   const common = { ...columns, items, sameExperiment };
-  const unknown = unknownMeasures([baseline, candidate]);
+  const unknown = [...unknownMeasures([baseline, candidate]), ...servingWarnings(baseline, candidate)];
   if (differences.length === 0) return { ...common, warnings: [...uncheckedWarnings(baseline, candidate), ...unknown] };
 
   const problems = differences.map((message) => ({ message }));

@@ -1,5 +1,5 @@
 // Differences that leave two sides nothing to compare, since their scores do not measure one thing.
-import type { Problem, Warning } from "../../protos/types.ts";
+import type { Problem, Provenance, Warning } from "../../protos/types.ts";
 import { FramegaugeError } from "../errors.ts";
 import { quote } from "../formats/source.ts";
 import { rubricVersion } from "../open-ended/judge.ts";
@@ -52,6 +52,31 @@ export function unknownMeasures(sides: Outline[]): Warning[] {
     warnings.push({ reason: "SOURCE_UNKNOWN", message });
   }
   return warnings;
+}
+
+/** The same settings can reach a model differently: a server's flags decide some of what it is shown. */
+export function servingWarnings(baseline: Outline, candidate: Outline): Warning[] {
+  const differences: [string, string, (provenance: Provenance) => string | undefined][] = [
+    ["FRAME_TIMES_DIFFER", "The frame times that the model was told are", frameTimesOf],
+    [
+      "ACCEPTED_FAULTS_DIFFER",
+      "The accepted faults are",
+      ({ preflight }) => preflight?.acceptedFaults.join(", ") || "none",
+    ],
+  ];
+  return differences.flatMap(([reason, subject, of]) => {
+    const [before, after] = [baseline, candidate].map(({ provenance }) => provenance.server && of(provenance));
+    if (!before || !after || before === after) return [];
+    const message =
+      `${subject} ${before} in the baseline, and ${after} in the candidate. ` +
+      "A change may come from this, and not from the model: evaluate the baseline again.";
+    return [{ reason, message }];
+  });
+}
+
+/** Reports of 0.1.0 do not say, and it gave no video its true times. */
+function frameTimesOf({ preflight, settings }: Provenance): string | undefined {
+  return (settings?.delivery ?? "images") === "images" ? undefined : (preflight?.frameTimes ?? "wrong");
 }
 
 function sourceOf({ provenance: { settings }, source }: Outline): string | undefined {

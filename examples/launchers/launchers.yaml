@@ -13,8 +13,10 @@ launchers:
       - --host=127.0.0.1
       - --port={port}
       - --max-model-len=65536
-      - '--limit-mm-per-prompt={"image":256,"video":10}'
-      - '--media-io-kwargs={"video":{"num_frames":256}}'
+      - '--limit-mm-per-prompt={"image":256,"video":20}'
+      - '--media-io-kwargs={"video":{"num_frames":-1}}'
+      # For Qwen-VL only. Otherwise Qwen3-VL shrinks the frames of a long video.
+      - '--mm-processor-kwargs={"videos_kwargs":{"size":{"shortest_edge":4096,"longest_edge":60000000}}}'
       - --interleave-mm-strings
       - --enable-prompt-tokens-details
       - --generation-config=vllm

@@ -17,9 +17,12 @@ import {
 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { messageOf } from "../../core/errors.ts";
+import { HttpAgents } from "../http-agents.ts";
 import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } from "./blobs.ts";
 
 const SILENCE_MS = 30_000;
+/** The SDK's own default. */
+const MOST_SOCKETS = 50;
 /** S3 takes 10,000 parts, so a blob may have 80 GB. An upload holds four parts in memory. */
 const PART_BYTES = 8 * 1024 * 1024;
 /** Renewing an object means copying it, so one that is younger than this is left as it is. */
@@ -48,10 +51,11 @@ export function s3Blobs({
 }: S3Options): Blobs {
   // On Node 20 the SDK would print a notice about its future releases amid the JSON logs.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const agents = new HttpAgents({ keepAlive: true, maxSockets: MOST_SOCKETS });
   const settings = {
     endpoint,
     forcePathStyle: endpoint !== undefined,
-    requestHandler: { connectionTimeout: silenceMs, socketTimeout: silenceMs },
+    requestHandler: { connectionTimeout: silenceMs, socketTimeout: silenceMs, httpAgent: agents, httpsAgent: agents },
   };
   const client = new S3Client(settings);
   // A probe is soon repeated anyway, and retries would only make it late with the reason.

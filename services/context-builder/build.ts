@@ -88,7 +88,7 @@ async function loadBuild(store: BuilderStore, evaluation: string): Promise<Build
 
 async function runBuild(tools: BuildTools, build: Build, job: Job, signal: AbortSignal): Promise<void> {
   const { store, blobs, frames, mp4s, videosAtOnce } = tools;
-  const { evaluation, dataset, target, answered } = build.request;
+  const { evaluation, dataset, target, answered, largestTrial } = build.request;
   const { team, id, revision } = evaluation;
   const { material, videos } = await loadDataset(store, team, dataset);
   const { plan, settings } = planEvaluation(material, build.request.settings);
@@ -123,7 +123,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     return frames.clips(team, { ...video.facts, withFile }, requests, signal);
   };
   const supply = new ClipSupply(footageOf(groups.flatMap(({ clips }) => clips)), extract, videosAtOnce);
-  const clipOf = contextClips((clip) => supply.get(clip), blobs, team);
+  const clipOf = contextClips((clip) => supply.get(clip), material.videos, blobs, team);
   const shared = {
     evaluation,
     target,
@@ -153,7 +153,9 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
       ? fitCaptions(assemble(group.trials, await captions.add(clips)))
       : assemble(group.trials, clips);
     const { batches, failed } =
-      settings.delivery === "mp4" ? await withMp4s(assembled, (hashes) => mp4s(team, hashes, signal)) : assembled;
+      settings.delivery === "mp4"
+        ? await withMp4s(assembled, (content) => mp4s(team, content, signal), largestTrial.spacing !== undefined)
+        : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
     const announce = groupsDone === 0 ? (publish: Publish) => publishWaiting(publish, SERVICE, evaluation) : undefined;
     await writer.add({ progress: { groupsDone: ++groupsDone, batchesDone }, events, failed, announce });

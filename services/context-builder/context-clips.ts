@@ -1,7 +1,7 @@
 // Clips that are not simply extracted: segments of one background video, and frames that are drawn.
 import { at, range } from "../../core/collections.ts";
 import { digestOf, sha256 } from "../../core/digest.ts";
-import type { ClipRequest } from "../../core/plan.ts";
+import { type ClipRequest, type Material, secondsOf } from "../../core/plan.ts";
 import { type Blobs, frameKey } from "../../platform/blobs/blobs.ts";
 import type { Clip, Frame } from "../../protos/types.ts";
 import { drawFrame } from "./drawn-frames.ts";
@@ -15,7 +15,7 @@ export function footageOf(requests: ClipRequest[]): ClipRequest[] {
 }
 
 /** `extracted` need only know the clips of `footageOf`. */
-export function contextClips(extracted: GetClip, blobs: Blobs, team: string): GetClip {
+export function contextClips(extracted: GetClip, videos: Material["videos"], blobs: Blobs, team: string): GetClip {
   const drawings = new Map<string, Promise<Clip>>();
 
   async function draw(request: ClipRequest): Promise<Clip> {
@@ -39,10 +39,15 @@ export function contextClips(extracted: GetClip, blobs: Blobs, team: string): Ge
   }
 
   return async (request) => {
-    const { segment, frames, drawn } = request;
+    const { segment, frames, drawn, start = 0 } = request;
     const whole = await (drawn ? drawOnce : extracted)(wholeOf(request));
-    if (!segment || typeof whole === "string") return whole;
-    return { ...whole, frames: whole.frames.slice(segment.index * frames, (segment.index + 1) * frames) };
+    if (typeof whole === "string") return whole;
+    // Drawn frames are a second apart.
+    const end = start + (secondsOf(request, videos) ?? whole.frames.length);
+    if (!segment) return { ...whole, start, end };
+    const [first, next] = [segment.index * frames, (segment.index + 1) * frames];
+    const span = { start: at(whole.frames, first).time, end: whole.frames[next]?.time ?? end };
+    return { ...whole, ...span, frames: whole.frames.slice(first, next) };
   };
 }
 

@@ -3,6 +3,7 @@ import { FramegaugeError, notFound } from "../../core/errors.ts";
 import { estimatePlan } from "../../core/estimate.ts";
 import { listItems } from "../../core/gate/early-look.ts";
 import { isProbeBuild } from "../../core/probes/building/funnel.ts";
+import { refuseUnknownPlaceholders } from "../../core/prompt.ts";
 import { planEvaluation } from "../../core/protocols.ts";
 import { isSha256 } from "../../core/uploads.ts";
 import { frameKey } from "../../platform/blobs/blobs.ts";
@@ -79,7 +80,11 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     async estimateEvaluation(request, { team }) {
       const { material } = await loadDataset(store, team, request.dataset);
       const { plan, settings } = planEvaluation(material, request.settings);
-      return { ...estimatePlan(plan, settings), itemList: request.listItems ? { items: listItems(plan) } : undefined };
+      refuseUnknownPlaceholders(settings);
+      return {
+        ...estimatePlan(plan, settings, material.videos),
+        itemList: request.listItems ? { items: listItems(plan) } : undefined,
+      };
     },
     countRequests: (request, caller) => countRequests(store, request, caller),
     measureClips: (request, caller) => measureClips(store, blobs, request, caller),

@@ -11,6 +11,7 @@ import { type EncodedFrames, MissingFrameError } from "./frame-cache.ts";
 import type { GatewayMetrics } from "./gateway-metrics.ts";
 import { droppedFrames } from "./preflight/dropped-frames.ts";
 import { preflightPool } from "./preflight/pool-preflight.ts";
+import { hasAccepted } from "./preflight/results.ts";
 import type { WaitingEvaluation } from "./queue.ts";
 import type { Receipt, ReplyStore } from "./replies.ts";
 import { loadRequest } from "./requests.ts";
@@ -118,7 +119,17 @@ export class Account {
     const faults = findings(preflights, "faults");
     if (faults[0]) throw new FatalFault(faults[0].reason, faults.map(({ message }) => message).join(" "));
     const warnings = [...(terms.skipPreflight ? [PREFLIGHT_SKIPPED] : []), ...findings(preflights, "warnings")];
-    return { server: pool.identity as ServerIdentity, preflights, warnings };
+    const checked = preflights.filter(({ server }) => server);
+    const sendsMediaOptions = checked.every(({ takesMediaOptions }) => takesMediaOptions);
+    const times = new Set(checked.map(({ frameTimes }) => frameTimes));
+    const accepted = pool.serving.acceptedFaults?.filter((one) =>
+      preflights.some((preflight) => hasAccepted(preflight, one)),
+    );
+    const summary = {
+      frameTimes: times.size === 1 ? at(checked, 0).frameTimes : ("wrong" as const),
+      acceptedFaults: [...new Set(accepted)].sort(),
+    };
+    return { server: pool.identity as ServerIdentity, preflights, sendsMediaOptions, warnings, summary };
   }
 
   /** Resolves only once the reply is committed, so a crash repeats no more calls than there are slots. */
@@ -126,7 +137,7 @@ export class Account {
     const { batch, purchase } = turn;
     let request: ModelRequest;
     try {
-      request = await loadRequest(turn, this.#tools.frames);
+      request = await loadRequest(batch.event, turn.call, this.clearance as Clearance, this.#tools.frames);
     } catch (error) {
       if (error instanceof MissingFrameError) return this.#failed(error.message);
       throw error;

@@ -2,6 +2,7 @@ import { FramegaugeError } from "../../core/errors.ts";
 import { checkOneWayToServe, type ResolvedServing, resolveServing } from "../../core/serving.ts";
 import type { RequireHost } from "../../platform/host-rule.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
+import { DEFAULT_TEAM } from "../../platform/service.ts";
 import type { CheckEndpointsRequest, EndpointCheck } from "../../protos/types.ts";
 import type { Secrets } from "./secrets.ts";
 import { connectServer } from "./servers/connect.ts";
@@ -15,7 +16,9 @@ export function connector(http: HttpClient, secrets: Secrets, requireHost: Requi
   return (team, serving) => {
     for (const endpoint of serving.endpoints) requireHost(team, new URL(endpoint));
     const credentials = secrets(team, serving);
-    return serving.endpoints.map((endpoint) => connectServer(http, endpoint, serving, credentials));
+    return serving.endpoints.map((endpoint) =>
+      connectServer(http, endpoint, serving, credentials, team === DEFAULT_TEAM),
+    );
   };
 }
 

@@ -21,7 +21,7 @@ import {
 import { replyKeys } from "./replies.ts";
 import { FatalFault, ReplicaPool } from "./routing/pool.ts";
 import { Schedule, sameRevision } from "./schedule.ts";
-import type { GatewayStore } from "./tables.ts";
+import type { Clearance, GatewayStore } from "./tables.ts";
 import { costOfOthers } from "./usage.ts";
 
 export const SERVICE = "inference-gateway";
@@ -103,7 +103,7 @@ export class Lane {
     this.#keepAccounts(waiting);
     for (const account of this.#accounts.values()) {
       if (account.cap !== null) account.costOfOthers = await costOfOthers(store.db, account.evaluation.id);
-      if (account.clearance) await this.#loadBatches(account, account.clearance.server.profile, servers);
+      if (account.clearance) await this.#loadBatches(account, account.clearance, servers);
       else if (account.busy === 0 && account.maySpend) this.#preflight(account, servers.pool);
     }
   }
@@ -136,7 +136,7 @@ export class Lane {
 
   async #loadBatches(
     account: Account,
-    profile: string,
+    clearance: Clearance,
     { target, pool }: { target: CallTarget; pool: ReplicaPool },
   ): Promise<void> {
     const { store, replies } = this.#tools;
@@ -144,7 +144,7 @@ export class Lane {
     const open = this.#schedule.openBatches(evaluation).map(({ event }) => event.number);
     const room = pool.serving.concurrency * BATCHES_PER_SLOT - open.length;
     const batches = (room > 0 ? await nextBatches(store.db, evaluation, open, room) : []).map((event) => {
-      const keys = replyKeys(event, target, profile);
+      const keys = replyKeys(event, target, clearance);
       return { keys, admit: this.#schedule.open(event, keys) };
     });
     if (batches.length > 0) account.loadTime = performance.now();
@@ -232,10 +232,10 @@ export class Lane {
     const commit = (): Promise<void> =>
       this.#tools.store.transaction(async (db, publish) => {
         for (const { evaluation, recipient, answers, finished } of harvests) {
-          const { warnings = [], server } = this.#accounts.get(evaluation.id)?.clearance ?? {};
+          const { warnings = [], server, summary: preflight } = this.#accounts.get(evaluation.id)?.clearance ?? {};
           await closeBatches(db, evaluation, finished);
           for (const page of paginate(answers, EVENT_PAGE_BYTES, eventBytes)) {
-            publish("calls.answered", { evaluation, recipient, answers: page, warnings, server });
+            publish("calls.answered", { evaluation, recipient, answers: page, warnings, server, preflight });
           }
         }
         for (const { account, holdup } of holdups) publishWaiting(publish, SERVICE, account.evaluation, holdup);

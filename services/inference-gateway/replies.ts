@@ -4,30 +4,42 @@ import { digestOf, sha256 } from "../../core/digest.ts";
 import { anyOf, json } from "../../platform/database/database.ts";
 import { ROWS_PER_INSERT } from "../../platform/database/store.ts";
 import type { CallsRequested, CallTarget, Reply } from "../../protos/types.ts";
-import type { GatewayStore, GatewayTables, UsageRow } from "./tables.ts";
+import { sentTimes } from "./requests.ts";
+import { atLeastTwo, isReasoningOnly } from "./servers/model-server.ts";
+import { profileOf } from "./servers/profiles.ts";
+import type { Clearance, GatewayStore, GatewayTables, UsageRow } from "./tables.ts";
 import { ADDED_USAGE, addUsage } from "./usage.ts";
 
 /**
  * For each call of a batch, a hash of all that can change its reply. Frames enter by their hashes, since hashing a
  * request's bytes would cost more than sending them.
  */
-export function replyKeys({ clips, calls, generation }: CallsRequested, target: CallTarget, profile: string): string[] {
+export function replyKeys(batch: CallsRequested, target: CallTarget, clearance: Clearance): string[] {
+  const { clips, calls, generation } = batch;
   const { team, checkpointId, serving } = target;
+  const { name, cachedAs = name } = profileOf(clearance.server.profile);
+  const faults = clearance.summary?.acceptedFaults ?? [];
+  // What 0.1.0 lacked must be undefined at its default, or no stored reply would be found.
   const request = digestOf({
     team,
     checkpointId,
-    profile,
+    profile: cachedAs,
     model: serving.servedModel,
     headers: serving.headers,
     generation,
+    faults: faults.length > 0 ? faults : undefined,
   });
-  const clipHashes = clips.map(({ frames }) => sha256(frames.map(({ hash }) => hash).join()));
-  return calls.map(({ messages, mp4 }) => {
-    const seen = messages.map(({ role, parts }) => [
+  const clipHashes = clips.map(({ frames }) => {
+    const hashes = frames.map(({ hash }) => hash);
+    return sha256((generation.delivery === "frame-lists" ? atLeastTwo(hashes) : hashes).join());
+  });
+  return calls.map((call) => {
+    const seen = call.messages.map(({ role, parts }) => [
       role,
       parts.map(({ text, clip }) => (clip === undefined ? text : [at(clipHashes, clip)])),
     ]);
-    return sha256(JSON.stringify([request, seen, mp4]));
+    const times = sentTimes(batch, call, clearance);
+    return sha256(JSON.stringify([request, seen, call.mp4, ...(times ?? [])]));
   });
 }
 
@@ -53,7 +65,8 @@ export class ReplyStore {
       .select(["key", "reply"])
       .where("key", "=", anyOf(keys))
       .execute();
-    return new Map(rows.map(({ key, reply }) => [key, reply]));
+    // A misplaced reasoning parser leaves such replies, and may be gone by now.
+    return new Map(rows.filter(({ reply }) => !isReasoningOnly(reply)).map(({ key, reply }) => [key, reply]));
   }
 
   /** Resolves once it is committed. It needs no lease: whoever bought a reply should keep it. */
@@ -96,8 +109,8 @@ export class ReplyStore {
     );
     const keep = db
       .insertInto("replies")
-      .values(kept)
-      .onConflict((conflict) => conflict.doNothing());
+      .values([...new Map(kept.map((row) => [row.key, row])).values()])
+      .onConflict((conflict) => conflict.column("key").doUpdateSet((row) => ({ reply: row.ref("excluded.reply") })));
     const statement: QueryCreator<GatewayTables> = kept.length > 0 ? (db.with("kept", () => keep) as never) : db;
     return statement
       .insertInto("usage")

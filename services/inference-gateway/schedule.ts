@@ -1,13 +1,5 @@
 import { at, groupBy } from "../../core/collections.ts";
-import type {
-  Answer,
-  Call,
-  CallsRequested,
-  EvaluationRevision,
-  Message,
-  Recipient,
-  Reply,
-} from "../../protos/types.ts";
+import type { Answer, Call, CallsRequested, EvaluationRevision, Recipient, Reply } from "../../protos/types.ts";
 
 export type CallResult = { reply: Reply } | { failure: string };
 
@@ -15,7 +7,7 @@ export type CallResult = { reply: Reply } | { failure: string };
 export interface OpenBatch {
   event: CallsRequested;
   /** Calls that it has yet to start, in order. Empty until the stored replies have been looked up. */
-  unstarted: Pick<Turn, "purchase" | "messages" | "mp4">[];
+  unstarted: Pick<Turn, "purchase" | "call">[];
   inFlight: number;
   unsettled: number;
   /** Replies that have not been published yet. */
@@ -37,9 +29,7 @@ export interface Purchase {
 export interface Turn {
   batch: OpenBatch;
   purchase: Purchase;
-  /** Their `clip` parts index the clips of this batch. */
-  messages: Message[];
-  mp4?: string;
+  call: Call;
 }
 
 /** What decides whether an evaluation may have a turn. */
@@ -89,12 +79,12 @@ export class Schedule {
   open(event: CallsRequested, keys: string[]): (stored: Map<string, Reply>, failed?: Map<string, string>) => void {
     const batch: OpenBatch = { event, unstarted: [], inFlight: 0, unsettled: keys.length, replies: [], failures: [] };
     this.#batches.push(batch);
-    const purchases = event.calls.map(({ id, messages, mp4 }, index) => {
+    const purchases = event.calls.map((call, index) => {
       const key = at(keys, index);
       const purchase = this.#purchases.get(key) ?? { key, buyers: [], started: false, unwanted: new AbortController() };
-      purchase.buyers.push({ batch, callId: id });
+      purchase.buyers.push({ batch, callId: call.id });
       this.#purchases.set(key, purchase);
-      return { purchase, messages, mp4 };
+      return { purchase, call };
     });
     return (stored, failed) => {
       for (const { purchase } of purchases) {
@@ -140,8 +130,8 @@ export class Schedule {
     batch.inFlight -= 1;
     purchase.started = false;
     for (const { batch: buyer, callId } of purchase.buyers) {
-      const { messages, mp4 } = buyer.event.calls.find(({ id }) => id === callId) as Call;
-      buyer.unstarted.unshift({ purchase, messages, mp4 });
+      const call = buyer.event.calls.find(({ id }) => id === callId) as Call;
+      buyer.unstarted.unshift({ purchase, call });
     }
   }
 

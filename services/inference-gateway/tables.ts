@@ -7,6 +7,7 @@ import type {
   Generation,
   Launch,
   Preflight,
+  PreflightSummary,
   Reply,
   ServerIdentity,
   TrialShape,
@@ -27,8 +28,11 @@ export interface Terms {
 export interface Clearance {
   server: ServerIdentity;
   preflights: Preflight[];
+  /** Every replica takes them. */
+  sendsMediaOptions?: boolean;
   /** For the report. */
   warnings: Warning[];
+  summary?: PreflightSummary;
 }
 
 export interface UsageRow {

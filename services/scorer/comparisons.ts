@@ -87,9 +87,16 @@ async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
     .select("ledger")
     .where((evaluation) => evaluation.and({ team, id }))
     .executeTakeFirst();
-  const { request, revision, calibration, server } = row?.ledger ?? {};
+  const { request, revision, calibration, server, preflight } = row?.ledger ?? {};
   if (!request) throw new FramegaugeError("unavailable", "REPORT_NOT_READY", `The scorer has yet to hear of ${id}.`);
-  const provenance = { ...request.provenance, revision, calibration: calibration === true, server, stopped: true };
+  const provenance = {
+    ...request.provenance,
+    revision,
+    calibration: calibration === true,
+    server,
+    preflight,
+    stopped: true,
+  };
   return { provenance, results: (await readResults(db, id)).results };
 }
 

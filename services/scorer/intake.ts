@@ -16,6 +16,7 @@ import type {
   EvaluationPlanned,
   EvaluationRequested,
   PlannedItem,
+  PreflightSummary,
   TrialsFailed,
   Warning,
 } from "../../protos/types.ts";
@@ -35,10 +36,12 @@ export function intake(store: ScorerStore): EventHandlers {
     answers,
     warnings = [],
     server,
+    preflight,
   }: TrialsFailed & Partial<CallsAnswered>): Promise<void> =>
     updateLedger(store, evaluation, async (ledger, current, db) => {
       if (!current) return;
       ledger.server ??= server;
+      ledger.preflight = mergeSummaries(ledger.preflight, preflight);
       addWarnings(ledger, warnings);
       const keyed = answers.map(({ id, ...answer }) => ({ ...parseTrialId(id), answer }));
       await addAnswers(db, evaluation.id, ledger, keyed);
@@ -80,6 +83,13 @@ function takeRequest(store: ScorerStore, request: EvaluationRequested): Promise<
     beginJudgeCheck(publish, evaluation, ledger.judging);
   };
   return updateLedger(store, evaluation, change, { rescoring });
+}
+
+/** A fault that any revision accepted has shaped some of the replies. */
+function mergeSummaries(known?: PreflightSummary, heard?: PreflightSummary): PreflightSummary | undefined {
+  if (!known || !heard) return known ?? heard;
+  const acceptedFaults = [...new Set([...known.acceptedFaults, ...heard.acceptedFaults])].sort();
+  return { frameTimes: known.frameTimes === heard.frameTimes ? known.frameTimes : "wrong", acceptedFaults };
 }
 
 /** In a fixed order, so that the report does not depend on which event came first. */

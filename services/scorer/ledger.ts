@@ -9,6 +9,7 @@ import type {
   Failure,
   Lineage,
   OutcomeCounts,
+  PreflightSummary,
   Provenance,
   ServerIdentity,
   Warning,
@@ -26,6 +27,7 @@ export interface Ledger {
   versions: Record<string, string>;
   calibration: boolean;
   server?: ServerIdentity;
+  preflight?: PreflightSummary;
   /** Open-ended replies that the token limit cut short. */
   cutReplies?: number;
   /** The rest are about the latest revision alone. */

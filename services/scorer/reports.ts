@@ -86,6 +86,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
       versions,
       calibration: ledger.calibration,
       server: ledger.server,
+      preflight: ledger.preflight,
       ...(stop && { stopped: true }),
     },
     warnings: runWarnings(ledger),

@@ -11,7 +11,7 @@ const RELEASED_SETTINGS = `protocol seed context positions framesPerClip frameWi
   judgeMaxTokens captionMaxTokens`.split(/\s+/);
 
 /** Every setting that 0.1.0 lacks, at its default. */
-const LATER_DEFAULTS = {};
+const LATER_DEFAULTS = { timestamps: false };
 
 const frames = (...hashes) => ({ video: "v", frames: hashes.map((hash, index) => ({ hash, index, time: index })) });
 
@@ -23,7 +23,7 @@ function hashesOf(given) {
     calls: [{ id: "1", messages: [{ role: "user", parts: [{ clip: 1 }, { clip: 0 }, { text: "Which?" }] }] }],
   };
   const target = { team: "default", checkpointId: "c1", serving: { servedModel: "m", headers: {} } };
-  const [key] = replyKeys(event, target, "vllm");
+  const [key] = replyKeys(event, target, { server: { profile: "vllm" }, summary: { acceptedFaults: [] } });
   return [experimentDigest("dataset", settings).slice(0, 16), entryNameOf("probes", settings), key.slice(0, 16)].join(
     " ",
   );

@@ -23,6 +23,12 @@ const provenanceSchema = z.object({
   server: z
     .object({ profile: z.enum(PROFILE_NAMES), serves: z.string(), contextTokens: z.int32().optional() })
     .optional(),
+  preflight: z
+    .object({
+      frameTimes: z.enum(["none", "exact", "approximate", "wrong"]).optional(),
+      acceptedFaults: z.array(z.string()),
+    })
+    .optional(),
   stopped: z.boolean().optional(),
   gateLooks: z.int32().min(1).optional(),
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).default([]),

@@ -22,15 +22,17 @@ launchers:
           - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
         containers:
           - name: vllm
-            image: vllm/vllm-openai:v0.27.1
+            image: vllm/vllm-openai:v0.35.0
             command: [vllm, serve]
             args:
               - "{path}"
               - --served-model-name={name}
               - --port={port}
               - --max-model-len=65536
-              - '--limit-mm-per-prompt={"image":256,"video":10}'
-              - '--media-io-kwargs={"video":{"num_frames":256}}'
+              - '--limit-mm-per-prompt={"image":256,"video":20}'
+              - '--media-io-kwargs={"video":{"num_frames":-1}}'
+              # For Qwen-VL only. Otherwise Qwen3-VL shrinks the frames of a long video.
+              - '--mm-processor-kwargs={"videos_kwargs":{"size":{"shortest_edge":4096,"longest_edge":60000000}}}'
               - --interleave-mm-strings
               - --enable-prompt-tokens-details
               - --generation-config=vllm

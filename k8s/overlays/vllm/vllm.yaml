@@ -24,15 +24,17 @@ spec:
         - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
       containers:
         - name: vllm
-          image: vllm/vllm-openai:v0.27.1
+          image: vllm/vllm-openai:v0.35.0
           command: [vllm, serve]
           args:
             - Qwen/Qwen2.5-VL-7B-Instruct
             - --served-model-name=qwen2.5-vl-7b
             - --max-model-len=65536
-            - '--limit-mm-per-prompt={"image":256,"video":10}'
+            - '--limit-mm-per-prompt={"image":256,"video":20}'
             # Otherwise only the first 32 frames of a clip are kept, without an error.
-            - '--media-io-kwargs={"video":{"num_frames":256}}'
+            - '--media-io-kwargs={"video":{"num_frames":-1}}'
+            # For Qwen-VL only. Otherwise Qwen3-VL shrinks the frames of a long video.
+            - '--mm-processor-kwargs={"videos_kwargs":{"size":{"shortest_edge":4096,"longest_edge":60000000}}}'
             # Otherwise some chat templates move every frame ahead of the text, which changes its position.
             - --interleave-mm-strings
             - --enable-prompt-tokens-details

@@ -1,9 +1,11 @@
 // Where a webhook's messages go and what signs them. Neither leaves this process's memory.
+
 import { createHmac } from "node:crypto";
 import { unescape as percentDecoded } from "node:querystring";
-import { Agent, request } from "undici";
+import { request } from "undici";
 import { FramegaugeError } from "../../../core/errors.ts";
 import type { RequireHost } from "../../../platform/host-rule.ts";
+import { dispatcherFor } from "../../../platform/proxy.ts";
 import type { ReadSecret } from "../../../platform/secrets.ts";
 import { VERSION } from "../../../platform/version.ts";
 import { untilAborted, withAnySignal } from "../../../platform/waiting.ts";
@@ -68,7 +70,7 @@ export async function post(
   };
   const deadline = AbortSignal.timeout(deadlineMs);
   // Its own agent, since a signal alone does not end a connection that is still being made.
-  const dispatcher = new Agent();
+  const dispatcher = dispatcherFor(url);
   try {
     const { statusCode: status, body: unread } = await withAnySignal([deadline, aborted], (signal) =>
       untilAborted(request(url, { method: "POST", headers, body, dispatcher }), signal),

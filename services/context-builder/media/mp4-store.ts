@@ -5,14 +5,19 @@ import { FfmpegFailure } from "../../../platform/ffmpeg.ts";
 import { encodeMp4, mp4Recipe } from "../../../platform/mp4.ts";
 import { MediaError } from "./media-error.ts";
 
+export interface Mp4Content {
+  hashes: string[];
+  frameSeconds: number;
+}
+
 /** Makes sure that one file holds these stored frames, in this order, and gives its name. */
-export type Mp4Store = (team: string, hashes: string[], signal: AbortSignal) => Promise<string | MediaError>;
+export type Mp4Store = (team: string, content: Mp4Content, signal: AbortSignal) => Promise<string | MediaError>;
 
 /** A file is named by all that goes into it, so one that is there is never made again, and one that is lost is. */
 export function createMp4Store({ blobs, concurrency }: { blobs: Blobs; concurrency: number }): Mp4Store {
   const encoders = pLimit(concurrency);
-  return async (team, hashes, signal) => {
-    const name = digestOf([await mp4Recipe(), hashes]);
+  return async (team, { hashes, frameSeconds }, signal) => {
+    const name = digestOf([await mp4Recipe(), hashes, frameSeconds]);
     const key = mp4Key(team, name);
     if (await blobs.renew(key)) return name;
     return encoders(async () => {
@@ -24,7 +29,7 @@ export function createMp4Store({ blobs, concurrency }: { blobs: Blobs; concurren
         return new MediaError("a frame has gone from the frame store; a retry extracts it again");
       }
       try {
-        await blobs.put(key, await encodeMp4(jpegs, signal));
+        await blobs.put(key, await encodeMp4(jpegs, frameSeconds, signal));
         return name;
       } catch (error) {
         if (!(error instanceof FfmpegFailure)) throw error;

@@ -62,7 +62,7 @@ function offerOf(definition: Definition, environment: Environment, http: HttpCli
     connect(order, endpoint, serving) {
       const servedModel = definition.kind === "lora" ? order.name : fill(definition.servedModel, order);
       const credentials = { apiKey, headers: serving.headers, redact };
-      const server = connectServer(http, endpoint, { ...serving, servedModel }, credentials);
+      const server = connectServer(http, endpoint, { ...serving, servedModel }, credentials, definition.seesWeights);
       return {
         ...server,
         async identify(signal) {

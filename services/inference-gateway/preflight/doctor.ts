@@ -1,3 +1,4 @@
+import { refuseUnknownPlaceholders } from "../../../core/prompt.ts";
 import { resolveServing } from "../../../core/serving.ts";
 import { generationOf, resolveSettings } from "../../../core/settings.ts";
 import { typicalLargestTrial } from "../../../core/typical-trial.ts";
@@ -11,6 +12,7 @@ import type { Replica } from "../routing/replica.ts";
 import { environmentSecrets } from "../secrets.ts";
 import { HttpClient } from "../servers/http-client.ts";
 import { preflightReplica } from "./pool-preflight.ts";
+import { compareReplicas } from "./replica-check.ts";
 import { fault, summarise } from "./results.ts";
 
 /** For the machine's own user, who may name any host and any of its variables. */
@@ -36,6 +38,7 @@ export async function diagnoseEndpoints(
   { team, signal }: Pick<Caller, "team" | "signal">,
 ): Promise<Diagnosis> {
   const settings = resolveSettings(request.settings);
+  refuseUnknownPlaceholders(settings);
   const serving = { ...resolveServing(request.serving, request.model), outageSeconds: 0 };
   const largestTrial = typicalLargestTrial(settings);
   const options = { largestTrial, generation: generationOf(settings), skipPreflight: false };
@@ -60,7 +63,7 @@ export async function diagnoseEndpoints(
 
   try {
     await untilAborted(pool.open(), signal);
-    const endpoints = await Promise.all(pool.replicas.map(diagnose));
+    const endpoints = compareReplicas(await Promise.all(pool.replicas.map(diagnose)), serving);
     return { healthy: endpoints.every(({ faults }) => faults.length === 0), largestTrial, endpoints };
   } finally {
     pool.close();

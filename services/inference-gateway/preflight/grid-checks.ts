@@ -22,7 +22,9 @@ export async function checkGrid(subject: Subject, grid: GridShape, meter: TokenM
 
   const unfit = tried.filter(({ fits }) => !fits);
   const ceilings = unfit.flatMap(({ frameCeiling }) => frameCeiling ?? []);
-  const isContextAlone = unfit.every(({ checks }) => checks.every(({ reason }) => reason !== "FRAMES_DROPPED"));
+  const isContextAlone = unfit.every(({ checks }) =>
+    checks.every(({ name, result }) => name !== "frames" || result !== "fault"),
+  );
   const mostFrames = isContextAlone && ceilings.length > 0 ? Math.min(...ceilings) : undefined;
   const names = unfit.map(({ budget }) => budget.condition);
   const checks = tried

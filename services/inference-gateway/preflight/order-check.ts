@@ -2,7 +2,7 @@ import { ORDER_QUESTION, PREFLIGHT_OPENING } from "../../../core/preflight-quest
 import type { PreflightCheck } from "../../../protos/types.ts";
 import type { ServerReply } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";
-import { fault, passed, skipped, toMend, unanswered, warning } from "./results.ts";
+import { acceptableFault, passed, skipped, unanswered, warning } from "./results.ts";
 import { plainPicture, wordGiven } from "./sight-checks.ts";
 import { ask, type Subject, Unanswered } from "./subject.ts";
 
@@ -31,7 +31,7 @@ export async function checkOrder(subject: Subject): Promise<PreflightCheck> {
   if (JOINED.test(promptText)) {
     const moves = "The server moves a message's images ahead of its text";
     return interleaved
-      ? fault("order", "MEDIA_MOVED", `${moves}, which would change these trials. ${toMend(remedies.movedMedia)}`)
+      ? acceptableFault(subject, "order", "MEDIA_MOVED", `${moves}, which changes these trials.`, remedies.movedMedia)
       : warning("order", "MEDIA_MOVED", `${moves}. ${HARMLESS}; for any that do, ${remedies.movedMedia}.`);
   }
   if (/river.+candle/s.test(promptText)) return passed("order", "The server's prompt keeps text and images in order.");

@@ -3,6 +3,7 @@ import { type CallOptions, call } from "../routing/call.ts";
 import { FatalFault, type ReplicaPool } from "../routing/pool.ts";
 import type { Replica } from "../routing/replica.ts";
 import { reviewOnly, runPreflight } from "./preflight.ts";
+import { compareReplicas } from "./replica-check.ts";
 import { fault, summarise, warning } from "./results.ts";
 import type { Subject } from "./subject.ts";
 
@@ -27,7 +28,7 @@ export async function preflightPool(pool: ReplicaPool, options: PoolPreflightOpt
       if (result.status === "rejected") throw result.reason;
       return result.value;
     });
-    if (results.some(({ server }) => server)) return results;
+    if (results.some(({ server }) => server)) return compareReplicas(results, pool.serving);
   }
   const message = `The servers went away during preflight ${MOST_ROUNDS} times. The largest trial may exhaust their memory.`;
   throw new FatalFault("PREFLIGHT_UNFINISHED", message);
@@ -48,9 +49,13 @@ export async function preflightReplica(
   };
   const server = replica.isUp ? replica.identity : undefined;
   try {
-    const { servedModel } = pool.serving;
-    const subject = server && { endpoint, server, servedModel, largestTrial, generation, ask, signal };
-    if (subject) return options.skipPreflight ? reviewOnly(subject) : await runPreflight(subject);
+    const { servedModel, acceptedFaults } = pool.serving;
+    const subject: Subject | undefined = server && {
+      ...{ endpoint, server, servedModel, largestTrial, generation, acceptedFaults, ask, signal },
+      inspect: () => replica.server.inspect(signal),
+      renderPrompt: (request) => replica.server.renderPrompt(request, signal),
+    };
+    if (subject) return await (options.skipPreflight ? reviewOnly : runPreflight)(subject);
   } catch (error) {
     if (!(error instanceof ReplicaLost)) throw error;
   }

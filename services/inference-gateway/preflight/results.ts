@@ -1,9 +1,21 @@
+import type { AcceptableFault } from "../../../core/serving.ts";
 import type { CheckName, Preflight, PreflightCheck } from "../../../protos/types.ts";
-import type { Unanswered } from "./subject.ts";
+import type { Subject, Unanswered } from "./subject.ts";
 
-const CHECK_NAMES: CheckName[] = ["model", "settings", "images", "freshness", "repeat", "order", "frames", "fit"];
+const CHECK_NAMES: CheckName[] = [
+  "model",
+  "settings",
+  "images",
+  "freshness",
+  "repeat",
+  "order",
+  "times",
+  "frames",
+  "fit",
+];
 
 const TO_MEND = "To mend it";
+const ACCEPTED = "This fault was accepted, so the results are those of the server as it is.";
 
 export function passed(name: CheckName, found: string): PreflightCheck {
   return { name, result: "passed", found };
@@ -21,6 +33,26 @@ export function warning(name: CheckName, reason: string, found: string): Preflig
 
 export function fault(name: CheckName, reason: string, found: string): PreflightCheck {
   return { name, result: "fault", reason, found };
+}
+
+/** A fault with which the server still answers. The user may accept it, and it is then a warning. */
+export function acceptableFault(
+  { acceptedFaults }: Pick<Subject, "acceptedFaults">,
+  name: CheckName,
+  reason: AcceptableFault,
+  found: string,
+  remedy: string,
+): PreflightCheck {
+  if (acceptedFaults?.includes(reason)) return warning(name, reason, `${found} ${ACCEPTED}`);
+  return fault(
+    name,
+    reason,
+    `${found} ${toMend(remedy)} To measure the server as it is, add --accept-fault ${reason}.`,
+  );
+}
+
+export function hasAccepted({ warnings }: Preflight, fault: AcceptableFault): boolean {
+  return warnings.some(({ reason, message }) => reason === fault && message.endsWith(ACCEPTED));
 }
 
 /** A refusal is a sure fault. A failure that might pass leaves the check undone. */

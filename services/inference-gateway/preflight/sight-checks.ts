@@ -8,9 +8,9 @@ import {
   PREFLIGHT_OPENING,
 } from "../../../core/preflight-questions.ts";
 import type { PreflightCheck, Reply } from "../../../protos/types.ts";
-import type { LoadedPart } from "../servers/model-server.ts";
+import { isReasoningOnly, type LoadedPart } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";
-import { fault, passed, skipped, toMend, warning } from "./results.ts";
+import { acceptableFault, fault, passed, skipped, toMend, warning } from "./results.ts";
 import { ask, layoutOf, makeClip, type Subject } from "./subject.ts";
 import type { TokenMeter } from "./token-meter.ts";
 
@@ -90,6 +90,21 @@ export async function checkFreshness(
   return colourGiven(blue) === "blue" && colourGiven(red) !== "blue"
     ? passed("freshness", "The same question about another picture gets that picture's answer.")
     : skipped("freshness", "The model's answers do not tell.");
+}
+
+/** Undefined unless every reply came as reasoning alone. */
+export function checkReasoning(subject: Subject, replies: Reply[]): PreflightCheck | undefined {
+  if (!replies.every(isReasoningOnly)) return undefined;
+  const found =
+    "The server's reasoning parser takes the whole reply for reasoning and leaves the content empty, " +
+    "so no trial would have an answer.";
+  return acceptableFault(
+    subject,
+    "model",
+    "ANSWER_IN_REASONING",
+    found,
+    profileOf(subject.server.profile).remedies.reasoningOnly,
+  );
 }
 
 export function checkRepeat({ red, redAgain }: ColourReplies): PreflightCheck {

@@ -1,15 +1,20 @@
 // The checks that rest on token counts: whether the largest trial fits, and whether each of its frames is counted.
+
 import { frameCeiling } from "../../../core/frame-ceiling.ts";
 import { counted } from "../../../core/wording.ts";
 import type { Preflight, PreflightCheck } from "../../../protos/types.ts";
 import { profileOf } from "../servers/profiles.ts";
+import { checkFirstFrame } from "./first-frame-check.ts";
 import { costOfUnit, type Growth, growthUpTo, type Series } from "./growth.ts";
-import { fault, passed, toMend, unanswered, warning } from "./results.ts";
+import { acceptableFault, fault, passed, toMend, unanswered, warning } from "./results.ts";
 import { layoutOf, type Subject, Unanswered } from "./subject.ts";
 import type { TokenMeter } from "./token-meter.ts";
 
 /** What a frame's cost may vary by on an honest server, through rounding and the digits of its timestamp. */
 const SLACK_TOKENS = 2;
+
+/** A further frame that costs less than this share of a short video's frames shows that they share a budget. */
+const SHRUNK_BELOW = 0.75;
 
 export type Sizes = Pick<Preflight, "checks" | "tokensPerFrame" | "frameCeiling" | "tokenFloor">;
 
@@ -25,7 +30,8 @@ export async function checkSizesUncounted(subject: Subject, meter: TokenMeter): 
   const refusal = await sendLargest(subject, meter);
   const found = "The server gives no token counts for frames, so nothing shows that it keeps every frame.";
   const fit = refusal ?? passed("fit", `The server takes ${largestOf(subject)}.`);
-  return { checks: [warning("frames", "NO_TOKEN_COUNTS", found), fit] };
+  const lost = refusal ? undefined : await checkFirstFrame(subject);
+  return { checks: [lost ?? warning("frames", "NO_TOKEN_COUNTS", found), fit] };
 }
 
 export async function checkSizes(subject: Subject, meter: TokenMeter): Promise<Sizes> {
@@ -50,12 +56,20 @@ export async function checkSizes(subject: Subject, meter: TokenMeter): Promise<S
     const across = await growthUpTo({ count, few: 1, more: 2, slack: SLACK_TOKENS * frames, mayPair: false }, clips);
     if (across.kind !== "steady") [growth, unit] = [across, "clips"];
   }
+  const short = ((await meter.count(meter.few || more)) - text) / (meter.few || more);
+  // Where even a short video uses up the processor's pixels, the count grows steadily, but only by its timestamps.
+  if (growth.kind === "steady" && isVideo && clips === 1 && frame < SHRUNK_BELOW * short) growth = { kind: "slowed" };
   const frameTokens = (await meter.count(frames, clips)) - text;
   const mean = frameTokens / (clips * frames);
   const least = frame > 0 ? Math.min(frame, mean) : mean;
   // A count that leaves frames out would understate what the trial needs.
   const costs = growth.kind === "capped" && frame > 0 ? foreseen : { text, frame: least, prefix: mean - least };
-  const checks = [judgeGrowth(subject, meter, growth, unit, costs), judgeFit(subject, costs)];
+  const fit = judgeFit(subject, costs);
+  // A server that states no context may cut the prompt after it has counted it.
+  const mayCut =
+    growth.kind === "steady" && subject.server.contextTokens === undefined && !profileOf(subject.server.profile).host;
+  const lost = mayCut ? await checkFirstFrame(subject) : undefined;
+  const checks = [lost ?? judgeGrowth(subject, meter, growth, unit, { ...costs, short }), fit];
   const isPredictable = growth.kind === "steady" && meter.cache !== "hidden" && !subject.largestTrial.frameSizesVary;
   if (!isPredictable) return { checks, ...figuresOf(subject, costs) };
 
@@ -90,25 +104,29 @@ async function sendLargest(subject: Subject, meter: TokenMeter): Promise<Preflig
   }
 }
 
-function judgeGrowth(subject: Subject, meter: TokenMeter, growth: Growth, unit: string, costs: Costs): PreflightCheck {
+function judgeGrowth(
+  subject: Subject,
+  meter: TokenMeter,
+  growth: Growth,
+  unit: string,
+  costs: Costs & { short: number },
+): PreflightCheck {
   const { clips, frames } = layoutOf(subject);
+  const { droppedFrames, shrunkFrames } = profileOf(subject.server.profile).remedies;
   if (growth.kind === "capped") {
     const sent = unit === "clips" ? `${clips} clips` : `${frames} frames${clips > 1 ? " of a clip" : ""}`;
     const found = `The server keeps no more than about ${growth.kept} of the ${sent}: its token count grows no further.`;
-    const { droppedFrames } = profileOf(subject.server.profile).remedies;
-    return fault("frames", "FRAMES_DROPPED", `${found} ${toMend(droppedFrames)}`);
+    return acceptableFault(subject, "frames", "FRAMES_DROPPED", found, droppedFrames);
   }
   if (growth.kind === "slowed") {
     const found =
-      `The server spends fewer tokens on each frame as it gets more ${unit}. It seems to shrink them, ` +
-      "so the model sees less than the frame size says, and dropped frames would not show.";
-    return warning("frames", "FRAMES_SHRUNK", found);
+      `The server shrinks or drops frames as it gets more ${unit}: a frame costs ${tokens(costs.short)} in a short ` +
+      `request, and ${tokens(costs.frame + costs.prefix)} in the largest. Its loss would be reported as the model's.`;
+    return acceptableFault(subject, "frames", "FRAMES_SHRUNK", found, shrunkFrames);
   }
   if (growth.kind === "flat") {
-    const found =
-      "A longer clip costs no more tokens than a short one, so the server resamples or shrinks each video, " +
-      "and nothing shows that it keeps every frame.";
-    return warning("frames", "VIDEO_RESAMPLED", found);
+    const found = "A longer clip costs no more tokens than a short one, so the server resamples or shrinks each video.";
+    return acceptableFault(subject, "frames", "VIDEO_RESAMPLED", found, `use --delivery images, or ${shrunkFrames}`);
   }
   if (meter.cache === "hidden") {
     const found = "The server's count leaves out cached tokens, so frames that it drops during a run would not show.";

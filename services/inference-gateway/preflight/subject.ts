@@ -1,7 +1,16 @@
+import { SHORTEST_MP4_FRAME_SECONDS } from "../../../core/frame-times.ts";
 import type { PlainColour } from "../../../core/preflight-questions.ts";
+import type { AcceptableFault } from "../../../core/serving.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
 import { encodeMp4 } from "../../../platform/mp4.ts";
-import type { LoadedPart, ModelRequest, ServerFault, ServerReply } from "../servers/model-server.ts";
+import type {
+  Inspection,
+  LoadedPart,
+  MediaOptions,
+  ModelRequest,
+  ServerFault,
+  ServerReply,
+} from "../servers/model-server.ts";
 import type { Proposal } from "../servers/review.ts";
 import { drawPicture } from "./pictures.ts";
 
@@ -10,6 +19,11 @@ export interface Subject extends Proposal {
   endpoint: string;
   /** Never answered from stored replies. A fault comes back only after its retries; an outage throws. */
   ask(request: ModelRequest): Promise<{ reply: ServerReply } | { fault: ServerFault }>;
+  inspect(): Promise<Inspection>;
+  renderPrompt(request: ModelRequest): Promise<string | undefined>;
+  acceptedFaults?: AcceptableFault[];
+  /** Set once the server has been seen to take them. */
+  mediaOptions?: MediaOptions;
   signal: AbortSignal;
 }
 
@@ -31,18 +45,26 @@ export class Unanswered extends Error {
 export async function ask(
   subject: Subject,
   parts: LoadedPart[],
-  { maxTokens = subject.generation.maxTokens, echoPrompt }: { maxTokens?: number; echoPrompt?: boolean } = {},
+  { maxTokens = subject.generation.maxTokens, ...more }: Partial<ModelRequest> & { maxTokens?: number } = {},
 ): Promise<ServerReply> {
   const generation = { ...subject.generation, maxTokens };
-  const result = await subject.ask({ messages: [{ role: "user", parts }], generation, echoPrompt });
+  const mediaOptions = parts.some((part) => typeof part !== "string") ? subject.mediaOptions : undefined;
+  const result = await subject.ask({ messages: [{ role: "user", parts }], generation, mediaOptions, ...more });
   if ("fault" in result) throw new Unanswered(result.fault);
   return result.reply;
+}
+
+interface ClipOptions {
+  frames: number;
+  colour: PlainColour;
+  seed: string;
+  frameSeconds?: number;
 }
 
 /** A clip in the evaluation's frame size and delivery. The same seed gives the same pixels. */
 export async function makeClip(
   { largestTrial, generation, signal }: Subject,
-  { frames, colour, seed }: { frames: number; colour: PlainColour; seed: string },
+  { frames, colour, seed, frameSeconds = SHORTEST_MP4_FRAME_SECONDS }: ClipOptions,
 ): Promise<LoadedPart> {
   const random = seededRandom(seed);
   const jpegs: Buffer[] = [];
@@ -50,7 +72,8 @@ export async function makeClip(
     signal.throwIfAborted();
     jpegs.push(await drawPicture(colour, largestTrial.frameWidth, largestTrial.frameHeight, random));
   }
-  if (generation.delivery === "mp4") return { mp4: inBase64(await encodeMp4(jpegs, signal)), frames };
+  if (generation.delivery === "mp4")
+    return { mp4: inBase64(await encodeMp4(jpegs, frameSeconds, signal)), frames, frameSeconds };
   return jpegs.map(inBase64);
 }
 

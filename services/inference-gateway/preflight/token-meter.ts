@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { range } from "../../../core/collections.ts";
 import { COUNT_QUESTION, PREFLIGHT_OPENING } from "../../../core/preflight-questions.ts";
 import type { Reply } from "../../../protos/types.ts";
+import { withTimestamps } from "../requests.ts";
 import type { LoadedPart } from "../servers/model-server.ts";
 import { ask, layoutOf, makeClip, type Subject, Unanswered } from "./subject.ts";
 
@@ -42,12 +43,14 @@ export class TokenMeter {
   /** Sends the text alone. A server may refuse to stop a thinking model after one token, and is then not asked to. */
   async start(): Promise<void> {
     try {
-      await this.reply(0);
+      const { finish, promptTokens } = await this.reply(0);
+      if (finish !== "length" || promptTokens !== 0) return;
     } catch (error) {
       if (!(error instanceof Unanswered) || !error.isRefusal) throw error;
-      this.#maxTokens = this.#subject.generation.maxTokens;
-      await this.reply(0);
     }
+    this.#sent.clear();
+    this.#maxTokens = this.#subject.generation.maxTokens;
+    await this.reply(0);
   }
 
   async learnOfCache(): Promise<void> {
@@ -77,7 +80,17 @@ export class TokenMeter {
     if (earlier) return earlier;
     const parts: LoadedPart[] = [];
     for (const _ of range(frames > 0 ? clips : 0)) {
-      parts.push(await makeClip(this.#subject, { frames, colour: "green", seed: randomUUID() }));
+      const clip = await makeClip(this.#subject, { frames, colour: "green", seed: randomUUID() });
+      // No trial has a shorter timestamp, so none can fall below the cost that is measured here.
+      const isStamped = generation.timestamps && Array.isArray(clip);
+      parts.push(
+        ...(isStamped
+          ? withTimestamps(
+              clip,
+              clip.map(() => 0),
+            )
+          : [clip]),
+      );
     }
     parts.push(this.#text);
     // Where the server does not state its context, only asking for the whole reply shows that there is room for it.

@@ -1,13 +1,22 @@
 import { messageOf } from "../../../core/errors.ts";
-import { mergeFields } from "../../../core/extra-body.ts";
+import { type Fields, mergeFields } from "../../../core/extra-body.ts";
 import type { ResolvedServing } from "../../../core/serving.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import type { Credentials } from "../secrets.ts";
-import { errorText, faultOf } from "./faults.ts";
+import { adapterTensors } from "./adapter-file.ts";
+import { errorText, faultOf, replyInError, statusOf } from "./faults.ts";
 import { frameSkipper } from "./frame-ids.ts";
 import { type HttpClient, type HttpResponse, TimeoutError } from "./http-client.ts";
 import { parseJson, writeJson } from "./json.ts";
-import { type Attempt, CANARY, type ModelRequest, type ModelServer, type ServerFault } from "./model-server.ts";
+import {
+  type Attempt,
+  CANARY,
+  type Inspection,
+  type ModelRequest,
+  type ModelServer,
+  type ServerFault,
+  type ServerReply,
+} from "./model-server.ts";
 import type { Profile } from "./profile.ts";
 import { profileOf, profileOfHost, profileOfList } from "./profiles.ts";
 import { ignoredSetting, oversize, unsupportedSettings } from "./review.ts";
@@ -22,6 +31,8 @@ export function connectServer(
   endpoint: string,
   serving: ResolvedServing,
   { apiKey, headers: extraHeaders, redact }: Credentials,
+  /** Whether a path that the server names may be read here. */
+  seesWeights = false,
 ): ModelServer {
   const { servedModel: model, timeoutSeconds } = serving;
   const fixed = serving.profile ? profileOf(serving.profile) : profileOfHost(endpoint);
@@ -43,10 +54,18 @@ export function connectServer(
       if (error instanceof TimeoutError) return { fault: { kind: "slow", reason: "TIMEOUT", message: error.message } };
       return { fault: { kind: "away", reason: "UNREACHABLE", message: `cannot be reached: ${messageOf(error)}` } };
     }
-    const { status, reconnected } = response;
-    const text = redact(response.text);
+    const read = { ...response, status: statusOf(response), text: redact(response.text) };
+    const { status, text, reconnected } = read;
     if (status === 200) return { text, reconnected };
-    return { fault: faultOf({ ...response, text }, profile.errors, Boolean(apiKey)), reconnected };
+    return { fault: faultOf(read, profile.errors, Boolean(apiKey)), outcome: replyInError(read), reconnected };
+  }
+
+  function bodyOf(request: ModelRequest): Fields {
+    const { model: name = model, generation } = request;
+    return {
+      ...mergeFields(profile.fields(request, name), generation.extraBody),
+      ...profile.wire.conversation(request, name),
+    };
   }
 
   async function ask(request: ModelRequest, signal: AbortSignal): Promise<Attempt> {
@@ -60,23 +79,21 @@ export function connectServer(
   }
 
   async function askOnce(request: ModelRequest, signal: AbortSignal): Promise<Attempt> {
-    const { wire, fields } = profile;
+    const { wire } = profile;
     const { generation } = request;
-    const body = writeJson({
-      ...mergeFields(fields(request, model), generation.extraBody),
-      ...wire.conversation(request, model),
-    });
+    const body = writeJson(bodyOf(request));
     const [misfit = known && oversize(known.identity, request, body)] = unsupportedSettings(profile, generation);
     if (misfit) return { fault: { kind: "permanent", ...misfit } };
 
     const sent = await send(urlOf(endpoint, wire.path(model)), signal, body);
     const { reconnected } = sent;
     if ("fault" in sent) {
-      const { fault } = sent;
+      const { fault, outcome } = sent;
+      if (outcome) return { reply: outcome, reconnected };
       if (fault.kind === "away" || fault.kind === "slow") wasUp = false;
       // The canary lacks the user's settings, so a refusal of its own says nothing of theirs.
       const isCanarysOwn = request === CANARY && fault.reason === "SETTING_REFUSED";
-      return isCanarysOwn ? { fault: { ...fault, kind: "rejected" }, reconnected } : sent;
+      return { fault: isCanarysOwn ? { ...fault, kind: "rejected" } : fault, reconnected };
     }
     const reply = wire.readReply(parseJson(sent.text), request);
     if (!reply) {
@@ -88,18 +105,20 @@ export function connectServer(
   }
 
   function surveyOf(signal: AbortSignal): Survey {
-    async function get(base: string, path: string, absent: ServerFault["kind"][]): Promise<unknown> {
-      const sent = await send(urlOf(base, path), signal);
+    async function get(base: string, path: string, absent: ServerFault["kind"][], body?: Fields): Promise<unknown> {
+      const sent = await send(urlOf(base, path), signal, body && writeJson(body));
       if (!("fault" in sent)) return parseJson(sent.text);
       if (absent.includes(sent.fault.kind)) return undefined;
       throw new FaultFound(sent.fault);
     }
+    const root = endpoint.replace(/\/v1(?=\?|$)/, "");
     let models: Promise<ListedModel[]> | undefined;
     return {
       model,
       wasUp,
       get: (path) => get(endpoint, path, ["rejected"]),
-      getBeside: (path) => get(endpoint.replace(/\/v1(?=\?|$)/, ""), path, ["rejected", "permanent"]),
+      getBeside: (path) => get(root, path, ["rejected", "permanent"]),
+      postBeside: (path, body) => get(root, path, ["rejected", "permanent"], body),
       models: () => (models ??= get(endpoint, "/models", ["rejected"]).then(readModelList)),
     };
   }
@@ -135,10 +154,27 @@ export function connectServer(
     }
   }
 
-  return { endpoint, ask, identify };
+  async function inspect(signal: AbortSignal): Promise<Inspection> {
+    const { adapter, warnings = [] } = (await profile.inspect?.(surveyOf(signal)).catch(ifServerFault)) ?? {};
+    const tensors = adapter && seesWeights ? await adapterTensors(adapter.path) : undefined;
+    return { warnings, adapter: adapter && { ...adapter, tensors } };
+  }
+
+  return {
+    endpoint,
+    ask,
+    identify,
+    inspect,
+    renderPrompt: async (request, signal) =>
+      profile.renderPrompt?.(surveyOf(signal), bodyOf(request)).catch(ifServerFault),
+  };
 }
 
-type Sent = ({ text: string } | { fault: ServerFault }) & Pick<Attempt, "reconnected">;
+type Sent = ({ text: string } | { fault: ServerFault; outcome?: ServerReply }) & Pick<Attempt, "reconnected">;
+
+function ifServerFault(error: unknown): undefined {
+  if (!(error instanceof FaultFound)) throw error;
+}
 
 /** Keeps the query of both, since some proxies need theirs on every request. */
 function urlOf(base: string, route: string): URL {

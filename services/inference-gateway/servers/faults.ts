@@ -1,6 +1,8 @@
 // From a server's error to what the gateway should do about it.
+
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
+import type { Finish, Reply } from "../../../protos/types.ts";
 import { DEFAULT_KEY_VARIABLE } from "../secrets.ts";
 import type { HttpResponse } from "./http-client.ts";
 import { parseJson } from "./json.ts";
@@ -22,6 +24,37 @@ export const CHANGE_THE_SETTING = "change --thinking, --option-probabilities, --
 export const ADD_CREDIT = "add credit or raise the account's limit, then run the evaluation again to resume it";
 
 const ERROR_CHARACTERS = 300;
+
+/** Errors that are the model's own outcome. They read alike through any gateway, so they belong to no profile. */
+const OUTCOMES: { status: number; says: RegExp; finish: Finish }[] = [
+  // OpenAI, Azure and DashScope.
+  {
+    status: 400,
+    says: /"code":\s*"(invalid_prompt|content_filter|content_policy_violation|data_inspection_failed)"/,
+    finish: "refusal",
+  },
+  // OpenRouter.
+  { status: 403, says: /"flagged_input"|"reasons"|moderation|was flagged/i, finish: "refusal" },
+  { status: 400, says: /Could not finish the message because max_tokens/, finish: "length" },
+];
+
+/** The reply that an error stands for, if any. It comes with no usage, so none is counted. */
+export function replyInError({ status, text }: HttpResponse): Reply | undefined {
+  const finish = OUTCOMES.find((outcome) => outcome.status === status && outcome.says.test(text))?.finish;
+  return finish && { text: "", finish, promptTokens: 0, completionTokens: 0 };
+}
+
+const codedSchema = z.object({ error: z.object({ code: z.coerce.number().int().min(400).max(599) }) });
+const embeddedSchema = z.union([
+  codedSchema,
+  z.object({ choices: z.tuple([codedSchema], z.unknown()) }).transform(({ choices }) => choices[0]),
+]);
+
+/** OpenRouter sends its 200 before the provider has answered, and then puts the real status in the body. */
+export function statusOf({ status, text }: HttpResponse): number {
+  if (status !== 200 || !text.includes('"error"')) return status;
+  return embeddedSchema.safeParse(parseJson(text)).data?.error.code ?? status;
+}
 
 export function faultOf({ status, headers, text }: HttpResponse, rules: ErrorRule[], hasKey: boolean): ServerFault {
   const message = `HTTP ${status}: ${errorText(text)}`;
@@ -75,6 +108,10 @@ function durationMs(text: string | string[] = ""): number {
 }
 
 const errorSchema = z.union([
+  // OpenRouter, with the provider's own words.
+  z
+    .object({ error: z.object({ message: z.string(), metadata: z.object({ raw: z.string() }) }) })
+    .transform(({ error }) => `${error.message}: ${error.metadata.raw}`),
   z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
   z.object({ error: z.string() }).transform(({ error }) => error),
   z.object({ message: z.string() }).transform(({ message }) => message),

@@ -1,5 +1,6 @@
 import http from "node:http";
 import https from "node:https";
+import { HttpAgents } from "../../../platform/http-agents.ts";
 
 export interface HttpRequest {
   method: "GET" | "POST";
@@ -26,11 +27,11 @@ const AGENT_OPTIONS = { keepAlive: true, timeout: 4000 };
 
 /** Uses node:http, because fetch copies the body and gives up on headers after 300 s. It follows no redirect. */
 export class HttpClient {
-  readonly #plain = new http.Agent(AGENT_OPTIONS);
-  readonly #secure = new https.Agent(AGENT_OPTIONS);
+  readonly #agents = new HttpAgents(AGENT_OPTIONS);
 
   send({ method, url, headers, body = [], timeoutMs }: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
-    const [protocol, agent] = url.protocol === "https:" ? [https, this.#secure] : [http, this.#plain];
+    const protocol = url.protocol === "https:" ? https : http;
+    const agent = this.#agents.for(url);
     const length = body.reduce((sum, piece) => sum + piece.length, 0);
     const described = length > 0 ? { "content-type": "application/json", "content-length": length } : {};
     let deadline: NodeJS.Timeout | undefined;
@@ -42,6 +43,10 @@ export class HttpClient {
       };
       deadline = setTimeout(() => giveUp(new TimeoutError(`no reply within ${timeoutMs / 1000} s`)), timeoutMs);
       request.on("error", reject);
+      // Otherwise the proxy's refusal would pass for the server's.
+      request.on("proxyConnect", ({ statusCode }) => {
+        if (statusCode !== 200) giveUp(new Error(`the proxy in HTTPS_PROXY answered HTTP ${statusCode}`));
+      });
       request.on("response", (response) => {
         // uvicorn drops the connection after a 500 without saying so, and the next request would look like an outage.
         if (response.statusCode === 500) request.shouldKeepAlive = false;
@@ -69,7 +74,6 @@ export class HttpClient {
   }
 
   close(): void {
-    this.#plain.destroy();
-    this.#secure.destroy();
+    this.#agents.destroy();
   }
 }

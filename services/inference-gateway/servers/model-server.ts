@@ -1,10 +1,11 @@
 // What the rest of the gateway knows of a model server, whatever its kind.
-import type { FrameSize, Generation, Reply, ServerIdentity, Speaker } from "../../../protos/types.ts";
+import type { FrameSize, Generation, Reply, ServerIdentity, Speaker, Warning } from "../../../protos/types.ts";
 
-/** A video file in base64, and how many frames it holds. */
+/** A video file in base64, how many frames it holds, and how long each lasts. */
 export interface LoadedMp4 {
   mp4: Buffer;
   frames: number;
+  frameSeconds: number;
 }
 
 /** Text, or a clip's frames, each a JPEG in base64. With the delivery mp4, one file stands for all the clips. */
@@ -23,13 +24,40 @@ export interface ModelRequest {
   frameSize?: FrameSize;
   /** Asks for `promptText`, where the profile has `echoesPrompt`. */
   echoPrompt?: boolean;
+  /** Asks for `likeliest`. The request must also ask the server for log probabilities. */
+  echoLogprobs?: boolean;
+  /** Asks another of the server's models than the checkpoint, such as an adapter's base. */
+  model?: string;
+  /** Present where the server takes a description of the request's videos. */
+  mediaOptions?: MediaOptions;
   /** With `sendFramesOnce`: an image's id, and whether the server holds it already. */
   identifyFrame?(frame: Buffer): { id: string; isHeld: boolean };
+}
+
+/** It holds for every video of a request, so only a lone list of frames can have times. */
+export interface MediaOptions {
+  clock?: { times: number[]; seconds: number };
 }
 
 export interface ServerReply extends Reply {
   /** The prompt as the chat template laid it out, with a placeholder for each image or video. */
   promptText?: string;
+  /** The likeliest first tokens. */
+  likeliest?: { token: string; logprob: number }[];
+}
+
+/** What a server shows of its own flags. */
+export interface Inspection {
+  warnings: Warning[];
+  adapter?: {
+    path: string;
+    /** The name of the model that it adapts. */
+    base: string;
+    /** Absent where the gateway cannot read the adapter's file. */
+    tensors?: string[];
+    /** Whether the server applies weights for the vision tower. Absent where it does not say. */
+    appliesTower?: boolean;
+  };
 }
 
 export interface ServerFault {
@@ -62,6 +90,10 @@ export interface ModelServer {
   identify(signal: AbortSignal): Promise<{ identity: ServerIdentity } | { fault: ServerFault }>;
   /** One attempt, after `identify` has succeeded at least once. */
   ask(request: ModelRequest, signal: AbortSignal): Promise<Attempt>;
+  /** Asked once, at preflight. */
+  inspect(signal: AbortSignal): Promise<Inspection>;
+  /** The text that the model would be given, media expanded, with nothing generated. Undefined where it cannot be had. */
+  renderPrompt(request: ModelRequest, signal: AbortSignal): Promise<string | undefined>;
 }
 
 /** The cheapest request that shows whether a server answers at all. */
@@ -69,6 +101,16 @@ export const CANARY: ModelRequest = {
   messages: [{ role: "user", parts: ["Hello"] }],
   generation: { maxTokens: 1, temperature: 0, delivery: "images" },
 };
+
+/** The model ended of its own accord, and the server filed all that it wrote under reasoning. */
+export function isReasoningOnly({ text, reasoning, finish }: Reply): boolean {
+  return finish === "stop" && text.trim() === "" && Boolean(reasoning?.trim());
+}
+
+/** Qwen3-VL refuses a video of one frame. */
+export function atLeastTwo<T>(list: T[]): T[] {
+  return list.length === 1 ? [...list, ...list] : list;
+}
 
 export function clipsOf({ messages }: ModelRequest): Buffer[][] {
   return messages.flatMap(({ parts }) => parts.filter((part) => Array.isArray(part)));
@@ -79,6 +121,6 @@ export function longestVideo(request: ModelRequest): number | undefined {
   if (request.generation.delivery === "images") return undefined;
   const lengths = request.messages
     .flatMap(({ parts }) => parts)
-    .flatMap((part) => (typeof part === "string" ? [] : Array.isArray(part) ? part.length : part.frames));
+    .flatMap((part) => (typeof part === "string" ? [] : Array.isArray(part) ? atLeastTwo(part).length : part.frames));
   return lengths.length > 0 ? Math.max(...lengths) : undefined;
 }

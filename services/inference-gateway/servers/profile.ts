@@ -1,7 +1,7 @@
 import type { Fields } from "../../../core/extra-body.ts";
 import type { Delivery, Generation, ProfileName, ServerIdentity, TrialShape, Warning } from "../../../protos/types.ts";
 import type { ErrorRule } from "./faults.ts";
-import type { ModelRequest } from "./model-server.ts";
+import type { Inspection, ModelRequest } from "./model-server.ts";
 import type { ListedModel, Survey } from "./survey.ts";
 import type { Wire } from "./wires/wire.ts";
 
@@ -13,10 +13,16 @@ export interface Profile {
   wire: Wire;
   /** A hosted API is known by its host. It is not restarted with other weights, so it is seldom asked what it serves. */
   host?: RegExp;
+  /** Or by its path, behind a gateway. */
+  path?: RegExp;
+  /** The profile that 0.1.0 spoke to this server with. Cache keys keep that name. */
+  cachedAs?: ProfileName;
   /** Any other server is known by how it lists a model. */
   lists?(model: ListedModel): boolean;
   /** Also checks its health. Undefined when the server does not say whether it has the model. */
   identify(survey: Survey): Promise<Omit<ServerIdentity, "profile"> | undefined>;
+  inspect?(survey: Survey): Promise<Inspection>;
+  renderPrompt?(survey: Survey, body: Fields): Promise<string | undefined>;
   /** The fields of a request, apart from the model and the messages. */
   fields(request: ModelRequest, model: string): Fields;
   deliveries: Delivery[];
@@ -27,6 +33,10 @@ export interface Profile {
   echoesPrompt?: boolean;
   /** It takes a `uuid` in place of an image that it has had. */
   frameIds?: boolean;
+  /** Depending on its flags, it takes a request's `mediaOptions`. */
+  mediaOptions?: boolean;
+  /** Why it tells this model wrong times whatever a video carries, if it does. */
+  ignoresTimes?(proposal: Proposal): string | false;
   limits?(server: ServerIdentity): Limits;
   /** The first that matches wins. */
   errors: ErrorRule[];
@@ -36,7 +46,10 @@ export interface Profile {
   cautions?(proposal: Proposal): (Warning | false)[];
 }
 
-export type Remedies = Record<"droppedFrames" | "movedMedia" | "smallContext" | "noImages", string>;
+export type Remedies = Record<
+  "droppedFrames" | "shrunkFrames" | "movedMedia" | "smallContext" | "noImages" | "reasoningOnly",
+  string
+>;
 
 /** Of one request. Sizes count base64. */
 export interface Limits {
@@ -60,7 +73,9 @@ export const SEND_LESS = "send fewer or smaller frames (--positions, --frames-pe
 
 /** For a server whose flags are unknown, or are not the user's to set. */
 export const PLAIN_REMEDIES: Remedies = {
-  droppedFrames: SEND_FEWER,
+  droppedFrames: `give the server a longer context, or ${SEND_FEWER}`,
+  shrunkFrames: `raise the processor's limit on pixels, or ${SEND_LESS}`,
+  reasoningOnly: "start the server without a reasoning parser, or with the one that suits the model",
   movedMedia: "use a model or a chat template that keeps text and images in order",
   smallContext: `use a longer context, or ${SEND_LESS}`,
   noImages: "use a model that takes images",

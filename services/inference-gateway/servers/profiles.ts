@@ -1,6 +1,7 @@
 import type { ProfileName } from "../../../protos/types.ts";
 import type { Profile } from "./profile.ts";
 import { anthropic } from "./profiles/anthropic.ts";
+import { azure } from "./profiles/azure.ts";
 import { gemini } from "./profiles/gemini.ts";
 import { llamaCpp } from "./profiles/llama-cpp.ts";
 import { ollama } from "./profiles/ollama.ts";
@@ -21,6 +22,7 @@ const PROFILES: Record<ProfileName, Profile> = {
   openai,
   anthropic,
   gemini,
+  azure,
   "openai-compatible": openaiCompatible,
 };
 
@@ -31,8 +33,8 @@ export function profileOf(name: ProfileName): Profile {
 export function profileOfHost(endpoint: string): Profile | undefined {
   const { hostname, pathname } = new URL(endpoint);
   // Google also offers OpenAI's protocol, under a path of that name.
-  if (pathname.endsWith("/openai")) return undefined;
-  return Object.values(PROFILES).find(({ host }) => host?.test(hostname));
+  if (gemini.host?.test(hostname) && pathname.endsWith("/openai")) return undefined;
+  return Object.values(PROFILES).find(({ host, path }) => host?.test(hostname) || path?.test(pathname));
 }
 
 /** A proxy may list the models of several servers, so the wanted one speaks for it. */

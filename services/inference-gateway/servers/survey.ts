@@ -1,5 +1,7 @@
 // Asking a server what it serves.
+
 import { z } from "zod";
+import type { Fields } from "../../../core/extra-body.ts";
 import { someOf } from "../../../core/wording.ts";
 import { lenient, someCount, someText } from "./json.ts";
 import type { ServerFault } from "./model-server.ts";
@@ -13,6 +15,8 @@ export interface Survey {
   get(path: string): Promise<unknown>;
   /** The same for a route beside /v1, which a proxy may also hide by refusing it. */
   getBeside(path: string): Promise<unknown>;
+  /** Likewise. The body's frames are `Spliced`. */
+  postBeside(path: string, body: Fields): Promise<unknown>;
   /** Empty when the server does not list them. */
   models(): Promise<ListedModel[]>;
 }
@@ -34,6 +38,7 @@ const listedModelSchema = z.object({
   max_model_len: someCount,
   aliases: lenient(z.array(z.string())),
   status: lenient(z.object({ value: z.string() })),
+  lifecycle_status: someText,
   meta: lenient(z.object({ size: z.number() })),
 });
 

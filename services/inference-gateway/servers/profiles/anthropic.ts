@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Fields } from "../../../../core/extra-body.ts";
+import type { Generation } from "../../../../protos/types.ts";
 import { ADD_CREDIT, CHANGE_THE_SETTING, NAME_THE_MODEL } from "../faults.ts";
 import { someCount } from "../json.ts";
 import { PLAIN_REMEDIES, type Profile, SEND_LESS } from "../profile.ts";
@@ -6,6 +8,17 @@ import { messagesWire } from "../wires/messages.ts";
 
 /** Pixels a side. Some models take more. */
 const SURELY_UNSHRUNK = 1568;
+
+/** Claude 4.5 and earlier refuse adaptive thinking, and take a budget of tokens. */
+const BUDGETED_THINKING = /claude-(3|[a-z]+-4([-.][0-5])?(?![-.]?\d{1,2}\b))/;
+const SMALLEST_BUDGET = 1024;
+
+function thinkingOf({ thinking, maxTokens }: Generation, model: string): Fields | undefined {
+  if (thinking !== "on") return thinking && { type: "disabled" };
+  if (!BUDGETED_THINKING.test(model)) return { type: "adaptive" };
+  // A quarter of the tokens is kept for the answer.
+  return { type: "enabled", budget_tokens: Math.max(SMALLEST_BUDGET, Math.floor(0.75 * maxTokens)) };
+}
 
 const modelSchema = z.object({ id: z.string(), max_input_tokens: someCount });
 
@@ -19,10 +32,7 @@ export const anthropic: Profile = {
     const { data } = modelSchema.safeParse(await survey.get(`/models/${encodeURIComponent(survey.model)}`));
     return data && { serves: data.id, contextTokens: data.max_input_tokens || undefined };
   },
-  fields: ({ generation: { maxTokens, thinking } }) => ({
-    max_tokens: maxTokens,
-    thinking: thinking && { type: thinking === "on" ? "adaptive" : "disabled" },
-  }),
+  fields: ({ generation }, model) => ({ max_tokens: generation.maxTokens, thinking: thinkingOf(generation, model) }),
   deliveries: ["images"],
   thinking: "api",
   limits: ({ contextTokens }) => ({
@@ -40,6 +50,12 @@ export const anthropic: Profile = {
     },
     { status: 400, says: /prompt is too long/, reason: "CONTEXT_OVERFLOW", remedy: PLAIN_REMEDIES.smallContext },
     { status: 400, says: /too many images|too much media/i, reason: "TOO_MANY_IMAGES", remedy: SEND_LESS },
+    {
+      status: 400,
+      says: /greater than .?thinking\.budget_tokens/,
+      reason: "SETTING_REFUSED",
+      remedy: `raise --max-tokens above ${SMALLEST_BUDGET}, which is the least that this model thinks with`,
+    },
     {
       status: 400,
       says: /thinking|max_tokens|temperature|Extra inputs/,

@@ -33,9 +33,7 @@ export const ollama: Profile = {
   cautions: () => [
     {
       reason: "SERVER_UNSAFE",
-      message:
-        "Ollama is unsafe for this measurement: it makes each frame a message, and silently drops the earliest " +
-        `when its context is full, which looks like a bias of the model. To be sure of the curve, ${LEAVE}.`,
+      message: `Ollama makes each frame a message of its own, which no model was trained on. To be sure of the curve, ${LEAVE}.`,
     },
   ],
 };

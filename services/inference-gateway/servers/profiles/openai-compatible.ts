@@ -11,15 +11,21 @@ export function commonErrors({ smallContext, noImages }: Remedies): ErrorRule[] 
     { status: [400, 422], says: /validation error/, kind: "rejected", reason: "REQUEST_INVALID" },
     {
       status: 400,
-      says: /context[ _]length|maximum model length|context[ _]size|context window/i,
+      says: /context[ _]length|maximum (model|allowed) length|context[ _]size|context window|greater than max_model_len|prompt is too long/i,
       reason: "CONTEXT_OVERFLOW",
       remedy: smallContext,
     },
     {
       status: 400,
-      says: /At most \d+ (image|video)\(s\)|too many images/i,
+      says: /At most \d+ (image|video)\(s\)|too many images|maximum number of images/i,
       reason: "TOO_MANY_IMAGES",
       remedy: `raise the server's limit, or ${SEND_FEWER}`,
+    },
+    {
+      status: 400,
+      says: /Unsupported parameter: 'max_tokens'/,
+      reason: "SETTING_REFUSED",
+      remedy: "name the API behind this endpoint, with --profile openai or --profile azure",
     },
     {
       status: [400, 500],
@@ -33,13 +39,15 @@ export function commonErrors({ smallContext, noImages }: Remedies): ErrorRule[] 
       reason: "MODEL_UNKNOWN",
       remedy: NAME_THE_MODEL,
     },
+    // DashScope gives its per-minute throttle the code of a spent quota.
+    { status: 429, says: /#token-limit/, kind: "busy", reason: "RATE_LIMITED" },
     {
       status: 429,
       says: /insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded/,
       reason: "QUOTA_SPENT",
       remedy: ADD_CREDIT,
     },
-    { status: 503, says: /queue/i, kind: "busy", reason: "OVERLOADED" },
+    { status: 503, says: /queue|currently busy|backlog limit/i, kind: "busy", reason: "OVERLOADED" },
     { status: 503, says: /loading/i, kind: "away", reason: "LOADING" },
   ];
 }

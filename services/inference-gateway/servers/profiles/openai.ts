@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Generation } from "../../../../protos/types.ts";
-import { CHANGE_THE_SETTING } from "../faults.ts";
+import { CHANGE_THE_SETTING, NAME_THE_MODEL } from "../faults.ts";
 import { PLAIN_REMEDIES, type Profile, SEND_LESS } from "../profile.ts";
 import { chatFields, chatWire, reasoningEffort } from "../wires/chat.ts";
 import { commonErrors } from "./openai-compatible.ts";
@@ -46,6 +46,7 @@ export const openai: Profile = {
     { status: 400, says: /image_url is only supported/, reason: "IMAGES_UNSUPPORTED", remedy: PLAIN_REMEDIES.noImages },
     // One request is over the account's tokens for a whole minute, so no wait would help.
     { status: 429, says: /Request too large/, reason: "REQUEST_TOO_LARGE", remedy: SEND_LESS },
+    { status: 404, says: /DeploymentNotFound/, reason: "MODEL_UNKNOWN", remedy: NAME_THE_MODEL },
     ...commonErrors(PLAIN_REMEDIES),
   ],
   remedies: PLAIN_REMEDIES,

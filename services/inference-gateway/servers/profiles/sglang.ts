@@ -2,7 +2,7 @@ import { z } from "zod";
 import { someText } from "../json.ts";
 import { PLAIN_REMEDIES, type Profile, type Remedies, SEND_FEWER, SEND_LESS } from "../profile.ts";
 import { listedModel } from "../survey.ts";
-import { MAY_RESAMPLE, qwenResampling } from "../video-models.ts";
+import { isNamed, MAY_RESAMPLE, QWEN, QWEN_2_5 } from "../video-models.ts";
 import { chatFields, chatWire, templateFields } from "../wires/chat.ts";
 import { commonErrors } from "./openai-compatible.ts";
 
@@ -11,10 +11,13 @@ const TEMPLATE = "start SGLang with a --chat-template that loops over a message'
 const remedies: Remedies = {
   ...PLAIN_REMEDIES,
   droppedFrames: `${TEMPLATE}; for an MP4, set its sampling with --mm-process-config`,
+  shrunkFrames: `raise the video's total_pixels in SGLang's --mm-process-config, or ${SEND_LESS}`,
+  reasoningOnly: "start SGLang without --reasoning-parser, or with the one that suits the model",
   movedMedia: TEMPLATE,
   smallContext: `start SGLang with a larger --context-length, or ${SEND_LESS}`,
 };
 
+const takesModelDefaults = z.object({ sampling_defaults: z.literal("model") });
 const modelInfoSchema = z.object({ model_path: z.string(), weight_version: someText });
 
 export const sglang: Profile = {
@@ -37,6 +40,13 @@ export const sglang: Profile = {
     const base = version === "default" ? path : `${path} (version ${version})`;
     return { serves: adapter ? `${base} + ${adapter.root ?? adapter.id}` : base, contextTokens: listed.max_model_len };
   },
+  async inspect(survey) {
+    const told = (await survey.getBeside("/server_info")) ?? (await survey.getBeside("/get_server_info"));
+    const message =
+      "SGLang applies the checkpoint's own sampling defaults, such as a repetition penalty. " +
+      "For plain greedy decoding, start it with --sampling-defaults openai.";
+    return { warnings: takesModelDefaults.safeParse(told).success ? [{ reason: "SAMPLING_DEFAULTS", message }] : [] };
+  },
   fields: ({ generation }) => ({ ...chatFields(generation), ...templateFields(generation) }),
   deliveries: ["images", "mp4"],
   thinking: "template",
@@ -51,5 +61,7 @@ export const sglang: Profile = {
     ...commonErrors(remedies),
   ],
   remedies,
-  cautions: (proposal) => [proposal.generation.delivery === "mp4" && (qwenResampling(proposal) ?? MAY_RESAMPLE)],
+  ignoresTimes: (proposal) =>
+    isNamed(QWEN_2_5, proposal) && "SGLang tells Qwen2.5-VL that every video has 24 frames a second",
+  cautions: (proposal) => [proposal.generation.delivery === "mp4" && !isNamed(QWEN, proposal) && MAY_RESAMPLE],
 };

@@ -1,21 +1,43 @@
-import type { Warning } from "../../../../protos/types.ts";
+import { z } from "zod";
+import type { Fields } from "../../../../core/extra-body.ts";
 import { CHANGE_THE_SETTING } from "../faults.ts";
-import { longestVideo } from "../model-server.ts";
+import { atLeastTwo, longestVideo, type ModelRequest } from "../model-server.ts";
 import { type Profile, type Remedies, SEND_LESS } from "../profile.ts";
 import { listedModel } from "../survey.ts";
-import { qwenResampling, resampled } from "../video-models.ts";
 import { chatFields, chatWire, templateFields } from "../wires/chat.ts";
 import { commonErrors } from "./openai-compatible.ts";
 
-/** Of each video. Older releases let a request raise it, and newer ones hold it to the launch value. */
-const DEFAULT_FRAMES = 32;
+/** A list's times are given as frame numbers at this rate. */
+const TICKS_PER_SECOND = 100;
 
 const remedies: Remedies = {
-  droppedFrames: `start vLLM with --media-io-kwargs '{"video":{"num_frames":-1}}'`,
+  droppedFrames: `start vLLM with --media-io-kwargs '{"video":{"num_frames":-1}}'. Qwen models keep at most 768 frames of an MP4 even so`,
+  shrunkFrames:
+    `start vLLM with --mm-processor-kwargs '{"videos_kwargs":{"size":{"shortest_edge":4096,"longest_edge":60000000}}}', ` +
+    `where longest_edge is at least frames × width × height, or ${SEND_LESS}`,
   movedMedia: "start vLLM with --interleave-mm-strings",
   smallContext: `start vLLM with a larger --max-model-len, or ${SEND_LESS}`,
   noImages: "serve a model that takes images, with --limit-mm-per-prompt above 0",
+  reasoningOnly: "start vLLM without --reasoning-parser, or with the one that suits the model",
 };
+
+const tokensSchema = z.object({ tokens: z.array(z.number()) });
+const promptSchema = z.object({ prompt: z.string() });
+const loraConfigSchema = z.object({
+  vllm_config: z.object({ lora_config: z.object({ enable_tower_connector_lora: z.boolean() }) }),
+});
+
+function mediaFields(request: ModelRequest): Fields {
+  if (!request.mediaOptions) return {};
+  const video: Fields = { num_frames: longestVideo(request) ?? 1 };
+  const { clock } = request.mediaOptions;
+  if (clock) {
+    const ticks = atLeastTwo(clock.times).map((time) => Math.round(time * TICKS_PER_SECOND));
+    const total = Math.max(ticks.length, Math.round(clock.seconds * TICKS_PER_SECOND), (ticks.at(-1) ?? 0) + 1);
+    Object.assign(video, { fps: TICKS_PER_SECOND, frames_indices: ticks, total_num_frames: total });
+  }
+  return { media_io_kwargs: { video } };
+}
 
 export const vllm: Profile = {
   name: "vllm",
@@ -34,28 +56,52 @@ export const vllm: Profile = {
       contextTokens: (base ?? listed).max_model_len,
     };
   },
-  fields(request) {
-    const frames = longestVideo(request);
-    return {
-      ...chatFields(request.generation),
-      ...templateFields(request.generation),
-      media_io_kwargs: frames && { video: { num_frames: frames } },
-      return_prompt_text: request.echoPrompt,
-    };
+  async inspect(survey) {
+    const { root, parent } = (await listedModel(survey)) ?? {};
+    if (!root || !parent) return { warnings: [] };
+    // This route exists only with VLLM_SERVER_DEV_MODE=1.
+    const config = loraConfigSchema.safeParse(await survey.getBeside("/server_info?config_format=json")).data;
+    const appliesTower = config?.vllm_config.lora_config.enable_tower_connector_lora;
+    return { warnings: [], adapter: { path: root, base: parent, appliesTower } };
   },
+  async renderPrompt(survey, body) {
+    const { data } = tokensSchema.safeParse(await survey.postBeside("/tokenize", body));
+    return data && promptSchema.safeParse(await survey.postBeside("/detokenize", data)).data?.prompt;
+  },
+  fields: (request) => ({
+    ...chatFields(request.generation),
+    ...templateFields(request.generation),
+    ...mediaFields(request),
+    return_prompt_text: request.echoPrompt,
+  }),
   deliveries: ["images", "frame-lists", "mp4"],
   thinking: "template",
   optionProbabilities: true,
   echoesPrompt: true,
   frameIds: true,
+  mediaOptions: true,
   errors: [
+    {
+      status: 400,
+      says: /Per-request \w+_kwargs are disabled/,
+      reason: "MEDIA_OPTIONS_DISABLED",
+      remedy:
+        "start vLLM with --trust-request-mm-kwargs, or move such fields from --extra-body to vLLM's own " +
+        "--mm-processor-kwargs and --media-io-kwargs",
+    },
     {
       status: 400,
       says: /At most [1-9]\d* (image|video)\(s\)/,
       reason: "TOO_MANY_IMAGES",
       remedy: "raise vLLM's --limit-mm-per-prompt; a model that takes only one video needs --delivery mp4 or images",
     },
-    { status: 400, says: /At most 0 (image|video)\(s\)/, reason: "IMAGES_UNSUPPORTED", remedy: remedies.noImages },
+    { status: 400, says: /At most 0 image\(s\)/, reason: "IMAGES_UNSUPPORTED", remedy: remedies.noImages },
+    {
+      status: 400,
+      says: /At most 0 video\(s\)/,
+      reason: "DELIVERY_UNSUPPORTED",
+      remedy: "use --delivery images, or serve a model that takes video, with --limit-mm-per-prompt above 0",
+    },
     {
       status: 400,
       says: /encoder cache size/,
@@ -71,13 +117,4 @@ export const vllm: Profile = {
     ...commonErrors(remedies),
   ],
   remedies,
-  cautions(proposal) {
-    const { delivery } = proposal.generation;
-    const { frames, clips } = proposal.largestTrial;
-    const capped = (inVideo: number): Warning | false =>
-      inVideo > DEFAULT_FRAMES &&
-      resampled(`vLLM may keep only ${DEFAULT_FRAMES} frames of a video unless you ${remedies.droppedFrames}.`);
-    if (delivery === "mp4") return [qwenResampling(proposal) ?? capped(frames)];
-    return [delivery === "frame-lists" && capped(frames / clips)];
-  },
 };

@@ -5,7 +5,7 @@ import { CALIBRATION_FINGERPRINT } from "../../../../core/calibration.ts";
 import type { Fields } from "../../../../core/extra-body.ts";
 import type { Finish, Generation } from "../../../../protos/types.ts";
 import { lenient, Spliced, someCount, someText } from "../json.ts";
-import type { LoadedPart, ModelRequest, ServerReply } from "../model-server.ts";
+import { atLeastTwo, type LoadedPart, type ModelRequest, type ServerReply } from "../model-server.ts";
 import type { Wire } from "./wire.ts";
 
 export const chatWire: Wire = {
@@ -46,7 +46,7 @@ function contentOf(part: LoadedPart, { generation, identifyFrame }: ModelRequest
   if (typeof part === "string") return [{ type: "text", text: part }];
   if (!Array.isArray(part)) return [media("video_url", "data:video/mp4;base64,", part.mp4)];
   if (generation.delivery === "frame-lists") {
-    return [media("video_url", "data:video/jpeg;base64", ...part.flatMap((frame) => [",", frame]))];
+    return [media("video_url", "data:video/jpeg;base64", ...atLeastTwo(part).flatMap((frame) => [",", frame]))];
   }
   return part.map((frame) => {
     const { id, isHeld } = identifyFrame?.(frame) ?? {};
@@ -93,7 +93,7 @@ const FINISHES = new Map<unknown, Finish>([
   ["content_filter", "refusal"],
 ]);
 
-function readReply(json: unknown, { generation, echoPrompt }: ModelRequest): ServerReply | undefined {
+function readReply(json: unknown, { generation, echoPrompt, echoLogprobs }: ModelRequest): ServerReply | undefined {
   const { data } = completionSchema.safeParse(json);
   if (!data) return undefined;
   const [{ message, finish_reason: reason, logprobs }] = data.choices;
@@ -114,5 +114,6 @@ function readReply(json: unknown, { generation, echoPrompt }: ModelRequest): Ser
     calibration: data.system_fingerprint === CALIBRATION_FINGERPRINT || undefined,
     optionProbabilities: generation.optionProbabilities ? letterProbabilities(text, steps) : undefined,
     promptText: echoPrompt ? data.prompt_text : undefined,
+    likeliest: echoLogprobs ? steps?.[0]?.likeliest : undefined,
   };
 }

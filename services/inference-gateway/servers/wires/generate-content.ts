@@ -2,7 +2,6 @@
 import { z } from "zod";
 import { letterProbabilities } from "../../../../core/answers/letter-probabilities.ts";
 import type { Fields } from "../../../../core/extra-body.ts";
-import { MP4_FRAMES_PER_SECOND } from "../../../../platform/mp4.ts";
 import type { Finish, Reply } from "../../../../protos/types.ts";
 import { lenient, Spliced, someCount, someText } from "../json.ts";
 import type { LoadedPart, ModelRequest } from "../model-server.ts";
@@ -32,7 +31,7 @@ function partsOf(part: LoadedPart): Fields[] {
   const inline = (mimeType: string, data: Buffer): Fields => ({ inlineData: { mimeType, data: new Spliced(data) } });
   if (typeof part === "string") return [{ text: part }];
   if (Array.isArray(part)) return part.map((frame) => inline("image/jpeg", frame));
-  return [{ ...inline("video/mp4", part.mp4), videoMetadata: { fps: MP4_FRAMES_PER_SECOND } }];
+  return [{ ...inline("video/mp4", part.mp4), videoMetadata: { fps: 1 / part.frameSeconds } }];
 }
 
 /** Its JSON leaves out a field whose value is zero or empty, such as the logarithm of a certain token. */

@@ -1,0 +1,24 @@
+// HTTPS_PROXY, HTTP_PROXY and NO_PROXY. Callers check the final host against their allow-lists before they come here.
+import { getProxyForUrl } from "proxy-from-env";
+import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import { parseHostPattern } from "./host-rule.ts";
+import { isLoopback } from "./loopback.ts";
+
+/** The proxy's URL, or undefined for a direct connection. A proxy cannot reach this machine's loopback. */
+export function proxyFor(url: URL): string | undefined {
+  if (isLoopback(url.hostname)) return undefined;
+  // Clusters exempt their own network as a range, such as 10.0.0.0/8, which the library takes for a name.
+  const ranges = (process.env.no_proxy || process.env.NO_PROXY || "")
+    .split(/[,\s]+/)
+    .filter((one) => one.includes("/"));
+  if (ranges.some((range) => parseHostPattern(`${url.protocol}//${range}:*`)?.(url))) return undefined;
+  const proxy = getProxyForUrl(url.href);
+  return proxy.startsWith("http") ? proxy : undefined;
+}
+
+/** For undici. */
+export function dispatcherFor(url: URL, options: Agent.Options = {}): Dispatcher {
+  const uri = proxyFor(url);
+  // Proxies mostly refuse a tunnel to a plain HTTP port.
+  return uri ? new ProxyAgent({ ...options, uri, proxyTunnel: false }) : new Agent(options);
+}
