@@ -1,17 +1,18 @@
 import http from "node:http";
 import https from "node:https";
-import { Agent, type AgentConnectOpts } from "agent-base";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { proxyFor } from "./proxy.ts";
 
-/** An agent of node:http for each origin: direct, or through its proxy. It can itself be a library's agent. */
-export class HttpAgents extends Agent {
+/** How node:http hands a request to its agent. Its types leave this out. */
+type RequestTaker = { addRequest(request: http.ClientRequest, options: http.RequestOptions): void };
+
+/** An agent of node:http for each origin: direct, or through its proxy. */
+export class HttpAgents {
   readonly #agents = new Map<string, http.Agent>();
   readonly #options: http.AgentOptions;
 
   constructor(options: http.AgentOptions) {
-    super({ keepAlive: options.keepAlive });
     this.#options = options;
   }
 
@@ -21,13 +22,17 @@ export class HttpAgents extends Agent {
     return agent;
   }
 
-  override connect(request: http.ClientRequest, { secureEndpoint }: AgentConnectOpts): http.Agent {
-    return this.for(new URL(`${secureEndpoint ? "https" : "http"}://${request.getHeader("host")}`));
+  /** For a library that takes one agent, and chooses the host itself. */
+  forAnyHost(protocol: "http:" | "https:"): http.Agent {
+    const addRequest: RequestTaker["addRequest"] = (request, options) => {
+      const agent = this.for(new URL(`${protocol}//${request.getHeader("host")}`));
+      (agent as http.Agent & RequestTaker).addRequest(request, options);
+    };
+    return Object.assign(new (protocol === "https:" ? https : http).Agent(this.#options), { addRequest });
   }
 
-  override destroy(): void {
+  destroy(): void {
     for (const agent of this.#agents.values()) agent.destroy();
-    super.destroy();
   }
 
   #create(url: URL): http.Agent {

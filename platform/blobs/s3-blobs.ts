@@ -55,7 +55,12 @@ export function s3Blobs({
   const settings = {
     endpoint,
     forcePathStyle: endpoint !== undefined,
-    requestHandler: { connectionTimeout: silenceMs, socketTimeout: silenceMs, httpAgent: agents, httpsAgent: agents },
+    requestHandler: {
+      connectionTimeout: silenceMs,
+      socketTimeout: silenceMs,
+      httpAgent: agents.forAnyHost("http:"),
+      httpsAgent: agents.forAnyHost("https:"),
+    },
   };
   const client = new S3Client(settings);
   // A probe is soon repeated anyway, and retries would only make it late with the reason.

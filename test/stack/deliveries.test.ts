@@ -6,8 +6,9 @@ import { readResults } from "../../core/formats/results.ts";
 import { framesOfMp4 } from "../support/mp4.ts";
 import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, SMALL, startEmbedded } from "../support/platform.ts";
-import { vllm } from "../support/stand-ins/self-hosted.ts";
+import { CHAT } from "../support/stand-ins/self-hosted.ts";
 import { serve } from "../support/stand-ins/serve.ts";
+import { vllm } from "../support/stand-ins/vllm.ts";
 import { readFrameNumber } from "../support/videos.ts";
 
 let platform;
@@ -24,12 +25,15 @@ beforeAll(async () => {
 
 afterAll(() => platform.stop());
 
-/** The stand-in has no model behind it, so it could not pass preflight. */
-async function start(checkpoint, server, settings) {
+async function start(checkpoint, server, settings, serving) {
   const { api } = platform;
-  await api.createCheckpoint({ model: "m", name: checkpoint, serving: { endpoints: [server.url], concurrency: 1 } });
-  const small = { ...SMALL, limitClips: 1, ...settings };
-  return api.createEvaluation({ model: "m", checkpoint, dataset, settings: small, skipPreflight: true });
+  await api.createCheckpoint({
+    model: "m",
+    name: checkpoint,
+    serving: { endpoints: [server.url], concurrency: 1, ...serving },
+  });
+  const small = { ...(settings.protocol ? {} : SMALL), limitClips: 1, ...settings };
+  return api.createEvaluation({ model: "m", checkpoint, dataset, settings: small });
 }
 
 async function bytesOf(chunks) {
@@ -40,12 +44,15 @@ async function bytesOf(chunks) {
 
 /** The frames of each request since the last time, whichever way they came. */
 async function framesSeen({ seen }) {
-  const trials = seen.splice(0).map(async ({ media }) => {
-    const pictures = await Promise.all(
-      media.map(({ image, frames, mp4 }) => frames ?? (mp4 ? framesOfMp4(mp4) : [image])),
-    );
-    return JSON.stringify(await Promise.all(pictures.flat().map(readFrameNumber)));
-  });
+  const trials = seen
+    .splice(0)
+    .filter(({ text }) => text.includes("Question"))
+    .map(async ({ media }) => {
+      const pictures = await Promise.all(
+        media.map(({ image, frames, mp4 }) => frames ?? (mp4 ? framesOfMp4(mp4) : [image])),
+      );
+      return JSON.stringify(await Promise.all(pictures.flat().map(readFrameNumber)));
+    });
   return (await Promise.all(trials)).sort();
 }
 
@@ -56,7 +63,7 @@ test("every delivery shows the same frames in the same order, and the report say
   for (const [delivery, parts, words, cautions] of [
     ["images", 6, "sent as images", ["VIDEO_AS_IMAGES"]],
     ["frame-lists", 3, "sent as frame lists", []],
-    ["mp4", 1, "sent as one MP4", ["VIDEO_RESAMPLED"]],
+    ["mp4", 1, "sent as one MP4", []],
   ]) {
     const { id, state } = await ended(api, await start("all", server, { delivery }));
     const report = await api.getReport({ id });
@@ -66,7 +73,7 @@ test("every delivery shows the same frames in the same order, and the report say
     expect(report.warnings.map(({ reason }) => reason).filter((reason) => reason.startsWith("VIDEO_"))).toEqual(
       cautions,
     );
-    expect(server.seen[0].media).toHaveLength(parts);
+    expect(Math.max(...server.seen.map(({ media }) => media.length))).toBe(parts);
     shown.push(await framesSeen(server));
   }
   expect(new Set(shown[0]).size).toBe(4);
@@ -76,19 +83,22 @@ test("every delivery shows the same frames in the same order, and the report say
 test("a retry makes a lost MP4 again", async () => {
   const { api, dataDir } = platform;
   const server = await serve(vllm());
-  server.next = async () => {
+  const chat = server.routes[CHAT];
+  server.routes[CHAT] = async (request) => {
+    if (!JSON.stringify(request.body).includes("Question")) return chat(request);
+    server.routes[CHAT] = chat;
     await rm(join(dataDir, "blobs/default/mp4"), { recursive: true });
     return { status: 400 };
   };
   const { id, outcomes } = await ended(api, await start("lost", server, { delivery: "mp4", framesPerClip: 3 }));
   expect(outcomes.failed).toBe(4);
   expect((await ended(api, await api.retryEvaluation({ id, skipPreflight: true }))).outcomes.failed).toBe(0);
-  expect(server.seen).toHaveLength(4);
+  expect(await framesSeen(server)).toHaveLength(4);
 });
 
 test("extra fields reach the server, and the options' probabilities reach the trials and the export", async () => {
   const { api } = platform;
-  const server = await serve(vllm());
+  const server = await serve(vllm({ trusts: true }));
   const extraBody = { seed: 0, temperature: null, mm_processor_kwargs: { max_pixels: 1000 } };
   const { id } = await ended(api, await start("extra", server, { optionProbabilities: true, extraBody }));
   const { messages: _, ...fields } = server.requests.findLast(({ body }) => body).body;
@@ -110,4 +120,61 @@ test("extra fields reach the server, and the options' probabilities reach the tr
     expect(results.map((result) => result.optionProbabilities)).toEqual(expected);
     expect(provenance.settings.extraBody).toEqual(extraBody);
   }
+});
+
+const timesSeen = ({ seen }) =>
+  seen
+    .splice(0)
+    .filter(({ text }) => text.includes("Question"))
+    .map(({ prompt }) => prompt.match(/[\d.]+(?= seconds>)/g).join(" "));
+
+test("timestamps run on one clock across a context, and the report records them", async () => {
+  const server = await serve(vllm());
+  const { id } = await ended(platform.api, await start("stamped", server, { timestamps: true, positions: 2 }));
+  const report = await platform.api.getReport({ id });
+  expect(report.provenance).toMatchObject({ settings: { timestamps: true }, preflight: { frameTimes: "exact" } });
+  expect(renderReport(report, { width: 100, color: false })).toContain("with timestamps");
+  // Videos of 10 to 12 frames at 10 a second.
+  const [last, first, alone] = timesSeen(server).map((times) => times.split(" ").map(Number));
+  const length = alone[1] + 0.1;
+  expect([alone[0], first[2], last[3] - last[2]]).toEqual([0, expect.closeTo(length), expect.closeTo(alone[1])]);
+  expect(last[2]).toBeCloseTo(last[1] + 0.1);
+});
+
+test("a list gets its true times where the server takes them, and replies under wrong ones are not reused", async () => {
+  const { api } = platform;
+  const settings = { protocol: "budget", budgets: ["1f", "2f"], delivery: "frame-lists" };
+  const ids = [];
+  const told = [];
+  for (const trusts of [false, true]) {
+    const server = await serve(vllm({ trusts }));
+    ids.push((await ended(api, await start("lists", server, settings))).id);
+    told.push(timesSeen(server));
+  }
+  expect(told[0]).toEqual(["0.5", "0.5"]);
+  expect(told[1]).toHaveLength(2);
+  expect(told[1]).not.toEqual(told[0]);
+  const { warnings } = await api.createComparison({ baseline: ids[0], candidate: ids[1] });
+  expect(warnings).toContainEqual({
+    reason: "FRAME_TIMES_DIFFER",
+    message: expect.stringContaining("wrong in the baseline, and exact"),
+  });
+});
+
+test("a server that shrinks frames gets no trial, unless the fault is accepted, and those replies are kept apart", async () => {
+  const { api } = platform;
+  const settings = { delivery: "mp4", framesPerClip: 4, frameWidth: 128, frameHeight: 128 };
+  const shrinking = await serve(vllm({ videoPixels: 8 * 128 * 128 }));
+  expect((await ended(api, await start("shrunk", shrinking, settings))).failure.reason).toBe("FRAMES_SHRUNK");
+  expect(await framesSeen(shrinking)).toEqual([]);
+
+  const accepting = { acceptedFaults: ["FRAMES_SHRUNK"] };
+  const { id } = await ended(api, await start("shrunk", shrinking, settings, accepting));
+  const { provenance, warnings } = await api.getReport({ id });
+  expect(provenance.preflight.acceptedFaults).toEqual(["FRAMES_SHRUNK"]);
+  expect(warnings.map(({ reason }) => reason)).toContain("FRAMES_SHRUNK");
+
+  const sound = await serve(vllm());
+  await ended(api, await start("shrunk", sound, settings, accepting));
+  expect(await framesSeen(sound)).toHaveLength(4);
 });

@@ -1,5 +1,6 @@
 // A server with a chat template, a token count and a prefix cache, and a model that reads plain pictures.
 // Its options are the quirks and silent faults of real servers.
+
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { answerPreflight } from "../../calibration/preflight-answers.ts";
@@ -7,6 +8,7 @@ import { sha256 } from "../../core/digest.ts";
 import { localInput, runFfmpeg } from "../../platform/ffmpeg.ts";
 import { completion, meanColour, serverForTest } from "./model-server.ts";
 import { scratch } from "./scratch.ts";
+import { untrustedField } from "./stand-ins/vllm.ts";
 
 const TEMPLATE_TOKENS = 12;
 
@@ -45,7 +47,7 @@ export const faults = {
 };
 
 /**
- * - `alter`: one of `faults`.
+ * - `alter`: one of `faults`. With `countsFirst`, the tokens are counted before it.
  * - `mediaTokens(part, parts)`: the cost of an image or a video.
  * - `usage(promptTokens, cachedTokens)`: what the reply reports.
  * - `model(rightAnswer, call)`: the reply's text, or the arguments of `completion`.
@@ -66,10 +68,13 @@ export async function simulatedServer(options = {}) {
     ...options,
   };
   server.answer = async (call) => {
-    const { alter, mediaTokens, usage, model, context, reservesReply } = server.behaviour;
-    const parts = alter(await Promise.all(call.parts.map(readPart)));
+    const { alter, mediaTokens, usage, model, context, reservesReply, countsFirst } = server.behaviour;
+    const refusal = server.listed?.owned_by === "vllm" && untrustedField(call.body);
+    if (refusal) return refusal;
+    const sent = await Promise.all(call.parts.map(readPart));
+    const parts = alter(sent);
     let [tokens, cached, prefix] = [TEMPLATE_TOKENS, prefixes.size > 0 ? TEMPLATE_TOKENS : 0, ""];
-    for (const part of parts) {
+    for (const part of countsFirst ? sent : parts) {
       tokens += isMedia(part) ? mediaTokens(part, parts) : tokensOfText(part.text);
       prefix = sha256(prefix + (part.text ?? part.frames.map((frame) => frame.toString("base64"))));
       if (prefixes.has(prefix)) cached = tokens - 1;

@@ -79,7 +79,7 @@ export async function exchangesWith(server) {
     exchanges[name] = {
       status,
       error: body.error?.message,
-      prompt: prompt?.replace(/^<\|im_start\|>user\n|<\|im_end\|>[^]*$/g, ""),
+      prompt: prompt?.replace(/^<\|im_start\|>user\n|<\|im_end\|>.*$/gs, ""),
       reply:
         body.choices &&
         [body.choices[0].message.content, body.choices[0].finish_reason, body.usage.prompt_tokens]

@@ -13,7 +13,7 @@ const filesIn = (folder, ending) =>
 const prose = (page) => read(page).replace(/^```[\s\S]*?^```$/gm, "");
 
 const MANUAL = filesIn("docs", /\.md$/);
-const PAGES = ["README.md", "CONTRIBUTING.md", ...MANUAL, ...filesIn("examples", /\.md$/)];
+const PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...MANUAL, ...filesIn("examples", /\.md$/)];
 const SOURCES = ["bench", "calibration", "cli", "client", "core", "deploy", "k8s", "platform", "services", "web"];
 
 function linksOf(page) {

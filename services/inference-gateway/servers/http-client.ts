@@ -44,7 +44,7 @@ export class HttpClient {
       deadline = setTimeout(() => giveUp(new TimeoutError(`no reply within ${timeoutMs / 1000} s`)), timeoutMs);
       request.on("error", reject);
       // Otherwise the proxy's refusal would pass for the server's.
-      request.on("proxyConnect", ({ statusCode }) => {
+      request.on("proxyConnect", ({ statusCode = 200 }) => {
         if (statusCode !== 200) giveUp(new Error(`the proxy in HTTPS_PROXY answered HTTP ${statusCode}`));
       });
       request.on("response", (response) => {

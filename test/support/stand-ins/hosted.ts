@@ -19,6 +19,17 @@ export function openai(model = "gpt-4o") {
   return { model, profile: "openai", routes };
 }
 
+/** It lists base models, and not the deployment. */
+export function azure(base) {
+  const chat = ({ body }) =>
+    "max_tokens" in body ? chatError(400, "Unsupported parameter: 'max_tokens'") : chatReply();
+  const routes = {
+    "GET /openai/v1/models": { body: { data: [{ id: "gpt-4o", lifecycle_status: "generally-available" }] } },
+    [`POST ${base}/chat/completions`]: chat,
+  };
+  return { model: "mine", base, routes };
+}
+
 export const anthropicError = (status, type, message, more = {}, headers = {}) => ({
   status,
   headers,

@@ -26,49 +26,13 @@ export const sglangError = (status, message) => ({
   body: { object: "error", message, type: "BadRequestError", param: null, code: status },
 });
 
-const list = (...data) => ({ body: { object: "list", data } });
-const CHAT = "POST /v1/chat/completions";
+export const list = (...data) => ({ body: { object: "list", data } });
+export const CHAT = "POST /v1/chat/completions";
 
 export const plain = () => ({
   model: "m",
   routes: { "GET /v1/models": list({ id: "m", owned_by: "acme" }), [CHAT]: chatReply() },
 });
-
-/**
- * `seen` holds, for each request, the media that the model would get: images, lists of frames, or files. `images` is
- * its cache by uuid, which it trusts over any bytes.
- */
-export function vllm({ root = "/weights/step-1" } = {}) {
-  const seen = [];
-  const images = new Map();
-  function chat({ body }) {
-    const given = body.messages.flatMap(({ content }) => content);
-    const miss = given
-      .filter(({ uuid }) => uuid)
-      .findIndex((part) => part.image_url === null && !images.has(part.uuid));
-    if (miss >= 0) return chatError(400, `Cache miss for image at index ${miss} but data is not provided.`);
-    for (const part of given) if (part.uuid && !images.has(part.uuid)) images.set(part.uuid, part);
-    const parts = given.map((part) => images.get(part.uuid) ?? part);
-    const kept = body.media_io_kwargs?.video?.num_frames ?? 32;
-    const media = parts.flatMap(({ image_url, video_url }) => {
-      if (!image_url && !video_url) return [];
-      const [kind, ...data] = (image_url ?? video_url).url.split(",");
-      const bytes = data.map((one) => Buffer.from(one, "base64"));
-      if (kind === "data:video/jpeg;base64") return [{ frames: bytes.slice(0, kept) }];
-      return [kind === "data:video/mp4;base64" ? { mp4: bytes[0], kept } : { image: bytes[0] }];
-    });
-    seen.push({ media, text: parts.flatMap((part) => part.text ?? []).join("") });
-    const logprobs = body.logprobs ? chatLogprobs(["B", { B: 0.5, A: 0.25, I: 0.125 }]) : null;
-    const prompt = parts.map((part) => part.text ?? (part.type ? "<media>" : part)).join("");
-    return { body: { ...chatReply({}, { logprobs }).body, prompt_text: body.return_prompt_text ? prompt : null } };
-  }
-  const card = { owned_by: "vllm", created: Math.random() };
-  const models = list(
-    { ...card, id: "m", root, parent: null, max_model_len: 65_536 },
-    { ...card, id: "tuned", root: "/adapters/a", parent: "m", max_model_len: null },
-  );
-  return { model: "m", seen, images, routes: { "GET /health": {}, "GET /v1/models": models, [CHAT]: chat } };
-}
 
 export const sglang = () => ({
   model: "m",

@@ -32,7 +32,7 @@ function bench() {
   return {
     put,
     frame,
-    make: (hashes) => store("team", hashes, never),
+    make: (hashes) => store("team", { hashes, frameSeconds: 0.5 }, never),
     read: (name) => blobs.get(mp4Key("team", name)),
     pathOf: (name) => join(root, mp4Key("team", name)),
   };
@@ -68,18 +68,31 @@ test("a frame that is lost or damaged fails the file instead of shortening it", 
 });
 
 test("calls that show the same frames share a file, and one that no file can show fails", async () => {
-  const clips = ["a", "b"].map((hash) => ({ frames: [{ hash }] }));
+  const clips = ["a", "b"].map((hash) => ({ frames: [{ hash, time: 3 }] }));
   const call = (id, ...parts) => ({ id, messages: [{ role: "user", parts }] });
   const [a, b, text] = [{ clip: 0 }, { clip: 1 }, { text: "?" }];
   const calls = [call("1", b, a, text), call("2", b, a, text), call("3", a, text, b), call("4", text)];
   const made = [];
-  const make = async (hashes) => `${made.push(hashes)}`;
+  const make = async (content) => `${made.push(content)}`;
   const { batches, failed } = await withMp4s({ batches: [{ clips, calls }], failed: [] }, make);
-  expect(made).toEqual([["b", "a"]]);
+  expect(made).toEqual([{ hashes: ["b", "b", "a", "a"], frameSeconds: 6 }]);
   expect(batches[0].calls.map(({ id, mp4 }) => [id, mp4])).toEqual([
     ["1", "1"],
     ["2", "1"],
     ["4", undefined],
   ]);
   expect(failed).toEqual([{ id: "3", failure: expect.stringContaining("text stands between") }]);
+});
+
+test.each([
+  ["runs at the probe's rate, and pads each odd clip", [10, 30, 50], true, "abccxyzz", 20],
+  ["is slowed to 2 frames a second", [0, 0.1, 0.2], true, "abccxyzz", 0.5],
+  ["is as 0.1.0 made it, in an evaluation that it began", [10, 30, 50], false, "abcxyz", 0.5],
+])("a file %s", async (_, times, hasTrueTimes, hashes, frameSeconds) => {
+  const clip = (names, times) => ({ frames: [...names].map((hash, index) => ({ hash, time: times[index] })) });
+  const clips = [clip("abc", [0, 1, 2]), clip("xyz", times)];
+  const calls = [{ id: "1", messages: [{ role: "user", parts: [{ clip: 0 }, { clip: 1, probe: true }] }] }];
+  const make = async (content) => `${content.hashes.join("")} ${content.frameSeconds}`;
+  const { batches } = await withMp4s({ batches: [{ clips, calls }], failed: [] }, make, hasTrueTimes);
+  expect(batches[0].calls).toMatchObject([{ mp4: `${hashes} ${frameSeconds}`, mp4Frames: hashes.length }]);
 });

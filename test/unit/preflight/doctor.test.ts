@@ -27,6 +27,16 @@ test("each replica is judged for itself, and one that is away is not waited for"
   expect(reasonsOf(diagnosis)).toEqual([[], ["FRAMES_DROPPED"], ["UNREACHABLE"]]);
 });
 
+test("replicas that spend other tokens on a frame are at fault together", async () => {
+  const servers = await Promise.all(
+    [82, 14].map((tokens) => simulatedServer({ ...vllm(), mediaTokens: () => tokens })),
+  );
+  const diagnosis = await diagnose(servers);
+  expect(reasonsOf(diagnosis)).toEqual([["REPLICAS_DIFFER"], ["REPLICAS_DIFFER"]]);
+  expect(diagnosis.endpoints[0].faults[0].message).toContain(`14 tokens a frame at ${servers[1].url}, and 82`);
+  expect((await diagnose(servers, { acceptedFaults: ["REPLICAS_DIFFER"] })).healthy).toBe(true);
+});
+
 test("a server that dies of the largest trial, or lacks the model, is at fault", async () => {
   const server = await simulatedServer();
   expect(reasonsOf(await diagnose([server], { servedModel: "other" }))).toEqual([["MODEL_UNKNOWN"]]);
@@ -72,7 +82,7 @@ test("the command prints a line for each check, exits with 2 on a fault, and lea
   const flags = ["--endpoint", server.url, "--model", server.model, "--frame-size", "32x24"];
   const { code, stdout, cwd } = await runCli(["doctor", ...flags]);
   expect(code).toBe(2);
-  expect(stdout.match(/^ {2}(passed|warning|fault|skipped) /gm)).toHaveLength(8);
+  expect(stdout.match(/^ {2}(passed|warning|fault|skipped) /gm)).toHaveLength(9);
   expect(stdout).toMatch(/fault +fit +.*--max-model-len/);
   expect(stdout).toContain("Tokens per frame: 100. Frame ceiling: 34.");
   expect(readdirSync(cwd)).toEqual([]);

@@ -63,5 +63,5 @@ test("a profile's limit on images is held against every budget", () => {
 test("a grid of text alone sends no picture", async () => {
   const server = await simulatedServer();
   expect((await preflightOf(server, { budgets: ["text"] })).faults).toEqual([]);
-  expect(server.checks).toEqual([]);
+  expect(server.checks.map(({ images }) => images)).toEqual([[]]);
 });

@@ -21,7 +21,7 @@ describe("a sound server", () => {
   test("passes for nine requests, one of them large, and one token for each count", async () => {
     const server = await simulatedServer(vllm(32_768));
     const preflight = await preflightOf(server);
-    expect(preflight.checks.map(({ result }) => result)).toEqual(Array(8).fill("passed"));
+    expect(preflight.checks.map(({ result }) => result)).toEqual(Array(9).fill("passed"));
     expect(server.checks.map(({ images, body }) => `${images.length}:${body.max_tokens}`).join(" ")).toBe(
       "0:1 1:512 1:512 1:512 2:1 2:1 4:1 1:512 60:1",
     );
@@ -33,7 +33,7 @@ describe("a sound server", () => {
     const server = await startCalibrationServer({ curve: [100, 50, 100] });
     onTestFinished(server.close);
     const preflight = await preflightOf(server, { frameWidth: 160, frameHeight: 120, interleaved: true });
-    expect(preflight.checks.map(({ result }) => result)).toEqual(Array(8).fill("passed"));
+    expect(preflight.checks.map(({ result }) => result)).toEqual(Array(9).fill("passed"));
     expect(preflight.tokensPerFrame).toBe(6 * 5 + 2);
   });
 
@@ -61,10 +61,12 @@ describe("a sound server", () => {
     expect(checkOf(preflight, "frames").result).toBe("passed");
   });
 
-  test("passes though it refuses to stop after one token", async () => {
+  test.each([
+    "max_tokens is too low",
+    "Could not finish the message because max_tokens or model output limit was reached.",
+  ])("passes though one token gets the error: %s", async (message) => {
     const server = await simulatedServer();
-    server.answerCheck = (call) =>
-      call.body.max_tokens === 1 ? refusal(400, "max_tokens is too low") : server.answer(call);
+    server.answerCheck = (call) => (call.body.max_tokens === 1 ? refusal(400, message) : server.answer(call));
     expect(await preflightOf(server)).toMatchObject({ faults: [], warnings: [], tokensPerFrame: 100 });
   });
 });
@@ -85,6 +87,53 @@ describe("a silent fault stops the evaluation", () => {
   ])("when the server keeps %s", async (_, behaviour, settings, message) => {
     const preflight = await preflightOf(await simulatedServer(behaviour), settings);
     expect(preflight.faults).toEqual([{ reason: "FRAMES_DROPPED", message: expect.stringMatching(message) }]);
+  });
+
+  const shrinking = (budget) => ({ ...vllm(), mediaTokens: pairedTokens({ budget }) });
+  const uncounted = { alter: faults.keepsLastMedia(8), usage: () => undefined };
+  const misfiled = { model: (right) => [null, { message: { content: null, reasoning_content: right } }] };
+  test.each([
+    ["frames shrink as a clip grows", shrinking(960), lists(2, 60), "FRAMES_SHRUNK", "longest_edge"],
+    ["frames shrink a little", shrinking(1000), lists(2, 34), "FRAMES_SHRUNK", "longest_edge"],
+    ["even a short video shrinks", shrinking(120), mp4(10, 6), "FRAMES_SHRUNK", "longest_edge"],
+    [
+      "images share a budget",
+      { mediaTokens: (_, parts) => (mediaIn(parts) > 20 ? 64 : 256) },
+      {},
+      "FRAMES_SHRUNK",
+      "pixels",
+    ],
+    [
+      "clips are resampled to one length",
+      { ...vllm(), mediaTokens: () => 900 },
+      lists(3, 8),
+      "VIDEO_RESAMPLED",
+      "--delivery images",
+    ],
+    ["the earliest frames are dropped, with no counts", uncounted, {}, "FRAMES_DROPPED", "longer context"],
+    [
+      "they are dropped after they were counted",
+      { ...uncounted, usage: undefined, countsFirst: true },
+      {},
+      "FRAMES_DROPPED",
+      "longer context",
+    ],
+    [
+      "the answer is filed under reasoning",
+      { ...vllm(), ...misfiled },
+      {},
+      "ANSWER_IN_REASONING",
+      "--reasoning-parser",
+    ],
+    ["so is a blind trial's", misfiled, { blind: true }, "ANSWER_IN_REASONING", "reasoning parser"],
+  ])("when %s, unless the user accepts that", async (_, { usage, ...behaviour }, settings, reason, remedy) => {
+    const server = await simulatedServer({ ...behaviour, ...(usage && { usage }) });
+    const { faults } = await preflightOf(server, settings);
+    expect(faults).toEqual([{ reason, message: expect.stringContaining(remedy) }]);
+    expect(faults[0].message).toContain(`--accept-fault ${reason}`);
+    const accepted = await preflightOf(server, { ...settings, acceptedFaults: [reason] });
+    expect(accepted.faults).toEqual([]);
+    expect(findingsOf(accepted)).toContain(`warning ${reason}`);
   });
 
   test("when media parts are dropped, before the large request is bought", async () => {
@@ -156,7 +205,6 @@ describe("the largest trial", () => {
 });
 
 describe("what is not sure is one warning, the same each time", () => {
-  const shrinking = (budget) => ({ ...vllm(), mediaTokens: pairedTokens({ budget }) });
   let turn = 0;
   test.each([
     ["a weak model", weak, {}, "PICTURES_MISREAD"],
@@ -171,15 +219,6 @@ describe("what is not sure is one warning, the same each time", () => {
       {},
       "COUNTS_OMIT_CACHE",
     ],
-    ["frames that shrink as a clip grows", shrinking(960), lists(2, 60), "FRAMES_SHRUNK"],
-    ["frames that shrink a little", shrinking(1000), lists(2, 34), "FRAMES_SHRUNK"],
-    [
-      "images that share a budget",
-      { mediaTokens: (_, parts) => (mediaIn(parts) > 20 ? 64 : 256) },
-      {},
-      "FRAMES_SHRUNK",
-    ],
-    ["clips resampled to one length", { ...vllm(), mediaTokens: () => 900 }, lists(3, 8), "VIDEO_RESAMPLED"],
   ])("%s", async (_, behaviour, settings, reason) => {
     const server = await simulatedServer(behaviour);
     const first = await preflightOf(server, settings);

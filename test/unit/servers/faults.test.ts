@@ -1,16 +1,9 @@
 import { expect, test } from "vitest";
 import { CANARY } from "../../../services/inference-gateway/servers/model-server.ts";
 import { anthropic, anthropicError, gemini, geminiError, openai } from "../../support/stand-ins/hosted.ts";
-import {
-  chatError,
-  llamaCpp,
-  plain,
-  sglang,
-  sglangError,
-  transformers,
-  vllm,
-} from "../../support/stand-ins/self-hosted.ts";
+import { chatError, llamaCpp, plain, sglang, sglangError, transformers } from "../../support/stand-ins/self-hosted.ts";
 import { clip, connected, KEY } from "../../support/stand-ins/serve.ts";
+import { vllm } from "../../support/stand-ins/vllm.ts";
 
 async function faultOf(standIn, answer) {
   const { server, ask } = await connected(standIn());
@@ -34,6 +27,12 @@ test.each([
   ["MEDIA_TOO_LARGE", "--max-num-batched-tokens", vllm, chatError(400, "It exceeds the encoder cache size 2048.")],
   ["MODEL_UNKNOWN", "--served-model", vllm, chatError(404, "The model `m` does not exist.")],
   ["CONTEXT_OVERFLOW", "--context-length", sglang, sglangError(400, "It is longer than the model's context length")],
+  ["CONTEXT_OVERFLOW", "--context-length", sglang, sglangError(400, "Input length (9 tokens) exceeds the maximum allowed length (8 tokens).")],
+  ["CONTEXT_OVERFLOW", "--context-length", sglang, sglangError(400, "Multimodal prompt is too long after expanding multimodal tokens.")],
+  ["DELIVERY_UNSUPPORTED", "--delivery images", vllm, chatError(400, "At most 0 video(s) may be provided in one prompt.")],
+  ["TOO_MANY_IMAGES", "fewer frames", plain, chatError(400, "Exceeded maximum number of images (50) allowed in the request.")],
+  ["KEY_REFUSED", "Key limit exceeded", plain, chatError(403, "Key limit exceeded")],
+  ["CONTEXT_OVERFLOW", "context length is 8", plain, { body: { error: { code: 400, message: "Provider returned error", metadata: { raw: "The context length is 8" } } } }],
   ["TOO_MANY_IMAGES", "--limit-mm-data-per-request", sglang, sglangError(400, "Image count 60 exceeds limit 8")],
   ["CONTEXT_OVERFLOW", "-c or fewer slots", llamaCpp, chatError(400, "too long", { type: "exceed_context_size_error" })],
   ["IMAGES_UNSUPPORTED", "--mmproj", llamaCpp, chatError(500, "image input is not supported - hint: ...")],
@@ -72,10 +71,27 @@ test.each([
   ["Anthropic's 529", undefined, anthropic, anthropicError(529, "overloaded_error", "Overloaded")],
   ["Gemini's RetryInfo", 36_500, gemini, exhausted(quota("GenerateRequestsPerMinutePerProject"), retryIn("36.5s"))],
   ["Gemini's overload", undefined, gemini, geminiError(503, "UNAVAILABLE", "The model is overloaded.")],
+  ["vLLM's full queue", undefined, vllm, chatError(503, "The engine is currently busy and cannot accept new requests.")],
+  ["vLLM's backlog", undefined, vllm, chatError(503, "The engine has reached its prefill token backlog limit.")],
+  ["OpenRouter's 429 inside a 200", undefined, plain, { body: { error: { code: 429, message: "Rate limit exceeded" } } }],
+  ["the same inside a choice", undefined, plain, { body: { choices: [{ finish_reason: "error", message: {}, error: { code: 429 } }] } }],
+  ["DashScope's throttle", undefined, plain, chatError(429, "Quota exceeded, see error-code#token-limit", { code: "insufficient_quota" })],
   ["SGLang's full queue", undefined, sglang, sglangError(503, "The request queue is full.")],
 ])("a server is busy, with a wait from %s", async (_, waitMs, standIn, answer) => {
   const fault = await faultOf(standIn, answer);
   expect([fault.kind, fault.waitMs]).toEqual(["busy", waitMs]);
+});
+
+// biome-ignore format: a table
+test.each([
+  ["refusal", openai, chatError(400, "Your prompt was flagged", { code: "invalid_prompt" })],
+  ["refusal", plain, chatError(400, "The response was filtered", { code: "content_filter" })],
+  ["refusal", plain, chatError(403, "Your input needs moderation", { metadata: { reasons: ["violence"], flagged_input: "…" } })],
+  ["length", openai, chatError(400, "Could not finish the message because max_tokens or model output limit was reached.")],
+])("an error that is the model's own %s is a reply (%#)", async (finish, standIn, answer) => {
+  const { server, ask } = await connected(standIn());
+  server.next = answer;
+  expect((await ask()).reply).toMatchObject({ text: "", finish });
 });
 
 test("an error that echoes the request is cut short, holds no key, and is not taken for what it echoes", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { chatError, sglang, vllm } from "../../support/stand-ins/self-hosted.ts";
+import { chatError, sglang } from "../../support/stand-ins/self-hosted.ts";
 import { clip, connected } from "../../support/stand-ins/serve.ts";
+import { vllm } from "../../support/stand-ins/vllm.ts";
 
 const [a, b] = [clip("a", 2), clip("b", 2)];
 

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { profileOfHost } from "../../../services/inference-gateway/servers/profiles.ts";
 import { anthropic, anthropicError, gemini, geminiError, openai } from "../../support/stand-ins/hosted.ts";
-import { chatError, llamaCpp, ollama, plain, sglang, transformers, vllm } from "../../support/stand-ins/self-hosted.ts";
+import { chatError, llamaCpp, ollama, plain, sglang, transformers } from "../../support/stand-ins/self-hosted.ts";
 import { connected } from "../../support/stand-ins/serve.ts";
+import { vllm } from "../../support/stand-ins/vllm.ts";
 
 const withRoutes = (standIn, routes) => ({ ...standIn, routes: { ...standIn.routes, ...routes } });
 const count = ({ requests }, route) => requests.filter((request) => request.route === route).length;
@@ -25,7 +26,9 @@ test.each([
     expect(server.requests.filter(({ body }) => body)).toEqual([]);
     expect((await connected(standIn())).identity).toEqual(identity);
     const reply = { text: "B", finish: "stop", promptTokens: 100, completionTokens: 2, cachedTokens: 64 };
-    expect((await ask()).reply).toEqual(reply);
+    // Only vLLM's stand-in counts its prompt.
+    const counted = profile === "vllm" && { promptTokens: 4, cachedTokens: undefined };
+    expect((await ask()).reply).toEqual({ ...reply, ...counted });
   },
 );
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Spliced, writeJson } from "../../../services/inference-gateway/servers/json.ts";
-import { anthropic, anthropicReply, gemini, geminiReply, openai } from "../../support/stand-ins/hosted.ts";
+import { anthropic, anthropicReply, azure, gemini, geminiReply, openai } from "../../support/stand-ins/hosted.ts";
 import {
   chatLogprobs,
   chatReply,
@@ -10,11 +10,11 @@ import {
   plain,
   sglang,
   transformers,
-  vllm,
 } from "../../support/stand-ins/self-hosted.ts";
-import { clip, connected } from "../../support/stand-ins/serve.ts";
+import { clip, connected, KEY } from "../../support/stand-ins/serve.ts";
+import { vllm } from "../../support/stand-ins/vllm.ts";
 
-const MP4 = { mp4: Buffer.from(btoa("file")), frames: 60 };
+const MP4 = { mp4: Buffer.from(btoa("file")), frames: 60, frameSeconds: 0.5 };
 
 async function bodyOf(standIn, parts, settings) {
   const { ask, last } = await connected(standIn);
@@ -54,17 +54,16 @@ describe("deliveries", () => {
   });
 
   test("vLLM keeps every frame of a list that is longer than its default of 32", async () => {
-    const { server, ask } = await connected(vllm());
+    const { server, ask } = await connected(vllm({ trusts: true }));
     const parts = [clip("a", 2), clip("b", 40), "Which?"];
+    await ask(parts, { delivery: "frame-lists" }, { mediaOptions: {} });
     await ask(parts, { delivery: "frame-lists" });
-    await ask(parts, { delivery: "frame-lists", extraBody: { media_io_kwargs: null } });
     const [told, untold] = server.seen.map(({ media }) => media.map(({ frames }) => frames.map(String)));
     expect(told).toEqual(parts.slice(0, 2).map((frames) => frames.map((frame) => atob(frame))));
     expect(untold[1]).toHaveLength(32);
   });
 
   test.each([
-    [vllm, { media_io_kwargs: { video: { num_frames: 60 } } }],
     [transformers, { chat_template_kwargs: { num_frames: 60 } }],
     [sglang, {}],
     [plain, {}],
@@ -210,4 +209,23 @@ describe("replies", () => {
     expect(last().body.generationConfig).toMatchObject({ responseLogprobs: true, logprobs: 20 });
     expect(reply.optionProbabilities).toEqual({ byLetter: { B: 1 } });
   });
+});
+
+test.each([
+  ["claude-haiku-4-5", { type: "enabled", budget_tokens: 3000 }],
+  ["claude-opus-4-5-20251101", { type: "enabled", budget_tokens: 3000 }],
+  ["claude-sonnet-4-20250514", { type: "enabled", budget_tokens: 3000 }],
+  ["claude-sonnet-4-6", { type: "adaptive" }],
+  ["claude-opus-5-5", { type: "adaptive" }],
+])("%s is asked to think as %j", async (model, thinking) => {
+  const body = await bodyOf({ ...anthropic(), model }, undefined, { thinking: "on", maxTokens: 4000 });
+  expect(body.thinking).toEqual(thinking);
+});
+
+test.each(["/openai/deployments/mine", "/openai/v1"])("an Azure deployment is reached under %s", async (base) => {
+  const { identity, ask, last } = await connected(azure(base));
+  expect([identity, (await ask()).reply.text]).toEqual([{ profile: "azure", serves: "mine" }, "B"]);
+  expect(last().headers["api-key"]).toBe(KEY);
+  expect(last().body).toMatchObject({ max_completion_tokens: 9 });
+  expect((await ask([clip("a", 51), "Which?"])).fault.message).toContain("at most 50 images");
 });

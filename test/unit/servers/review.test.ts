@@ -23,17 +23,13 @@ test.each([
   ["vllm", QWEN, {}, [], ["VIDEO_AS_IMAGES"]],
   ["llama-cpp", "LLaVA-NeXT-Video-7B", {}, [], ["VIDEO_AS_IMAGES"]],
   ["vllm", QWEN, { delivery: "frame-lists" }, [], []],
-  ["vllm", QWEN, { delivery: "frame-lists", framesPerClip: 33 }, [], ["VIDEO_RESAMPLED"]],
   ["vllm", QWEN, { delivery: "mp4" }, [], []],
-  ["vllm", QWEN, { delivery: "mp4", framesPerClip: 5 }, [], ["VIDEO_RESAMPLED"]],
-  ["sglang", QWEN, { delivery: "mp4", framesPerClip: 2 }, [], ["VIDEO_RESAMPLED"]],
-  ["sglang", QWEN, { delivery: "mp4", positions: 20, framesPerClip: 40 }, [], ["VIDEO_RESAMPLED"]],
-  ["vllm", "Qwen3-VL-8B", { delivery: "mp4" }, [], ["FRAMES_SHRUNK"]],
-  ["vllm", "m", { delivery: "mp4" }, [], ["VIDEO_RESAMPLED"]],
   ["vllm", "m", { delivery: "mp4", positions: 5 }, [], []],
   ["transformers", "m", { delivery: "mp4" }, [], ["VIDEO_RESAMPLED"]],
   ["vllm", "m", { thinking: "on" }, [], ["THINKING_UNCONFIRMED"]],
   ["sglang", "m", { delivery: "frame-lists" }, ["DELIVERY_UNSUPPORTED"], []],
+  ["sglang", QWEN, { delivery: "mp4" }, [], []],
+  ["azure", "my-deployment", {}, ["TOO_MANY_IMAGES"], []],
   ["ollama", "m", {}, [], ["SERVER_UNSAFE"]],
   ["openai", "gpt-4o", {}, [], []],
   ["openai", "gpt-5", {}, [], ["TEMPERATURE_UNSET"]],
@@ -71,9 +67,37 @@ test("extra fields cross the wire unchanged, up to the deepest allowed", () => {
 test("each setting that changes a reply changes its key, and the order of extra fields does not", () => {
   const keyOf = (settings) => {
     const event = { clips: [], calls: [{ messages: [] }], generation: generationOf(resolveSettings(settings)) };
-    return replyKeys(event, { team: "t", checkpointId: "c", serving: {} }, "vllm")[0];
+    return replyKeys(event, { team: "t", checkpointId: "c", serving: {} }, { server: { profile: "vllm" } })[0];
   };
-  const changes = [{}, { delivery: "mp4" }, { thinking: "on" }, { optionProbabilities: true }, { extraBody: { a: 1 } }];
+  const changes = [
+    {},
+    { delivery: "mp4" },
+    { thinking: "on" },
+    { optionProbabilities: true },
+    { extraBody: { a: 1 } },
+    { timestamps: true },
+  ];
   expect(new Set(changes.map(keyOf)).size).toBe(changes.length);
   expect(keyOf({ extraBody: { a: 1, b: 2 } })).toBe(keyOf({ extraBody: { b: 2, a: 1 } }));
+});
+
+test("a reply is not reused under other times or other accepted faults, and Azure's are found as 0.1.0 stored them", () => {
+  const keyOf = ({ profile = "vllm", time = 1, ...summary }) => {
+    const event = {
+      clips: [
+        {
+          frames: [
+            { hash: "a", time: 0 },
+            { hash: "b", time },
+          ],
+        },
+      ],
+      calls: [{ messages: [{ role: "user", parts: [{ clip: 0 }] }] }],
+      generation: generationOf(resolveSettings({ delivery: "frame-lists" })),
+    };
+    return replyKeys(event, { team: "t", checkpointId: "c", serving: {} }, { server: { profile }, summary })[0];
+  };
+  const kinds = [{}, { frameTimes: "exact" }, { frameTimes: "exact", time: 2 }, { acceptedFaults: ["FRAMES_SHRUNK"] }];
+  expect(new Set(kinds.map(keyOf)).size).toBe(kinds.length);
+  expect(keyOf({ profile: "azure" })).toBe(keyOf({ profile: "openai-compatible" }));
 });

@@ -1,4 +1,4 @@
-"""A tiny Qwen-VL with random weights and the real processor settings. Its tokenizer is SmolVLM's, with Qwen's markers."""
+"""A tiny Qwen-VL with random weights and the real processor settings, on SmolVLM's tokenizer."""
 
 import sys
 
@@ -20,7 +20,8 @@ template = (
     "{% elif content.type == 'video' %}<|vision_start|><|video_pad|><|vision_end|>"
     "{% else %}{{ content.text }}{% endif %}{% endfor %}{% endif %}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n"
-    "{% if enable_thinking is defined %}<think>\n{% if not enable_thinking %}{{ '\n</think>\n\n' }}{% endif %}{% endif %}{% endif %}"
+    "{% if enable_thinking is defined %}<think>\n"
+    "{% if not enable_thinking %}{{ '\n</think>\n\n' }}{% endif %}{% endif %}{% endif %}"
 )
 tok.chat_template = template
 text = dict(
