@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import { type Dispatcher, request } from "undici";
+import { Agent, type Dispatcher, ProxyAgent, request } from "undici";
 import { errorOfResponse, FramegaugeError, messageOf } from "../core/errors.ts";
+import { proxyFor } from "../core/network/proxy.ts";
 import { type Patience, patiently } from "../core/patience.ts";
-import { dispatcherFor } from "../platform/proxy.ts";
 import { hasBody, type Operation, operations } from "../protos/routes.ts";
 import type { FileChunk, UploadChunk } from "../protos/types.ts";
 import type { Api, CallOptions } from "./methods.ts";
@@ -22,7 +22,9 @@ export function connectApi(
   onWait?: Patience["onWait"],
 ): { api: Api; close(): Promise<void> } {
   // Checking the videos of a large dataset can outlast any deadline for the headers.
-  const dispatcher = dispatcherFor(new URL(server), { headersTimeout: 0, bodyTimeout: SILENCE_MS });
+  const timeouts = { headersTimeout: 0, bodyTimeout: SILENCE_MS };
+  const proxy = proxyFor(new URL(server));
+  const dispatcher = proxy ? new ProxyAgent({ ...timeouts, uri: proxy, proxyTunnel: false }) : new Agent(timeouts);
 
   function unreachable(error: unknown, options: Call): never {
     if (error instanceof FramegaugeError || options.signal?.aborted) throw error;

@@ -3,8 +3,8 @@ import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { messageOf, refuseProblems } from "../core/errors.ts";
 import { GIBIBYTE } from "../core/limits.ts";
+import { parseHostPattern } from "../core/network/host-pattern.ts";
 import { parseOrRefuse } from "../core/settings.ts";
-import { parseHostPattern } from "./host-rule.ts";
 import { DEFAULT_TEAM } from "./service.ts";
 
 const text = z.string().trim();

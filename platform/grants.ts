@@ -1,6 +1,8 @@
 // What the operator lets each team reach.
+
+import { ANY_HOST } from "../core/network/host-pattern.ts";
 import type { Config } from "./config.ts";
-import { ANY_HOST, hostRule, type RequireHost } from "./host-rule.ts";
+import { hostRule, type RequireHost } from "./host-rule.ts";
 import type { MayUse } from "./secrets.ts";
 import { DEFAULT_TEAM } from "./service.ts";
 

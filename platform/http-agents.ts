@@ -2,7 +2,7 @@ import http from "node:http";
 import https from "node:https";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
-import { proxyFor } from "./proxy.ts";
+import { proxyFor } from "../core/network/proxy.ts";
 
 /** How node:http hands a request to its agent. Its types leave this out. */
 type RequestTaker = { addRequest(request: http.ClientRequest, options: http.RequestOptions): void };

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { FramegaugeError } from "../core/errors.ts";
-import { isLoopback } from "./loopback.ts";
+import { isLoopback } from "../core/network/loopback.ts";
 
 /** A route without a key trusts whoever reaches its port, and a page in the user's browser can. */
 export function refuseOtherSites(headers: IncomingHttpHeaders, needed = "API keys"): void {

@@ -1,9 +1,9 @@
 // No connection is opened here: the URLs are only judged.
 import { expect, test } from "vitest";
+import { parseHostPattern } from "../../core/network/host-pattern.ts";
 import { resolveServing } from "../../core/serving.ts";
 import { readConfig } from "../../platform/config.ts";
 import { hostsListedIn, secretsListedIn } from "../../platform/grants.ts";
-import { parseHostPattern } from "../../platform/host-rule.ts";
 import { environmentSecrets } from "../../services/inference-gateway/secrets.ts";
 
 test.each([

@@ -2,10 +2,10 @@
 
 import { createHmac } from "node:crypto";
 import { unescape as percentDecoded } from "node:querystring";
-import { request } from "undici";
+import { Agent, ProxyAgent, request } from "undici";
 import { FramegaugeError } from "../../../core/errors.ts";
+import { proxyFor } from "../../../core/network/proxy.ts";
 import type { RequireHost } from "../../../platform/host-rule.ts";
-import { dispatcherFor } from "../../../platform/proxy.ts";
 import type { ReadSecret } from "../../../platform/secrets.ts";
 import { VERSION } from "../../../platform/version.ts";
 import { untilAborted, withAnySignal } from "../../../platform/waiting.ts";
@@ -70,7 +70,8 @@ export async function post(
   };
   const deadline = AbortSignal.timeout(deadlineMs);
   // Its own agent, since a signal alone does not end a connection that is still being made.
-  const dispatcher = dispatcherFor(url);
+  const proxy = proxyFor(url);
+  const dispatcher = proxy ? new ProxyAgent({ uri: proxy, proxyTunnel: false }) : new Agent();
   try {
     const { statusCode: status, body: unread } = await withAnySignal([deadline, aborted], (signal) =>
       untilAborted(request(url, { method: "POST", headers, body, dispatcher }), signal),

@@ -1,7 +1,6 @@
 // HTTPS_PROXY, HTTP_PROXY and NO_PROXY. Callers check the final host against their allow-lists before they come here.
 import { getProxyForUrl } from "proxy-from-env";
-import { Agent, type Dispatcher, ProxyAgent } from "undici";
-import { parseHostPattern } from "./host-rule.ts";
+import { parseHostPattern } from "./host-pattern.ts";
 import { isLoopback } from "./loopback.ts";
 
 /** The proxy's URL, or undefined for a direct connection. A proxy cannot reach this machine's loopback. */
@@ -14,11 +13,4 @@ export function proxyFor(url: URL): string | undefined {
   if (ranges.some((range) => parseHostPattern(`${url.protocol}//${range}:*`)?.(url))) return undefined;
   const proxy = getProxyForUrl(url.href);
   return proxy.startsWith("http") ? proxy : undefined;
-}
-
-/** For undici. */
-export function dispatcherFor(url: URL, options: Agent.Options = {}): Dispatcher {
-  const uri = proxyFor(url);
-  // Proxies mostly refuse a tunnel to a plain HTTP port.
-  return uri ? new ProxyAgent({ ...options, uri, proxyTunnel: false }) : new Agent(options);
 }
