@@ -1,29 +1,35 @@
 // Training runs of simulated checkpoints, put through the gate. bench/drift.ts and the tests differ only in their runs.
+import { at } from "../core/collections.ts";
+import { bestOf } from "../core/gate/best.ts";
 import { judge } from "../core/gate/judge.ts";
-import { EXAMPLE, EXAMPLE_CURVE, simulate } from "../core/position/evidence/simulation.ts";
-import type { ItemScores } from "../core/statistics/scores.ts";
-import { COLUMNS, DEFAULT_RULES } from "./gate-simulation.ts";
+import { EXAMPLE, simulate } from "../core/position/evidence/simulation.ts";
+import { curveOf, type ItemScores } from "../core/statistics/scores.ts";
+import { mean } from "../core/statistics/summary.ts";
+import { COLUMNS, changed, defaultRules } from "./gate-simulation.ts";
 
-export const CHECKPOINTS = 50;
+export const CHECKPOINTS = 30;
 
 export interface Training {
   items: number;
-  /** The points of RS that each checkpoint loses at every position, and so of P_mean. */
+  /** The points of accuracy that each checkpoint loses, under every condition. */
   drift: number;
+  /** Checkpoint 0 is the baseline. Otherwise the best earlier one takes its place. */
+  isPinned: boolean;
 }
 
-/** The first checkpoint to fail against the baseline, which is checkpoint 0, or its parent. That raises the alert. */
-export function firstAlert({ items, drift }: Training, seed: number): number | undefined {
-  const evaluate = (checkpoint: number): ItemScores[] =>
-    simulate({ ...EXAMPLE, items, curve: EXAMPLE_CURVE.map((score) => score - drift * checkpoint) }, seed, checkpoint);
-  const pinned = evaluate(0);
-  let parent = pinned;
-  for (let checkpoint = 1; checkpoint <= CHECKPOINTS; checkpoint++) {
-    const candidate = evaluate(checkpoint);
-    const fails = (baseline: ItemScores[]): boolean =>
-      judge({ ...COLUMNS, baseline, candidate }, DEFAULT_RULES).verdict === "fail";
-    if (fails(pinned) || fails(parent)) return checkpoint;
-    parent = candidate;
+/** The first checkpoint to fail against one of its references. That raises the alert. */
+export function firstAlert({ items, drift, isPinned }: Training, seed: number): number | undefined {
+  const rules = defaultRules();
+  const earlier: { scores: ItemScores[]; accuracies: number[] }[] = [];
+  for (let checkpoint = 0; checkpoint <= CHECKPOINTS; checkpoint++) {
+    const candidate = simulate({ ...EXAMPLE, ...changed((own) => own - drift * checkpoint), items }, seed, checkpoint);
+    const fails = (baseline: ItemScores[], chosenAmong = 1): boolean =>
+      judge({ ...COLUMNS, baseline, candidate }, rules, { chosenAmong }).verdict === "fail";
+    const far = isPinned ? earlier.slice(0, 1) : bestOf(earlier, ({ accuracies }) => accuracies);
+    if (far.some(({ scores }) => fails(scores, isPinned ? 1 : earlier.length))) return checkpoint;
+    if (checkpoint > 0 && fails(at(earlier, checkpoint - 1).scores)) return checkpoint;
+    const [alone = 0, ...inContext] = curveOf(candidate);
+    earlier.push({ scores: candidate, accuracies: [mean(inContext), alone] });
   }
   return undefined;
 }

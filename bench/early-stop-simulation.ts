@@ -1,41 +1,53 @@
-// Pairs of simulated evaluations, put through both looks of a gate that may stop early.
+// Pairs of simulated evaluations, put through every look of a gate that may end early.
 import { range } from "../core/collections.ts";
-import type { PairedTable } from "../core/comparison/table.ts";
-import { earlyItems, LOOKS } from "../core/gate/early-look.ts";
+import { itemsByLook, looksInAll } from "../core/gate/early-look.ts";
 import { judge } from "../core/gate/judge.ts";
-import { checkRules } from "../core/gate/rules.ts";
-import { EXAMPLE, simulate } from "../core/position/evidence/simulation.ts";
-import type { GateRule, GateVerdict } from "../protos/types.ts";
-import { COLUMNS, DEFAULT_RULES } from "./gate-simulation.ts";
+import { checkRules, type Rule } from "../core/gate/rules.ts";
+import { seededRandom } from "../core/statistics/random.ts";
+import type { GateVerdict } from "../protos/types.ts";
+import { COLUMNS, changed, defaultRules, type Pair, pairOf } from "./gate-simulation.ts";
 
-export const TOLERANCE = 3;
-
-export const GATES = {
-  meanAccuracy: checkRules({ rules: [{ metric: "meanAccuracy", tolerance: TOLERANCE }] }),
-  sMeta: checkRules({ rules: [{ metric: "sMeta", tolerance: TOLERANCE }] }),
-  "the default rules": DEFAULT_RULES.map((rule) => (rule.tolerance === 5 ? { ...rule, tolerance: TOLERANCE } : rule)),
+export const GATES: Record<string, Rule[]> = {
+  meanAccuracy: checkRules({ rules: [{ metric: "meanAccuracy" }] }),
+  "the default gate": defaultRules(),
 };
 
-export interface StoppedRun {
+export interface EarlyRun {
   verdict: GateVerdict;
-  stoppedEarly: boolean;
   /** Of the planned trials. No call is in flight at a look, since the later ones are held back. */
   shareSpent: number;
 }
 
 /** The candidate loses `drop` points of accuracy in every task and under every condition. */
-export function droppedPairs(drop: number, runs: number): Required<Pick<PairedTable, "baseline" | "candidate">>[] {
-  const tasks = EXAMPLE.tasks.map((task) => ({ ...task, accuracy: task.accuracy - drop }));
-  return range(runs).map((seed) => ({
-    baseline: simulate(EXAMPLE, seed, 0),
-    candidate: simulate({ ...EXAMPLE, tasks }, seed, 1),
-  }));
+export function droppedPair(drop: number, seed: number): Pair {
+  return pairOf([{}, changed((own) => own - drop)], 1177, seed);
 }
 
-export function runWithLooks(pair: ReturnType<typeof droppedPairs>[number], rules: GateRule[]): StoppedRun {
-  const early = { ...COLUMNS, baseline: earlyItems(pair.baseline), candidate: earlyItems(pair.candidate) };
-  if (judge(early, rules, [], LOOKS).verdict === "fail") {
-    return { verdict: "fail", stoppedEarly: true, shareSpent: early.candidate.length / pair.candidate.length };
+/** 600 clips of one item each, which is right or wrong under all conditions. These percentages of them change. */
+export function flippedPair(lost: number, gained: number, seed: number): Pair {
+  const random = seededRandom(seed, "flips");
+  const draws = range(600).map(() => 100 * random.next());
+  const side = (isRight: (draw: number) => boolean): Pair["candidate"] =>
+    draws.map((draw, index) => ({
+      item: `${index}`,
+      clip: `${index}`,
+      task: "any",
+      scores: range(11).map(() => Number(isRight(draw))),
+    }));
+  return {
+    ...COLUMNS,
+    baseline: side((draw) => draw < 70),
+    candidate: side((draw) => draw >= lost && draw < 70 + gained),
+  };
+}
+
+/** With --pass-early, or else with --stop-early. */
+export function runWithLooks(pair: Pair, rules: Rule[], passEarly: boolean): EarlyRun {
+  const looks = { [passEarly ? "passLooks" : "gateLooks"]: looksInAll(passEarly) };
+  for (const { length } of itemsByLook(pair.candidate, passEarly)) {
+    const seen = { ...pair, baseline: pair.baseline.slice(0, length), candidate: pair.candidate.slice(0, length) };
+    const { verdict } = judge(seen, rules, { ...looks, passedEarly: passEarly });
+    if (verdict === (passEarly ? "pass" : "fail")) return { verdict, shareSpent: length / pair.candidate.length };
   }
-  return { verdict: judge({ ...COLUMNS, ...pair }, rules, [], LOOKS).verdict, stoppedEarly: false, shareSpent: 1 };
+  return { verdict: judge(pair, rules, looks).verdict, shareSpent: 1 };
 }

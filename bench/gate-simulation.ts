@@ -2,59 +2,95 @@
 import { range } from "../core/collections.ts";
 import type { PairedTable } from "../core/comparison/table.ts";
 import { judge } from "../core/gate/judge.ts";
-import { resolveRules } from "../core/gate/rules.ts";
-import { EXAMPLE, simulate } from "../core/position/evidence/simulation.ts";
-import type { GateResult, GateRule } from "../protos/types.ts";
+import { type Rule, resolveRules } from "../core/gate/rules.ts";
+import { EXAMPLE, EXAMPLE_CURVE, type Scenario, simulate } from "../core/position/evidence/simulation.ts";
+import type { GateResult } from "../protos/types.ts";
 
 export const FLAT: number[] = EXAMPLE.curve;
 
 export const COLUMNS = { alone: true, positions: FLAT.map((_, index) => index + 1) };
 
-export const DEFAULT_RULES: GateRule[] = resolveRules(undefined, { ...COLUMNS, tasks: [], hasBaseline: true });
-export const STRICT_RULES: GateRule[] = DEFAULT_RULES.map((rule) => ({ ...rule, tolerance: 0 }));
-
-export interface Shift {
-  items: number;
-  from: number[];
-  to: number[];
+export function defaultRules({ tasks }: Pick<Scenario, "tasks"> = EXAMPLE): Rule[] {
+  return resolveRules(undefined, { ...COLUMNS, tasks: tasks.map(({ task }) => task), hasBaseline: true });
 }
 
-export function pairOf(
-  { items, from, to }: Shift,
-  seed: number,
-): PairedTable & Required<Pick<PairedTable, "baseline">> {
+export type Shift = [from: Partial<Scenario>, to: Partial<Scenario>];
+
+/** Each task with another accuracy alone, and perhaps another in context, in points. */
+export function changed(
+  alone: (own: number) => number,
+  inContext = (own: number, _position: number) => alone(own),
+): Partial<Scenario> {
+  const tasks = EXAMPLE.tasks.map(({ accuracy, ...task }) => ({
+    ...task,
+    accuracy: alone(accuracy),
+    curve: COLUMNS.positions.map((position) => (100 * inContext(accuracy, position)) / alone(accuracy)),
+  }));
+  return { tasks };
+}
+
+const TWENTY = range(20).map((index) => ({ task: `task ${index}`, size: 1, accuracy: 76 }));
+
+export const SHIFTS = {
+  Unchanged: [{}, {}],
+  "From flat to the example's curve": [{}, { curve: EXAMPLE_CURVE }],
+  "One position loses 10 points": [
+    {},
+    changed(
+      (own) => own,
+      (own, position) => own - (position === 5 ? 10 : 0),
+    ),
+  ],
+  "One task of 20 falls to chance": [
+    { tasks: TWENTY },
+    { tasks: TWENTY.with(0, { task: "task 0", size: 1, accuracy: 25 }) },
+  ],
+  "Everything loses exactly 5 points": [{}, changed((own) => own - 5)],
+  "Alone 62 → 80, in context 59 → 66": [
+    changed(
+      () => 62,
+      () => 59,
+    ),
+    changed(
+      () => 80,
+      () => 66,
+    ),
+  ],
+} satisfies Record<string, Shift>;
+
+export type Pair = PairedTable & Required<Pick<PairedTable, "baseline">>;
+
+export function pairOf([from, to]: Shift, items: number, seed: number): Pair {
   return {
     ...COLUMNS,
-    baseline: simulate({ ...EXAMPLE, items, curve: from }, seed, 0),
-    candidate: simulate({ ...EXAMPLE, items, curve: to }, seed, 1),
+    baseline: simulate({ ...EXAMPLE, ...from, items }, seed, 0),
+    candidate: simulate({ ...EXAMPLE, ...to, items }, seed, 1),
   };
 }
 
-export function gatesOf(shift: Shift, runs: number): { usual: GateResult; strict: GateResult }[] {
-  return range(runs).map((seed) => {
-    const table = pairOf(shift, seed);
-    return { usual: judge(table, DEFAULT_RULES), strict: judge(table, STRICT_RULES) };
-  });
+export function gatesOf(
+  shift: Shift,
+  items: number,
+  runs: number,
+  rules = defaultRules({ ...EXAMPLE, ...shift[0] }),
+): GateResult[] {
+  return range(runs).map((seed) => judge(pairOf(shift, items, seed), rules));
 }
 
 /** For each inconclusive run, the items that the default gate asked for, and its verdict once they were added. */
-export function followAdvice(shift: Shift, runs: number): { asked?: number; after?: GateResult }[] {
+export function followAdvice(shift: Shift, items: number, runs: number): { asked?: number; after?: GateResult }[] {
+  const rules = defaultRules();
   return range(runs).flatMap((seed) => {
-    const first = pairOf(shift, seed);
-    const { verdict, moreItems: asked } = judge(first, DEFAULT_RULES);
+    const first = pairOf(shift, items, seed);
+    const { verdict, moreItems: asked } = judge(first, rules);
     if (verdict !== "inconclusive") return [];
     if (asked === undefined) return [{}];
-    const more = pairOf({ ...shift, items: asked }, -1 - seed);
+    const more = pairOf(shift, asked, -1 - seed);
     const joined = (side: "baseline" | "candidate"): PairedTable["candidate"] => [
       ...first[side],
       ...more[side].map((item) => ({ ...item, item: `new-${item.item}`, clip: `new-${item.clip}` })),
     ];
-    return [
-      {
-        asked,
-        after: judge({ ...first, baseline: joined("baseline"), candidate: joined("candidate") }, DEFAULT_RULES),
-      },
-    ];
+    return [{ asked, after: judge({ ...first, baseline: joined("baseline"), candidate: joined("candidate") }, rules) }];
   });
 }
 

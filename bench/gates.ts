@@ -1,48 +1,31 @@
-// The figures of docs/gates.md: nice npx tsx bench/gates.ts [CELL...]
-import { at } from "../core/collections.ts";
-import { EXAMPLE_CURVE } from "../core/position/evidence/simulation.ts";
+// The figures of docs/gates.md: nice npx tsx bench/gates.ts
+import { biasRules } from "../core/gate/rules.ts";
 import { quantile } from "../core/statistics/summary.ts";
-import type { GateVerdict } from "../protos/types.ts";
-import { FLAT, followAdvice, gatesOf, percentOf, type Shift } from "./gate-simulation.ts";
+import type { GateResult } from "../protos/types.ts";
+import { COLUMNS, defaultRules, followAdvice, gatesOf, percentOf, SHIFTS } from "./gate-simulation.ts";
 
 const RUNS = 1000;
-const VERDICTS: GateVerdict[] = ["pass", "inconclusive", "fail"];
+const SIZES = [300, 1177];
 
-function shares(results: { verdict: GateVerdict }[]): string {
-  return VERDICTS.map(
-    (wanted) => `${wanted} ${percentOf(results, ({ verdict }) => verdict === wanted).toFixed(1)}%`,
-  ).join(", ");
+function shares(results: GateResult[]): string {
+  const share = (wanted: string): string => percentOf(results, ({ verdict }) => verdict === wanted).toFixed(1);
+  return `pass ${share("pass")}%, fail ${share("fail")}%`;
 }
 
-function printGates(name: string, shift: Shift): void {
-  const gates = gatesOf(shift, RUNS);
-  console.log(`${name}, ${shift.items} items`);
-  console.log(`  default gate: ${shares(gates.map(({ usual }) => usual))}`);
-  console.log(`  tolerance 0: ${shares(gates.map(({ strict }) => strict))}`);
-  for (const [index, check] of at(gates, 0).usual.checks.entries()) {
-    console.log(`  ${check.name}: ${shares(gates.map(({ usual }) => at(usual.checks, index)))}`);
-  }
+for (const [name, shift] of Object.entries(SHIFTS)) {
+  console.log(name);
+  for (const items of SIZES) console.log(`  ${items} items: ${shares(gatesOf(shift, items, RUNS))}`);
+  console.log(`  1177 items, the rules of BIAS_GREW: ${shares(gatesOf(shift, 1177, RUNS, biasRules(COLUMNS)))}`);
 }
 
-function printAdvice(name: string, shift: Shift): void {
-  const undecided = followAdvice(shift, RUNS);
+const strict = defaultRules().map((rule) => ({ ...rule, tolerance: 0 }));
+console.log(`Unchanged, 1177 items, every tolerance 0: ${shares(gatesOf(SHIFTS.Unchanged, 1177, RUNS, strict))}`);
+
+for (const name of ["Unchanged", "From flat to the example's curve"] as const) {
+  const undecided = followAdvice(SHIFTS[name], 300, RUNS);
   const asked = undecided.flatMap((run) => run.asked ?? []);
-  console.log(`${name}, ${shift.items} items: ${undecided.length} inconclusive, ${asked.length} asked for more`);
-  if (asked.length === 0) return;
+  console.log(`${name}, 300 items: ${undecided.length} inconclusive, ${asked.length} asked for more`);
   console.log(
     `  median ${quantile(asked, 0.5)} items; with them: ${shares(undecided.flatMap(({ after }) => after ?? []))}`,
   );
-}
-
-const CELLS: Record<string, [print: typeof printGates, shift: Shift]> = {
-  flat: [printGates, { items: 1177, from: FLAT, to: FLAT }],
-  example: [printGates, { items: 1177, from: EXAMPLE_CURVE, to: EXAMPLE_CURVE }],
-  worse: [printGates, { items: 1177, from: FLAT, to: EXAMPLE_CURVE }],
-  "more-example": [printAdvice, { items: 1177, from: EXAMPLE_CURVE, to: EXAMPLE_CURVE }],
-  "more-worse": [printAdvice, { items: 300, from: FLAT, to: EXAMPLE_CURVE }],
-};
-
-const wanted = process.argv.slice(2);
-for (const [name, [print, shift]] of Object.entries(CELLS)) {
-  if (wanted.length === 0 || wanted.includes(name)) print(name, shift);
 }

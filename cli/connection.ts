@@ -4,6 +4,7 @@ import { connectApi } from "../client/rest.ts";
 import { parseErrand } from "../core/errands.ts";
 import { FramegaugeError } from "../core/errors.ts";
 import { type PlaceOptions, placeFlags } from "./flags.ts";
+import { KeyOrigins } from "./key-origins.ts";
 import { interruption } from "./signals.ts";
 import { sayWaiting } from "./terminal/messages.ts";
 import { awaitWebhooks } from "./webhook-wait.ts";
@@ -32,7 +33,11 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
     ...(framesDir && { FRAMEGAUGE_BLOBS: framesDir, FRAMEGAUGE_S3_ENDPOINT: undefined }),
   };
   const key = server && apiKey();
-  const personal = { worksOn: (evaluation: string) => own.has(parseErrand(evaluation).owner) };
+  const origins = new KeyOrigins(dataDir, process.env.FRAMEGAUGE_MODEL_API_KEY);
+  const personal = {
+    worksOn: (evaluation: string) => own.has(parseErrand(evaluation).owner),
+    takesDefaultKey: (url: URL) => origins.allows(url),
+  };
   const embedded = server
     ? undefined
     : await (await import("./platform.ts")).startPlatform({ dataDir, environment, personal });
@@ -47,7 +52,13 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
     embedded?.wake();
   };
   try {
-    return await work({ api, signal, workOn, isRemote: !embedded, flags: placeFlags(place) });
+    return await work({
+      api: embedded ? origins.noting(api) : api,
+      signal,
+      workOn,
+      isRemote: !embedded,
+      flags: placeFlags(place),
+    });
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {

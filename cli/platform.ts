@@ -2,12 +2,12 @@
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { isLoopback } from "../core/network/loopback.ts";
 import { type Config, type Environment, readConfig, requireVariables } from "../platform/config.ts";
 import { hostsListedIn, secretsListedIn } from "../platform/grants.ts";
 import { Lifecycle } from "../platform/lifecycle.ts";
 import type { Network } from "../platform/listeners.ts";
 import { createLog } from "../platform/log.ts";
-import { isLoopback } from "../platform/loopback.ts";
 import { type Runtime, type RuntimeOptions, startRuntime } from "../platform/runtime.ts";
 import { type MayUse, secretReader } from "../platform/secrets.ts";
 import type { ServiceName } from "../platform/service.ts";
@@ -16,7 +16,7 @@ import { createApi } from "../services/api/service.ts";
 import { TeamLimits } from "../services/api/team-limits.ts";
 import { createContextBuilder } from "../services/context-builder/service.ts";
 import { launchersFileSchema } from "../services/inference-gateway/launch/definitions.ts";
-import { environmentSecrets } from "../services/inference-gateway/secrets.ts";
+import { DEFAULT_KEY_VARIABLE, environmentSecrets } from "../services/inference-gateway/secrets.ts";
 import { createInferenceGateway } from "../services/inference-gateway/service.ts";
 import { createReporting } from "../services/reporting/service.ts";
 import { createScorer } from "../services/scorer/service.ts";
@@ -36,7 +36,7 @@ export interface PlatformOptions {
    * Set when the platform runs inside one user's command. It is then embedded, works on that command's evaluation
    * alone, may use any of the user's variables as a key, logs to the data folder, and stops promptly.
    */
-  personal?: { worksOn(evaluation: string): boolean };
+  personal?: { worksOn(evaluation: string): boolean; takesDefaultKey(url: URL): boolean };
 }
 
 export type RunningPlatform = Runtime & {
@@ -101,7 +101,9 @@ async function servicesOf(
   access: AccessOptions,
   { environment, personal, target = "all" }: PlatformOptions,
 ): Promise<Required<RuntimeOptions["services"]>> {
-  const mayUse: MayUse = personal ? () => true : secretsListedIn(config);
+  const mayUse: MayUse = personal
+    ? (_team, variable, url) => variable !== DEFAULT_KEY_VARIABLE || !url || personal.takesDefaultKey(url)
+    : secretsListedIn(config);
   const isPrivate = isLoopback(access.host) && access.bootstrapKeys.length === 0;
   const requireHost = hostsListedIn(config, "ENDPOINT_HOSTS", isPrivate);
   const secrets = environmentSecrets(environment, mayUse);

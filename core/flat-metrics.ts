@@ -35,6 +35,7 @@ function ofEntry({ report, result, changes }: EntryFigures): Figure[] {
     ...(report ? [...ofCurve(report), ...ofGrid(report), ...ofBlind(report), ...ofOutcomes(report)] : []),
     ...ofChanges("baseline", changes?.baseline),
     ...ofChanges("parent", changes?.parent),
+    ...ofChanges("best", changes?.best),
   ];
 }
 
@@ -90,6 +91,8 @@ function ofOutcomes({ items, outcomes }: Report): Figure[] {
   return [
     ["items", items],
     ["unparsed_percent", (100 * outcomes.unparsed) / trials],
+    ["truncated_percent", (100 * outcomes.truncated) / trials],
+    ["refused_percent", (100 * outcomes.refused) / trials],
     ["failed_percent", (100 * outcomes.failed) / trials],
   ];
 }
@@ -104,6 +107,9 @@ function ofChanges(reference: Reference, changes: Changes | undefined): Figure[]
     ["tilt", changes.tilt],
     ["corrected_p_var", changes.correctedPVar],
     ["mean_accuracy", changes.meanAccuracy],
+    ["unparsed_percent", changes.unparsed],
+    ["truncated_percent", changes.truncated],
+    ["refused_percent", changes.refused],
     ["best_fixed", budget?.bestFixed],
     ["oracle", budget?.oracle],
     ["headroom", budget?.headroom],

@@ -13,3 +13,8 @@ export function checkTeamName(name: string): string {
   const rule = 'has 1 to 63 lower-case letters, digits, "-" and "_", and starts with a letter or a digit';
   throw new FramegaugeError("invalid", "NAME_INVALID", `The name of a team ${rule}.`);
 }
+
+/** The names that `run` makes up without --checkpoint. */
+export function isUnnamedCheckpoint(name: string): boolean {
+  return /^run-[0-9a-f]{8}-[0-9a-f]{8}$/.test(name);
+}

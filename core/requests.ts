@@ -16,21 +16,33 @@ const SCALARS: Record<string, z.ZodType> = {
   bytes: z.instanceof(Uint8Array),
 };
 
-const schemas = new Map<protobuf.Type, z.ZodType>();
+type Source = "request" | "file";
+
+const schemas = new Map<string, z.ZodType>();
 
 /**
  * The shape of a message as a user may write it. A field that is not `optional` is required, a list or a map may be
  * left out, null counts as absent, and an unknown field is refused, since it is most likely a misspelt one.
  */
-export function requestSchema(type: protobuf.Type): z.ZodType {
+export function requestSchema(type: protobuf.Type, source: Source = "request"): z.ZodType {
+  const key = `${source} ${type.fullName}`;
   const schema =
-    schemas.get(type) ??
+    schemas.get(key) ??
     z.preprocess(
-      withoutNulls,
-      z.strictObject(Object.fromEntries(type.fieldsArray.map((field) => [field.name, fieldSchema(field)]))),
+      source === "file" && type.name === "GateRule" ? refuseNulls : withoutNulls,
+      z.strictObject(Object.fromEntries(type.fieldsArray.map((field) => [field.name, fieldSchema(field, source)]))),
     );
-  schemas.set(type, schema);
+  schemas.set(key, schema);
   return schema;
+}
+
+/** In YAML a null is a value that was lost, as in `task: $UNSET`, and a rule without it is another rule. */
+function refuseNulls(value: unknown, context: z.RefinementCtx): unknown {
+  for (const [name, field] of Object.entries(value ?? {})) {
+    if (field === null)
+      context.addIssue({ code: "custom", path: [name], message: "is empty: give it a value, or remove it" });
+  }
+  return withoutNulls(value);
 }
 
 /** Before anything that recurses looks at a request. */
@@ -43,18 +55,18 @@ export function refuseDeepNesting(value: unknown, depth = 1): void {
   for (const inner of Object.values(value)) refuseDeepNesting(inner, depth + 1);
 }
 
-function fieldSchema(field: protobuf.Field): z.ZodType {
-  const one = valueSchema(field);
+function fieldSchema(field: protobuf.Field, source: Source): z.ZodType {
+  const one = valueSchema(field, source);
   const whole = field.map ? z.record(storableText, one) : field.repeated ? z.array(one) : one;
   if (isOptional(field)) return whole.optional();
   if (field.map || field.repeated) return whole.default(() => (field.map ? {} : []));
   return z.custom((value) => value !== undefined && value !== "", "is required").pipe(one);
 }
 
-function valueSchema({ resolvedType, type }: protobuf.Field): z.ZodType {
+function valueSchema({ resolvedType, type }: protobuf.Field, source: Source): z.ZodType {
   if (resolvedType instanceof protobuf.Enum) return z.enum([...enumWords(resolvedType).keys()]);
   if (isStruct(resolvedType)) return z.record(z.string(), z.json());
-  return resolvedType ? requestSchema(resolvedType) : (SCALARS[type] as z.ZodType);
+  return resolvedType ? requestSchema(resolvedType, source) : (SCALARS[type] as z.ZodType);
 }
 
 function withoutNulls(value: unknown): unknown {

@@ -9,7 +9,12 @@ const AGAINST: Record<Reference, string> = {
   baseline: "the baseline",
   parent: "the parent",
   bounds: "the fixed bounds",
+  best: "the best earlier checkpoint",
 };
+
+export function isWorse(verdict: GateVerdict, than: GateVerdict): boolean {
+  return WORST_FIRST.indexOf(verdict) < WORST_FIRST.indexOf(than);
+}
 
 function worstOf(parts: { result?: GateVerdict }[]): GateVerdict | undefined {
   return WORST_FIRST.find((verdict) => parts.some(({ result }) => result === verdict));

@@ -45,7 +45,7 @@ export function enumWords(type: protobuf.Enum): Map<string, number> {
  * Here an empty list or map counts as absent: most settings belong to one protocol, and a list that is added to a
  * released message is missing from what was stored before.
  */
-const SPARSE = new Set(["Settings", "Serving.acceptedFaults"]);
+const SPARSE = new Set(["Settings", "Serving.acceptedFaults", "GateResult.tooSmall"]);
 
 /** Only a field that is marked `optional`, or is sparse, may be absent from what framegauge writes. */
 export function isOptional({ partOf, parent, name }: protobuf.Field): boolean {

@@ -1,11 +1,15 @@
-import { droppedPairs, GATES, runWithLooks, TOLERANCE } from "../early-stop-simulation.ts";
+import { range } from "../../core/collections.ts";
+import { checkRules } from "../../core/gate/rules.ts";
+import { droppedPair, runWithLooks } from "../early-stop-simulation.ts";
 import { type Measure, percent } from "./measure.ts";
 
 const RUNS = 1000;
 const DROP = 10;
+const TOLERANCE = 3;
 
 export const stopping: Measure = async ({ scale }) => {
-  const runs = droppedPairs(DROP, Math.ceil(RUNS * scale)).map((pair) => runWithLooks(pair, GATES.meanAccuracy));
+  const rules = checkRules({ rules: [{ metric: "meanAccuracy", tolerance: TOLERANCE }] });
+  const runs = range(Math.ceil(RUNS * scale)).map((seed) => runWithLooks(droppedPair(DROP, seed), rules, false));
   const share = runs.filter(({ shareSpent }) => 3 * shareSpent <= 1).length / runs.length;
   return [
     {

@@ -35,7 +35,7 @@ export async function setSuite(file: string, { model, ...place }: Options): Prom
   const entries = written.entries.map(
     ({ videos: _v, backgrounds: _b, passages: _p, skipBadRows: _s, ...entry }) => entry,
   );
-  const shape = requestSchema(messageType("Suite"));
+  const shape = requestSchema(messageType("Suite"), "file");
   const suite = parseOrRefuse(shape, { ...written, model, baseline, entries }, "SUITE_INVALID", file) as Suite;
 
   await withConnection(place, async (connection) => {

@@ -24,7 +24,7 @@ export async function comparisonOptionsOf({ gate, commonPart, maxFlips }: GateOp
 }
 
 async function readGate(file: string): Promise<Gate> {
-  const gate = (await readSettingsFile(file, requestSchema(messageType("Gate")))) as Gate;
+  const gate = (await readSettingsFile(file, requestSchema(messageType("Gate"), "file"))) as Gate;
   // A file that has lost its rules must not quietly become the default gate.
   if (gate.rules.length === 0) refuseProblems("GATE_INVALID", "the gate", [{ file, message: "It has no rules." }]);
   checkRules(gate);

@@ -29,6 +29,8 @@ export async function presentComparison(
   if (options.junit !== undefined) await writeOutput(options.junit, renderJunit(comparison));
   if (options.markdown !== undefined) await writeOutput(options.markdown, renderMarkdown(comparison));
   // A verdict outranks failed trials, but not an evaluation that ended in an error.
-  if (verdict !== "pass" && !options.advisory && process.exitCode !== EXIT.error)
-    process.exitCode = GATE_EXITS[verdict];
+  if (options.advisory || process.exitCode === EXIT.error) return;
+  if (verdict !== "pass") process.exitCode = GATE_EXITS[verdict];
+  else if (comparison.warnings.some(({ reason }) => reason === "CANDIDATE_INCOMPLETE"))
+    process.exitCode = EXIT.failedTrials;
 }

@@ -4,19 +4,19 @@ import { packSide } from "../../core/comparison/baseline-results.ts";
 import { compare, planComparison } from "../../core/comparison/compare.ts";
 import { FramegaugeError } from "../../core/errors.ts";
 import { unknownProvenance } from "../../core/formats/results/provenance.ts";
-import { earlyItems } from "../../core/gate/early-look.ts";
-import { obstaclesOf } from "../../core/gate/obstacles.ts";
-import { needsBaseline } from "../../core/gate/rules.ts";
-import { counted } from "../../core/wording.ts";
-import type { Comparison, Dataset, EarlyStop, Estimate } from "../../protos/types.ts";
+import { itemsByLook } from "../../core/gate/early-look.ts";
+import { baselineStanding } from "../../core/gate/obstacles.ts";
+import type { Comparison, CreateEvaluationRequest, Dataset, Estimate } from "../../protos/types.ts";
 import { comparisonOptionsOf, fetchSide, isEvaluationId, readSide } from "../comparison/inputs.ts";
 import { checkGateOutputs } from "../comparison/outputs.ts";
 import { say } from "../terminal/messages.ts";
 import type { RunOptions } from "./run-flags.ts";
 
+export type EarlyTerms = Pick<CreateEvaluationRequest, "stopEarly" | "passEarly">;
+
 export interface Gatekeeper {
   /** For the evaluation to be started with. */
-  stopEarly?: EarlyStop;
+  early?: EarlyTerms;
   /** Compares an evaluation that has ended. */
   compare(evaluation: string): Promise<Comparison>;
 }
@@ -38,21 +38,37 @@ export async function prepareGate(
   const { itemList } = await api.estimateEvaluation({ dataset: dataset.id, settings, listItems: true });
   const items = itemList?.items ?? [];
   const { rules } = planComparison(baseline, { provenance, conditions, items }, wanted);
-  const obstacles = baseline && rules.some(needsBaseline) ? obstaclesOf("baseline", baseline, rules) : [];
+  const obstacles = baseline ? baselineStanding(baseline, rules).obstacles : [];
   for (const { message } of obstacles) say(`Warning: ${message} The gate can fail, but it cannot pass.`);
 
   const gatekeeper: Gatekeeper = {
     compare: async (evaluation) => compare({ baseline, candidate: await fetchSide(api, evaluation), ...wanted }),
   };
-  if (!options.stopEarly) return gatekeeper;
-  say(`The gate looks after ${counted(earlyItems(items).length * conditions.length, "request")}, and at the end.`);
+  const { stopEarly, passEarly } = options;
+  if (!stopEarly && !passEarly) return gatekeeper;
+  const looks = itemsByLook(items, passEarly).map(({ length }) => (length * conditions.length).toLocaleString("en-US"));
+  say(`The gate looks after ${new Intl.ListFormat("en-GB").format(looks)} requests, and at the end.`);
   const against = id ? { baseline: id } : { baselineResults: baseline && packSide(baseline) };
-  return { ...gatekeeper, stopEarly: { ...against, gate: wanted.gate, commonPart: wanted.commonPart } };
+  const terms = { ...against, gate: wanted.gate, commonPart: wanted.commonPart };
+  // Where both are asked for, the gate and a baseline file are sent once.
+  return {
+    ...gatekeeper,
+    early: { passEarly: passEarly ? terms : undefined, stopEarly: stopEarly ? (passEarly ? {} : terms) : undefined },
+  };
 }
 
-function refuseStrayFlags({ junit, markdown, commonPart, advisory, maxFlips, stopEarly }: RunOptions): undefined {
-  if ([junit, markdown, commonPart, advisory, maxFlips, stopEarly].every((flag) => flag === undefined)) return;
+function refuseStrayFlags({
+  junit,
+  markdown,
+  commonPart,
+  advisory,
+  maxFlips,
+  stopEarly,
+  passEarly,
+}: RunOptions): undefined {
+  if ([junit, markdown, commonPart, advisory, maxFlips, stopEarly, passEarly].every((flag) => flag === undefined))
+    return;
   const message =
-    "--junit, --markdown, --common-part, --advisory, --max-flips and --stop-early need --baseline or --gate.";
+    "--junit, --markdown, --common-part, --advisory, --max-flips, --stop-early and --pass-early need --baseline or --gate.";
   throw new FramegaugeError("invalid", "USAGE", message);
 }

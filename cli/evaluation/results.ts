@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { FramegaugeError, messageOf } from "../../core/errors.ts";
 import { type TableFormat, tableFormatOf } from "../../core/formats/results-writer.ts";
-import { GATE_FAILED } from "../../core/gate/early-look.ts";
+import { GATE_FAILED, GATE_PASSED } from "../../core/gate/early-look.ts";
 import { counted } from "../../core/wording.ts";
 import { outlastOutage } from "../../platform/outages.ts";
 import type { Comparison, Evaluation, FileChunk } from "../../protos/types.ts";
@@ -95,6 +95,9 @@ export async function conclude(
     say(`The gate stopped the evaluation early. To run the rest all the same: ${retry}`);
     // With a comparison, that sets the exit code.
     if (!comparison) process.exitCode = EXIT.gateFailed;
+  } else if (evaluation.failure?.reason === GATE_PASSED) {
+    say(`The gate passed early, so this report is partial, and no baseline. To complete it: ${retry}`);
+    if (report.outcomes.failed > 0) process.exitCode = EXIT.failedTrials;
   } else if (state !== "completed") {
     say(`The evaluation ${state === "failed" ? "failed" : "was cancelled"}. To go on from where it stopped: ${retry}`);
     process.exitCode = EXIT.error;

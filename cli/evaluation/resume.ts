@@ -1,10 +1,12 @@
 // The same command again goes on with its unfinished evaluation.
+
 import { randomUUID } from "node:crypto";
 import { digestOf } from "../../core/digest.ts";
 import { FramegaugeError } from "../../core/errors.ts";
-import type { CheckEndpointsRequest, Dataset, EarlyStop, Evaluation, Settings } from "../../protos/types.ts";
+import type { CheckEndpointsRequest, Dataset, Evaluation, Settings } from "../../protos/types.ts";
 import type { Connection } from "../connection.ts";
 import { say } from "../terminal/messages.ts";
+import type { EarlyTerms } from "./gate.ts";
 import type { RunOptions } from "./run-flags.ts";
 
 export async function startOrResume(
@@ -13,7 +15,7 @@ export async function startOrResume(
   { model, serving }: CheckEndpointsRequest,
   dataset: Dataset,
   settings: Settings,
-  stopEarly?: EarlyStop,
+  early?: EarlyTerms,
 ): Promise<Evaluation> {
   // Weights without a name are known only by where they are served, and only until their evaluation has finished.
   const unnamed = `run-${digestOf([serving.endpoints.toSorted(), serving.servedModel ?? model]).slice(0, 8)}-`;
@@ -22,13 +24,13 @@ export async function startOrResume(
     (one) => one.checkpoint.startsWith(named ?? unnamed) && digestOf(one.settings) === digestOf(settings),
   );
   // An evaluation of other weights than are served now can never go on.
-  const mayGoOn =
-    latest?.state === "running" || (latest?.state === "failed" && latest.failure?.reason !== "WEIGHTS_DIFFER");
+  const isOtherWeights = ["WEIGHTS_DIFFER", "REPLIES_DIFFER"].includes(latest?.failure?.reason ?? "");
+  const mayGoOn = latest?.state === "running" || (latest?.state === "failed" && !isOtherWeights);
   const unfinished = mayGoOn ? latest : undefined;
   const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
   await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving, skipSuite: true });
   const start = (): Promise<Evaluation> =>
-    api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight, stopEarly });
+    api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight, ...early });
   if (!unfinished) return start();
 
   const { id } = unfinished;
@@ -40,6 +42,6 @@ export async function startOrResume(
           if (error instanceof FramegaugeError && error.reason === "REPLIES_DISCARDED") return start();
           throw error;
         });
-  if (evaluation.id === id) say(`Resuming ${id}.${stopEarly ? " It stops early only as it was first asked to." : ""}`);
+  if (evaluation.id === id) say(`Resuming ${id}.${early ? " It stops early only as it was first asked to." : ""}`);
   return evaluation;
 }

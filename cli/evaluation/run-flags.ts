@@ -33,6 +33,7 @@ export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions
   waitForEndpoint?: number;
   baseline?: string;
   stopEarly?: boolean;
+  passEarly?: boolean;
   dryRun?: boolean;
   spendingCap?: number;
   skipPreflight?: boolean;
@@ -68,7 +69,8 @@ export function addRunFlags(command: Command): Command {
   command
     .optionsGroup("The gate:")
     .addOption(setting("--baseline <results>", "compare with this results file or evaluation, and exit by the gate"))
-    .option("--stop-early", "end after a third of the trials, if the gate has failed by then");
+    .option("--stop-early", "end after a third of the trials, if the gate has failed by then")
+    .option("--pass-early", "end at the first planned look that passes the gate; the report is then partial");
   return addOutputFlags(addPlaceFlags(addGateFlags(command)));
 }
 

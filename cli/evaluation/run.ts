@@ -39,14 +39,7 @@ export async function run(options: RunOptions, present = conclude): Promise<void
     describeCost(estimate).split("\n").forEach(say);
     if (options.waitForEndpoint) await waitForEndpoints(connection, target, options.waitForEndpoint);
     await registerErrands(connection.api, options, settings);
-    const evaluation = await startOrResume(
-      connection,
-      options,
-      target,
-      dataset,
-      estimate.settings,
-      gatekeeper?.stopEarly,
-    );
+    const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings, gatekeeper?.early);
     const ended = await follow(connection, evaluation);
     const comparison = await gatekeeper?.compare(ended.id);
     await present(connection, ended, options, comparison);

@@ -23,6 +23,12 @@ const BUDGET_SCORES: Scores = {
   Oracle: "oracle",
   Headroom: "headroom",
 };
+/** Shown where some checkpoint has such replies. */
+const UNANSWERED_SCORES: Scores = {
+  "Unparsed %": "unparsed_percent",
+  "Truncated %": "truncated_percent",
+  "Refused %": "refused_percent",
+};
 export const CALIBRATION_NOTE = "* A calibration: a planted curve, not a real model's.";
 
 /** A table for each suite entry and its scoring. The verdict is the whole checkpoint's, so one that has no figures gets a line. */
@@ -32,7 +38,11 @@ export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): s
   const titled = groupBy(scored, ({ entry, scoring }) => (scoring ? `${entry}, by ${scoring}` : entry));
   const blocks = [...titled].map(([title, series]) => {
     const { entry, scoring } = at(series, 0);
-    const scores = scoresOf((name) => series.some(({ point }) => `${entry}/${name}` in point.metrics), scoring);
+    const has = (name: string): boolean => series.some(({ point }) => `${entry}/${name}` in point.metrics);
+    const occurring = Object.entries(UNANSWERED_SCORES).filter(([, name]) =>
+      series.some(({ point }) => point.metrics[`${entry}/${name}`]),
+    );
+    const scores = { ...scoresOf(has, scoring), ...Object.fromEntries(occurring) };
     const header = ["Step", "Checkpoint", "Verdict", ...Object.keys(scores)];
     const rows = [header, ...series.map(({ point }) => rowOf(entry, point, scores))];
     return [paint("bold", printable(title)), ...layOut({ rows, textColumns: 3 }, paint)];

@@ -94,19 +94,21 @@ function describeFactor({ feature, delta, finding, correlatedWith }: RiskFactor)
   return `${effect}, but that cannot be told apart from ${correlatedWith.join(", ") || "the other features"}.`;
 }
 
-export function describeSelectors({ selectors, bestFixed, whyNot }: Selectors): string[] {
+export function describeSelectors({ selectors, bestFixed, vote, whyNot }: Selectors): string[] {
   if (whyNot || !bestFixed) return [`No selector was trained. ${whyNot}`];
   const result = ({ gain, gainInterval, score }: Selector): string =>
     `${points(gain, gainInterval)}${bestFixed.cost > 0 ? `, at ${formatScore((100 * score.cost) / bestFixed.cost, 0)}% of its cost` : ""}`;
   const winners = selectors.filter(({ kind, gainInterval }) => kind !== "upper-bound" && gainInterval.low > 0);
   const wins = winners.map(
     (own) =>
-      `${SELECTOR_NAMES[own.kind]}, a selector beats ${bestFixed.name}, the best fixed condition: ${result(own)}.`,
+      `${SELECTOR_NAMES[own.kind]}, a selector beats ${bestFixed.name}, the best fixed condition${own.kind === "probing" ? ", and a vote of the budgets" : ""}: ${result(own)}.`,
   );
   return [
     ...(wins.length > 0
       ? wins
-      : [`No selector that could be deployed beats ${bestFixed.name}, the best fixed condition.`]),
+      : [
+          `No selector that could be deployed beats ${bestFixed.name}, the best fixed condition${vote ? ", by more than a vote of the budgets does" : ""}.`,
+        ]),
     ...selectors
       .filter(({ kind }) => kind === "upper-bound")
       .map((own) => `With the true answer the gain is ${points(own.gain, own.gainInterval)}: only an upper bound.`),

@@ -1,7 +1,7 @@
 // Whether a budget chosen for each item beats the best fixed one, on videos that the chooser has not seen.
 import type { FeatureGroup, PolicyScore, Selector, SelectorKind, Selectors } from "../../protos/types.ts";
 import { headroomOf, pick, pool, SIGNED } from "../budget/pooled.ts";
-import type { Grid } from "../budget/table.ts";
+import { type Grid, type GridRow, visualColumns } from "../budget/table.ts";
 import { at, groupBy, range } from "../collections.ts";
 import { type Random, seededRandom } from "../statistics/random.ts";
 import { mean, sum } from "../statistics/summary.ts";
@@ -45,6 +45,14 @@ export function learnSelectors(grid: Grid, ofItems: Feature[], seed: number): Se
       "oracle",
       rows.map((row) => row.scores.indexOf(Math.max(...row.scores))),
     ),
+    vote: selectors.some(({ kind }) => kind === "probing")
+      ? scoreOf(
+          grid,
+          "vote",
+          rows.map((row) => voteOf(grid, row)),
+          visualColumns(grid),
+        )
+      : undefined,
     selectors,
     whyNot: selectors.length === 0 ? "No feature differs between the items." : undefined,
   };
@@ -55,7 +63,10 @@ function assess(grid: Grid, kind: SelectorKind, features: SelectorFeature[], fol
   const choices = choose(folds, models);
   const probes = [...new Set(features.flatMap(({ reads }) => reads))].sort((a, b) => a - b);
   const score = scoreOf(grid, kind, choices, probes);
-  const gain = pool(byVideo(grid.rows), ({ scores }, row) => [at(scores, at(choices, row)), ...scores])(
+  // Replies that agree are more often right, even where no budget suits any item. That gain is a vote's.
+  const rivals = (row: GridRow): number[] =>
+    kind === "probing" ? [...row.scores, at(row.scores, voteOf(grid, row))] : row.scores;
+  const gain = pool(byVideo(grid.rows), (row, index) => [at(row.scores, at(choices, index)), ...rivals(row)])(
     headroomOf,
     SIGNED,
   );
@@ -86,6 +97,16 @@ function assess(grid: Grid, kind: SelectorKind, features: SelectorFeature[], fol
     choices: Object.fromEntries(counts),
     groups,
   };
+}
+
+/** A condition whose answer most budgets with frames share. The largest budget wins a tie. */
+function voteOf(grid: Grid, { trials }: GridRow): number {
+  const voters = visualColumns(grid).toReversed();
+  const votes = voters.map((column) => {
+    const { choice } = at(trials, column);
+    return choice === undefined ? 0 : voters.filter((other) => at(trials, other).choice === choice).length;
+  });
+  return voters[votes.indexOf(Math.max(...votes))] ?? 0;
 }
 
 /** The features move together, so that each item gets values that some item really has. */

@@ -62,11 +62,12 @@ export function riskTable({ factors }: RiskFactors): TextTable {
 
 type PolicyRow = Partial<Selector> & { name: string; score: PolicyScore };
 
-export function selectorTables({ selectors, bestFixed, oracle }: Selectors): TextTable[] {
+export function selectorTables({ selectors, bestFixed, vote, oracle }: Selectors): TextTable[] {
   if (!bestFixed || !oracle) return [];
   const named = selectors.map((selector) => ({ ...selector, name: SELECTOR_NAMES[selector.kind] }));
   const policies = [
     { name: `Best fixed: ${bestFixed.name}`, score: bestFixed },
+    ...(vote ? [{ name: "Vote of the budgets", score: vote }] : []),
     ...named,
     { name: "Oracle", score: oracle },
   ];
@@ -74,7 +75,7 @@ export function selectorTables({ selectors, bestFixed, oracle }: Selectors): Tex
     table<PolicyRow>("Selectors", policies, [
       ["Choice of budget", ({ name }) => name],
       ["Score", ({ score }) => formatScore(score.accuracy)],
-      ["Gain", ({ score }) => formatSigned(score.accuracy - bestFixed.accuracy, 2)],
+      ["Gain", ({ score, gain }) => formatSigned(gain ?? score.accuracy - bestFixed.accuracy, 2)],
       ["95% interval", ({ gainInterval }) => formatInterval(gainInterval)],
       ["Frames", ({ score }) => formatScore(score.frames, 1)],
       ["Mpixels", ({ score }) => formatCost(score.cost)],

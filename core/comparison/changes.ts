@@ -1,6 +1,6 @@
 import type { Change, Changes } from "../../protos/types.ts";
 import { jackknife, marginOf, pairedJackknife, type Statistic } from "../statistics/jackknife.ts";
-import { type ItemScores, taskWeights, totalsOf } from "../statistics/scores.ts";
+import { curveOf, type ItemScores } from "../statistics/scores.ts";
 import * as budget from "./budget-table.ts";
 import * as figures from "./statistics.ts";
 import { type Columns, weighed } from "./table.ts";
@@ -42,6 +42,9 @@ export function changesOf(columns: Columns, baselineItems: ItemScores[], candida
       relativeScore: withInterval(figures.relativeScoreAt(columns, position)),
     })),
     meanAccuracy: withInterval(figures.meanAccuracy(columns)),
+    unparsed: withInterval(figures.shareOf("unparsed")(columns)),
+    truncated: withInterval(figures.shareOf("truncated")(columns)),
+    refused: withInterval(figures.shareOf("refused")(columns)),
     budget: columns.grid && {
       byCondition: columns.grid.budgets.map((condition) => ({
         condition,
@@ -55,10 +58,6 @@ export function changesOf(columns: Columns, baselineItems: ItemScores[], candida
       regressionRate: withInterval(budget.regressionRate(columns)),
     },
   };
-}
-
-function curveOf(items: ItemScores[]): number[] {
-  return totalsOf(items, taskWeights(items)).map((share) => 100 * share);
 }
 
 function changeOf(baseline = Number.NaN, candidate = Number.NaN): Change | undefined {

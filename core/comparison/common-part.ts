@@ -84,9 +84,7 @@ function statedDifferences(baseline: Provenance, candidate: Provenance): string[
   const differences: string[] = [];
   const differ = (subject: string, before: string, after: string): void =>
     void differences.push(`${subject} is ${before} in the baseline, and ${after} in the candidate.`);
-  if (baseline.datasetDigest && candidate.datasetDigest && baseline.datasetDigest !== candidate.datasetDigest) {
-    differ("The dataset", datasetOf(baseline), datasetOf(candidate));
-  }
+  if (areOtherDatasets(baseline, candidate)) differ("The dataset", datasetOf(baseline), datasetOf(candidate));
   if (baseline.settings && candidate.settings) {
     const [before, after] = [resolveSettings(baseline.settings), resolveSettings(candidate.settings)];
     // The repeat control only adds conditions that no comparison reads.
@@ -99,8 +97,17 @@ function statedDifferences(baseline: Provenance, candidate: Provenance): string[
   return differences;
 }
 
-function datasetOf({ dataset = "", datasetDigest = "" }: Provenance): string {
-  return `${quote(dataset)} (digest ${datasetDigest.slice(0, 12)})`;
+/** By their digests, or else by their names. Tools spell one name differently, as Video-MME and videomme. */
+function areOtherDatasets(...sides: [Provenance, Provenance]): boolean {
+  const byDigest = sides.every(({ datasetDigest }) => datasetDigest);
+  const [before, after] = sides.map(({ dataset, datasetDigest }) =>
+    byDigest ? datasetDigest : dataset?.toLowerCase().replace(/[\s_-]/g, ""),
+  );
+  return Boolean(before && after) && before !== after;
+}
+
+function datasetOf({ dataset = "", datasetDigest }: Provenance): string {
+  return quote(dataset) + (datasetDigest ? ` (digest ${datasetDigest.slice(0, 12)})` : "");
 }
 
 function spell(setting: unknown): string {

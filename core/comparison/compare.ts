@@ -1,18 +1,20 @@
-import type { Comparison, CreateComparisonRequest, GateRule, Provenance, Warning } from "../../protos/types.ts";
-import { at } from "../collections.ts";
+import type { Comparison, CreateComparisonRequest, GateResult, Provenance, Warning } from "../../protos/types.ts";
 import { refuseProblems } from "../errors.ts";
-import { judge } from "../gate/judge.ts";
-import { obstaclesOf } from "../gate/obstacles.ts";
-import { needsBaseline, resolveRules } from "../gate/rules.ts";
+import { type GateOptions, judge } from "../gate/judge.ts";
+import { baselineStanding, candidateObstacles } from "../gate/obstacles.ts";
+import { biasRules, needsBaseline, type Rule, resolveRules } from "../gate/rules.ts";
 import type { TrialResult } from "../results.ts";
-import type { ItemScores } from "../statistics/scores.ts";
-import { scoresOf, tallyTrials } from "../tally.ts";
-import { budgetScores } from "./budget-table.ts";
+import { isWorse } from "../verdict.ts";
+import { counted, formatScore, someOf } from "../wording.ts";
 import { changesOf } from "./changes.ts";
 import { type CommonPart, commonPartOf, wholeOf } from "./common-part.ts";
 import { DEFAULT_FLIPS_LISTED, flipsOf, MOST_FLIPS_LISTED } from "./flips.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { conditionsOf, onlyTask, type PairedTable, tasksOf } from "./table.ts";
+import { type Pairs, pairUp, tableOf } from "./pairing.ts";
+import { answeredByBoth, sameAnswers, unansweredWarning } from "./replies.ts";
+import { onlyTask, type PairedTable, tasksOf } from "./table.ts";
+
+export const BIAS_GREW = "BIAS_GREW";
 
 /** All that an export holds, and no more, so that an evaluation and its file give the same comparison. */
 export interface Side {
@@ -27,33 +29,39 @@ export interface Side {
 
 export type ComparisonOptions = Pick<CreateComparisonRequest, "gate" | "commonPart" | "maxFlips">;
 
+type CompareInput = { baseline?: Side; candidate: Side } & ComparisonOptions & Pick<GateOptions, "chosenAmong">;
+
 /** Holds a candidate against a baseline and a gate. The order of the rows leaves no trace. */
-export function compare({
-  baseline,
-  candidate,
-  ...options
-}: { baseline?: Side; candidate: Side } & ComparisonOptions): Comparison {
+export function compare({ baseline, candidate, chosenAmong, ...options }: CompareInput): Comparison {
   const { common, rules } = planComparison(baseline, outlineOf(candidate), options);
-  const { before, after } = pairUp(baseline, candidate, common);
-  const scored = (items: TrialResult[][]): ItemScores[] => (common.grid ? budgetScores(items) : scoresOf({ items }));
-  const table: PairedTable = { ...common, baseline: before && scored(before), candidate: scored(after) };
-  const asked = new Set([...(baseline?.results ?? []), ...candidate.results].map(({ item }) => item));
-  const obstaclesFor = (name: string, side: Side): Warning[] =>
-    obstaclesOf(name, side, rules, common.sameExperiment ? [...asked] : undefined);
+  const { gaps, ...pairs } = pairUp(baseline, candidate, common);
+  const table: PairedTable = { ...tableOf(common, pairs), gaps };
+  const standing = baseline && baselineStanding(baseline, rules);
+  const same = sameAnswers(pairs, baseline?.provenance, candidate.provenance);
   const obstacles = [
-    ...(baseline && rules.some(needsBaseline) ? obstaclesFor("baseline", baseline) : []),
-    ...obstaclesFor("candidate", candidate),
+    ...(standing?.obstacles ?? []),
+    ...candidateObstacles(candidate, rules),
+    ...(same?.blocks ? [same.warning] : []),
     ...(common.alone && common.positions.length === 0 && !options.gate?.rules.length ? [NO_POSITIONS] : []),
   ];
+  const terms: GateOptions = { ...candidate.provenance, obstacles, chosenAmong, canDecide: standing?.canDecide };
+  const unanswered = unansweredWarning(pairs);
+  const gate = judge(table, rules, terms);
+  const asked = new Set([...(baseline?.results ?? []), ...candidate.results].map(({ item }) => item));
   const comparison: Comparison = {
     baseline: baseline?.provenance,
     candidate: candidate.provenance,
-    gate: judge(table, rules, obstacles, candidate.provenance.gateLooks),
-    items: after.length,
-    itemsLeftOut: asked.size - after.length,
-    warnings: [...common.warnings, ...clipWarnings(table)],
+    gate: unanswered ? withAnsweredItems(gate, unanswered, table, pairs, rules, terms) : gate,
+    items: pairs.after.length,
+    itemsLeftOut: asked.size - pairs.after.length,
+    warnings: [
+      ...common.warnings,
+      ...clipWarnings(table),
+      ...gapWarnings(table),
+      ...[unanswered, same?.warning, biasWarning(table, terms)].filter((warning) => warning !== undefined),
+    ],
     ...breakdownOf(table),
-    flips: before && flipsOf(before, after, options.maxFlips ?? DEFAULT_FLIPS_LISTED),
+    flips: pairs.before && flipsOf(pairs.before, pairs.after, options.maxFlips ?? DEFAULT_FLIPS_LISTED),
   };
   // As it will be once it has been stored: without undefined fields or a negative zero.
   return JSON.parse(JSON.stringify(comparison));
@@ -64,17 +72,18 @@ export function planComparison(
   baseline: Side | undefined,
   candidate: Outline,
   { gate, commonPart = false, maxFlips = DEFAULT_FLIPS_LISTED }: ComparisonOptions,
-): { common: CommonPart; rules: GateRule[] } {
+): { common: CommonPart; rules: Rule[] } {
   if (maxFlips < 0 || maxFlips > MOST_FLIPS_LISTED) {
     const problem = { field: "maxFlips", message: `must be from 0 to ${MOST_FLIPS_LISTED}` };
     refuseProblems("REQUEST_INVALID", "the request", [problem]);
   }
   const before = baseline && outlineOf(baseline);
   const common = before ? commonPartOf(before, candidate, commonPart) : wholeOf(candidate);
-  // A stopped evaluation may not have reached every task.
-  const isPartial = [before, candidate].some((side) => side?.provenance.stopped);
-  const tasks = isPartial ? undefined : [...new Set(common.items.map(({ task }) => task))].sort();
-  return { common, rules: resolveRules(gate, { ...common, tasks, hasBaseline: before !== undefined }) };
+  const mayLackTasks = [before, candidate].some((side) => side?.provenance.stopped);
+  // The tasks that a stopped candidate has not reached are parts too, so that they are named.
+  const unreached = candidate.provenance.stopped && common.sameExperiment ? (before?.items ?? []) : [];
+  const tasks = [...new Set([...common.items, ...unreached].map(({ task }) => task))].sort();
+  return { common, rules: resolveRules(gate, { ...common, tasks, mayLackTasks, hasBaseline: before !== undefined }) };
 }
 
 const NO_POSITIONS: Warning = {
@@ -82,25 +91,41 @@ const NO_POSITIONS: Warning = {
   message: "No position is compared, and the default gate needs one.",
 };
 
-/** The trials of the items that both sides have answered under every common condition. */
-function pairUp(
-  baseline: Side | undefined,
-  candidate: Side,
-  common: CommonPart,
-): { before?: TrialResult[][]; after: TrialResult[][] } {
-  const conditions = conditionsOf(common);
-  const facts = new Map(common.items.map(({ item, clip, task }) => [item, { clip, task }]));
-  const wholeItems = ({ results }: Side): TrialResult[][] => {
-    const shared = results.filter(({ item, condition }) => facts.has(item) && conditions.includes(condition));
-    const relabelled = shared.map((trial) => ({ ...trial, ...facts.get(trial.item) }));
-    return tallyTrials(relabelled, conditions).items;
+/** Judges the items that both sides answered too. The worse verdict stands. */
+function withAnsweredItems(
+  gate: GateResult,
+  { message }: Warning,
+  table: PairedTable,
+  pairs: Pairs,
+  rules: Rule[],
+  terms: GateOptions,
+): GateResult {
+  const [answered, paired] = [answeredByBoth(pairs), rules.filter(needsBaseline)];
+  const second = paired.length > 0 && judge({ ...tableOf(table, answered), gaps: undefined }, paired, terms);
+  if (!second || !isWorse(second.verdict, gate.verdict)) return { ...gate, summary: `${gate.summary} ${message}` };
+  return {
+    ...second,
+    summary: `${message} On the ${counted(answered.after.length, "item")} that both answered: ${second.summary}`,
   };
-  const alsoIn = (own: TrialResult[][], other: TrialResult[][]): TrialResult[][] => {
-    const ids = new Set(other.map((trials) => at(trials, 0).item));
-    return own.filter((trials) => ids.has(at(trials, 0).item));
-  };
-  const [before, after] = [baseline && wholeItems(baseline), wholeItems(candidate)];
-  return before ? { before: alsoIn(before, after), after: alsoIn(after, before) } : { after };
+}
+
+function biasWarning(table: PairedTable, terms: GateOptions): Warning | undefined {
+  if (!table.baseline) return undefined;
+  const { checks } = judge({ ...table, gaps: undefined }, biasRules(table), terms);
+  const grown = checks.filter(({ verdict }) => verdict === "fail");
+  if (grown.length === 0) return undefined;
+  const figures = someOf(grown.map(({ name, worsening }) => `${name} by ${formatScore(worsening, 1)}`));
+  const message = `The bias grew: ${figures}. This can happen when a model improves unevenly, so it decides a gate only through a rule of your own.`;
+  return { reason: BIAS_GREW, message };
+}
+
+function gapWarnings({ gaps }: PairedTable): Warning[] {
+  return (["baseline", "candidate"] as const).flatMap((side) => {
+    const count = gaps?.[side]?.filter(({ scores }) => scores.some(Number.isNaN)).length;
+    if (!count) return [];
+    const message = `In the ${side}, ${counted(count, "item has", "items have")} a failed or missing trial. The gate passes only if it would in the worst case.`;
+    return [{ reason: `${side.toUpperCase()}_INCOMPLETE`, message }];
+  });
 }
 
 function breakdownOf(table: PairedTable): Pick<Comparison, "overall" | "byTask"> {

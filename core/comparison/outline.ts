@@ -54,7 +54,7 @@ export function isContinuous({ provenance, continuous = false }: Omit<Outline, "
 /** The repeat control's shifted budgets, and tagged fallbacks, get no column. */
 export function columnsOf(outline: Omit<Outline, "items">): Columns {
   const { conditions } = outline;
-  const none = { alone: false, positions: [], continuous: isContinuous(outline) };
+  const none = { alone: false, positions: [], continuous: isContinuous(outline), outcomes: true };
   if (protocolIn(outline) === "budget") {
     const { grid } = arrangeGrid({ results: [], conditions });
     return { ...none, grid: { budgets: grid.conditions.map(({ name }) => name), hasSteps: grid.levels.length > 1 } };

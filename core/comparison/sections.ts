@@ -5,6 +5,7 @@ import { labelIn } from "../gate/metrics.ts";
 import { METRIC_NAMES } from "../open-ended/metrics.ts";
 import { CALIBRATION_NOTICE, counted, formatScore, formatSigned, subjectOf } from "../wording.ts";
 import { REGRESSION_DROP } from "./budget-table.ts";
+import { UNANSWERED } from "./table.ts";
 
 export interface Table {
   /** The first is the header. */
@@ -26,6 +27,7 @@ const FIGURE_LABELS: [Exclude<keyof Changes, "byPosition" | "budget">, string][]
   ["composite", "CM"],
   ["worstPosition", "Worst RS"],
 ];
+const OUTCOME_LABELS = { unparsed: "Unparsed replies", truncated: "Truncated replies", refused: "Refused replies" };
 const BUDGET_LABELS: [Exclude<keyof BudgetChanges, "byCondition">, string][] = [
   ["bestFixed", "Best fixed"],
   ["oracle", "Oracle"],
@@ -59,8 +61,10 @@ export function factsOf({ baseline, candidate, items, itemsLeftOut, flips }: Com
   ];
 }
 
+/** The parts that pass share one row. */
 export function checksTable(checks: GateCheck[]): Table {
-  const rows = checks.map(({ name, verdict, worsening, lowerBound, upperBound, rule }) => [
+  const shown = checks.filter(({ role, verdict }) => role !== "part" || verdict !== "pass");
+  const rows = shown.map(({ name, verdict, worsening, lowerBound, upperBound, rule }) => [
     name,
     verdict,
     formatSigned(worsening),
@@ -68,6 +72,8 @@ export function checksTable(checks: GateCheck[]): Table {
     formatSigned(upperBound),
     String(rule.tolerance),
   ]);
+  const others = checks.length - shown.length;
+  if (others > 0) rows.push([`${counted(others, "position or task", "positions and tasks")}`, "pass", "", "", "", ""]);
   return { rows: [["Check", "Verdict", "Worsening", "At least", "At most", "Tolerance"], ...rows], textColumns: 2 };
 }
 
@@ -105,6 +111,9 @@ function figuresOf(changes: Changes): Map<string, Change | undefined> {
   return new Map([
     ...FIGURE_LABELS.map(([key, label]): Labelled => [label, changes[key]]),
     ...BUDGET_LABELS.map(([key, label]): Labelled => [label, changes.budget?.[key]]),
+    ...UNANSWERED.filter((key) => changes[key]?.baseline || changes[key]?.candidate).map(
+      (key): Labelled => [OUTCOME_LABELS[key], changes[key]],
+    ),
   ]);
 }
 

@@ -5,7 +5,7 @@ import { ALONE } from "../position/conditions.ts";
 import { compositeOf } from "../position/figures.ts";
 import type { Statistic } from "../statistics/jackknife.ts";
 import { mean, variance } from "../statistics/summary.ts";
-import { type Columns, conditionsOf } from "./table.ts";
+import { type Columns, conditionsOf, UNANSWERED } from "./table.ts";
 
 export type Figure = (columns: Columns) => Statistic | undefined;
 
@@ -15,7 +15,7 @@ const END_POSITIONS = 3;
 function ofRelativeScores(leastPositions: number, figure: (scores: number[]) => number): Figure {
   return ({ alone, positions }) =>
     alone && positions.length >= leastPositions
-      ? (curve) => figure(curve.slice(1).map((accuracy) => 100 * (accuracy / at(curve, 0))))
+      ? (curve) => figure(curve.slice(1, 1 + positions.length).map((accuracy) => 100 * (accuracy / at(curve, 0))))
       : undefined;
 }
 
@@ -52,6 +52,12 @@ export function accuracyAt(columns: Columns, condition: number | string | undefi
 
 export function relativeScoreAt(columns: Columns, position: number): Statistic | undefined {
   return ofRelativeScores(1, (scores) => at(scores, columns.positions.indexOf(position)))(columns);
+}
+
+/** The share of replies that have this outcome. */
+export function shareOf(outcome: (typeof UNANSWERED)[number]): Figure {
+  const column = UNANSWERED.indexOf(outcome) - UNANSWERED.length;
+  return ({ outcomes }) => (outcomes ? (curve) => at(curve, curve.length + column) : undefined);
 }
 
 function spread(scores: number[]): number {

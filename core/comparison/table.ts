@@ -13,12 +13,18 @@ export interface Columns {
   grid?: { budgets: string[]; hasSteps: boolean };
   /** The scores are those of open-ended items. */
   continuous?: boolean;
+  /** The last columns are each item's shares of `UNANSWERED`. */
+  outcomes?: boolean;
 }
+
+export const UNANSWERED = ["unparsed", "truncated", "refused"] as const;
 
 /** Both sides list the same items in the same order. */
 export interface PairedTable extends Columns {
   baseline?: ItemScores[];
   candidate: ItemScores[];
+  /** The items that were left out for a failed or missing trial. What is unknown of them is NaN. */
+  gaps?: { baseline?: ItemScores[]; candidate: ItemScores[] };
 }
 
 export function conditionsOf({ alone, positions, blind, grid }: Columns): string[] {
@@ -31,7 +37,11 @@ export function tasksOf({ candidate }: PairedTable): string[] {
 
 export function onlyTask(table: PairedTable, task: string): PairedTable {
   const isOwn = (item: ItemScores): boolean => item.task === task;
-  return { ...table, baseline: table.baseline?.filter(isOwn), candidate: table.candidate.filter(isOwn) };
+  const own = ({ baseline, candidate }: Pick<PairedTable, "baseline" | "candidate">) => ({
+    baseline: baseline?.filter(isOwn),
+    candidate: candidate.filter(isOwn),
+  });
+  return { ...table, ...own(table), gaps: table.gaps && own(table.gaps) };
 }
 
 /** The statistics weigh tasks equally, as the position protocol does. The budget protocol pools its items. */

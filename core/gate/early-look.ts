@@ -7,13 +7,19 @@ import type { Plan } from "../plan.ts";
 import { MIN_CLIPS } from "../statistics/jackknife.ts";
 import { counted } from "../wording.ts";
 
-/** The reason that ends an evaluation whose gate failed at the early look. */
+/** The reasons that end an evaluation at an early look. */
 export const GATE_FAILED = "GATE_FAILED";
+export const GATE_PASSED = "GATE_PASSED";
 
-/** The early one and the one at the end, which share the gate's error evenly. */
-export const LOOKS = 2;
+/** The shares of the clips after which the gate looks. The end is one more look. */
+const LOOK_SHARES = { stop: [1 / 3], pass: [0.25, 0.4, 0.65] };
 
-const PARTS = 3;
+/** Pocock's bound for the four looks of passing early: together they pass a loss at the tolerance one time in 20. */
+export const PASS_LOOK_ALPHA = 0.016;
+
+export function looksInAll(passEarly: boolean): number {
+  return LOOK_SHARES[passEarly ? "pass" : "stop"].length + 1;
+}
 
 /** A plan's items in the order of asking, which is a seeded shuffle of their clips. */
 export function listItems({ items, groups }: Plan): ItemFacts[] {
@@ -25,16 +31,18 @@ export function listItems({ items, groups }: Plan): ItemFacts[] {
   });
 }
 
-/** The items of the first third of the clips, and of fewer where those would hold over a third of the trials. */
-export function earlyItems<Asked extends { clip: string }>(items: Asked[]): Asked[] {
+/** For each early look, the items that it sees: its share of the clips, or fewer where those hold more of the trials. */
+export function itemsByLook<Asked extends { clip: string }>(items: Asked[], passEarly = false): Asked[][] {
   const clips = [...groupBy(items, ({ clip }) => clip).values()];
-  const early = clips.slice(0, Math.floor(clips.length / PARTS));
-  for (let count = early.flat().length; count * PARTS > items.length; ) count -= early.pop()?.length ?? 0;
-  if (early.length < MIN_CLIPS) {
-    const message =
-      `needs ${MIN_CLIPS} clips in the first third, and of ${counted(clips.length, "clip")} ` +
-      `that holds ${early.length}. Add clips, or do not stop early.`;
-    refuseProblems("GATE_INVALID", "the early stop", [{ field: "stopEarly", message }]);
-  }
-  return early.flat();
+  return LOOK_SHARES[passEarly ? "pass" : "stop"].map((share) => {
+    const early = clips.slice(0, Math.floor(clips.length * share));
+    for (let count = early.flat().length; count > items.length * share; ) count -= early.pop()?.length ?? 0;
+    if (early.length < MIN_CLIPS) {
+      const message =
+        `needs ${MIN_CLIPS} clips in the first ${passEarly ? "quarter" : "third"}, and of ` +
+        `${counted(clips.length, "clip")} that holds ${early.length}. Add clips, or do not stop early.`;
+      refuseProblems("GATE_INVALID", "the early stop", [{ field: passEarly ? "passEarly" : "stopEarly", message }]);
+    }
+    return early.flat();
+  });
 }

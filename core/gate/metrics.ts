@@ -1,11 +1,16 @@
 import type { GateRule } from "../../protos/types.ts";
 import * as budget from "../comparison/budget-table.ts";
 import * as figures from "../comparison/statistics.ts";
-import type { Columns } from "../comparison/table.ts";
+import type { Columns, UNANSWERED } from "../comparison/table.ts";
 import type { Statistic } from "../statistics/jackknife.ts";
 
 export interface Metric {
   label: string;
+  /**
+   * Both kinds look their best in a model that guesses, so such a baseline cannot decide them. `bias` also gives the
+   * warning BIAS_GREW. Accuracies and shares of replies have no kind.
+   */
+  kind?: "bias" | "relative";
   /** The kind of fixed bound that it takes: `min` where higher is better. */
   bound: "min" | "max";
   /** The default against a baseline. */
@@ -17,6 +22,7 @@ export interface Metric {
 
 const METRICS = {
   pMean: {
+    kind: "bias",
     label: "P_mean",
     bound: "min",
     tolerance: 5,
@@ -39,6 +45,7 @@ const METRICS = {
     statistic: figures.meanAccuracy,
   },
   middleDip: {
+    kind: "bias",
     label: "Middle dip",
     bound: "max",
     tolerance: 5,
@@ -46,6 +53,7 @@ const METRICS = {
     statistic: figures.middleDip,
   },
   tilt: {
+    kind: "bias",
     label: "Tilt",
     bound: "max",
     tolerance: 5,
@@ -53,14 +61,23 @@ const METRICS = {
     statistic: figures.tilt,
   },
   correctedPVar: {
+    kind: "bias",
     label: "Corrected P_var",
     bound: "max",
     tolerance: 10,
     needs: "the probe alone and 2 positions",
     statistic: figures.pVar,
   },
-  oracle: { label: "Oracle", bound: "min", tolerance: 5, needs: "budgets", statistic: budget.oracle },
+  oracle: {
+    kind: "relative",
+    label: "Oracle",
+    bound: "min",
+    tolerance: 5,
+    needs: "budgets",
+    statistic: budget.oracle,
+  },
   confusion: {
+    kind: "bias",
     label: "Confusion",
     bound: "max",
     tolerance: 5,
@@ -68,6 +85,7 @@ const METRICS = {
     statistic: budget.confusion,
   },
   textOverwrite: {
+    kind: "relative",
     label: "Text overwrite",
     bound: "max",
     tolerance: 5,
@@ -75,13 +93,21 @@ const METRICS = {
     statistic: budget.textOverwrite,
   },
   regressionRate: {
+    kind: "bias",
     label: "Regression rate",
     bound: "max",
     tolerance: 5,
     needs: "open-ended items under budgets of two costs",
     statistic: budget.regressionRate,
   },
+  unparsed: outcomeMetric("Unparsed replies", "unparsed"),
+  truncated: outcomeMetric("Truncated replies", "truncated"),
+  refused: outcomeMetric("Refused replies", "refused"),
 } satisfies Record<string, Metric>;
+
+function outcomeMetric(label: string, outcome: (typeof UNANSWERED)[number]): Metric {
+  return { label, bound: "max", tolerance: 5, needs: "outcomes", statistic: figures.shareOf(outcome) };
+}
 
 export type MetricName = keyof typeof METRICS;
 

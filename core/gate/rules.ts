@@ -1,22 +1,24 @@
-import type { Gate, GateRule, Problem } from "../../protos/types.ts";
+import type { CheckRole, Gate, GateRule, Problem } from "../../protos/types.ts";
 import { budgetConditionName, TEXT } from "../budget/conditions.ts";
 import { type Columns, conditionsOf } from "../comparison/table.ts";
 import { digestOf } from "../digest.ts";
 import { FramegaugeError, refuseProblems } from "../errors.ts";
 import { quote, quoteSome } from "../formats/source.ts";
 import { someOf } from "../wording.ts";
-import { type MetricName, metricNamed, metricOf, whyNoMetric } from "./metrics.ts";
+import { METRIC_NAMES, type MetricName, metricNamed, metricOf, whyNoMetric } from "./metrics.ts";
 
 /** What the rules will be applied to. */
 export interface Subject extends Columns {
-  /** Undefined where they are not all known. */
-  tasks: string[] | undefined;
+  tasks: string[];
+  /** A stopped evaluation may not have reached every task. */
+  mayLackTasks?: boolean;
   hasBaseline: boolean;
 }
 
+/** Only the default gate's rules have a role. */
+export type Rule = GateRule & { role?: CheckRole };
+
 const MOST_RULES = 200;
-/** Those that the columns can give are in the default gate. */
-const DEFAULTS: MetricName[] = ["pMean", "sMeta", "middleDip", "tilt", "correctedPVar", "confusion", "regressionRate"];
 
 /** Refuses what is wrong with rules whatever they are applied to, and fills in their names and tolerances. */
 export function checkRules({ rules }: Gate): GateRule[] {
@@ -32,7 +34,7 @@ export function checkRules({ rules }: Gate): GateRule[] {
 }
 
 /** The gate's rules, refused where the subject cannot meet them, or else the defaults that fit it. */
-export function resolveRules(gate: Gate | undefined, subject: Subject): GateRule[] {
+export function resolveRules(gate: Gate | undefined, subject: Subject): Rule[] {
   const rules = gate?.rules.length ? checkRules(gate) : defaultRules(subject);
   if (!subject.hasBaseline && rules.some(needsBaseline)) {
     const message = "Give a baseline, or a gate in which every rule has a fixed bound (min or max).";
@@ -46,18 +48,38 @@ export function needsBaseline({ min, max }: GateRule): boolean {
   return min === undefined && max === undefined;
 }
 
-function defaultRules(columns: Columns): GateRule[] {
-  const figures = DEFAULTS.filter((metric) => metricOf(metric).statistic(columns, {})).map((metric) => ({ metric }));
-  return [...defaultAccuracies(columns), ...figures].map(fillIn);
+/** Accuracies alone, since ratios and shapes can worsen when a model only improves. */
+function defaultRules(subject: Subject): Rule[] {
+  const { positions, tasks } = subject;
+  const hasMean = metricOf("meanAccuracy").statistic(subject, {}) !== undefined;
+  // A lone position or task would repeat a main check.
+  const parts: GateRule[] = [
+    ...(positions.length > 1 ? positions.map((position) => ({ metric: "accuracy", position })) : []),
+    ...(tasks.length > 1 && hasMean ? tasks.map((task) => ({ metric: "meanAccuracy", task })) : []),
+  ];
+  return [
+    ...mainRules(subject).map((rule): Rule => ({ ...fillIn(rule), role: "main" })),
+    ...parts.map((rule): Rule => ({ ...fillIn(rule), role: "part" })),
+  ];
 }
 
-/** Where there is no RS. `text` is left out if it can be, since a model that guesses less well is no worse at seeing. */
-function defaultAccuracies({ alone, positions, blind, grid }: Columns): GateRule[] {
-  if (blind) return [{ metric: "meanAccuracy" }];
-  if (!grid) return alone ? [] : positions.map((position) => ({ metric: "accuracy", position }));
-  return grid.budgets
-    .filter((condition) => condition !== TEXT || grid.budgets.length === 1)
-    .map((condition) => ({ metric: "accuracy", condition }));
+/** `text` is left out if it can be, since a model that guesses less well is no worse at seeing. */
+function mainRules(columns: Columns): GateRule[] {
+  const budgets = columns.grid?.budgets;
+  if (!budgets)
+    return ["sMeta", "meanAccuracy"].filter((metric) => isDefined(metric, columns)).map((metric) => ({ metric }));
+  const seeing = budgets.filter((condition) => condition !== TEXT || budgets.length === 1);
+  return seeing.map((condition) => ({ metric: "accuracy", condition }));
+}
+
+/** The rules whose failure gives the warning BIAS_GREW. */
+export function biasRules(columns: Columns): Rule[] {
+  const names = METRIC_NAMES.filter((metric) => metricOf(metric).kind === "bias" && isDefined(metric, columns));
+  return names.map((metric) => fillIn({ metric }));
+}
+
+function isDefined(metric: string, columns: Columns): boolean {
+  return metricOf(metric).statistic(columns, {}) !== undefined;
 }
 
 function fillIn(rule: GateRule): GateRule {
@@ -76,6 +98,7 @@ function ownFaults(rule: GateRule): Faults {
   const other = bound === "min" ? "max" : "min";
   const given = rule[bound] ?? 0;
   return {
+    task: rule.task?.trim() === "" && "is empty: name a task, or leave the field out for all tasks",
     tolerance: (rule.tolerance ?? 0) < 0 && "cannot be negative",
     [other]:
       rule[other] !== undefined && `${name} takes ${bound}, since ${bound === "min" ? "higher" : "lower"} is better`,
@@ -102,13 +125,14 @@ function placeFaults(name: MetricName, { position, condition }: GateRule): Fault
 function misfits(rule: GateRule, subject: Subject): Faults {
   const { metric, task } = rule;
   const { statistic, needs } = metricOf(metric);
-  const { tasks, grid } = subject;
+  const { tasks, mayLackTasks, grid } = subject;
   const budgets = grid ? `; their conditions are ${someOf(conditionsOf(subject))}` : "";
   return {
     metric: !statistic(subject, rule) && `${metric} needs ${needs}, which the compared results do not have${budgets}`,
     task:
       task !== undefined &&
-      tasks?.includes(task) === false &&
+      !mayLackTasks &&
+      !tasks.includes(task) &&
       `no compared item is of the task ${quote(task)}; the tasks are ${quoteSome(tasks)}`,
   };
 }

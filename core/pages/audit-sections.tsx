@@ -24,7 +24,8 @@ const NOTES = {
     "Benjamini–Hochberg, and partial q holds the other features fixed; it is blank where they determine this one. " +
     "Odds are for one standard deviation, in a logistic model of all the features. None of this shows a cause.",
   selectors:
-    "Each item is scored by a selector that never saw its video. Cost includes the replies that it reads. Importance " +
+    "Each item is scored by a selector that never saw its video. Cost includes the replies that it reads. A probing " +
+    "selector's gain is over the vote, where that beats the best fixed budget. Importance " +
     "is the points lost when a group is shuffled, and ablation those lost when the selector is trained without it.",
   cases: "Drawn by seed from the items that fit each rule, one for a video at most. Frames run in rows, as text does.",
 };

@@ -22,6 +22,8 @@ export interface JackknifeEstimate {
   standardError: number;
   /** Degrees of freedom for Student's t. */
   freedom: number;
+  /** How fast the variance grows with the statistic, by the clips' skew. It is large where few clips make it up. */
+  varianceSlope?: number;
 }
 
 /**
@@ -31,9 +33,9 @@ export interface JackknifeEstimate {
 export type Jackknife = (statistic: Statistic) => JackknifeEstimate | undefined;
 
 /** Takes time in proportion to the table, and each statistic then one call per clip. Sums follow the items' order. */
-export function jackknife(items: ItemScores[]): Jackknife {
+export function jackknife(items: ItemScores[], leastClips = MIN_CLIPS): Jackknife {
   const clips = [...groupBy(items, ({ clip }) => clip).values()];
-  if (clips.length < MIN_CLIPS) return () => undefined;
+  if (clips.length < leastClips) return () => undefined;
   const { whole, without } = curvesOf(items);
   const deleted = clips.map(without);
   const freedom = clips.length - 1;
@@ -43,18 +45,22 @@ export function jackknife(items: ItemScores[]): Jackknife {
     if (![value, ...values].every(Number.isFinite)) return undefined;
     const standardError = Math.sqrt(freedom * variance(values));
     if (standardError < ROUNDING) return { value, corrected: value, standardError: 0, freedom };
-    return { value, corrected: value - freedom * (mean(values) - value), standardError, freedom };
+    const centre = mean(values);
+    const skew = mean(values.map((one) => (centre - one) ** 3)) / variance(values);
+    const varianceSlope = (skew * freedom) / clips.length;
+    return { value, corrected: value - freedom * (centre - value), standardError, freedom, varianceSlope };
   };
 }
 
 /** Estimates a statistic of the candidate minus that of the baseline. Both list the same items in the same order. */
-export function pairedJackknife(baseline: ItemScores[], candidate: ItemScores[]): Jackknife {
+export function pairedJackknife(baseline: ItemScores[], candidate: ItemScores[], leastClips = MIN_CLIPS): Jackknife {
   if (baseline.length !== candidate.length || baseline.some(({ item }, index) => item !== at(candidate, index).item)) {
     throw new RangeError("Paired tables must list the same items in the same order");
   }
   const split = baseline[0]?.scores.length;
   const estimate = jackknife(
     baseline.map((item, index) => ({ ...item, scores: [...item.scores, ...at(candidate, index).scores] })),
+    leastClips,
   );
   return (statistic) => estimate((both) => statistic(both.slice(split)) - statistic(both.slice(0, split)));
 }

@@ -27,3 +27,8 @@ export function taskWeights(items: { task: string }[]): (item: { task: string })
   const tasks = groupBy(items, ({ task }) => task);
   return ({ task }) => 1 / (tasks.size * (tasks.get(task)?.length ?? 1));
 }
+
+/** The score under each condition in percent, as the unweighted mean over tasks. */
+export function curveOf(items: ItemScores[]): number[] {
+  return totalsOf(items, taskWeights(items)).map((share) => 100 * share);
+}

@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Kysely } from "kysely";
 import { FramegaugeError } from "../../core/errors.ts";
-import { isLoopback } from "../../platform/loopback.ts";
+import { isLoopback } from "../../core/network/loopback.ts";
 import { refuseOtherSites } from "../../platform/other-sites.ts";
 import { bearerToken, bears } from "../../platform/rpc/internal.ts";
 import { DEFAULT_TEAM } from "../../platform/service.ts";

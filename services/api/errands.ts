@@ -27,12 +27,37 @@ async function findErrands(db: Db, team: string, settings: Named): Promise<[keyo
   return found;
 }
 
-/** Refuses a judge or a captioner that is unknown, or does not answer. */
-export async function requireErrands(db: Db, peers: Peers, settings: Named, caller: Caller): Promise<void> {
+type Served = Pick<CheckpointRow, "serving">;
+
+/** The default key is the evaluated model's. Another role gets it only at an origin that has it anyway. */
+function sharesKey({ serving }: Served, model: Served | undefined): boolean {
+  const origins = (model?.serving.endpoints ?? []).map((url) => new URL(url).origin);
+  return !model?.serving.apiKeyEnv && serving.endpoints.every((url) => origins.includes(new URL(url).origin));
+}
+
+/** A probe build evaluates no model. Where it calls one server only, the default key can be meant for no other. */
+export async function loneServer(db: Db, team: string, roles: Named): Promise<CheckpointRow | undefined> {
+  const [first, ...others] = (await findErrands(db, team, roles)).map(([, row]) => row);
+  return others.every((row) => sharesKey(row, first)) ? first : undefined;
+}
+
+/** Refuses a judge or a captioner that is unknown, or does not answer. `model` is the one that is evaluated. */
+export async function requireErrands(
+  db: Db,
+  peers: Peers,
+  settings: Named,
+  caller: Caller,
+  model?: Served,
+): Promise<void> {
   const problems: Problem[] = [];
-  for (const [field, { model, serving, weights }] of await findErrands(db, caller.team, settings)) {
+  for (const [field, row] of await findErrands(db, caller.team, settings)) {
     const checked = await peers["inference-gateway"].checkEndpoints(
-      { model, serving, weights: weights ?? undefined },
+      {
+        model: row.model,
+        serving: row.serving,
+        weights: row.weights ?? undefined,
+        withoutDefaultKey: !sharesKey(row, model),
+      },
       caller,
     );
     problems.push(...checked.problems.map(({ message }) => ({ field, message })));
@@ -42,16 +67,16 @@ export async function requireErrands(db: Db, peers: Peers, settings: Named, call
 
 /**
  * A launched server keeps its slot until the evaluation ends, so two of one launcher could each wait for the other.
- * `model` is absent where it will not be called.
  */
 export async function errandTargets(
   db: Db,
   team: string,
   settings: Named,
   model?: CheckpointRow,
+  callsModel = true,
 ): Promise<Partial<Record<Errand, CallTarget>>> {
   const errands = await findErrands(db, team, settings);
-  const called = [...errands, ...(model ? [["model", model] as const] : [])];
+  const called = [...errands, ...(model && callsModel ? [["model", model] as const] : [])];
   for (const [role, { id, weights }] of errands) {
     const rival =
       weights && called.find(([, other]) => other.id !== id && other.weights?.launcher === weights.launcher);
@@ -61,5 +86,7 @@ export async function errandTargets(
       `slot for ever. Serve the ${role} at an endpoint, or through another launcher.`;
     throw new FramegaugeError("precondition", "LAUNCHER_SHARED", message);
   }
-  return Object.fromEntries(errands.map(([role, row]) => [role, toTarget(row)]));
+  return Object.fromEntries(
+    errands.map(([role, row]) => [role, { ...toTarget(row), sharesModelKey: sharesKey(row, model) }]),
+  );
 }

@@ -1,4 +1,4 @@
-import { LOOKS } from "../../core/gate/early-look.ts";
+import { looksInAll } from "../../core/gate/early-look.ts";
 import { withoutFrames } from "../../core/two-stage.ts";
 import { VERSION } from "../../platform/version.ts";
 import type { EvaluationRequested } from "../../protos/types.ts";
@@ -8,6 +8,7 @@ import type { EvaluationRow } from "./tables.ts";
 
 export function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPreflight = false): EvaluationRequested {
   const { team, id, revision, model, dataset, datasetFacts, settings } = row;
+  const { mayFail = true, mayPass = false } = row.look ?? {};
   return {
     evaluation: { team, id, revision },
     dataset,
@@ -18,6 +19,7 @@ export function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPr
     serves: row.serves ?? undefined,
     cap: capOf(row),
     awaitsLook: row.look !== null && !row.look.judgements,
+    passEarly: mayPass,
     warnings: datasetFacts.warnings,
     provenance: {
       evaluation: id,
@@ -29,7 +31,8 @@ export function requestFor(row: EvaluationRow, checkpoint: CheckpointRow, skipPr
       files: [],
       versions: { framegauge: VERSION },
       calibration: false,
-      gateLooks: row.look ? LOOKS : undefined,
+      gateLooks: row.look && mayFail ? looksInAll(mayPass) : undefined,
+      passLooks: mayPass ? looksInAll(mayPass) : undefined,
     },
     lineage: {
       model,

@@ -18,7 +18,7 @@ import type {
 } from "../../protos/types.ts";
 import { type ApiCaller, mintId } from "./caller.ts";
 import { type CheckpointRow, findCheckpoint } from "./checkpoints.ts";
-import { checkEarlyStop, planLook } from "./early-stop/looks.ts";
+import { checkEarlyStop, gateOfLooks, planLook } from "./early-stop/looks.ts";
 import { errandTargets, requireErrands } from "./errands.ts";
 import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
@@ -35,7 +35,7 @@ export interface Experiment {
 
 export async function planExperiment(
   peers: Peers,
-  request: EstimateEvaluationRequest & { stopEarly?: unknown },
+  request: EstimateEvaluationRequest & { stopEarly?: unknown; passEarly?: unknown },
   caller: Caller,
 ): Promise<Experiment> {
   const builder = peers["context-builder"];
@@ -43,7 +43,7 @@ export async function planExperiment(
   return {
     dataset,
     estimate: await builder.estimateEvaluation(
-      { dataset: dataset.id, settings: request.settings, listItems: Boolean(request.stopEarly) },
+      { dataset: dataset.id, settings: request.settings, listItems: Boolean(request.stopEarly || request.passEarly) },
       caller,
     ),
   };
@@ -58,14 +58,15 @@ export async function startEvaluation(
   const checkpoint = await findCheckpoint(store.db, caller.team, request.model, request.checkpoint);
   checkCap(request.spendingCap, checkpoint);
   const experiment = await planExperiment(peers, request, caller);
-  if (request.stopEarly) await checkEarlyStop(store, peers, request.stopEarly, experiment, caller);
+  const earlyGate = gateOfLooks(request);
+  if (earlyGate) await checkEarlyStop(store, peers, earlyGate, experiment, caller);
   const serves = await requireServer(peers, checkpoint, caller);
-  await requireErrands(store.db, peers, experiment.estimate.settings, caller);
+  await requireErrands(store.db, peers, experiment.estimate.settings, caller, checkpoint);
   const terms = { ...request, serves, mintedId: caller.mintedId };
   return store.transaction((db, publish) => recordEvaluation(db, publish, checkpoint, experiment, terms));
 }
 
-interface Terms extends Pick<CreateEvaluationRequest, "spendingCap" | "skipPreflight" | "stopEarly"> {
+interface Terms extends Pick<CreateEvaluationRequest, "spendingCap" | "skipPreflight" | "stopEarly" | "passEarly"> {
   mintedId?: string;
   verdict?: string;
   suiteEntry?: string;
@@ -85,11 +86,13 @@ export async function recordEvaluation(
     spendingCap,
     skipPreflight,
     stopEarly,
+    passEarly,
   }: Terms,
 ): Promise<EvaluationRow> {
   const { team } = checkpoint;
   const { name, digest, warnings } = experiment.dataset;
   const { settings, trials, largestTrial } = experiment.estimate;
+  const earlyGate = gateOfLooks({ stopEarly, passEarly });
   const id = `ev-${mintedId}`;
   // It may have been deleted while its endpoints were being checked.
   await findCheckpoint(db, team, checkpoint.model, checkpoint.name);
@@ -108,7 +111,7 @@ export async function recordEvaluation(
       suiteEntry,
       verdict,
       serves: serves === undefined ? null : json(serves),
-      look: stopEarly ? json(planLook(experiment.estimate)) : null,
+      look: earlyGate ? json(planLook(experiment.estimate, { stopEarly, passEarly })) : null,
       largestTrial: json(largestTrial),
       spendingCap,
       state: "running",
@@ -121,10 +124,10 @@ export async function recordEvaluation(
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
     .executeTakeFirst();
-  if (row && stopEarly)
+  if (row && earlyGate)
     await db
       .insertInto("looks")
-      .values({ evaluation: id, terms: json(stopEarly) })
+      .values({ evaluation: id, terms: json(earlyGate) })
       .execute();
   const targets = await errandTargets(db, team, settings, checkpoint);
   if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), ...targets });

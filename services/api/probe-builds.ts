@@ -3,7 +3,7 @@ import type { Methods } from "../../platform/rpc/contract.ts";
 import type { Peers } from "../../platform/service.ts";
 import type { FramegaugeService, ProbeCrew } from "../../protos/types.ts";
 import type { ApiCaller } from "./caller.ts";
-import { errandTargets, requireErrands } from "./errands.ts";
+import { errandTargets, loneServer, requireErrands } from "./errands.ts";
 import type { ApiStore } from "./tables.ts";
 
 type ProbeMethods = Pick<FramegaugeService, Extract<keyof FramegaugeService, `${string}Probe${string}`>>;
@@ -13,8 +13,9 @@ export function probeBuildHandlers({ db }: ApiStore, peers: Peers): Methods<Prob
     async createProbeBuild(request, caller) {
       const { captioner, writer = captioner, checker = captioner } = request;
       const names = { captioner, writer, checker };
-      const targets = await errandTargets(db, caller.team, names);
-      await requireErrands(db, peers, names, caller);
+      const keyOwner = await loneServer(db, caller.team, names);
+      const targets = await errandTargets(db, caller.team, names, keyOwner, false);
+      await requireErrands(db, peers, names, caller, keyOwner);
       const members = Object.entries(names).map(([role, name]) => [
         role,
         { name, target: targets[role as keyof ProbeCrew] },

@@ -41,8 +41,8 @@ export async function rescoreEvaluation(
     throw refusal("TRIALS_MISSING", message);
   }
   const named = { judge: settings.judge };
-  await requireErrands(store.db, peers, named, caller);
   const checkpoint = await findCheckpoint(store.db, team, ended.model, ended.checkpoint);
+  await requireErrands(store.db, peers, named, caller, checkpoint);
 
   return store.transaction(async (db, publish) => {
     const row = await reopen(db, ended, {
@@ -54,7 +54,7 @@ export async function rescoreEvaluation(
       built: true,
     });
     if (!row) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has just been started again.`);
-    const targets = await errandTargets(db, team, named);
+    const targets = await errandTargets(db, team, named, checkpoint, false);
     publish("evaluation.requested", { ...requestFor(row, checkpoint), ...targets, rescoring: true });
     return row;
   });

@@ -36,11 +36,11 @@ export async function retryEvaluation(
   }
   if (callsModel) await requireServer(peers, checkpoint, caller);
   const others = callsModel ? ended.settings : { judge: ended.settings.judge };
-  await requireErrands(store.db, peers, others, caller);
+  await requireErrands(store.db, peers, others, caller, checkpoint);
 
   return store.transaction(async (db, publish) => {
     const row = await reopen(db, ended, { outcomes: json({ ...ended.outcomes, failed: 0 }), built: false });
-    const targets = await errandTargets(db, team, others, callsModel ? checkpoint : undefined);
+    const targets = await errandTargets(db, team, others, checkpoint, callsModel);
     if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), ...targets, answered });
     return row ?? findEvaluation(db, team, id);
   });

@@ -140,13 +140,13 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     commit: (work) => commit({ revision }, work),
   };
   await awaitJudge(running);
-  const hold = holdAt(firstHeld, () => awaitRelease(store, evaluation, signal));
+  const hold = holdAt(firstHeld, (looks) => awaitRelease(store, evaluation, looks, signal));
   const captions =
     settings.captioner &&
     new CaptionSupply(running, groups.slice(groupsDone), clipOf, (index) => hold(build.groupsDone + index));
   const writer = new GroupWriter(evaluation, commit);
   for (const group of groups.slice(groupsDone)) {
-    if (groupsDone === firstHeld) await writer.flush().then(() => hold(groupsDone));
+    if (firstHeld.includes(groupsDone)) await writer.flush().then(() => hold(groupsDone));
     signal.throwIfAborted();
     const clips = await Promise.all(group.clips.map(clipOf));
     const assembled = captions

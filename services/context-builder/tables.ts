@@ -5,7 +5,7 @@ import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
 import type { Dataset, Warning } from "../../protos/types.ts";
 import { CAPTIONER_WARNINGS_MIGRATION, ERRAND_MIGRATION, type ErrandTables } from "./errand-tables.ts";
-import { HOLDING_MIGRATION } from "./holding.ts";
+import { HOLDING_MIGRATION, LOOKS_TAKEN_MIGRATION } from "./holding.ts";
 import type { VideoFacts } from "./media/inspect.ts";
 import { PROBE_MIGRATION } from "./probes/tables.ts";
 import { QUOTA_MIGRATION, type QuotaTables } from "./upload-quota.ts";
@@ -36,7 +36,7 @@ export interface BuilderTables extends QuotaTables, ErrandTables {
     batchesDone: number;
     captionerWarnings: NullableJson<Warning[]>;
     /** The gate's early look has let it go on. */
-    released: Generated<boolean>;
+    looksTaken: Generated<number>;
   };
   /** The manifests that were sent, as CallsRequested. */
   batches: { team: string; evaluation: string; revision: number; number: number; items: string[]; payload: Uint8Array };
@@ -83,4 +83,5 @@ export const MIGRATIONS: Migrations = {
   "021-captioner-warnings": CAPTIONER_WARNINGS_MIGRATION,
   "030-probe-builds": PROBE_MIGRATION,
   "040-upload-quota": QUOTA_MIGRATION,
+  "050-looks-taken": LOOKS_TAKEN_MIGRATION,
 };

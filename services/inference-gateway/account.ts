@@ -1,24 +1,21 @@
 import { setMaxListeners } from "node:events";
-import { at, groupBy } from "../../core/collections.ts";
-import { someOf } from "../../core/wording.ts";
 import type { Log } from "../../platform/log.ts";
 import { outlastOutage } from "../../platform/outages.ts";
 import { untilAborted, withAnySignal } from "../../platform/waiting.ts";
 import type { Job } from "../../platform/work/dispatcher.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
-import type { EvaluationRevision, Failure, Preflight, Reply, ServerIdentity, Warning } from "../../protos/types.ts";
-import { type EncodedFrames, MissingFrameError } from "./frame-cache.ts";
+import type { EvaluationRevision, Failure, Reply } from "../../protos/types.ts";
+import { MissingFrameError } from "./frame-cache.ts";
 import type { GatewayMetrics } from "./gateway-metrics.ts";
 import { droppedFrames } from "./preflight/dropped-frames.ts";
-import { preflightPool } from "./preflight/pool-preflight.ts";
-import { hasAccepted } from "./preflight/results.ts";
 import type { WaitingEvaluation } from "./queue.ts";
-import type { Receipt, ReplyStore } from "./replies.ts";
+import { type AdmissionTools, ReplicaAdmission, type Servers } from "./replica-admission.ts";
+import type { Receipt } from "./replies.ts";
 import { loadRequest } from "./requests.ts";
-import { type Called, type CallOptions, call } from "./routing/call.ts";
-import { FatalFault, type ReplicaPool, weightsDiffer } from "./routing/pool.ts";
+import { type Called, type CallOptions, call, type FaultTally } from "./routing/call.ts";
+import { FatalFault, type ReplicaPool } from "./routing/pool.ts";
 import type { Replica } from "./routing/replica.ts";
-import type { CallResult, Schedule, Turn } from "./schedule.ts";
+import type { Schedule, Turn } from "./schedule.ts";
 import type { ModelRequest } from "./servers/model-server.ts";
 import type { Clearance } from "./tables.ts";
 import { usageOf } from "./usage.ts";
@@ -28,24 +25,21 @@ const REASONING_CHARACTERS_KEPT = 50_000;
 /** How long a failure waits for the replies that are on their way, and so paid for. */
 const FAILURE_GRACE_MS = 30_000;
 
-const PREFLIGHT_SKIPPED: Warning = {
-  reason: "PREFLIGHT_SKIPPED",
-  message: "Preflight was skipped, so nothing shows that the server kept every frame, in order.",
-};
-
-export interface AccountTools {
-  frames: EncodedFrames;
-  replies: ReplyStore;
+export interface AccountTools extends AdmissionTools {
   metrics: GatewayMetrics;
   log: Log;
 }
+
+/** A reply comes with where and when it was asked for, since it has yet to be verified. */
+export type Bought = { failure: string } | { reply: Reply; replica: Replica; since: number };
 
 /** One revision of an evaluation at its checkpoint's servers: it is cleared by preflight, and then buys replies. */
 export class Account {
   readonly evaluation: EvaluationRevision;
   /** As last read from the queue. */
   record: WaitingEvaluation;
-  clearance: Clearance | undefined;
+  /** Stored replies may be used, and calls made. */
+  isCleared = false;
   /** Set when the evaluation must stop. */
   failure: Failure | undefined;
   /** Its preflight or its calls that are under way. */
@@ -62,6 +56,8 @@ export class Account {
   readonly failing = new AbortController();
   readonly #tools: AccountTools;
   readonly #job: Job;
+  readonly #admission: ReplicaAdmission;
+  #admitting: Promise<void> | undefined;
   #cost: number;
   #failedAt = Number.POSITIVE_INFINITY;
 
@@ -69,12 +65,16 @@ export class Account {
     const { team, id, revision } = record;
     this.evaluation = { team, id, revision };
     this.record = record;
-    this.clearance = record.clearance ?? undefined;
+    this.#admission = new ReplicaAdmission(record, tools);
     this.#cost = record.cost ?? 0;
     this.#tools = tools;
     this.#job = job;
     setMaxListeners(0, this.failing.signal);
     tools.log.info({ evaluation: id }, "took up an evaluation's calls");
+  }
+
+  get clearance(): Clearance | undefined {
+    return this.#admission.clearance;
   }
 
   get cap(): number | null {
@@ -101,66 +101,44 @@ export class Account {
     this.failing.abort();
   }
 
-  /** Throws a FatalFault when the servers would spoil the evaluation. */
-  async preflight(pool: ReplicaPool): Promise<Clearance> {
-    const { terms } = this.record;
+  /** Checks the replicas that have not been. Throws a FatalFault when they would spoil the evaluation. */
+  admitReplicas(servers: Servers): Promise<void> {
+    const { pool } = servers;
     const receipts: Promise<void>[] = [];
-    const preflights = await this.#calling(pool, [this.closed.signal], async (options) => {
+    this.#admitting ??= this.#calling(pool, [this.closed.signal], async (options) => {
       await untilAborted(pool.open(), options.waiting);
-      await pool.whenUp(options.waiting);
-      const swap = terms.serves && weightsDiffer((pool.identity as ServerIdentity).serves, terms.serves);
-      if (swap) throw new FatalFault(swap.reason, `The server now ${swap.message}.`);
       const onAttempt: CallOptions["onAttempt"] = (attempt, seconds) => {
         options.onAttempt?.(attempt, seconds);
         if ("reply" in attempt) receipts.push(this.#pay(pool, attempt.reply, seconds).catch(() => undefined));
       };
-      return preflightPool(pool, { ...terms, ...options, onAttempt }).finally(() => Promise.all(receipts));
+      await this.#admission.admit(servers, { ...options, onAttempt }).finally(() => Promise.all(receipts));
+    }).finally(() => {
+      this.#admitting = undefined;
     });
-    const faults = findings(preflights, "faults");
-    if (faults[0]) throw new FatalFault(faults[0].reason, faults.map(({ message }) => message).join(" "));
-    const warnings = [...(terms.skipPreflight ? [PREFLIGHT_SKIPPED] : []), ...findings(preflights, "warnings")];
-    const checked = preflights.filter(({ server }) => server);
-    const sendsMediaOptions = checked.every(({ takesMediaOptions }) => takesMediaOptions);
-    const times = new Set(checked.map(({ frameTimes }) => frameTimes));
-    const accepted = pool.serving.acceptedFaults?.filter((one) =>
-      preflights.some((preflight) => hasAccepted(preflight, one)),
-    );
-    const summary = {
-      frameTimes: times.size === 1 ? at(checked, 0).frameTimes : ("wrong" as const),
-      acceptedFaults: [...new Set(accepted)].sort(),
-    };
-    return { server: pool.identity as ServerIdentity, preflights, sendsMediaOptions, warnings, summary };
+    return this.#admitting;
   }
 
   /** Resolves only once the reply is committed, so a crash repeats no more calls than there are slots. */
-  async buy(turn: Turn, pool: ReplicaPool, schedule: Schedule): Promise<CallResult> {
+  async buy(turn: Turn, servers: Servers, schedule: Schedule): Promise<Bought> {
+    const { pool } = servers;
     const { batch, purchase } = turn;
+    const tally = { ownFaults: 0, mishaps: 0 };
+    let called: Called | undefined;
     let request: ModelRequest;
-    try {
-      request = await loadRequest(batch.event, turn.call, this.clearance as Clearance, this.#tools.frames);
-    } catch (error) {
-      if (error instanceof MissingFrameError) return this.#failed(error.message);
-      throw error;
-    }
-    // A batch stays where its prefix is cached. A second call at once is the run's tail, and goes where there is room.
-    const staysPut = batch.inFlight === 1;
-    const called = (await this.#calling(pool, [purchase.unwanted.signal], (options) =>
-      call(pool, request, {
-        ...options,
-        choose: (up, failedOn) => {
-          const willing = up.filter(({ isResting }) => !isResting);
-          if (staysPut) batch.endpoint ??= leastTaken(willing, schedule);
-          const preferred = willing.filter((one) =>
-            failedOn ? one !== failedOn : staysPut && one.server.endpoint === batch.endpoint,
-          );
-          return preferred.length > 0 ? preferred : up;
-        },
-        beforeAttempt: async (replica) => {
-          if (staysPut) batch.endpoint = replica.server.endpoint;
-          await options.beforeAttempt?.(replica);
-        },
-      }),
-    )) as Called;
+    let since: number;
+    do {
+      if (pool.replicas.some((replica) => replica.isUp && !this.#admission.has(replica)))
+        await this.admitReplicas(servers);
+      try {
+        request = await loadRequest(batch.event, turn.call, this.clearance as Clearance, this.#tools.frames);
+      } catch (error) {
+        if (error instanceof MissingFrameError) return this.#failed(error.message);
+        throw error;
+      }
+      since = performance.now();
+      called = await this.#send(turn, request, pool, schedule, tally);
+    } while (!called);
+
     const { endpoint } = called;
     if ("fault" in called) {
       const { kind, reason, message } = called.fault;
@@ -179,7 +157,39 @@ export class Account {
       called.seconds,
       flaw ? undefined : { key: purchase.key, checkpoint: this.#job.id, reply },
     );
-    return flaw ? this.#failed(`${endpoint}: ${flaw}`) : { reply };
+    if (flaw) return this.#failed(`${endpoint}: ${flaw}`);
+    return { reply, since, replica: pool.replicas.find(({ server }) => server.endpoint === endpoint) as Replica };
+  }
+
+  /** Undefined when the only replicas that are up have yet to be admitted. */
+  #send(
+    { batch, purchase }: Turn,
+    request: ModelRequest,
+    pool: ReplicaPool,
+    schedule: Schedule,
+    tally: FaultTally,
+  ): Promise<Called | undefined> {
+    // A batch stays where its prefix is cached. A second call at once is the run's tail, and goes where there is room.
+    const staysPut = batch.inFlight === 1;
+    return this.#calling(pool, [purchase.unwanted.signal], (options) =>
+      call(pool, request, {
+        ...options,
+        tally,
+        choose: (all, failedOn) => {
+          const up = all.filter((replica) => this.#admission.has(replica));
+          const willing = up.filter(({ isResting }) => !isResting);
+          if (staysPut) batch.endpoint ??= leastTaken(willing, schedule);
+          const preferred = willing.filter((one) =>
+            failedOn ? one !== failedOn : staysPut && one.server.endpoint === batch.endpoint,
+          );
+          return preferred.length > 0 ? preferred : up;
+        },
+        beforeAttempt: async (replica) => {
+          if (staysPut) batch.endpoint = replica.server.endpoint;
+          await options.beforeAttempt?.(replica);
+        },
+      }),
+    );
   }
 
   /** A stopping process starts no further attempt, but lets those in flight finish. */
@@ -207,7 +217,7 @@ export class Account {
     await outlastOutage(() => this.#tools.replies.save({ usage, keep }), this.#job.aborted);
   }
 
-  #failed(failure: string): CallResult {
+  #failed(failure: string): Bought {
     this.#tools.log.warn({ evaluation: this.evaluation.id, failure }, "a call failed");
     return { failure };
   }
@@ -219,13 +229,4 @@ function leastTaken(replicas: Replica[], schedule: Schedule): string | undefined
     .filter(({ hasRoom }) => hasRoom)
     .map(({ server }) => server.endpoint)
     .sort((a, b) => schedule.batchesAt(a) - schedule.batchesAt(b))[0];
-}
-
-/** Replicas mostly share their flags, so each finding is told once, with the endpoints that it holds for. */
-function findings(preflights: Preflight[], kind: "faults" | "warnings"): Warning[] {
-  const all = preflights.flatMap(({ endpoint, [kind]: found }) => found.map((finding) => ({ ...finding, endpoint })));
-  return [...groupBy(all, ({ message }) => message)].map(([message, alike]) => {
-    const where = alike.length === preflights.length ? "" : `${someOf(alike.map(({ endpoint }) => endpoint))}: `;
-    return { reason: at(alike, 0).reason, message: where + message };
-  });
 }

@@ -56,7 +56,7 @@ export function clearingLeftovers(store: GatewayStore, lanes: Worker): Worker {
       const ids = rows.map(({ deleted }) => deleted);
       await store.transaction(async (db) => {
         await forgetEvaluations(db, ids);
-        for (const table of ids.includes(job.id) ? (["replies", "batches", "targets"] as const) : []) {
+        for (const table of ids.includes(job.id) ? (["replies", "samples", "batches", "targets"] as const) : []) {
           await db.deleteFrom(table).where("checkpoint", "=", job.id).execute();
         }
         await db.deleteFrom("leftovers").where("checkpoint", "=", job.id).where("deleted", "=", anyOf(ids)).execute();
@@ -79,7 +79,7 @@ async function forgetEvaluations(db: Db, ids: string[]): Promise<{ id: string; c
     .where("id", "=", anyOf(ids))
     .returning(["id", "checkpoint"])
     .execute();
-  for (const table of ["batches", "failures", "usage"] as const) {
+  for (const table of ["batches", "failures", "usage", "samples"] as const) {
     await db.deleteFrom(table).where("evaluation", "=", anyOf(ids)).execute();
   }
   return known;

@@ -10,12 +10,12 @@ import type { HttpClient } from "./servers/http-client.ts";
 import type { ModelServer } from "./servers/model-server.ts";
 
 /** A checkpoint's endpoints, with its secrets filled in. Throws a FramegaugeError for either that the team may not have. */
-export type Connect = (team: string, serving: ResolvedServing) => ModelServer[];
+export type Connect = (team: string, serving: ResolvedServing, withoutDefaultKey?: boolean) => ModelServer[];
 
 export function connector(http: HttpClient, secrets: Secrets, requireHost: RequireHost): Connect {
-  return (team, serving) => {
+  return (team, serving, withoutDefaultKey) => {
     for (const endpoint of serving.endpoints) requireHost(team, new URL(endpoint));
-    const credentials = secrets(team, serving);
+    const credentials = secrets(team, serving, withoutDefaultKey);
     return serving.endpoints.map((endpoint) =>
       connectServer(http, endpoint, serving, credentials, team === DEFAULT_TEAM),
     );
@@ -31,7 +31,7 @@ export async function checkEndpoints(
   let servers: ModelServer[];
   try {
     checkOneWayToServe(request.serving, request.weights);
-    servers = connect(team, resolveServing(request.serving, request.model));
+    servers = connect(team, resolveServing(request.serving, request.model), request.withoutDefaultKey);
   } catch (error) {
     if (!(error instanceof FramegaugeError)) throw error;
     return { problems: error.problems.length > 0 ? error.problems : [{ message: error.message }], warnings: [] };

@@ -1,13 +1,16 @@
 import { paginate } from "../../core/collections.ts";
+import { parseErrand } from "../../core/errands.ts";
 import { resolveServing } from "../../core/serving.ts";
 import { outlastOutage } from "../../platform/outages.ts";
+import { untilAborted } from "../../platform/waiting.ts";
 import type { Job } from "../../platform/work/dispatcher.ts";
 import { publishWaiting } from "../../platform/work/faults.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../protos/topics.ts";
-import type { CallTarget } from "../../protos/types.ts";
-import { Account, type AccountTools } from "./account.ts";
+import { Account, type AccountTools, type Bought } from "./account.ts";
 import type { Connect } from "./endpoint-check.ts";
 import { findFailures, saveFailure } from "./failures.ts";
+import { Samples } from "./identity/samples.ts";
+import { ReplyVerifier } from "./identity/verifier.ts";
 import {
   closeBatches,
   currentTarget,
@@ -18,10 +21,11 @@ import {
   type WaitingEvaluation,
   waitingEvaluations,
 } from "./queue.ts";
+import type { Servers } from "./replica-admission.ts";
 import { replyKeys } from "./replies.ts";
 import { FatalFault, ReplicaPool } from "./routing/pool.ts";
-import { Schedule, sameRevision } from "./schedule.ts";
-import type { Clearance, GatewayStore } from "./tables.ts";
+import { Schedule, sameRevision, type Turn } from "./schedule.ts";
+import type { Clearance } from "./tables.ts";
 import { costOfOthers } from "./usage.ts";
 
 export const SERVICE = "inference-gateway";
@@ -34,8 +38,7 @@ const BATCHES_PER_SLOT = 2;
 const QUEUE_DRY_MS = 1000;
 const PREFLIGHT = "the preflight checks of the model server";
 
-export interface LaneTools extends AccountTools {
-  store: GatewayStore;
+export interface LaneTools extends Omit<AccountTools, "samples" | "saveClearance"> {
   connect: Connect;
   worksOn(evaluation: string): boolean;
   /** Of a launched server, to show why it stopped answering. */
@@ -47,18 +50,23 @@ export interface LaneTools extends AccountTools {
  * many gateways run.
  */
 export class Lane {
-  readonly #tools: LaneTools;
+  readonly #tools: LaneTools & AccountTools;
   readonly #job: Job;
   readonly #schedule = new Schedule();
   readonly #accounts = new Map<string, Account>();
   readonly #tasks = new Set<Promise<void>>();
-  #servers: { target: CallTarget; pool: ReplicaPool } | undefined;
+  #servers: (Servers & { verifier: ReplyVerifier; withoutDefaultKey: boolean }) | undefined;
   #slotsTaken = 0;
   #publishedAt = 0;
   #fault: { error: unknown } | undefined;
 
   constructor(tools: LaneTools, job: Job) {
-    this.#tools = tools;
+    this.#tools = {
+      ...tools,
+      samples: new Samples(tools.store, job.id),
+      saveClearance: (record, clearance) =>
+        tools.store.transaction((db) => recordClearance(db, record, clearance), job.lease),
+    };
     this.#job = job;
   }
 
@@ -67,12 +75,13 @@ export class Lane {
   }
 
   /**
-   * Whether finished batches should make room now, and not with the next answers that are published: half of the
+   * Whether spent batches should make room now, and not with the next answers that are published: half of the
    * spare ones are used up, or nothing is left to send.
    */
   get #isRunningLow(): boolean {
-    const finished = this.#schedule.finishedBatches;
-    return finished > 0 && (this.#slotsTaken === 0 || 2 * finished >= (this.#servers?.pool.serving.concurrency ?? 0));
+    const { spentBatches: spent, finishedBatches: finished } = this.#schedule;
+    if (this.#slotsTaken === 0) return spent + finished > 0;
+    return spent > 0 && 2 * spent >= (this.#servers?.pool.serving.concurrency ?? 0);
   }
 
   /** Returns when the checkpoint's queue is empty, or the process is stopping. */
@@ -89,33 +98,53 @@ export class Lane {
     }
     // Calls that wait for a server end here, while replies that are on their way have been paid for.
     if (this.#fault) this.#servers?.pool.close();
+    this.#servers?.verifier.checkNow();
     while (this.#tasks.size > 0) await Promise.race(this.#tasks);
     this.#servers?.pool.close();
     if (this.#fault) throw this.#fault.error;
     await this.#publish();
+    await this.#tools.samples.save();
   }
 
   async #turnOver(): Promise<void> {
     const { store, worksOn } = this.#tools;
     await this.#publish();
-    const servers = await this.#followTarget();
+    await this.#tools.samples.save();
     const waiting = (await waitingEvaluations(store.db, this.#job.id)).filter(({ id }) => worksOn(id));
     this.#keepAccounts(waiting);
+    if (waiting.length === 0) return;
+    const servers = await this.#followTarget(
+      waiting.every(({ id, terms }) => parseErrand(id).errand && !terms.sharesModelKey),
+    );
     for (const account of this.#accounts.values()) {
       if (account.cap !== null) account.costOfOthers = await costOfOthers(store.db, account.evaluation.id);
-      if (account.clearance) await this.#loadBatches(account, account.clearance, servers);
-      else if (account.busy === 0 && account.maySpend) this.#preflight(account, servers.pool);
+      if (account.isCleared) await this.#loadBatches(account, account.clearance as Clearance, servers);
+      else if (account.busy === 0 && account.maySpend) this.#clear(account, servers);
     }
   }
 
-  async #followTarget(): Promise<{ target: CallTarget; pool: ReplicaPool }> {
-    const { target, identity } = await currentTarget(this.#tools.store.db, this.#job.id);
-    if (this.#servers?.target.version !== target.version) {
-      const serving = resolveServing(target.serving);
-      const pool = new ReplicaPool(this.#tools.connect(target.team, serving), serving, identity ?? undefined);
-      this.#servers?.pool.close();
-      this.#servers = { target, pool };
-      void pool.open();
+  async #followTarget(withoutDefaultKey: boolean): Promise<Servers> {
+    const { store, replies, connect } = this.#tools;
+    const { target, identity } = await currentTarget(store.db, this.#job.id);
+    const current = this.#servers;
+    if (current?.target.version === target.version && current.withoutDefaultKey === withoutDefaultKey) return current;
+
+    const left = current ? [] : await replies.unverified(this.#job.id);
+    const serving = resolveServing(target.serving);
+    const servers = connect(target.team, serving, withoutDefaultKey);
+    const pool = new ReplicaPool(servers, serving, identity ?? undefined, this.#job.aborted);
+    const settle = (keys: string[], areOwn: boolean): Promise<void> =>
+      outlastOutage(() => replies.settle(keys, areOwn), this.#job.aborted);
+    current?.pool.close();
+    const verifier = new ReplyVerifier(settle, 1000 * (serving.outageSeconds + serving.timeoutSeconds));
+    this.#servers = { target, pool, verifier, withoutDefaultKey };
+    const opened = pool.open();
+    if (left.length > 0) {
+      await untilAborted(opened, this.#job.draining);
+      await settle(
+        left,
+        pool.replicas.every(({ fault }) => fault?.kind !== "permanent"),
+      );
     }
     return this.#servers;
   }
@@ -134,15 +163,11 @@ export class Lane {
     }
   }
 
-  async #loadBatches(
-    account: Account,
-    clearance: Clearance,
-    { target, pool }: { target: CallTarget; pool: ReplicaPool },
-  ): Promise<void> {
+  async #loadBatches(account: Account, clearance: Clearance, { target, pool }: Servers): Promise<void> {
     const { store, replies } = this.#tools;
     const { evaluation } = account;
     const open = this.#schedule.openBatches(evaluation).map(({ event }) => event.number);
-    const room = pool.serving.concurrency * BATCHES_PER_SLOT - open.length;
+    const room = pool.serving.concurrency * BATCHES_PER_SLOT - this.#schedule.makeRoom(evaluation);
     const batches = (room > 0 ? await nextBatches(store.db, evaluation, open, room) : []).map((event) => {
       const keys = replyKeys(event, target, clearance);
       return { keys, admit: this.#schedule.open(event, keys) };
@@ -157,36 +182,53 @@ export class Lane {
     for (const { admit } of batches) admit(stored, failed);
   }
 
-  #preflight(account: Account, pool: ReplicaPool): void {
-    const { store } = this.#tools;
-    this.#start(account, [pool.closed, account.closed.signal], async () => {
-      const clearance = await account.preflight(pool);
-      await store.transaction((db) => recordClearance(db, account.record, clearance), this.#job.lease);
-      account.clearance = clearance;
+  #clear(account: Account, servers: Servers): void {
+    this.#start(account, [servers.pool.closed, account.closed.signal], async () => {
+      await account.admitReplicas(servers);
+      account.isCleared = true;
       this.#job.bell.ring();
     });
   }
 
   #fillSlots(): void {
-    const pool = this.#servers?.pool;
-    while (pool && !this.#halted && this.#slotsTaken < pool.serving.concurrency) {
+    const servers = this.#servers;
+    while (servers && !this.#halted && this.#slotsTaken < servers.pool.serving.concurrency) {
       const turn = this.#schedule.next((id) => this.#accounts.get(id));
-      if (!turn) return;
+      if (!turn) break;
       const account = this.#accounts.get(turn.batch.event.evaluation.id) as Account;
       this.#takeSlots(1);
-      this.#start(account, [pool.closed, turn.purchase.unwanted.signal], async () => {
-        try {
-          const result = await account.buy(turn, pool, this.#schedule);
-          if ("failure" in result) await saveFailure(this.#tools.store, turn, result.failure, this.#job);
-          this.#schedule.finish(turn, result);
-        } catch (error) {
+      this.#start(account, [servers.pool.closed, turn.purchase.unwanted.signal], () =>
+        this.#answer(turn, account, servers).catch((error: unknown) => {
           this.#schedule.giveBack(turn);
           throw error;
-        } finally {
-          this.#takeSlots(-1);
-        }
-      });
+        }),
+      );
     }
+    if (this.#slotsTaken === 0) servers?.verifier.checkNow();
+  }
+
+  async #answer(turn: Turn, account: Account, servers: Servers & { verifier: ReplyVerifier }): Promise<void> {
+    const { batch, purchase, call } = turn;
+    let bought: Bought;
+    try {
+      bought = await account.buy(turn, servers, this.#schedule);
+      if ("failure" in bought) await saveFailure(this.#tools.store, turn, bought.failure, this.#job);
+    } finally {
+      this.#takeSlots(-1);
+    }
+    if ("failure" in bought) return this.#schedule.finish(turn, bought);
+
+    const verified = servers.verifier.verify(bought.replica, purchase.key, bought.since);
+    this.#schedule.end(turn);
+    this.#goOn(account);
+    if (!(await verified)) return this.#schedule.giveBack(turn);
+    this.#tools.samples.offer(purchase.key, batch.event, call);
+    this.#schedule.finish(turn, { reply: bought.reply });
+  }
+
+  #goOn(account: Account): void {
+    this.#fillSlots();
+    if (this.#halted || !account.maySpend || this.#isRunningLow) this.#job.bell.ring();
   }
 
   #takeSlots(count: number): void {
@@ -207,8 +249,7 @@ export class Lane {
       .finally(() => {
         account.busy -= 1;
         this.#tasks.delete(task);
-        this.#fillSlots();
-        if (this.#halted || !account.maySpend || this.#isRunningLow) this.#job.bell.ring();
+        this.#goOn(account);
       });
     this.#tasks.add(task);
   }
@@ -224,7 +265,7 @@ export class Lane {
     const holdups = accounts
       .map((account) => ({
         account,
-        holdup: this.#servers?.pool.holdup ?? (account.clearance ? undefined : PREFLIGHT),
+        holdup: this.#servers?.pool.holdup ?? (account.isCleared ? undefined : PREFLIGHT),
       }))
       .filter(({ account, holdup }) => holdup !== account.announced);
     if (harvests.length + ended.length + holdups.length === 0) return;

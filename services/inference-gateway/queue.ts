@@ -73,7 +73,13 @@ async function openErrand(db: Db, { evaluation, target, generation, preflight }:
   await db
     .updateTable("evaluations")
     .set({
-      terms: json({ largestTrial, generation, skipPreflight: !preflight, isFree: !target.serving.price }),
+      terms: json({
+        largestTrial,
+        generation,
+        skipPreflight: !preflight,
+        isFree: !target.serving.price,
+        sharesModelKey: target.sharesModelKey,
+      }),
       spendingCap,
       capVersion,
       checkpoint: target.checkpointId,

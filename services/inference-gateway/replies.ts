@@ -43,6 +43,12 @@ export function replyKeys(batch: CallsRequested, target: CallTarget, clearance: 
   });
 }
 
+/** A misplaced reasoning parser may be gone by now, and 0.1.0 stored a server's empty 200 as a reply. */
+function isReusable(reply: Reply): boolean {
+  const isEmpty = reply.finish === "stop" && !reply.text && !reply.reasoning && !reply.completionTokens;
+  return !isEmpty && !isReasoningOnly(reply);
+}
+
 /** A call that was paid for. A reply that must not be reused, such as one of preflight, is counted but not kept. */
 export interface Receipt {
   usage: UsageRow;
@@ -64,9 +70,23 @@ export class ReplyStore {
       .selectFrom("replies")
       .select(["key", "reply"])
       .where("key", "=", anyOf(keys))
+      .where("verified", "=", true)
       .execute();
-    // A misplaced reasoning parser leaves such replies, and may be gone by now.
-    return new Map(rows.filter(({ reply }) => !isReasoningOnly(reply)).map(({ key, reply }) => [key, reply]));
+    return new Map(rows.filter(({ reply }) => isReusable(reply)).map(({ key, reply }) => [key, reply]));
+  }
+
+  /** Keeps replies for good, or drops them. */
+  async settle(keys: string[], areOwn: boolean): Promise<void> {
+    const { db } = this.#store;
+    await (areOwn
+      ? db.updateTable("replies").set({ verified: true }).where("key", "=", anyOf(keys)).execute()
+      : db.deleteFrom("replies").where("key", "=", anyOf(keys)).where("verified", "=", false).execute());
+  }
+
+  /** Those that a crash has left. */
+  async unverified(checkpoint: string): Promise<string[]> {
+    const own = this.#store.db.selectFrom("replies").select("key").where("checkpoint", "=", checkpoint);
+    return (await own.where("verified", "=", false).execute()).map(({ key }) => key);
   }
 
   /** Resolves once it is committed. It needs no lease: whoever bought a reply should keep it. */
@@ -79,6 +99,7 @@ export class ReplyStore {
 
   /** Returns how many there were. */
   async discard(team: string, checkpoint: string): Promise<number> {
+    await this.#store.db.deleteFrom("samples").where("checkpoint", "=", checkpoint).execute();
     const removal = this.#store.db.deleteFrom("replies").where((row) => row.and({ team, checkpoint }));
     return Number((await removal.executeTakeFirstOrThrow()).numDeletedRows);
   }
@@ -101,7 +122,7 @@ export class ReplyStore {
   #write(receipts: Receipt[]): Promise<unknown> {
     const { db } = this.#store;
     const kept = receipts.flatMap(({ keep, usage }) =>
-      keep ? { ...keep, team: usage.team, reply: json(keep.reply) } : [],
+      keep ? { ...keep, team: usage.team, reply: json(keep.reply), verified: false } : [],
     );
     const usages = groupBy(
       receipts.map(({ usage }) => usage),
@@ -110,7 +131,9 @@ export class ReplyStore {
     const keep = db
       .insertInto("replies")
       .values([...new Map(kept.map((row) => [row.key, row])).values()])
-      .onConflict((conflict) => conflict.column("key").doUpdateSet((row) => ({ reply: row.ref("excluded.reply") })));
+      .onConflict((conflict) =>
+        conflict.column("key").doUpdateSet((row) => ({ reply: row.ref("excluded.reply"), verified: false })),
+      );
     const statement: QueryCreator<GatewayTables> = kept.length > 0 ? (db.with("kept", () => keep) as never) : db;
     return statement
       .insertInto("usage")

@@ -13,6 +13,10 @@ export interface OpenBatch {
   /** Replies that have not been published yet. */
   replies: Answer[];
   failures: Answer[];
+  /** Its stored replies have been looked up. */
+  isAdmitted?: boolean;
+  /** Another batch has been read in its place. */
+  isReplaced?: boolean;
   /** The endpoint that holds its prefix in cache. */
   endpoint?: string;
 }
@@ -30,6 +34,7 @@ export interface Turn {
   batch: OpenBatch;
   purchase: Purchase;
   call: Call;
+  hasEnded?: boolean;
 }
 
 /** What decides whether an evaluation may have a turn. */
@@ -50,6 +55,10 @@ export function sameRevision(a: EvaluationRevision, b: EvaluationRevision): bool
   return a.id === b.id && a.revision === b.revision;
 }
 
+function hasWork({ isAdmitted, inFlight, unstarted }: OpenBatch): boolean {
+  return !isAdmitted || inFlight > 0 || unstarted.some(({ purchase }) => !purchase.started);
+}
+
 /** Decides which call of a checkpoint goes next, and sees that calls with one key are bought once. It does no I/O. */
 export class Schedule {
   #batches: OpenBatch[] = [];
@@ -65,7 +74,19 @@ export class Schedule {
 
   /** The unfinished batches whose calls go to this endpoint. */
   batchesAt(endpoint: string): number {
-    return this.#batches.filter((batch) => batch.endpoint === endpoint && batch.unsettled > 0).length;
+    return this.#batches.filter((batch) => batch.endpoint === endpoint && hasWork(batch)).length;
+  }
+
+  /** Those that have no call left to send or on its way, and that no other has replaced yet. */
+  get spentBatches(): number {
+    return this.#batches.filter((batch) => !hasWork(batch) && !batch.isReplaced).length;
+  }
+
+  /** How many batches of an evaluation still have calls to send or on their way. The others count as replaced. */
+  makeRoom(evaluation: EvaluationRevision): number {
+    const open = this.openBatches(evaluation);
+    for (const batch of open) batch.isReplaced = !hasWork(batch);
+    return open.filter(hasWork).length;
   }
 
   openBatches(evaluation: EvaluationRevision): OpenBatch[] {
@@ -93,6 +114,7 @@ export class Schedule {
         if (reply) this.#settle(purchase, { reply });
         else if (failure !== undefined && !purchase.started) this.#settle(purchase, { failure });
       }
+      batch.isAdmitted = true;
       batch.unstarted = purchases.filter(({ purchase }) => !purchase.started);
     };
   }
@@ -120,14 +142,21 @@ export class Schedule {
     return { batch: best, ...wanted };
   }
 
-  finish({ batch, purchase }: Turn, result: CallResult): void {
-    batch.inFlight -= 1;
-    this.#settle(purchase, result);
+  /** The call is over, so its batch may send the next, although its reply may still be unverified. */
+  end(turn: Turn): void {
+    if (!turn.hasEnded) turn.batch.inFlight -= 1;
+    turn.hasEnded = true;
+  }
+
+  finish(turn: Turn, result: CallResult): void {
+    this.end(turn);
+    this.#settle(turn.purchase, result);
   }
 
   /** Gives a call back unanswered, for any other batch that wants its reply. */
-  giveBack({ batch, purchase }: Turn): void {
-    batch.inFlight -= 1;
+  giveBack(turn: Turn): void {
+    const { purchase } = turn;
+    this.end(turn);
     purchase.started = false;
     for (const { batch: buyer, callId } of purchase.buyers) {
       const call = buyer.event.calls.find(({ id }) => id === callId) as Call;

@@ -3,8 +3,11 @@ import type { Environment } from "../../platform/config.ts";
 import { type MayUse, secretReader } from "../../platform/secrets.ts";
 import { DEFAULT_TEAM } from "../../platform/service.ts";
 
-/** Used for the default team's checkpoints that name no variable of their own. */
+/** For the default team's evaluated checkpoints that name no variable of their own. */
 export const DEFAULT_KEY_VARIABLE = "FRAMEGAUGE_MODEL_API_KEY";
+
+const ROLE_ADVICE = `name its variable with the role's own flag, such as --judge-api-key-env, since ${DEFAULT_KEY_VARIABLE} goes to the evaluated model alone`;
+const ORIGIN_ADVICE = `the key in ${DEFAULT_KEY_VARIABLE} was not given for this server. Give it with \`run --endpoint\`, or use --api-key-env`;
 
 /** Shorter values, such as vLLM's customary "EMPTY", protect nothing and could be part of an honest answer. */
 const SHORTEST_REDACTED = 6;
@@ -12,13 +15,15 @@ const SHORTEST_REDACTED = 6;
 /** The values behind a checkpoint's references. They live in the gateway's memory alone. */
 export interface Credentials {
   apiKey?: string;
+  /** What to do if the server wants a key and got none, where that is not to set the default one. */
+  keyAdvice?: string;
   /** The checkpoint's extra headers, plain and secret. */
   headers: Record<string, string>;
   /** Takes the secrets out of what a server sends back, since servers echo their input. */
   redact(text: string): string;
 }
 
-export type Secrets = (team: string, serving: ResolvedServing) => Credentials;
+export type Secrets = (team: string, serving: ResolvedServing, withoutDefaultKey?: boolean) => Credentials;
 
 export function environmentSecrets(environment: Environment, mayUse: MayUse): Secrets {
   // The default key needs no listing, but one that is listed keeps to its hosts.
@@ -26,12 +31,10 @@ export function environmentSecrets(environment: Environment, mayUse: MayUse): Se
     mayUse(team, variable) ? mayUse(team, variable, url) : team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE;
   const read = secretReader(environment, maySend, { service: "the gateway", reason: "API_KEY_UNUSABLE" });
 
-  return (team, { endpoints, apiKeyEnv, headers, headerEnvs }) => {
+  return (team, { endpoints, apiKeyEnv, headers, headerEnvs }, withoutDefaultKey = false) => {
     const urls = endpoints.map((endpoint) => new URL(endpoint));
-    const hasDefault =
-      team === DEFAULT_TEAM &&
-      environment[DEFAULT_KEY_VARIABLE]?.trim() &&
-      urls.every((url) => maySend(team, DEFAULT_KEY_VARIABLE, url));
+    const isSet = team === DEFAULT_TEAM && Boolean(environment[DEFAULT_KEY_VARIABLE]?.trim());
+    const hasDefault = isSet && !withoutDefaultKey && urls.every((url) => maySend(team, DEFAULT_KEY_VARIABLE, url));
     const keyVariable = apiKeyEnv ?? (hasDefault ? DEFAULT_KEY_VARIABLE : undefined);
     const apiKey = keyVariable && read(team, keyVariable, urls);
     const secretHeaders = Object.entries(headerEnvs).map(
@@ -39,6 +42,7 @@ export function environmentSecrets(environment: Environment, mayUse: MayUse): Se
     );
     return {
       apiKey,
+      keyAdvice: withoutDefaultKey ? ROLE_ADVICE : isSet ? ORIGIN_ADVICE : undefined,
       headers: { ...headers, ...Object.fromEntries(secretHeaders) },
       redact: redactor([apiKey ?? "", ...secretHeaders.map(([, value]) => value)]),
     };

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { RequireHost } from "../../platform/host-rule.ts";
 import type { Peers, Platform, Service } from "../../platform/service.ts";
 import type { Worker } from "../../platform/work/dispatcher.ts";
@@ -20,6 +21,7 @@ import { getUsage } from "./usage.ts";
 
 /** A lane that waits on a dead model costs almost nothing, so there is room for many. */
 const LANES_AT_ONCE = 256;
+const RECHECKS_REMEMBERED = 10_000;
 
 export interface GatewayOptions {
   secrets: Secrets;
@@ -74,6 +76,7 @@ export function createInferenceGateway(
         catalogue,
         stopping,
         frames: cacheEncodedFrames(blobs),
+        rechecked: new LRUCache({ max: RECHECKS_REMEMBERED }),
       }),
     ].map((lanes) => clearingLeftovers(store, lanes)),
     offer: ({ internal, admitServices }) => internal.add("InferenceGatewayService", methods, admitServices),

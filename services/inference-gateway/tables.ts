@@ -3,6 +3,7 @@ import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
 import type { Store } from "../../platform/database/store.ts";
 import type {
+  CallsRequested,
   CallTarget,
   Generation,
   Launch,
@@ -23,6 +24,8 @@ export interface Terms {
   serves?: string;
   /** An errand to a checkpoint without a price, which no spending cap holds back. */
   isFree?: boolean;
+  /** An errand that may have the evaluated model's default key. */
+  sharesModelKey?: boolean;
 }
 
 export interface Clearance {
@@ -91,7 +94,17 @@ export interface GatewayTables {
   };
   /** Calls that a revision has given up on, by their reply's key. Another revision tries them again. */
   failures: { evaluation: string; revision: number; key: string; failure: Json<string> };
-  replies: { key: string; team: string; checkpoint: string; reply: Json<Reply>; createTime: Generated<Date> };
+  replies: {
+    key: string;
+    team: string;
+    checkpoint: string;
+    reply: Json<Reply>;
+    /** False until its server has said, after the reply, that it still serves the checkpoint. */
+    verified: boolean;
+    createTime: Generated<Date>;
+  };
+  /** A few of a checkpoint's calls, each as a batch of one, which can be asked again. */
+  samples: { key: string; checkpoint: string; evaluation: string; batch: Json<CallsRequested> };
 }
 
 export type GatewayStore = Store<GatewayTables>;
@@ -160,4 +173,10 @@ export const MIGRATIONS: Migrations = {
     "create index on replies (checkpoint)",
   ],
   "050-leftovers": LEFTOVERS_MIGRATION,
+  "060-verified-replies": [
+    "alter table replies add verified boolean not null default true",
+    "create index on replies (checkpoint) where not verified",
+    "create table samples (key text primary key, checkpoint text not null, evaluation text not null, batch json not null)",
+    "create index on samples (checkpoint)",
+  ],
 };

@@ -22,17 +22,20 @@ type Db = Kysely<ScorerTables>;
 
 export async function createComparison(
   db: Db,
-  { id, request, baselineResults, early }: NamedComparisonRequest,
+  { id, request, baselineResults, early, chosenAmong }: NamedComparisonRequest,
   { team, signal }: Caller,
 ): Promise<Comparison> {
   const { baseline, candidate } = request;
   const input = {
     ...request,
+    chosenAmong,
     baseline: await readBaseline(db, team, { baseline, baselineResults }),
     candidate: await (early ? readSoFar : readSide)(db, team, candidate),
   };
   const comparison = await callInThread<typeof compare>("core/comparison/compare.ts", "compare", input, signal);
-  if (early && comparison.gate.verdict !== "fail") return comparison;
+  const { gate, candidate: looked } = comparison;
+  const mayEnd = gate.verdict === "pass" || (gate.verdict === "fail" && looked.gateLooks !== undefined);
+  if (early && !mayEnd) return comparison;
   const flipped = comparison.flips?.listed.splice(0) ?? [];
   await db
     .insertInto("comparisons")
@@ -96,6 +99,7 @@ async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
     server,
     preflight,
     stopped: true,
+    passedEarly: request.provenance.passLooks === undefined ? undefined : true,
   };
   return { provenance, results: (await readResults(db, id)).results };
 }

@@ -1,6 +1,7 @@
 import { type Kysely, sql } from "kysely";
 import { requireBudgets } from "../../core/budget/choose-grid.ts";
 import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
+import { GATE_PASSED } from "../../core/gate/early-look.ts";
 import { rubricVersion } from "../../core/open-ended/judge.ts";
 import type { buildReport, ReportInput } from "../../core/report.ts";
 import type { TrialResult } from "../../core/results.ts";
@@ -88,6 +89,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
       server: ledger.server,
       preflight: ledger.preflight,
       ...(stop && { stopped: true }),
+      ...(stop?.reason === GATE_PASSED && { passedEarly: true }),
     },
     warnings: runWarnings(ledger),
     stoppedEarly: stop !== undefined,

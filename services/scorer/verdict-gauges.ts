@@ -1,3 +1,4 @@
+import { UNANSWERED } from "../../core/comparison/table.ts";
 import type { Change, Changes, Comparison, GateVerdict, Judgement, Reference } from "../../protos/types.ts";
 import { bounds, type Labels, ratio, type Sample, type ScoreGauge } from "./score-gauges.ts";
 
@@ -11,7 +12,7 @@ export interface Judged {
   comparison: Comparison | null;
 }
 
-const REFERENCES: Reference[] = ["baseline", "parent", "bounds"];
+const REFERENCES: Reference[] = ["baseline", "parent", "best", "bounds"];
 const RESULTS: GateVerdict[] = ["pass", "inconclusive", "fail"];
 
 function judgementOf({ judgements }: Judged, wanted: Reference): Judgement | undefined {
@@ -58,6 +59,15 @@ export const VERDICT_GAUGES: ScoreGauge<Judged>[] = [
       ),
   },
   {
+    name: "framegauge_bias_grew",
+    help: "1 when RS, the shape of the curve or confusion has clearly worsened against a reference, and else 0.",
+    labels: ["reference"],
+    samples: (judged) =>
+      REFERENCES.filter((reference) => reference !== "bounds").map(
+        (reference): Sample => [{ reference }, judgementOf(judged, reference)?.biasGrew ? 1 : 0],
+      ),
+  },
+  {
     name: "framegauge_verdict_info",
     help: "Names the latest judged checkpoint, and those that it was held against.",
     labels: ["checkpoint", "baseline", "parent"],
@@ -95,6 +105,12 @@ export const VERDICT_GAUGES: ScoreGauge<Judged>[] = [
     "The accuracy under one budget",
     ({ budget }) => budget?.byCondition.map(({ condition, accuracy }) => [{ condition }, accuracy]) ?? [],
     { labels: ["condition"] },
+  ),
+  ...changeGauges(
+    "outcome",
+    "The share of replies without an answer",
+    (changes) => UNANSWERED.map((outcome) => [{ outcome }, changes[outcome]]),
+    { labels: ["outcome"] },
   ),
   ...changeGauges("oracle", "The oracle", ({ budget }) => [[{}, budget?.oracle]]),
   ...changeGauges("confusion", "The confusion", ({ budget }) => [[{}, budget?.confusion]]),

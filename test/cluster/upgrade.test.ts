@@ -107,7 +107,8 @@ describe.each(releasedVersions().flatMap((version) => MODES.map((mode) => [versi
       const { state, trials } = await ended(api, { id });
       expect(state).toBe("completed");
       expect(await api.getReport({ id })).toMatchObject({ complete: true, ...figures });
-      expect(await api.getUsage({ id })).toMatchObject({ calls: trials });
+      // Eight stored calls are asked again, to see that the weights are the same.
+      expect(await api.getUsage({ id })).toMatchObject({ calls: trials + 8 });
     });
 
     if (version === VERSION) {

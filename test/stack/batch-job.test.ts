@@ -58,7 +58,9 @@ test("two jobs wait for their server, and then fill one frame folder at the same
 
 test("a later job extracts nothing, and prints the report with its comparison", async () => {
   const [before, dataDir] = [storedFrames(), newDataDir()];
-  const { code, stdout } = await startJob("--baseline a.csv --junit gate.xml", server, dataDir).done;
+  writeFileSync(join(cwd, "ten-clips.yaml"), "rules: [{metric: meanAccuracy, tolerance: 30}]");
+  const { code, stdout } = await startJob("--baseline a.csv --gate ten-clips.yaml --junit gate.xml", server, dataDir)
+    .done;
   expect(JSON.parse(stdout)).toMatchObject({
     schemaVersion: 1,
     position: { pMean: 100 },

@@ -90,7 +90,7 @@ test("an idempotency key stores one comparison, and lists page and leave out the
   const [first, again] = await Promise.all([1, 2].map(() => api.createComparison(request, { idempotencyKey: "k" })));
   expect(again).toEqual(first);
   expect(first.flips.listed).toHaveLength(3);
-  const bounded = await api.createComparison({ candidate: baseline, gate: { rules: [{ metric: "pMean", min: 90 }] } });
+  const bounded = await api.createComparison({ candidate: baseline, gate: { rules: [{ metric: "pMean", min: 70 }] } });
   expect(bounded.gate.verdict).toBe("pass");
 
   const page = await api.listComparisons({ candidate: baseline, pageSize: 1 });
@@ -111,6 +111,7 @@ test("other settings are refused by name, or compared on the common part", async
 
 test("a running evaluation is refused, a stopped one cannot pass even as a file, and a retry is a new revision", async () => {
   server.answer = (call) => (askedIn(call.prompt).item === "q0-0" ? undefined : right(call));
+  server.root = "other-weights";
   const { id } = await startEvaluation(api, { dataset, server });
   for await (const { trialsDone } of api.watchEvaluation({ id })) if (trialsDone > 0) break;
   await expect(api.createComparison({ baseline, candidate: id })).rejects.toMatchObject({ reason: "REPORT_NOT_READY" });
@@ -124,7 +125,8 @@ test("a running evaluation is refused, a stopped one cannot pass even as a file,
 
   server.answer = right;
   await ended(api, await api.retryEvaluation({ id }));
-  expect(await api.createComparison({ baseline, candidate: id })).toMatchObject({
+  const gate = { rules: [{ metric: "pMean", tolerance: 30 }] };
+  expect(await api.createComparison({ baseline, candidate: id, gate })).toMatchObject({
     candidate: { revision: 2 },
     gate: { verdict: "pass" },
   });

@@ -35,7 +35,9 @@ beforeAll(async () => {
 
   const { dataset: path, videos } = await generating;
   const entries = [{ name: "quick", dataset: (await api.createDataset({ path, videos })).id, settings }];
-  await api.setSuite({ model, entries, baseline: { model, checkpoint: "step-100" } });
+  // Sixteen clips cannot show that a loss is under the default 5 points.
+  const gate = { rules: [{ metric: "meanAccuracy", tolerance: 18 }] };
+  await api.setSuite({ model, entries, gate, baseline: { model, checkpoint: "step-100" } });
 });
 afterAll(() => Promise.all([prometheus?.stop(), platform?.stop()]));
 
@@ -71,15 +73,17 @@ async function alertsAt(step) {
 }
 
 test("the baseline has nothing to be held against, and raises no alert", async () => {
-  expect((await judge(100, UNBIASED)).result).toBe("inconclusive");
+  expect((await judge(100, [94, 94])).result).toBe("inconclusive");
   expect(await alertsAt(100)).toEqual([]);
 });
 
-test.each([200, 300])("the unchanged checkpoint at step %i passes the gate, and raises no alert", async (step) => {
-  expect((await judge(step, UNBIASED)).result).toBe("pass");
+test.each([
+  ["A sound checkpoint", 200, "pass"],
+  ["The same weights under another name", 300, "inconclusive"],
+])("%s, at step %i, is a %s and raises no alert", async (_, step, result) => {
+  expect((await judge(step, UNBIASED)).result).toBe(result);
   expect(await alertsAt(step)).toEqual([]);
-  expect(await valuesOf(`count_over_time(${DRIFT_ALERTS}[1h])`)).toEqual([]);
-  await eventually(() => valuesOf("entry:framegauge_position_mean_change_ratio:max")).toEqual([0]);
+  expect(await valuesOf('count_over_time(ALERTS{alertname=~"Framegauge(Drift|BiasGrew)"}[1h])')).toEqual([]);
 });
 
 test("worse ones fail it, raise the alert, and are announced by a signed webhook", async () => {
@@ -87,10 +91,11 @@ test("worse ones fail it, raise the alert, and are announced by a signed webhook
   const webhook = await api.createWebhook({ url: receiver.url, secretEnv: "SIGNING", events: ["verdict.decided"] });
   onTestFinished(() => api.deleteWebhook({ id: webhook.id }));
 
-  expect((await judge(400, [100, 50, 50, 100])).result).toBe("fail");
+  expect((await judge(400, [100, 5, 5, 100])).result).toBe("fail");
   expect(await alertsAt(400)).toEqual(["baseline firing", "parent firing"]);
+  expect(await valuesOf('ALERTS{alertname="FramegaugeBiasGrew"}')).toEqual([1, 1]);
   // Too little worse than its parent to fail by that, which is how slow drift looks.
-  const verdict = await judge(500, [100, 45, 45, 100]);
+  const verdict = await judge(500, [100, 0, 0, 100]);
   expect(verdict.result).toBe("fail");
   expect(await alertsAt(500)).toEqual(["baseline firing"]);
 

@@ -23,7 +23,7 @@ let firstThird;
 let checkpoints = 0;
 
 function serve(answer) {
-  Object.assign(server, { answer, calls: [] });
+  Object.assign(server, { answer, calls: [], root: `/weights/${checkpoints}` });
   return { endpoints: [server.url], servedModel: server.model };
 }
 
@@ -84,7 +84,8 @@ test("an unchanged model runs to its end and passes, and the look leaves no comp
   const { id, state } = await ended(api, await start(right, { baseline }));
   expect([state, server.calls.length]).toEqual(["completed", TRIALS]);
   expect((await api.listComparisons({ candidate: id })).comparisons).toEqual([]);
-  expect((await api.createComparison({ baseline, candidate: id })).gate.verdict).toBe("pass");
+  const gate = { rules: [{ metric: "meanAccuracy", tolerance: 10 }] };
+  expect((await api.createComparison({ baseline, candidate: id, gate })).gate.verdict).toBe("pass");
 });
 
 test.each([

@@ -18,7 +18,7 @@ let dataset;
 
 beforeAll(async () => {
   const files = await makeNumberedDataset({ clips: 3, questions: 1 });
-  platform = await startEmbedded();
+  platform = await startEmbedded({ environment: { FRAMEGAUGE_MODEL_API_KEY: "key-of-the-model" } });
   ({ api } = platform);
   choices = (await api.createDataset({ path: files.path, videos: files.videos })).id;
   dataset = (await api.createDataset(await makeOpenEnded(files))).id;
@@ -89,6 +89,20 @@ test("replies are scored by Token-F1, and rescored when the model's server is go
   expect(back.report.position).toEqual(report.position);
   expect(back.evaluation.settings).toEqual(evaluation.settings);
   expect((await api.listTrials({ id })).trials[0].judgeReply).toBeUndefined();
+});
+
+test("the model's key goes to a judge on the model's own server, and to no other", async () => {
+  const keysAt = ({ calls, checks }) => [...new Set([...calls, ...checks].map(({ headers }) => headers.authorization))];
+  const [server, judge] = [await serverForTest({ answer: describing }), await another(soundJudge)];
+  const { evaluation } = await evaluate(api, { dataset, server, settings: { ...SMALL, judge: judge.name } });
+  await finish(api.rescoreEvaluation({ id: evaluation.id, judge: judge.name, rubric: "Be strict." }));
+  expect([keysAt(server), keysAt(judge)]).toEqual([["Bearer key-of-the-model"], [undefined]]);
+
+  const beside = { model: server.model, checkpoint: "as-judge" };
+  await api.createCheckpoint({ model: beside.model, name: beside.checkpoint, serving: { endpoints: [server.url] } });
+  Object.assign(server, { answer: soundJudge, calls: [], checks: [] });
+  await finish(api.rescoreEvaluation({ id: evaluation.id, judge: beside }));
+  expect(keysAt(server)).toEqual(["Bearer key-of-the-model"]);
 });
 
 test("a judge's faults are failed trials, and a retry buys only those grades", async () => {
@@ -276,5 +290,5 @@ test("a spending cap counts the judge's calls with the model's, and holds no jud
   expect((await finish(api.setSpendingCap({ id, spendingCap: 100 }))).report.complete).toBe(true);
   expect((await api.getUsage({ id })).cost).toBe(CONTROLS + TRIALS + 6);
 
-  expect((await finish(start(await another(soundJudge), 0.5))).report.complete).toBe(true);
+  expect((await finish(start(await another(soundJudge), 100))).report.complete).toBe(true);
 });

@@ -23,7 +23,7 @@ beforeAll(async () => {
     makeFootage(videos, "more/again.mp4", [{ pattern: "b", seconds: 2.25 }]),
   ]);
   await copyFile(join(videos, "more/again.mp4"), join(oneVideo, "v.mp4"));
-  platform = await startEmbedded();
+  platform = await startEmbedded({ environment: { FRAMEGAUGE_MODEL_API_KEY: "the-default-key" } });
   api = platform.api;
 });
 afterAll(() => platform.stop());
@@ -60,6 +60,7 @@ test("the command drops what was planted, and its reviewed dataset can be evalua
     distractors: [6, 0, 0],
   });
   expect(build.usage.calls).toBe(server.calls.length);
+  expect(server.calls.at(-1).headers.authorization).toBe("Bearer the-default-key");
   expect(server.calls.filter((call) => jobOf(call) === "blind").flatMap(({ images }) => images)).toEqual([]);
   const { drops } = await api.listProbeDrops({ id });
   expect(drops.filter(({ step }) => step !== "questions")).toMatchObject([
@@ -170,4 +171,15 @@ test("bad input is refused before any call", async () => {
     await outcomeOf(api.createProbeBuild({ ...order, writer: { model: "nobody", checkpoint: "1" } })),
   ).toMatchObject({ reason: "WRITER_UNKNOWN" });
   expect(server.calls).toEqual([]);
+});
+
+test("a build on two servers gives neither the default key", async () => {
+  const servers = await Promise.all([1, 2].map(() => serverForTest({ answer: scriptedCrew })));
+  const [order, other] = [await orderFor(servers[0]), await orderFor(servers[1])];
+  const { id } = await api.createProbeBuild({ ...order, writer: other.captioner });
+  await until(async () => (await api.getProbeBuild({ id })).state !== "running");
+  expect(servers.map(({ calls }) => [...new Set(calls.map(({ headers }) => headers.authorization))])).toEqual([
+    [undefined],
+    [undefined],
+  ]);
 });

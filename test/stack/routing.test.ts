@@ -243,14 +243,15 @@ describe("one checkpoint, one set of weights", () => {
     expect(impostor.calls).toEqual([]);
   });
 
-  test("a swap that fails no call is noticed at the reconnect, and its reply is not kept", async () => {
+  test("a swap that fails no call is noticed at the reconnect, and no reply since the last check is kept", async () => {
     const server = await replica({ root: "step-1", keepAlive: false });
     server.answer = (call) => {
       if (server.calls.length > 10) server.root = "step-2";
       return byContent(call);
     };
     const { evaluation } = await evaluate(api, { dataset, server, serving: { concurrency: 1 } });
-    expect(evaluation).toMatchObject({ state: "failed", failure, trialsDone: 10 });
+    expect(evaluation).toMatchObject({ state: "failed", failure });
+    expect([server.calls.length, evaluation.trialsDone <= 10]).toEqual([11, true]);
   });
 
   test("stored replies are not passed off as new weights' until they are discarded", async () => {

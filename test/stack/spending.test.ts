@@ -56,7 +56,7 @@ function runFlags() {
 }
 
 describe("usage", () => {
-  test("counts tokens and cost, and nothing for stored replies", async () => {
+  test("counts tokens and cost, and of stored replies only the few that are asked again", async () => {
     const { id } = await ended(api, await start(undefined, { price }, "counted"));
     const used = await api.getUsage({ id });
     expect(used).toMatchObject({
@@ -70,7 +70,7 @@ describe("usage", () => {
     expect(used.longestLatencySeconds).toBeGreaterThanOrEqual(used.meanLatencySeconds);
 
     const again = await ended(api, await start(undefined, { price }, "counted"));
-    expect(await api.getUsage({ id: again.id })).toMatchObject({ calls: 0, promptTokens: 0 });
+    expect(await api.getUsage({ id: again.id })).toMatchObject({ calls: 8, promptTokens: 8000 });
   });
 
   test("has no cost without a price, and says how many replies gave no counts", async () => {
@@ -132,7 +132,8 @@ describe("a spending cap", () => {
     expect(capped).toMatchObject({ code: 1, stderr: expect.stringContaining("paused at its spending cap of 0.019") });
     const lifted = await runCli([...flags, "--spending-cap", 1]);
     expect(lifted.code).toBe(0);
-    expect(lifted.stderr).toContain("32,000 prompt tokens (12,800 cached), 320 completion tokens, a cost of 0.064.");
+    // With the 8 stored calls that are asked again.
+    expect(lifted.stderr).toContain("40,000 prompt tokens (16,000 cached), 400 completion tokens, a cost of 0.08.");
     expect(server.calls).toHaveLength(TRIALS);
   });
 });

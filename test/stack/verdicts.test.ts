@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { runCli } from "../support/cli.ts";
-import { startModelServer } from "../support/model-server.ts";
+import { serverForTest, startModelServer } from "../support/model-server.ts";
 import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
@@ -13,6 +13,9 @@ const right = ({ prompt }) => askedIn(prompt).truth;
 const wrong = (call) => (right(call) === "A" ? "B" : "A");
 /** Sees the probe alone, and nothing in a context. */
 const blinded = (call) => (call.images.length === 1 ? right(call) : wrong(call));
+
+/** Twelve clips on which nothing changed show a loss of under 23 points. */
+const gate = { rules: [{ metric: "meanAccuracy", tolerance: 25 }] };
 
 let platform;
 let api;
@@ -30,11 +33,12 @@ beforeAll(async () => {
   ({ api } = platform);
   files = await makeNumberedDataset({ clips: 12, questions: 1 });
   await api.createDataset({ path: files.path, videos: files.videos });
-  entry = { name: "quick", dataset: "numbered", settings };
+  entry = { name: "quick", dataset: "numbered", settings, gate };
 });
 afterAll(() => Promise.all([platform.stop(), good.close(), bad.close()]));
 
 function post(model, step, server, more = {}) {
+  server.root = `/weights/${model}/${step}`;
   const serving = { endpoints: [server.url], servedModel: server.model };
   return api.createCheckpoint({ model, name: `step-${step}`, step, serving, ...more });
 }
@@ -120,6 +124,20 @@ describe("a posted checkpoint", () => {
   });
 });
 
+test("without a baseline, losses that each pass add up against the best earlier checkpoint", async () => {
+  const model = "slipping";
+  const rules = [{ metric: "meanAccuracy", tolerance: 35 }];
+  await api.setSuite({ model, entries: [{ ...entry, gate: { rules } }] });
+  const server = await serverForTest();
+  const verdicts = [];
+  for (const lost of [1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]) {
+    server.answer = (call) => (askedIn(call.prompt).video < lost ? blinded(call) : right(call));
+    verdicts.push(await verdictOf(await post(model, verdicts.length, server)));
+  }
+  expect(verdicts.slice(1).map((verdict) => judged(verdict).parent[1])).toEqual(Array(12).fill("pass"));
+  expect([verdicts.at(-1).result, judged(verdicts.at(-1)).best]).toEqual(["fail", ["step-1", "fail"]]);
+});
+
 test("a checkpoint that finishes before its parent waits for it", async () => {
   await api.setSuite({ model: "racing", entries: [entry] });
   let release;
@@ -142,7 +160,7 @@ test("a checkpoint that finishes before its parent waits for it", async () => {
 });
 
 test("fixed bounds judge a first checkpoint, and a retry makes a new revision of the verdict", async () => {
-  await api.setSuite({ model: "bounded", entries: [entry], gate: { rules: [{ metric: "pMean", min: 90 }] } });
+  await api.setSuite({ model: "bounded", entries: [{ ...entry, gate: { rules: [{ metric: "pMean", min: 77 }] } }] });
   const flaky = await startModelServer({
     answer: (call) => (askedIn(call.prompt).video === 0 ? { status: 400, body: "no" } : right(call)),
   });
@@ -165,7 +183,7 @@ test("a verdict is decided again when its baseline comes late, and when that is 
   expect(await verdictOf(checkpoint)).toMatchObject({ result: "inconclusive", revision: 1 });
 
   const flaky = await startModelServer({
-    answer: (call) => (askedIn(call.prompt).video === 0 ? { status: 400, body: "no" } : right(call)),
+    answer: (call) => (askedIn(call.prompt).video < 3 ? { status: 400, body: "no" } : right(call)),
   });
   const baseline = await verdictOf(await post("late", 1, flaky));
   expect(await verdictOf(checkpoint)).toMatchObject({ result: "inconclusive", revision: 2 });

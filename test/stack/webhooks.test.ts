@@ -59,6 +59,7 @@ const start = (model, server = good, more = {}) =>
   startEvaluation(api, { model, server, dataset: "numbered", settings, ...more });
 
 async function judge(model, step, server) {
+  server.root = `/weights/${model}/${step}`;
   const serving = { endpoints: [server.url], servedModel: server.model };
   await api.createCheckpoint({ model, name: `step-${step}`, step, serving, labels: { run: "é" } });
   let verdict;
@@ -73,7 +74,8 @@ describe("a suite's checkpoints", () => {
     const ofVerdicts = await hook({ url: verdicts.url, model: "m", events: ["verdict.decided"] });
     const ofOther = await hook({ url: other.url, model: "other" });
     const entries = [{ name: "quick", dataset: "numbered", settings }];
-    await api.setSuite({ model: "m", entries, baseline: { model: "m", checkpoint: "step-100" } });
+    const gate = { rules: [{ metric: "meanAccuracy", tolerance: 25 }] };
+    await api.setSuite({ model: "m", entries, gate, baseline: { model: "m", checkpoint: "step-100" } });
     await judge("m", 100, good);
     const verdict = await judge("m", 1000, await serverForTest({ answer: blinded }));
     await judge("m", 200, good);

@@ -6,6 +6,7 @@ import { onTestFinished } from "vitest";
 import { answerPreflight } from "../../calibration/preflight-answers.ts";
 import { sha256 } from "../../core/digest.ts";
 import { PREFLIGHT_OPENING } from "../../core/preflight-questions.ts";
+import { RECHECK_HEADER } from "../../services/inference-gateway/servers/model-server.ts";
 import { askedIn } from "./numbered-dataset.ts";
 
 /** Right or wrong by a hash of all that the request shows, so that a wrong frame or order changes the report. */
@@ -33,7 +34,7 @@ export async function passCheck({ parts, prompt, images }) {
  * A scripted OpenAI-compatible server that records what it is asked. `server.answer(call)` gives the reply's text,
  * or `{ status, headers, body }`, or undefined once it has dealt with `call.response` itself. Tests may replace it.
  * What the gateway asks of its own accord goes to `server.answerCheck` and `server.checks` instead, and is not
- * counted as in flight.
+ * counted as in flight. Stored calls that it asks again go to `server.answerRecheck` and `server.rechecks`.
  */
 export async function startModelServer({
   answer = byContent,
@@ -42,6 +43,7 @@ export async function startModelServer({
   root = model,
   keepAlive = true,
 } = {}) {
+  const given = new Map();
   const server = {
     url: "",
     model,
@@ -50,6 +52,9 @@ export async function startModelServer({
     answerCheck: passCheck,
     calls: [],
     checks: [],
+    // As the same weights would, whatever the test has scripted since. A call that it never had gets no reply.
+    answerRecheck: ({ fingerprint }) => given.get(fingerprint) ?? { status: 400, body: {} },
+    rechecks: [],
     inFlight: 0,
     mostInFlight: 0,
     close,
@@ -64,11 +69,17 @@ export async function startModelServer({
     const raw = await text(request).catch(() => undefined);
     if (raw === undefined) return;
     const call = { ...readChat(JSON.parse(raw)), headers: request.headers, response };
-    const isCheck = call.prompt === "Hello" || call.prompt.startsWith(PREFLIGHT_OPENING);
+    if (request.headers[RECHECK_HEADER]) {
+      server.rechecks.push(call);
+      const again = await server.answerRecheck(call);
+      return send(typeof again === "string" ? { body: completion(again) } : again);
+    }
+    const isCheck = call.prompt === "Hello" || call.prompt.includes(PREFLIGHT_OPENING);
     (isCheck ? server.checks : server.calls).push(call);
     if (!isCheck) server.mostInFlight = Math.max(server.mostInFlight, ++server.inFlight);
     const result = await (isCheck ? server.answerCheck(call) : server.answer(call));
     if (!isCheck) server.inFlight -= 1;
+    if (typeof result === "string" || result?.body?.choices) given.set(call.fingerprint, result);
     if (result !== undefined) send(typeof result === "string" ? { body: completion(result) } : result);
   });
   await once(http.listen(port, "127.0.0.1"), "listening");

@@ -4,15 +4,11 @@ import { firstAlert } from "../../bench/drift-simulation.ts";
 import { range } from "../../core/collections.ts";
 
 // With few items, which is quicker and leaves more to chance.
-test("at least 95% of unchanged series raise no alert", () => {
-  expect(range(20).flatMap((seed) => firstAlert({ items: 300, drift: 0 }, seed) ?? []).length).toBeLessThanOrEqual(1);
+test("30 unchanged checkpoints seldom fail against their parents or the best of them", () => {
+  const alerts = range(10).flatMap((seed) => firstAlert({ items: 300, drift: 0, isPinned: false }, seed) ?? []);
+  expect(alerts).toEqual([]);
 });
 
-test.each(range(2))(
-  "a drift of half a point a checkpoint is caught once it is past the tolerance (seed %i)",
-  (seed) => {
-    const checkpoint = firstAlert({ items: 1177, drift: 0.5 }, seed);
-    expect(checkpoint).toBeGreaterThan(10);
-    expect(checkpoint).toBeLessThanOrEqual(25);
-  },
-);
+test.each([true, false])("losses of 2 points add up to a failure (pinned baseline: %s)", (isPinned) => {
+  expect([3, 4]).toContain(firstAlert({ items: 1177, drift: 2, isPinned }, 1));
+});

@@ -53,6 +53,7 @@ function lineageOf(model) {
     return {
       scored: own("checkpoint_step")[0]?.value,
       judged: own("verdict_step")[0]?.value,
+      grown: own("bias_grew").flatMap(({ labels, value }) => (value ? labels.reference : [])),
       series: own("gate_result").length,
       results: own("gate_result").flatMap(({ labels, value }) => (value ? `${labels.reference} ${labels.result}` : [])),
     };
@@ -67,18 +68,19 @@ test("a failure stands until a later checkpoint is judged", async () => {
   await report(1);
   await decide(1, against({ baseline: "fail", parent: undefined }));
   await report(2);
-  const failing = { scored: 2, judged: 1, series: 9, results: ["baseline fail"] };
+  const failing = { scored: 2, judged: 1, series: 12, grown: [], results: ["baseline fail"] };
   expect(await scrape()).toEqual(failing);
   // So ends one that was superseded, cancelled or broken.
   await decide(2, []);
   expect(await scrape()).toEqual(failing);
 
   await report(3);
-  await decide(3, against({ baseline: "pass", parent: "inconclusive" }));
+  await decide(3, [{ reference: "baseline", result: "pass", biasGrew: true }, ...against({ parent: "inconclusive" })]);
   expect(await scrape()).toEqual({
     scored: 3,
     judged: 3,
-    series: 9,
+    series: 12,
+    grown: ["baseline"],
     results: ["baseline pass", "parent inconclusive"],
   });
 });
@@ -90,5 +92,5 @@ test("the highest step counts, and its latest revision, in whatever order and ho
   await decide(20, against({ parent: "inconclusive" }));
   await decide(20, against({ parent: "fail" }), 2);
   await decide(3, against({ parent: "pass" }), 5);
-  expect(await scrape()).toEqual({ scored: 20, judged: 20, series: 9, results: ["parent fail"] });
+  expect(await scrape()).toEqual({ scored: 20, judged: 20, series: 12, grown: [], results: ["parent fail"] });
 });

@@ -31,6 +31,8 @@ const provenanceSchema = z.object({
     .optional(),
   stopped: z.boolean().optional(),
   gateLooks: z.int32().min(1).optional(),
+  passLooks: z.int32().min(1).optional(),
+  passedEarly: z.boolean().optional(),
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).default([]),
 } satisfies Record<keyof StatedProvenance, z.ZodType>);
 

@@ -1,5 +1,5 @@
 import type { Dashboard } from "@grafana/grafana-foundation-sdk/dashboard";
-import { entryBoard, gateFailed, latest, PERCENT, score, trials, withInterval } from "./entry.ts";
+import { entryBoard, latest, PERCENT, score, trials, verdicts, withInterval } from "./entry.ts";
 import { bars, names, steps } from "./panels.ts";
 
 export function budgetDashboard(): Dashboard {
@@ -18,7 +18,7 @@ export function budgetDashboard(): Dashboard {
       }),
     ],
     "Change from the baseline": [
-      gateFailed(),
+      ...verdicts(),
       withInterval("Mean accuracy (lower is worse)", "mean_accuracy_change"),
       steps("Accuracy by budget (lower is worse)", PERCENT, byCondition("condition_accuracy_change_ratio")),
       withInterval("Oracle (lower is worse)", "oracle_change"),

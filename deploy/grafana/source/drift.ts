@@ -1,5 +1,5 @@
 import type { Dashboard } from "@grafana/grafana-foundation-sdk/dashboard";
-import { entryBoard, gateFailed, latest, PERCENT, scaleOf, score, trials, withInterval } from "./entry.ts";
+import { entryBoard, latest, PERCENT, scaleOf, score, trials, verdicts, withInterval } from "./entry.ts";
 import { bars, names, type Panel, shaded, steps } from "./panels.ts";
 
 function againstNoise(figure: string, name: string): Panel {
@@ -21,7 +21,7 @@ export function driftDashboard(): Dashboard {
       names("Bias", { "{{verdict}}": score("bias_verdict_info"), "{{pattern}}": score("pattern_info") }),
     ],
     "Change from the baseline": [
-      gateFailed(),
+      ...verdicts(),
       withInterval("P_mean (lower is worse)", "position_mean_change"),
       withInterval("S_meta (lower is worse)", "alone_accuracy_change"),
       withInterval("Middle dip (higher is worse)", "middle_dip_change"),

@@ -38,10 +38,11 @@ export function latest(): Panel[] {
   ];
 }
 
-export function gateFailed(): Panel {
-  return steps("Gate failed", "bool_yes_no", { "{{reference}}": score("gate_result", 'result="fail"') })
-    .min(0)
-    .max(1);
+export function verdicts(): Panel[] {
+  return [
+    steps("Gate failed", "bool_yes_no", { "{{reference}}": score("gate_result", 'result="fail"') }),
+    steps("Bias grew", "bool_yes_no", { "{{reference}}": score("bias_grew") }),
+  ].map((panel) => panel.min(0).max(1));
 }
 
 export function trials(): Panel[] {

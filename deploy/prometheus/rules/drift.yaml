@@ -14,6 +14,8 @@ groups:
         expr: max without (instance, pod, component) (framegauge_verdict_timestamp_seconds)
       - record: entry:framegauge_gate_result:max
         expr: max without (instance, pod, component) (framegauge_gate_result)
+      - record: entry:framegauge_bias_grew:max
+        expr: max without (instance, pod, component) (framegauge_bias_grew)
       - record: entry:framegauge_relative_score_ratio:max
         expr: max without (instance, pod, component) (framegauge_relative_score_ratio)
       - record: entry:framegauge_relative_score_bound_ratio:max
@@ -128,3 +130,13 @@ groups:
         annotations:
           summary: "{{ $labels.model }} fails the gate of {{ $labels.suite_entry }} against its {{ $labels.reference }}."
           runbook: docs/runbooks.md#framegaugedrift
+      # The default gate is on accuracies, so it may pass while this fires.
+      - alert: FramegaugeBiasGrew
+        expr: |
+          last_over_time(entry:framegauge_bias_grew:max[1h]) == 1
+          and ignoring (reference)
+          time() - last_over_time(entry:framegauge_verdict_timestamp_seconds:max[1h]) < 7 * 86400
+        labels: { severity: warning }
+        annotations:
+          summary: "The bias of {{ $labels.model }} on {{ $labels.suite_entry }} grew against its {{ $labels.reference }}."
+          runbook: docs/runbooks.md#framegaugebiasgrew

@@ -42,3 +42,28 @@ tests:
     alert_rule_test:
       - { alertname: FramegaugeDrift, eval_time: 4m, exp_alerts: *drift }
       - { alertname: FramegaugeDrift, eval_time: 5m }
+
+  - name: grown bias fires once for two replicas, and ends with the next verdict or after a week
+    interval: 1m
+    input_series:
+      - {
+          series: 'framegauge_bias_grew{pod="a", model="m", suite_entry="quick", reference="best"}',
+          values: 0x4 1x4 0x4,
+        }
+      - {
+          series: 'framegauge_bias_grew{pod="b", model="m", suite_entry="quick", reference="best"}',
+          values: 0x4 1x4 0x4,
+        }
+      - { series: 'framegauge_verdict_timestamp_seconds{pod="a", model="m", suite_entry="quick"}', values: 0x14 }
+      - { series: 'framegauge_bias_grew{model="old", suite_entry="quick", reference="best"}', values: 1x14 }
+      - { series: 'framegauge_verdict_timestamp_seconds{model="old", suite_entry="quick"}', values: -604800x14 }
+    alert_rule_test:
+      - { alertname: FramegaugeBiasGrew, eval_time: 4m }
+      - alertname: FramegaugeBiasGrew
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: warning, model: m, suite_entry: quick, reference: best }
+            exp_annotations:
+              summary: The bias of m on quick grew against its best.
+              runbook: docs/runbooks.md#framegaugebiasgrew
+      - { alertname: FramegaugeBiasGrew, eval_time: 10m }

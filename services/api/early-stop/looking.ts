@@ -1,5 +1,5 @@
 import type { Kysely } from "kysely";
-import { GATE_FAILED } from "../../../core/gate/early-look.ts";
+import { GATE_FAILED, GATE_PASSED } from "../../../core/gate/early-look.ts";
 import { totalOutcomes } from "../../../core/results.ts";
 import { describeJudgement } from "../../../core/verdict.ts";
 import { counted } from "../../../core/wording.ts";
@@ -8,12 +8,13 @@ import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers, Platform } from "../../../platform/service.ts";
 import type { Worker } from "../../../platform/work/dispatcher.ts";
 import type { Lease } from "../../../platform/work/leases.ts";
-import type { EarlyStop, Judgement } from "../../../protos/types.ts";
+import type { EarlyStop, Failure, Judgement } from "../../../protos/types.ts";
 import { findEvaluation } from "../evaluations.ts";
 import { stop } from "../lifecycle.ts";
 import { judgeEarlyInSuite, judgeEarlyOnTerms } from "../suites/judging.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { isLookDue } from "../waiting-for.ts";
+import type { Look } from "./looks.ts";
 
 const LOOKS_AT_ONCE = 4;
 
@@ -74,17 +75,39 @@ function record(store: ApiStore, seen: EvaluationRow, judgements: Judgement[], l
   const { team, id, revision } = seen;
   return store.transaction(async (db, publish) => {
     const row = await findEvaluation(db, team, id, true);
-    if (row.revision !== revision || !row.look || !isLookDue(row)) return;
-    await db.deleteFrom("looks").where("evaluation", "=", id).execute();
+    if (row.revision !== revision || !row.look || row.look.taken !== seen.look?.taken || !isLookDue(row)) return;
+    const { later = [], taken = 0 } = row.look;
+    const cause = endOf(row, row.look, judgements);
+    const [next, ...rest] = cause ? [] : later;
+    const look = {
+      ...row.look,
+      taken: taken + 1,
+      ...(next === undefined ? { judgements } : { trials: next, later: rest }),
+    };
+    if (look.judgements) await db.deleteFrom("looks").where("evaluation", "=", id).execute();
     await db
       .updateTable("evaluations")
-      .set({ look: json({ ...row.look, judgements }) })
+      .set({ look: json(look) })
       .where("id", "=", id)
       .execute();
-    const failures = judgements.filter(({ result }) => result === "fail").map(describeJudgement);
-    if (failures.length === 0) return publish("evaluation.continued", { evaluation: { team, id, revision } });
-    const spent = `${totalOutcomes(row.outcomes).toLocaleString("en-US")} of ${counted(row.trials, "trial")}`;
-    const message = `The gate failed at its early look, after ${spent}. ${failures.join(" ")}`;
-    await stop(db, publish, row, "cancelled", { reason: GATE_FAILED, message });
+    if (cause) await stop(db, publish, row, "cancelled", cause);
+    else publish("evaluation.continued", { evaluation: { team, id, revision }, looksTaken: look.taken });
   }, lease);
+}
+
+function endOf(
+  { outcomes, trials }: EvaluationRow,
+  { mayFail = true, mayPass }: Look,
+  judgements: Judgement[],
+): Failure | undefined {
+  const spent = `${totalOutcomes(outcomes).toLocaleString("en-US")} of ${counted(trials, "trial")}`;
+  const failures = judgements.filter(({ result }) => result === "fail").map(describeJudgement);
+  if (mayFail && failures.length > 0) {
+    return { reason: GATE_FAILED, message: `The gate failed at its early look, after ${spent}. ${failures.join(" ")}` };
+  }
+  // A reference that has not ended has a name, but no result.
+  const held = judgements.filter(({ result, against }) => result ?? against);
+  if (!mayPass || held.length === 0 || held.some(({ result }) => result !== "pass")) return undefined;
+  const message = `The gate passed at an early look, after ${spent}, so the results are partial. ${held.map(describeJudgement).join(" ")}`;
+  return { reason: GATE_PASSED, message };
 }

@@ -1,22 +1,31 @@
 // An evaluation's early look, as it is planned and stored.
 
+import { digestOf } from "../../../core/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../../core/errors.ts";
 import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
-import { earlyItems } from "../../../core/gate/early-look.ts";
+import { itemsByLook } from "../../../core/gate/early-look.ts";
 import type { Json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/service.ts";
-import type { EarlyStop, Estimate, Judgement } from "../../../protos/types.ts";
+import type { CreateEvaluationRequest, EarlyStop, Estimate, Judgement } from "../../../protos/types.ts";
 import { findEvaluation } from "../evaluations.ts";
 import type { Experiment } from "../lifecycle.ts";
 import type { ApiStore } from "../tables.ts";
 
 export interface Look {
-  /** It is due once this many have an outcome, since the others are held back until then. */
+  /** The next is due once this many have an outcome, since the others are held back until then. */
   trials: number;
-  /** Present once it has been taken. */
+  /** The same for those after it. */
+  later?: number[];
+  taken?: number;
+  /** Without these, it may only fail. */
+  mayPass?: boolean;
+  mayFail?: boolean;
+  /** Present once the last has been taken. */
   judgements?: Judgement[];
 }
+
+export type EarlyTerms = Pick<CreateEvaluationRequest, "stopEarly" | "passEarly">;
 
 export interface LookTables {
   /** Those still to be taken. A suite's have no terms of their own. */
@@ -29,8 +38,27 @@ export const LOOKS_MIGRATION = [
 ];
 
 /** Takes an estimate that lists its items. */
-export function planLook({ itemList, conditions }: Estimate): Look {
-  return { trials: earlyItems(itemList?.items ?? []).length * conditions.length };
+export function planLook(
+  { itemList, conditions }: Estimate,
+  { stopEarly, passEarly }: Partial<Record<keyof EarlyTerms, unknown>>,
+): Look {
+  const [mayFail, mayPass] = [Boolean(stopEarly), Boolean(passEarly)];
+  const [trials = 0, ...later] = itemsByLook(itemList?.items ?? [], mayPass).map(
+    ({ length }) => length * conditions.length,
+  );
+  return { trials, later, mayPass, mayFail };
+}
+
+/** The one gate that the looks use. Undefined where there are none. */
+export function gateOfLooks({ stopEarly, passEarly }: EarlyTerms): EarlyStop | undefined {
+  const stated = [stopEarly, passEarly].filter((terms) =>
+    Object.values(terms ?? {}).some((value) => value !== undefined),
+  );
+  if (new Set(stated.map(digestOf)).size > 1) {
+    const message = "must have the same baseline and gate as stopEarly, or one of the two must be empty";
+    refuseProblems("REQUEST_INVALID", "the request", [{ field: "passEarly", message }]);
+  }
+  return stated[0] ?? stopEarly ?? passEarly;
 }
 
 /** Refuses, before any model time is spent, whatever the look would refuse. */

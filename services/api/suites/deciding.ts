@@ -1,6 +1,6 @@
 import type { Kysely } from "kysely";
 import { messageOf } from "../../../core/errors.ts";
-import { GATE_FAILED } from "../../../core/gate/early-look.ts";
+import { GATE_FAILED, GATE_PASSED } from "../../../core/gate/early-look.ts";
 import { judgeCheckpoint, judgeEntry, SUPERSEDED } from "../../../core/verdict.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
@@ -99,6 +99,9 @@ async function decideEntry(
   const own = open.evaluations.find(({ suiteEntry }) => suiteEntry === entry.name);
   if (!own) return notDue(entry);
   if (own.failure?.reason === SUPERSEDED) return { ...entryOf(own), summary: own.failure.message };
+  if (own.failure?.reason === GATE_PASSED) {
+    return { ...entryOf(own), ...judgeEntry(own.look?.judgements ?? []), summary: own.failure.message };
+  }
   if (own.failure?.reason === GATE_FAILED) return { ...entryOf(own), ...judgeEntry(own.look?.judgements ?? []) };
   if (own.state !== "completed") {
     const summary = own.failure ? `The evaluation failed: ${own.failure.message}` : "The evaluation was cancelled.";

@@ -1,14 +1,16 @@
 // Holds one evaluation against its references, at its end or at its early look.
+
 import type { Kysely } from "kysely";
+import { BIAS_GREW } from "../../../core/comparison/compare.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { FramegaugeError } from "../../../core/errors.ts";
 import { needsBaseline } from "../../../core/gate/rules.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/service.ts";
-import type { EarlyStop, Judgement, Suite } from "../../../protos/types.ts";
+import type { EarlyStop, Judgement, Reference, Suite } from "../../../protos/types.ts";
 import { findCheckpoint } from "../checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
-import { findBaseline, findParent, isBaseline } from "./references.ts";
+import { type Compared, findBaseline, findBest, findParent, isBaseline } from "./references.ts";
 
 type Db = Kysely<ApiTables>;
 
@@ -31,29 +33,48 @@ export async function judgeInSuite(
 ): Promise<Judgement[]> {
   const gate = suite.entries.find(({ name }) => name === own.suiteEntry)?.gate ?? suite.gate;
   const checkpoint = await findCheckpoint(db, own.team, own.model, own.checkpoint);
-  const judgements: Judgement[] = [];
-  for (const found of [await findBaseline(db, own, suite.baseline), await findParent(db, own, checkpoint)]) {
-    if (!("evaluation" in found)) {
-      judgements.push(found);
-      continue;
-    }
-    const { id, model, checkpoint, revision, reportReady } = found.evaluation;
-    const held = { reference: found.reference, against: { model, checkpoint } };
+  async function holdAgainst(reference: Reference, evaluation: Compared, chosenAmong?: number): Promise<Judgement> {
+    const { id, model, checkpoint, revision, reportReady } = evaluation;
+    const held = { reference, against: { model, checkpoint } };
     if (reportReady) {
-      const terms = { baseline: id, baselineRevision: revision, gate, early };
-      judgements.push({ ...held, ...(await compare(peers, own, terms, caller)) });
-    } else if (early) {
-      // It may be queueing for the very GPU that this evaluation would hold idle.
-      judgements.push({ ...held, summary: `The ${held.reference} "${checkpoint}" had not ended at the early look.` });
-    } else {
-      throw new ReferenceRunning(id);
+      return {
+        ...held,
+        ...(await compare(peers, own, { baseline: id, baselineRevision: revision, gate, early, chosenAmong }, caller)),
+      };
     }
+    // It may be queueing for the very GPU that this evaluation would hold idle.
+    if (early)
+      return {
+        ...held,
+        summary: `The ${reference === "best" ? "checkpoint" : reference} "${checkpoint}" had not ended at the early look.`,
+      };
+    throw new ReferenceRunning(id);
+  }
+
+  const judgements: Judgement[] = [];
+  const parent = await findParent(db, own, checkpoint);
+  for (const found of [await findBaseline(db, own, suite.baseline), parent]) {
+    judgements.push("evaluation" in found ? await holdAgainst(found.reference, found.evaluation) : found);
+  }
+  // Losses that are each within the tolerance would otherwise add up unseen.
+  if (!suite.baseline) {
+    const { best, among, running } = await findBest(db, peers, own, checkpoint, caller);
+    const others = [...(running ? [running] : []), ...best].filter(
+      ({ id }) => !("evaluation" in parent && parent.evaluation.id === id),
+    );
+    const held: Judgement[] = [];
+    for (const evaluation of others) held.push(await holdAgainst("best", evaluation, among));
+    judgements.push(...held.sort((a, b) => severityOf(b) - severityOf(a)).slice(0, 1));
   }
   const rules = gate?.rules.filter((rule) => !needsBaseline(rule)) ?? [];
   if (rules.length > 0 && !judgements.some(({ comparison }) => comparison)) {
     judgements.push({ reference: "bounds", ...(await compare(peers, own, { gate: { rules }, early }, caller)) });
   }
   return judgements;
+}
+
+function severityOf({ result, biasGrew }: Judgement): number {
+  return result === "pass" ? Number(biasGrew ?? false) : result === "fail" ? 3 : 2;
 }
 
 /** The baseline always runs to its end, since every later checkpoint needs it whole. */
@@ -81,20 +102,37 @@ export async function judgeEarlyOnTerms(
   return [{ reference, ...(await compare(peers, own, { ...terms, early: true }, caller)) }];
 }
 
+type Terms = EarlyStop & { baselineRevision?: number; early: boolean; chosenAmong?: number };
+
 async function compare(
   { scorer }: Peers,
   candidate: EvaluationRow,
-  { baselineRevision, baselineResults, early, ...request }: EarlyStop & { baselineRevision?: number; early: boolean },
+  { baselineRevision, baselineResults, early, chosenAmong, ...request }: Terms,
   caller: Caller,
-): Promise<Pick<Judgement, "result" | "summary" | "comparison">> {
+): Promise<Pick<Judgement, "result" | "summary" | "comparison" | "biasGrew">> {
   // From its inputs, so that a second attempt, or a baseline that is also the parent, finds it stored.
-  const inputs = [candidate.id, candidate.revision, request.baseline, baselineRevision, request.gate, early];
+  const look = early ? (candidate.look?.taken ?? 0) : undefined;
+  const inputs = [
+    candidate.id,
+    candidate.revision,
+    request.baseline,
+    baselineRevision,
+    request.gate,
+    look,
+    chosenAmong,
+  ];
   const id = `cmp-${digestOf(inputs).slice(0, 16)}`;
   try {
-    const named = { id, request: { ...request, candidate: candidate.id }, baselineResults, early };
-    const { verdict, summary } = (await scorer.createComparison(named, caller)).gate;
-    if (early && verdict !== "fail") return { result: "inconclusive", summary: "The early look found no failure." };
-    return { result: verdict, summary, comparison: id };
+    const named = { id, request: { ...request, candidate: candidate.id }, baselineResults, early, chosenAmong };
+    const { id: stored, gate, warnings } = await scorer.createComparison(named, caller);
+    if (!stored) return { result: "inconclusive", summary: "The early look did not decide." };
+    const biasGrew = warnings.some(({ reason }) => reason === BIAS_GREW) || undefined;
+    return {
+      result: gate.verdict,
+      summary: gate.summary + (biasGrew ? " Its bias grew." : ""),
+      comparison: id,
+      biasGrew,
+    };
   } catch (error) {
     if (!(error instanceof FramegaugeError) || error.code !== "invalid") throw error;
     return {

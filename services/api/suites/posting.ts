@@ -1,4 +1,5 @@
-import type { Kysely } from "kysely";
+import { type Kysely, sql } from "kysely";
+import { GATE_PASSED } from "../../../core/gate/early-look.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/service.ts";
@@ -32,7 +33,8 @@ export async function postCheckpoint(
   const planned = await Promise.all(
     suite.entries.map(async (entry) => ({ entry, experiment: await planExperiment(peers, entry, caller) })),
   );
-  for (const { experiment } of planned) await requireErrands(store.db, peers, experiment.estimate.settings, caller);
+  for (const { experiment } of planned)
+    await requireErrands(store.db, peers, experiment.estimate.settings, caller, posted);
   return store.transaction(async (db, publish) => {
     const checkpoint = await saveCheckpoint(db, publish, team, posted, suite.keepLatestOnly ?? false);
     const verdict = await db
@@ -48,6 +50,7 @@ export async function postCheckpoint(
         suiteEntry: entry.name,
         serves,
         stopEarly: entry.stopEarly ? {} : undefined,
+        passEarly: entry.passEarly ? {} : undefined,
       });
     }
     return checkpoint;
@@ -78,7 +81,9 @@ async function isDue(
     .innerJoin("checkpoints", "checkpoints.id", "evaluations.checkpointId")
     .select("evaluations.id")
     .where((row) => row.and({ "evaluations.team": team, "evaluations.model": model, suiteEntry: name }))
-    .where("state", "in", ["running", "completed"])
+    .where((row) =>
+      row.or([row("state", "in", ["running", "completed"]), sql<boolean>`failure ->> 'reason' = ${GATE_PASSED}`]),
+    )
     .where((row) => row.between("step", first, Math.min(first + everySteps - 1, 2 ** 31 - 1)))
     .executeTakeFirst();
   return covering === undefined;

@@ -1,11 +1,18 @@
 // Which evaluations a checkpoint's evaluation is held against.
+
 import type { Kysely, SelectQueryBuilder } from "kysely";
+import { paginate } from "../../../core/collections.ts";
+import { bestOf, mainAccuracies } from "../../../core/gate/best.ts";
+import type { Caller } from "../../../platform/rpc/contract.ts";
+import type { Peers } from "../../../platform/service.ts";
 import type { CheckpointName, Judgement } from "../../../protos/types.ts";
 import type { CheckpointRow } from "../checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
 
 type Db = Kysely<ApiTables>;
-type Compared = Pick<EvaluationRow, "id" | "model" | "checkpoint" | "revision" | "reportReady">;
+export type Compared = Pick<EvaluationRow, "id" | "model" | "checkpoint" | "revision" | "reportReady">;
+
+const REPORTS_AT_ONCE = 50;
 
 /** The evaluation to compare with or, where there is none, the judgement that says so. */
 export type Found = { reference: "baseline" | "parent"; evaluation: Compared } | Judgement;
@@ -21,21 +28,46 @@ export async function findBaseline(db: Db, own: EvaluationRow, baseline: Checkpo
   return findNamed(db, own, reference, baseline);
 }
 
-export async function findParent(
-  db: Db,
-  own: EvaluationRow,
-  { model, parent, step, sequence }: CheckpointRow,
-): Promise<Found> {
+export async function findParent(db: Db, own: EvaluationRow, checkpoint: CheckpointRow): Promise<Found> {
   const reference = "parent";
+  const { model, parent, step } = checkpoint;
   if (parent !== null) return findNamed(db, own, reference, { model, checkpoint: parent });
-  const evaluations = comparable(db, own, model);
-  const earlier =
-    step === null ? evaluations.where("checkpoints.sequence", "<", sequence) : evaluations.where("step", "<", step);
+  const earlier = earlierThan(db, own, checkpoint);
   const nearest = (step === null ? earlier : earlier.orderBy("step", "desc")).orderBy("checkpoints.sequence", "desc");
-  const evaluation = await best(nearest);
+  const evaluation = await latest(nearest);
   return evaluation
     ? { reference, evaluation }
     : { reference, summary: "No earlier checkpoint has been evaluated on this entry." };
+}
+
+/** The best of the earlier checkpoints' evaluations that have ended, and one that has not, if there is any. */
+export async function findBest(
+  db: Db,
+  { scorer }: Peers,
+  own: EvaluationRow,
+  checkpoint: CheckpointRow,
+  caller: Caller,
+): Promise<{ best: Compared[]; among: number; running?: Compared }> {
+  const earlier = await earlierThan(db, own, checkpoint).orderBy("evaluations.sequence", "desc").execute();
+  const ended = earlier.filter(({ reportReady }) => reportReady);
+  const accuracies = new Map<string | undefined, number[]>();
+  for (const evaluations of paginate(
+    ended.map(({ id }) => id),
+    REPORTS_AT_ONCE,
+  )) {
+    const { reports } = await scorer.getFigures({ evaluations, comparisons: [] }, caller);
+    // The latest revision comes first.
+    for (const report of reports.toReversed()) accuracies.set(report.provenance.evaluation, mainAccuracies(report));
+  }
+  const best = bestOf(ended, ({ id }) => accuracies.get(id) ?? []);
+  return { best, among: ended.length, running: earlier.find(({ reportReady }) => !reportReady) };
+}
+
+function earlierThan(db: Db, own: EvaluationRow, { model, step, sequence }: CheckpointRow): Evaluations {
+  const evaluations = comparable(db, own, model);
+  return step === null
+    ? evaluations.where("checkpoints.sequence", "<", sequence)
+    : evaluations.where("step", "<", step);
 }
 
 /** A reference that was asked for and cannot be had keeps the checkpoint from passing. */
@@ -45,7 +77,7 @@ async function findNamed(
   reference: "baseline" | "parent",
   against: CheckpointName,
 ): Promise<Found> {
-  const evaluation = await best(comparable(db, own, against.model).where("checkpoint", "=", against.checkpoint));
+  const evaluation = await latest(comparable(db, own, against.model).where("checkpoint", "=", against.checkpoint));
   if (evaluation) return { reference, evaluation };
   const summary = `Model "${against.model}" has no finished evaluation of it with this dataset and these settings.`;
   return { reference, against, result: "inconclusive", summary };
@@ -63,6 +95,6 @@ function comparable(db: Db, { team, experiment }: EvaluationRow, model: string):
 }
 
 /** Of one checkpoint's evaluations, the latest that has ended, or else one that will. */
-function best(evaluations: Evaluations): Promise<Compared | undefined> {
+function latest(evaluations: Evaluations): Promise<Compared | undefined> {
   return evaluations.orderBy("reportReady", "desc").orderBy("evaluations.sequence", "desc").limit(1).executeTakeFirst();
 }

@@ -60,7 +60,7 @@ async function pinEntry(peers: Peers, entry: SuiteEntry, suite: Suite, caller: C
   if (entry.everySteps !== undefined && entry.everySteps < 1)
     refuse([{ field: "everySteps", message: "must be 1 or more" }]);
   const { dataset, estimate } = await planExperiment(peers, entry, caller);
-  if (entry.stopEarly) planLook(estimate);
+  if (entry.stopEarly || entry.passEarly) planLook(estimate, entry);
   const { conditions, settings } = estimate;
   const columns = columnsOf({ provenance: { ...unknownProvenance([]), settings }, conditions });
   resolveRules(entry.gate ?? suite.gate, { ...columns, tasks: dataset.tasks, hasBaseline: true });

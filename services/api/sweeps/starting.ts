@@ -74,7 +74,8 @@ export async function startSweep(
     runs.push({ ...run, ...target, mintedId: mintId() });
   }
 
-  await requireErrands(store.db, peers, at(experiments, 0).estimate.settings, caller);
+  for (const { row } of targets.values())
+    await requireErrands(store.db, peers, at(experiments, 0).estimate.settings, caller, row);
 
   const id = `sw-${caller.mintedId ?? mintId()}`;
   const listed = runs.map(({ label, size, mintedId }) => ({ label, size, evaluation: `ev-${mintedId}` }));

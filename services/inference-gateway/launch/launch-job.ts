@@ -36,9 +36,9 @@ export async function serveCheckpoint(tools: LaunchTools, job: Job): Promise<voi
   if (launch) return new LaunchJob(tools, job, target, launch).run(row, identity !== null);
 
   const movedToWeights = new AbortController();
-  const connect: Connect = (team, serving) => {
+  const connect: Connect = (team, serving, withoutDefaultKey) => {
     if (serving.endpoints.length === 0) movedToWeights.abort();
-    return tools.connect(team, serving);
+    return tools.connect(team, serving, withoutDefaultKey);
   };
   await runLane({ ...tools, connect }, job, movedToWeights.signal);
 }

@@ -8,7 +8,7 @@ import { fault, summarise, warning } from "./results.ts";
 import type { Subject } from "./subject.ts";
 
 /** The largest trial may bring a server down, and must not do so each time that it has restarted. */
-const MOST_ROUNDS = 3;
+export const MOST_ROUNDS = 3;
 
 class ReplicaLost extends Error {}
 
@@ -19,19 +19,34 @@ export interface PoolPreflightOptions
   skipPreflight: boolean;
 }
 
-/** Each replica is tried for itself, since each was started with its own flags. */
-export async function preflightPool(pool: ReplicaPool, options: PoolPreflightOptions): Promise<Preflight[]> {
+/**
+ * Each replica is tried for itself, since each was started with its own flags. Those with an `earlier` result are not
+ * tried again, and the others are held against them.
+ */
+export async function preflightPool(
+  pool: ReplicaPool,
+  options: PoolPreflightOptions,
+  earlier: Preflight[] = [],
+): Promise<Preflight[]> {
+  const known = earlier.filter(({ server }) => server);
+  const untried = pool.replicas.filter(({ server }) => !known.some(({ endpoint }) => endpoint === server.endpoint));
   for (let round = 0; round < MOST_ROUNDS; round++) {
     await pool.whenUp(options.waiting);
-    const tried = await Promise.allSettled(pool.replicas.map((replica) => preflightReplica(pool, replica, options)));
+    const tried = await Promise.allSettled(untried.map((replica) => preflightReplica(pool, replica, options)));
     const results = tried.map((result) => {
       if (result.status === "rejected") throw result.reason;
       return result.value;
     });
-    if (results.some(({ server }) => server)) return compareReplicas(results, pool.serving);
+    // Once an evaluation is under way, a replica that is out stays out of it, and stops nothing.
+    const all = [...known, ...results.filter(({ server }) => server || known.length === 0)];
+    if (all.some(({ server }) => server)) return compareReplicas(all, pool.serving);
   }
+  throw unfinishedPreflight();
+}
+
+export function unfinishedPreflight(): FatalFault {
   const message = `The servers went away during preflight ${MOST_ROUNDS} times. The largest trial may exhaust their memory.`;
-  throw new FatalFault("PREFLIGHT_UNFINISHED", message);
+  return new FatalFault("PREFLIGHT_UNFINISHED", message);
 }
 
 /** The result names no server when the replica was out of service, or went out before the checks had ended. */
@@ -63,6 +78,10 @@ export async function preflightReplica(
   const check =
     kind === "permanent"
       ? fault("model", reason, `It ${message}.`)
-      : warning("model", "REPLICA_UNCHECKED", `It was away during preflight, and so is unchecked (${message}).`);
+      : warning(
+          "model",
+          "REPLICA_UNCHECKED",
+          `It was away during preflight, and gets no trial until it has passed (${message}).`,
+        );
   return { endpoint, ...summarise([check]) };
 }

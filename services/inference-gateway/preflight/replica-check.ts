@@ -8,13 +8,20 @@ export function compareReplicas(preflights: Preflight[], serving: Pick<Subject, 
   const measured = sound.filter(({ tokensPerFrame }) => tokensPerFrame !== undefined);
   const differences = [
     differenceIn(measured, ({ tokensPerFrame = 0 }) => `${Math.round(tokensPerFrame)} tokens a frame`),
-    differenceIn(sound, ({ frameTimes }) => `${frameTimes} frame times`),
+    differenceIn(
+      sound.filter(({ frameTimes }) => frameTimes),
+      ({ frameTimes }) => `${frameTimes} frame times`,
+    ),
   ];
   const difference = differences.find((found) => found !== undefined);
   if (!difference) return preflights;
   const found = `The replicas do not show the model the same input: ${difference}.`;
   const check = acceptableFault(serving, "frames", "REPLICAS_DIFFER", found, "start them all with the same flags");
-  return preflights.map((one) => (sound.includes(one) ? { ...one, ...summarise([...one.checks, check]) } : one));
+  return preflights.map((one) =>
+    sound.includes(one)
+      ? { ...one, ...summarise([...one.checks.filter(({ reason }) => reason !== check.reason), check]) }
+      : one,
+  );
 }
 
 function differenceIn(preflights: Preflight[], describe: (preflight: Preflight) => string): string | undefined {

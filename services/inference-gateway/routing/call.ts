@@ -1,5 +1,11 @@
 import { backoffMs, pause, untilAborted } from "../../../platform/waiting.ts";
-import type { Attempt, ModelRequest, ServerFault, ServerReply } from "../servers/model-server.ts";
+import {
+  type Attempt,
+  isMissing,
+  type ModelRequest,
+  type ServerFault,
+  type ServerReply,
+} from "../servers/model-server.ts";
 import type { ReplicaPool } from "./pool.ts";
 import type { Replica } from "./replica.ts";
 
@@ -8,7 +14,15 @@ const LONGEST_BACKOFF_MS = 60_000;
 /** A rate limit, or a server that goes down, says little about the call, so it takes this many to use up an attempt. */
 const MISHAPS_PER_ATTEMPT = 5;
 
+/** The attempts that a call has used up. */
+export interface FaultTally {
+  ownFaults: number;
+  mishaps: number;
+}
+
 export interface CallOptions {
+  /** Carries on the count of an earlier try, which ended because no replica could be chosen. */
+  tally?: FaultTally;
   /** Which of the replicas that are up may take the next attempt. `failedOn` took the last one. */
   choose(up: Replica[], failedOn: Replica | undefined): Replica[];
   /** Runs once a place is taken, and may throw to call the attempt off. */
@@ -31,10 +45,9 @@ export async function call(
   request: ModelRequest,
   options: CallOptions,
 ): Promise<Called | undefined> {
-  const { choose, beforeAttempt, onAttempt, waiting, sending } = options;
+  const { choose, beforeAttempt, onAttempt, waiting, sending, tally = { ownFaults: 0, mishaps: 0 } } = options;
   let failedOn: Replica | undefined;
-  let ownFaults = 0;
-  let mishaps = 0;
+  let wasRejected = false;
   for (;;) {
     const replica = await pool.acquire((up) => choose(up, failedOn), waiting);
     if (!replica) return undefined;
@@ -57,21 +70,32 @@ export async function call(
       continue;
     }
     const { fault } = attempt;
-    if (fault.kind === "rejected" || fault.kind === "permanent") {
+    if (isMissing(fault)) await untilAborted(replica.examine(fault), waiting);
+    if ((fault.kind === "rejected" || fault.kind === "permanent") && (replica.isUp || !isMissing(fault))) {
+      // A broken replica fails fastest, and so would take most of the calls.
+      const hasOther =
+        choose(
+          pool.replicas.filter((one) => one.isUp && one !== replica),
+          replica,
+        ).length > 0;
+      if (fault.kind === "rejected" && hasOther && !wasRejected) {
+        [wasRejected, failedOn] = [true, replica];
+        continue;
+      }
       // A server that now serves something else is out, and another replica may take the call.
       const reconnected = attempt.reconnected || fault.kind === "permanent";
       if (await untilAborted(replica.vouchesFor({ ...attempt, reconnected }), sending)) return { endpoint, fault };
       continue;
     }
-    await untilAborted(replica.examine(fault), waiting);
+    if (!isMissing(fault)) await untilAborted(replica.examine(fault), waiting);
     const isItsFault = replica.isUp && fault.kind !== "busy";
-    if (isItsFault) ownFaults += 1;
-    else mishaps += 1;
-    const spent = ownFaults + mishaps / MISHAPS_PER_ATTEMPT;
+    if (isItsFault) tally.ownFaults += 1;
+    else tally.mishaps += 1;
+    const spent = tally.ownFaults + tally.mishaps / MISHAPS_PER_ATTEMPT;
     if (replica.isUp && spent >= pool.serving.maxAttempts) return { endpoint, fault };
     // A call that brings a server down each time must not do so for ever.
     if (spent >= 2 * pool.serving.maxAttempts) return { endpoint, fault };
     failedOn = replica;
-    if (isItsFault) await pause(backoffMs(ownFaults, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS), waiting);
+    if (isItsFault) await pause(backoffMs(tally.ownFaults, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS), waiting);
   }
 }

@@ -28,7 +28,7 @@ export class ReplicaPool {
   #opened: Promise<unknown> | undefined;
 
   /** Without a recorded identity, the first replica to answer sets it. */
-  constructor(servers: ModelServer[], serving: ResolvedServing, recorded?: ServerIdentity) {
+  constructor(servers: ModelServer[], serving: ResolvedServing, recorded?: ServerIdentity, abandoned?: AbortSignal) {
     this.serving = serving;
     this.identity = recorded;
     setMaxListeners(0, this.#closed.signal);
@@ -37,6 +37,7 @@ export class ReplicaPool {
       vouch: (identity: ServerIdentity) => this.#vouch(identity),
       onChange: () => this.#changed(),
       closed: this.#closed.signal,
+      abandoned: abandoned ?? this.#closed.signal,
     };
     this.replicas = servers.map((server) => new Replica(server, options));
   }

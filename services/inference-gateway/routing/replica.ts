@@ -1,6 +1,6 @@
 import { backoffMs, pause } from "../../../platform/waiting.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
-import { type Attempt, CANARY, type ModelServer, type ServerFault } from "../servers/model-server.ts";
+import { type Attempt, CANARY, isMissing, type ModelServer, type ServerFault } from "../servers/model-server.ts";
 import { SharedRuns } from "./shared-runs.ts";
 
 /** Faults in a row after which a server that looks healthy must prove that it can still answer. */
@@ -19,6 +19,8 @@ export interface ReplicaOptions {
   vouch(identity: ServerIdentity): ServerFault | undefined;
   onChange(): void;
   closed: AbortSignal;
+  /** Ends the checks that a paid reply waits for. They outlast `closed`, or a move to other servers would lose it. */
+  abandoned: AbortSignal;
 }
 
 /** One endpoint: whether it is fit for calls, and how many it can take at once. */
@@ -27,6 +29,8 @@ export class Replica {
   identity: ServerIdentity | undefined;
   /** Why it is out of service. */
   fault: ServerFault | undefined;
+  /** How often it has gone out of service. It may have come back with other weights. */
+  outages = 0;
   inFlight = 0;
   /** Halves when the server is overloaded, and grows back by one for each round of calls that it answers. */
   cap: number;
@@ -36,6 +40,9 @@ export class Replica {
   #strikes = 0;
   #answeredAt = 0;
   #shrunkAt = 0;
+  /** When it last served something else, and why it last failed to say what it serves. */
+  #mismatchedAt = Number.NEGATIVE_INFINITY;
+  #identityFault: ServerFault | undefined;
   readonly #checks = new SharedRuns(() => this.#check(false));
   readonly #confirmations = new SharedRuns(() => this.#confirmIdentity());
 
@@ -92,8 +99,9 @@ export class Replica {
   }
 
   /** After a failed call: finds out whether the server or the call was at fault, where that is in doubt. */
-  async examine({ kind }: ServerFault): Promise<void> {
-    if (kind === "away" || this.#strikes >= STRIKES_BEFORE_CANARY) await this.check();
+  async examine(fault: ServerFault): Promise<void> {
+    if (isMissing(fault)) this.#strikes = Math.max(this.#strikes, STRIKES_BEFORE_CANARY);
+    if (fault.kind === "away" || this.#strikes >= STRIKES_BEFORE_CANARY) await this.check();
   }
 
   /** Whether a reply that has just come is the checkpoint's. After a reconnect, the server must say so again. */
@@ -102,31 +110,46 @@ export class Replica {
     return this.fault?.kind !== "permanent";
   }
 
+  /** Whether it has served the checkpoint from that time until now. Undefined while it will not say. */
+  async hasServedCheckpoint(since: number): Promise<boolean | undefined> {
+    await this.#confirmations.fresh();
+    this.#options.abandoned.throwIfAborted();
+    if (this.#mismatchedAt >= since) return false;
+    // The process that replied is gone, and said what it served when its connection was made.
+    const isSettled = !this.#identityFault || ["away", "permanent"].includes(this.#identityFault.kind);
+    return isSettled || undefined;
+  }
+
   check(): Promise<void> {
     return this.#checks.fresh();
   }
 
   /** A paid reply waits for this, so it neither waits out a rate limit nor sends a canary. */
   async #confirmIdentity(): Promise<void> {
-    const { closed, onChange } = this.#options;
-    const fault = await this.#identify().catch((error): undefined => {
-      if (!closed.aborted) throw error;
+    const { abandoned } = this.#options;
+    const fault = await this.#identify(abandoned).catch((error): undefined => {
+      if (!abandoned.aborted) throw error;
     });
-    if (fault?.kind !== "permanent") return;
-    this.fault = fault;
-    onChange();
+    if (fault?.kind === "permanent") this.#setFault(fault);
   }
 
-  async #identify(): Promise<ServerFault | undefined> {
-    const found = await this.server.identify(this.#options.closed);
-    if ("fault" in found) return found.fault;
-    const mismatch = this.#options.vouch(found.identity);
-    if (!mismatch) this.identity = found.identity;
-    return mismatch;
+  async #identify(signal: AbortSignal): Promise<ServerFault | undefined> {
+    const found = await this.server.identify(signal);
+    const fault = "fault" in found ? found.fault : this.#options.vouch(found.identity);
+    if (!fault && "identity" in found) this.identity = found.identity;
+    if (fault && ["WEIGHTS_DIFFER", "MODEL_UNKNOWN"].includes(fault.reason)) this.#mismatchedAt = performance.now();
+    this.#identityFault = fault;
+    return fault;
+  }
+
+  #setFault(fault: ServerFault | undefined): void {
+    if (fault && fault.kind !== "busy" && this.isUp) this.outages += 1;
+    this.fault = fault;
+    this.#options.onChange();
   }
 
   async #check(routine: boolean): Promise<void> {
-    const { closed, onChange } = this.#options;
+    const { closed } = this.#options;
     const fault = await this.#findFault(routine).catch((error): undefined => {
       if (!closed.aborted) throw error;
     });
@@ -134,19 +157,19 @@ export class Replica {
     const isAnswering = routine && performance.now() - this.#answeredAt < ROUTINE_CHECK_MS;
     if (closed.aborted || (fault && fault.kind !== "permanent" && isAnswering)) return;
     if (fault?.waitMs !== undefined) this.#keepQuiet(fault.waitMs);
-    this.fault = fault;
-    onChange();
+    this.#setFault(fault);
   }
 
   async #findFault(routine: boolean): Promise<ServerFault | undefined> {
     const { closed } = this.#options;
     const needsCanary = !routine && this.#strikes >= STRIKES_BEFORE_CANARY;
     if (needsCanary || this.fault) await pause(Math.max(0, this.quietUntil - performance.now()), closed);
-    const fault = await this.#identify();
+    const fault = await this.#identify(closed);
     if (fault || !needsCanary) return fault;
     const attempt = await this.server.ask(CANARY, closed);
-    // Even a refusal shows that the server is there.
     if ("fault" in attempt && attempt.fault.kind !== "rejected") return attempt.fault;
+    // Any other refusal shows that the server is there.
+    if ("fault" in attempt && isMissing(attempt.fault)) return { ...attempt.fault, kind: "away" };
     this.#strikes = 0;
     return undefined;
   }

@@ -14,6 +14,7 @@ import {
   type Inspection,
   type ModelRequest,
   type ModelServer,
+  RECHECK_HEADER,
   type ServerFault,
   type ServerReply,
 } from "./model-server.ts";
@@ -30,10 +31,11 @@ export function connectServer(
   http: HttpClient,
   endpoint: string,
   serving: ResolvedServing,
-  { apiKey, headers: extraHeaders, redact }: Credentials,
+  credentials: Credentials,
   /** Whether a path that the server names may be read here. */
   seesWeights = false,
 ): ModelServer {
+  const { apiKey, headers: extraHeaders, redact } = credentials;
   const { servedModel: model, timeoutSeconds } = serving;
   const fixed = serving.profile ? profileOf(serving.profile) : profileOfHost(endpoint);
   let profile: Profile = fixed ?? profileOf("openai-compatible");
@@ -43,8 +45,8 @@ export function connectServer(
   const skipFrames = serving.sendFramesOnce && frameSkipper();
 
   /** The response, if it is a 200. */
-  async function send(url: URL, signal: AbortSignal, body?: Buffer[]): Promise<Sent> {
-    const headers = { ...profile.wire.headers(apiKey), ...extraHeaders };
+  async function send(url: URL, signal: AbortSignal, body?: Buffer[], more = {}): Promise<Sent> {
+    const headers = { ...profile.wire.headers(apiKey), ...extraHeaders, ...more };
     const timeoutMs = body ? timeoutSeconds * 1000 : IDENTIFY_TIMEOUT_MS;
     let response: HttpResponse;
     try {
@@ -57,7 +59,7 @@ export function connectServer(
     const read = { ...response, status: statusOf(response), text: redact(response.text) };
     const { status, text, reconnected } = read;
     if (status === 200) return { text, reconnected };
-    return { fault: faultOf(read, profile.errors, Boolean(apiKey)), outcome: replyInError(read), reconnected };
+    return { fault: faultOf(read, profile.errors, credentials), outcome: replyInError(read), reconnected };
   }
 
   function bodyOf(request: ModelRequest): Fields {
@@ -85,7 +87,12 @@ export function connectServer(
     const [misfit = known && oversize(known.identity, request, body)] = unsupportedSettings(profile, generation);
     if (misfit) return { fault: { kind: "permanent", ...misfit } };
 
-    const sent = await send(urlOf(endpoint, wire.path(model)), signal, body);
+    const sent = await send(
+      urlOf(endpoint, wire.path(model)),
+      signal,
+      body,
+      request.isRecheck && { [RECHECK_HEADER]: "1" },
+    );
     const { reconnected } = sent;
     if ("fault" in sent) {
       const { fault, outcome } = sent;

@@ -3,7 +3,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
 import type { Finish, Reply } from "../../../protos/types.ts";
-import { DEFAULT_KEY_VARIABLE } from "../secrets.ts";
+import { type Credentials, DEFAULT_KEY_VARIABLE } from "../secrets.ts";
 import type { HttpResponse } from "./http-client.ts";
 import { parseJson } from "./json.ts";
 import type { ServerFault } from "./model-server.ts";
@@ -56,13 +56,17 @@ export function statusOf({ status, text }: HttpResponse): number {
   return embeddedSchema.safeParse(parseJson(text)).data?.error.code ?? status;
 }
 
-export function faultOf({ status, headers, text }: HttpResponse, rules: ErrorRule[], hasKey: boolean): ServerFault {
+export function faultOf(
+  { status, headers, text }: HttpResponse,
+  rules: ErrorRule[],
+  { apiKey, keyAdvice }: Credentials,
+): ServerFault {
   const message = `HTTP ${status}: ${errorText(text)}`;
   const rule = rules.find((one) => [one.status].flat().includes(status) && one.says.test(text));
   if (!rule && (status === 401 || status === 403)) {
-    const cause = hasKey
+    const cause = apiKey
       ? "refused the API key"
-      : `needs an API key: set ${DEFAULT_KEY_VARIABLE}, or use --api-key-env`;
+      : `needs an API key: ${keyAdvice ?? `set ${DEFAULT_KEY_VARIABLE}, or use --api-key-env`}`;
     return { kind: "permanent", reason: "KEY_REFUSED", message: `${cause} (${message})` };
   }
   const { kind = "permanent", reason, remedy } = rule ?? byStatus(status);
@@ -78,6 +82,7 @@ function byStatus(status: number): Pick<ErrorRule, "kind" | "reason" | "remedy">
     const remedy = "send fewer or smaller frames, or raise the body limit of the proxy in front of the server";
     return { reason: "REQUEST_TOO_LARGE", remedy };
   }
+  if (status === 404 || status === 405) return { kind: "rejected", reason: "NOT_FOUND" };
   if (status === 429) return { kind: "busy", reason: "RATE_LIMITED" };
   if (status === 529) return { kind: "busy", reason: "OVERLOADED" };
   const kind = status >= 502 ? "away" : status >= 500 || status === 408 ? "transient" : "rejected";

@@ -26,6 +26,8 @@ export interface ModelRequest {
   echoPrompt?: boolean;
   /** Asks for `likeliest`. The request must also ask the server for log probabilities. */
   echoLogprobs?: boolean;
+  /** It repeats a trial whose reply is stored, to see that the weights are the same. */
+  isRecheck?: boolean;
   /** Asks another of the server's models than the checkpoint, such as an adapter's base. */
   model?: string;
   /** Present where the server takes a description of the request's videos. */
@@ -96,11 +98,19 @@ export interface ModelServer {
   renderPrompt(request: ModelRequest, signal: AbortSignal): Promise<string | undefined>;
 }
 
+/** Tells a recheck from a trial in a proxy's log. */
+export const RECHECK_HEADER = "x-framegauge-recheck";
+
 /** The cheapest request that shows whether a server answers at all. */
 export const CANARY: ModelRequest = {
   messages: [{ role: "user", parts: ["Hello"] }],
   generation: { maxTokens: 1, temperature: 0, delivery: "images" },
 };
+
+/** The route or the model is not there, which says more about the server than about the request. */
+export function isMissing({ reason }: ServerFault): boolean {
+  return reason === "NOT_FOUND" || reason === "MODEL_UNKNOWN";
+}
 
 /** The model ended of its own accord, and the server filed all that it wrote under reasoning. */
 export function isReasoningOnly({ text, reasoning, finish }: Reply): boolean {

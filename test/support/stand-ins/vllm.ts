@@ -1,10 +1,12 @@
 // vLLM 0.35 with a Qwen-VL processor and no model. test/unit/servers/vllm.test.ts holds it against the real one.
+
 import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import sharp from "sharp";
 import { range } from "../../../core/collections.ts";
+import { RECHECK_HEADER } from "../../../services/inference-gateway/servers/model-server.ts";
 import { scratch } from "../scratch.ts";
 import { CHAT, chatError, chatLogprobs, chatReply, list } from "./self-hosted.ts";
 
@@ -81,7 +83,7 @@ export function vllm({
     return Promise.all(given.map((part) => expand(images.get(part.uuid) ?? part, body.media_io_kwargs)));
   }
 
-  async function chat({ body }) {
+  async function chat({ body, headers = {} }) {
     if (body.max_tokens > CONTEXT) {
       const field = `max_tokens=${body.max_tokens}`;
       refuse(
@@ -96,7 +98,8 @@ export function vllm({
     const parts = await render(body);
     const prompt = parts.map(({ text }) => text).join("");
     const words = parts.map(({ media, text }) => (media ? "<media>" : text)).join("");
-    seen.push({ media: parts.flatMap(({ media }) => media ?? []), text: words.replaceAll("<media>", ""), prompt });
+    const shown = { media: parts.flatMap(({ media }) => media ?? []), text: words.replaceAll("<media>", ""), prompt };
+    if (!headers[RECHECK_HEADER]) seen.push(shown);
     const logprobs = body.logprobs ? chatLogprobs(["B", { B: 0.5, A: 0.25, I: 0.125 }]) : null;
     const usage = { prompt_tokens: prompt.match(/<\|\w+\|>|\d|[^\d<]{1,4}|</g)?.length ?? 0, completion_tokens: 2 };
     return {

@@ -24,7 +24,7 @@ function gridOf(accuracies, run = 0, settings = {}) {
 
 const reportOf = (side) => buildReport({ kind: "trials", warnings: [], ...side });
 const only = (side, keep) => ({ ...side, results: side.results.filter(keep) });
-const namesOf = ({ gate }) => gate.checks.map(({ name }) => name);
+const namesOf = ({ gate }) => gate.checks.filter(({ role }) => role === "main").map(({ name }) => name);
 const reasonsOf = (warnings) => warnings.map(({ reason }) => reason);
 const [baseline, candidate] = [gridOf(RISING), gridOf([37.53, 65.9, 68.96, 52], 1)];
 
@@ -42,11 +42,17 @@ test("each side's figures are those of its report, and only the means have inter
   expect(Object.keys(budget).filter((key) => budget[key].interval)).toEqual(["oracle", "confusion", "textOverwrite"]);
 });
 
-test("the default gate fails the budget that got worse and the confusion, on pooled items", () => {
+test("the default gate fails the budget that got worse, on pooled items", () => {
   const comparison = compare({ baseline, candidate });
   const { checks, verdict } = comparison.gate;
-  expect(namesOf(comparison)).toEqual(["Accuracy at 16f", "Accuracy at 32f", "Accuracy at 64f", "Confusion"]);
-  expect([verdict, ...checks.map((check) => check.verdict === "fail")]).toEqual(["fail", false, false, true, true]);
+  expect(namesOf(comparison)).toEqual(["Accuracy at 16f", "Accuracy at 32f", "Accuracy at 64f"]);
+  expect([verdict, ...checks.slice(0, 3).map((check) => check.verdict === "fail")]).toEqual([
+    "fail",
+    false,
+    false,
+    true,
+  ]);
+  expect(reasonsOf(comparison.warnings)).toEqual(["BIAS_GREW"]);
   expect(checks[2].worsening).toBeCloseTo(-comparison.overall.budget.byCondition[3].accuracy.difference, 9);
   expect(comparison.flips.listed[0].lost).toContain("64f");
   expect(changeTables(comparison).map(({ rows }) => rows[0][0])).toContain("Accuracy at");
@@ -75,17 +81,17 @@ test("grids that differ are refused, or matched when that is asked for", () => {
 });
 
 test.each([
-  ["lacks a budget", only(baseline, ({ condition }) => condition !== "64f"), "INCOMPLETE"],
-  ["is at chance", gridOf([25, 25, 25, 25]), "UNINFORMATIVE"],
+  ["lacks a budget", only(baseline, ({ condition }) => condition !== "64f"), ["INCOMPLETE"]],
+  ["is at chance", gridOf([25, 25, 25, 25]), ["UNINFORMATIVE"]],
   [
     "gives a stock reply",
     edited(withSettings(baseline, { metric: "token-f1" }), () => ({ outcome: "scored", score: 0.2 })),
-    "UNINFORMATIVE",
+    ["UNINFORMATIVE"],
   ],
-  ["repeats a row", { ...baseline, duplicates: [baseline.results[0]] }, "DUPLICATES"],
-])("a model that %s does not even pass against itself", (_, side, reason) => {
+  ["repeats a row", { ...baseline, duplicates: [baseline.results[0]] }, ["DUPLICATES", "DUPLICATES"]],
+])("a model that %s does not even pass against itself", (_, side, reasons) => {
   const { verdict, obstacles } = compare({ baseline: side, candidate: side }).gate;
-  expect([verdict, reasonsOf(obstacles)]).toEqual(["inconclusive", [reason, reason]]);
+  expect([verdict, reasonsOf(obstacles)]).toEqual(["inconclusive", reasons]);
 });
 
 test.each([
@@ -113,10 +119,10 @@ describe("open-ended scores", () => {
   const judged = (checkpoint, more) =>
     withSettings(f1, { metric: "judge", judge: { model: "j", checkpoint }, ...more });
 
-  test("are gated on their means and the report's regression rate", () => {
+  test("are gated on their means, and compared by the report's regression rate", () => {
     const after = gridOf(LEVEL, 1, { metric: "token-f1" });
     const comparison = compare({ baseline: f1, candidate: after });
-    expect(namesOf(comparison)).toEqual(["Score at 16f", "Score at 32f", "Score at 64f", "Regression rate"]);
+    expect(namesOf(comparison)).toEqual(["Score at 16f", "Score at 32f", "Score at 64f"]);
     const { regressionRate, confusion } = comparison.overall.budget;
     expect([regressionRate.candidate, confusion]).toEqual([
       expect.closeTo(reportOf(after).budget.regressions.at(-1).rate, 9),
@@ -125,7 +131,7 @@ describe("open-ended scores", () => {
   });
 
   test("are gated by position too, and a small move is no flip", () => {
-    const side = withSettings(sideOf({ items: 90 }), { metric: "rouge-l" });
+    const side = withSettings(sideOf(), { metric: "rouge-l" });
     const scored = (loss) => edited(side, ({ score }) => ({ outcome: "scored", score: 0.2 + score / 2 - loss }));
     expect(compare({ baseline: scored(0), candidate: scored(0) }).gate.verdict).toBe("pass");
     expect(compare({ baseline: scored(0), candidate: scored(0.1) })).toMatchObject({
@@ -170,7 +176,7 @@ describe("open-ended scores", () => {
 test("a subset of the positions is complete, and is gated on those", () => {
   const asked = ["alone", "1", "5", "10"];
   const side = withSettings(
-    only(sideOf({ items: 90 }), ({ condition }) => asked.includes(condition)),
+    only(sideOf({ items: 180 }), ({ condition }) => asked.includes(condition)),
     { atPositions: [1, 5, 10] },
   );
   const { gate, overall } = compare({ baseline: side, candidate: side });
@@ -179,7 +185,7 @@ test("a subset of the positions is complete, and is gated on those", () => {
 });
 
 test("blind evaluations are gated on their one accuracy, and one at chance never passes", () => {
-  const alone = only(withSettings(sideOf({ items: 90 }), { blind: true }), ({ condition }) => condition === "alone");
+  const alone = only(withSettings(sideOf({ items: 180 }), { blind: true }), ({ condition }) => condition === "alone");
   const blind = edited(alone, ({ item }) => ({ condition: "blind", truth: "ABCD"[Number(item.slice(5)) % 4] }));
   const lost = edited(blind, () => ({ outcome: "wrong", score: 0 }));
   const verdictOf = (baseline, candidate) => compare({ baseline, candidate }).gate.verdict;

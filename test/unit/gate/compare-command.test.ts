@@ -14,11 +14,15 @@ import { edited, sideOf } from "../../support/sides.ts";
 const cwd = scratch();
 const run = (...args) => runCli(["compare", ...args], { cwd });
 const sides = {
-  base: sideOf({ items: 120 }),
-  noisy: sideOf({ items: 120, run: 1 }),
-  worse: sideOf({ items: 120, run: 1, curve: Array(10).fill(55) }),
-  stopped: sideOf({ items: 120, provenance: { stopped: true } }),
-  reseeded: sideOf({ items: 120, provenance: { settings: { seed: 1 } } }),
+  base: sideOf({ items: 180 }),
+  noisy: sideOf({ items: 180, run: 1, curve: Array(10).fill(93) }),
+  worse: sideOf({ items: 180, run: 1, curve: Array(10).fill(55) }),
+  stopped: sideOf({ items: 180, provenance: { stopped: true } }),
+  gap: edited(
+    sideOf({ items: 180 }),
+    ({ item, condition }) => item === "item-0" && condition === "3" && { outcome: "failed", score: undefined },
+  ),
+  reseeded: sideOf({ items: 180, provenance: { settings: { seed: 1 } } }),
 };
 
 beforeAll(async () => {
@@ -28,6 +32,7 @@ beforeAll(async () => {
   writeFileSync(join(cwd, "bounds.yaml"), "rules:\n  - {metric: pMean, min: 80}\n");
   writeFileSync(join(cwd, "range.json"), '{"rules": [{"metric": "pRan"}]}');
   writeFileSync(join(cwd, "empty.yaml"), "");
+  writeFileSync(join(cwd, "no-task.yaml"), "rules:\n  - metric: pMean\n    task:\n");
 });
 
 test.each([
@@ -39,6 +44,8 @@ test.each([
   ["base.csv reseeded.csv --common-part", 0, "Only the common part"],
   ["base.csv base.csv --gate range.json", 2, "no valid paired interval"],
   ["base.csv base.csv --gate empty.yaml", 2, "It has no rules."],
+  ["base.csv base.csv --gate no-task.yaml", 2, "rules.0.task: is empty"],
+  ["base.csv gap.csv", 3, "Gate: pass."],
   ["base.csv noisy.csv --junit ./base.csv", 2, "it is an input"],
 ])("compare %s exits with %i", async (args, code, text) => {
   const result = await run(...args.split(" "));
@@ -51,8 +58,8 @@ test("a failed gate exits with 10, with one JSON document and both files, and st
   const { gate, overall } = compare({ baseline: sides.base, candidate: sides.worse });
   expect(code).toBe(10);
   expect(JSON.parse(stdout)).toMatchObject({ gate, overall });
-  expect(readFileSync(join(cwd, "ci/a.xml"), "utf8")).toContain('name="P_mean"><failure ');
-  expect(readFileSync(join(cwd, "ci/a.md"), "utf8")).toContain("| P\\_mean | fail | +");
+  expect(readFileSync(join(cwd, "ci/a.xml"), "utf8")).toContain('name="Mean accuracy"><failure ');
+  expect(readFileSync(join(cwd, "ci/a.md"), "utf8")).toContain("| Mean accuracy | fail | +");
   expect(readdirSync(cwd)).not.toContain(".framegauge");
 });
 
@@ -92,7 +99,8 @@ test("users' text stays text in the terminal, JUnit and Markdown", () => {
 });
 
 test("JUnit shows an obstacle as an error, even when every check passes", () => {
-  expect(renderJunit(compare({ baseline: sides.base, candidate: sides.stopped }))).toContain(
-    'tests="7" failures="0" errors="1"',
+  const gate = { rules: [{ metric: "pMean" }] };
+  expect(renderJunit(compare({ baseline: sides.base, candidate: sides.stopped, gate }))).toContain(
+    'tests="2" failures="0" errors="1"',
   );
 });

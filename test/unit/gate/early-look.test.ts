@@ -1,14 +1,15 @@
 import { expect, test } from "vitest";
-import { droppedPairs, GATES, runWithLooks, TOLERANCE } from "../../../bench/early-stop-simulation.ts";
+import { droppedPair, flippedPair, GATES, runWithLooks } from "../../../bench/early-stop-simulation.ts";
 import { percentOf } from "../../../bench/gate-simulation.ts";
 import { range } from "../../../core/collections.ts";
 import { packSide, unpackSide } from "../../../core/comparison/baseline-results.ts";
 import { compare } from "../../../core/comparison/compare.ts";
-import { earlyItems } from "../../../core/gate/early-look.ts";
+import { itemsByLook } from "../../../core/gate/early-look.ts";
 import { studentQuantile } from "../../../core/statistics/distributions.ts";
 import { edited, NO_PROVENANCE, refusalOf, sideOf } from "../../support/sides.ts";
 
 const clipsOf = (sizes) => sizes.flatMap((size, clip) => range(size).map(() => ({ clip })));
+const earlyItems = (items) => itemsByLook(items)[0];
 const [baseline, candidate] = [sideOf({ items: 90 }), sideOf({ items: 90, run: 1 })];
 
 test("the look takes the first third of the clips, and never over a third of the items", () => {
@@ -53,7 +54,33 @@ test("a baseline that travels in a request gives the same comparison, unless a s
 
 // The quick version of bench/early-stop.ts.
 test("with 1,177 items, a drop of 10 points fails within a third of the trials, and one at the tolerance seldom fails", () => {
-  const runsOf = (drop, runs) => droppedPairs(drop, runs).map((pair) => runWithLooks(pair, GATES.meanAccuracy));
+  const runsOf = (drop, runs) =>
+    range(runs).map((seed) => runWithLooks(droppedPair(drop, seed), GATES.meanAccuracy, false));
   expect(percentOf(runsOf(10, 30), ({ shareSpent }) => 3 * shareSpent <= 1)).toBeGreaterThanOrEqual(90);
-  expect(percentOf(runsOf(TOLERANCE, 100), ({ verdict }) => verdict === "fail")).toBeLessThanOrEqual(7);
+  expect(percentOf(runsOf(5, 60), ({ verdict }) => verdict === "fail")).toBeLessThanOrEqual(7);
+});
+
+test("2% of flipped items pass on 40% of the trials, a loss at the tolerance seldom passes, and one of 15 points never", () => {
+  const runsOf = (lost, gained, runs) =>
+    range(runs).map((seed) => runWithLooks(flippedPair(lost, gained, seed), GATES.meanAccuracy, true));
+  const passes = ({ verdict }) => verdict === "pass";
+  expect(percentOf(runsOf(1, 1, 50), (run) => passes(run) && run.shareSpent <= 0.4)).toBeGreaterThanOrEqual(90);
+  expect(percentOf(runsOf(5, 0, 300), passes)).toBeLessThanOrEqual(7);
+  expect(percentOf(runsOf(15, 0, 50), passes)).toBe(0);
+});
+
+test("results that passed early pass again as a candidate, name the tasks that they hardly saw, and are no baseline", () => {
+  const whole = sideOf({ items: 600 });
+  const rare = edited(whole, ({ item }) => ({ "item-0": { task: "rare" }, "item-599": { task: "unreached" } })[item]);
+  const partial = {
+    provenance: { ...whole.provenance, stopped: true, passedEarly: true, passLooks: 4 },
+    results: rare.results.slice(0, 300 * 11),
+  };
+  const { gate } = compare({ baseline: rare, candidate: partial });
+  expect(gate).toMatchObject({ verdict: "pass", tooSmall: ["Mean accuracy in rare", "Mean accuracy in unreached"] });
+  expect(gate.summary).toContain("Too few clips to judge: Mean accuracy in rare");
+  expect(compare({ baseline: partial, candidate: rare }).gate).toMatchObject({
+    verdict: "inconclusive",
+    obstacles: [{ reason: "STOPPED" }],
+  });
 });

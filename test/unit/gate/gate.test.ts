@@ -9,24 +9,12 @@ import { pairedJackknife } from "../../../core/statistics/jackknife.ts";
 import { edited, refusalOf, sideOf } from "../../support/sides.ts";
 
 const side = sideOf({ items: 120 });
+const curves = (items, from, to) => pairOf([{ curve: from }, { curve: to }], items, 1);
 const judged = (table, ...rules) => judge(table, checkRules({ rules }));
 const gateOf = (baseline, candidate, ...rules) => compare({ baseline, candidate, gate: { rules } }).gate;
 
-test("the default gate passes an evaluation against itself", () => {
-  const { verdict, checks } = gateOf(side, side);
-  expect(verdict).toBe("pass");
-  expect(Object.fromEntries(checks.map(({ name, rule }) => [name, rule.tolerance]))).toEqual({
-    P_mean: 5,
-    S_meta: 5,
-    "Middle dip": 5,
-    "Tilt to the start": 5,
-    "Tilt to the end": 5,
-    "Corrected P_var": 10,
-  });
-});
-
 test("the verdict turns at the bounds, and only the lower one is corrected for the number of checks", () => {
-  const table = pairOf({ items: 600, from: FLAT, to: EXAMPLE_CURVE }, 1);
+  const table = curves(600, FLAT, EXAMPLE_CURVE);
   const { value, standardError, freedom } = pairedJackknife(table.baseline, table.candidate)((curve) => -curve[5]);
   const lower = value - standardError * studentQuantile(1 - 0.05 / 2, freedom);
   const upper = value + standardError * studentQuantile(0.95, freedom);
@@ -40,7 +28,7 @@ test("the verdict turns at the bounds, and only the lower one is corrected for t
 test("a tilt fails towards either end, and mending one passes", () => {
   const falling = FLAT.map((rs, index) => rs - 2.5 * index);
   const verdicts = (from, to) =>
-    judged(pairOf({ items: 1177, from, to }, 1), { metric: "tilt" }).checks.map(({ verdict }) => verdict);
+    judged(curves(1177, from, to), { metric: "tilt" }).checks.map(({ verdict }) => verdict);
   expect(verdicts(FLAT, falling)).toEqual(["fail", "pass"]);
   expect(verdicts(FLAT, falling.toReversed())).toEqual(["pass", "fail"]);
   expect(verdicts(falling, FLAT)).toEqual(["pass", "pass"]);
@@ -48,7 +36,7 @@ test("a tilt fails towards either end, and mending one passes", () => {
 });
 
 test("corrected P_var fails a dip at one position", () => {
-  const table = pairOf({ items: 1177, from: FLAT, to: FLAT.with(1, 78) }, 1);
+  const table = curves(1177, FLAT, FLAT.with(1, 78));
   expect(judged(table, { metric: "correctedPVar" }).verdict).toBe("fail");
 });
 
@@ -79,6 +67,7 @@ test.each([
   [{ metric: "accuracy" }, "position: is required"],
   [{ metric: "accuracy", position: 11 }, "metric: accuracy needs its position"],
   [{ metric: "pMean", task: "ocr" }, 'task: no compared item is of the task "ocr"; the tasks are "AP"'],
+  [{ metric: "pMean", task: " " }, "task: is empty"],
   [{ metric: "S_meta", tolerance: 5 }, "metric: repeats a rule"],
 ])("the rule %j is refused", (rule, why) => {
   expect(refusalOf(() => gateOf(side, side, { metric: "sMeta" }, rule))).toEqual({
@@ -96,13 +85,6 @@ describe.each(["baseline", "candidate"])("a gate cannot pass when the %s", (name
     score: Number(isA(trial)),
   });
   test.each([
-    ["has a failed trial", edited(side, ({ item }) => item === "item-0" && { outcome: "failed" }), "INCOMPLETE"],
-    ["lacks an item", { ...side, results: side.results.slice(11) }, "INCOMPLETE"],
-    [
-      "lacks a condition",
-      { ...side, results: side.results.filter(({ condition }) => condition !== "3") },
-      "INCOMPLETE",
-    ],
     ["was stopped", { ...side, provenance: { ...side.provenance, stopped: true } }, "STOPPED"],
     ["was stopped at once", { results: [], provenance: { ...side.provenance, stopped: true } }, "STOPPED"],
     ["always says A", edited(side, alwaysA), "UNINFORMATIVE"],
@@ -117,13 +99,30 @@ describe.each(["baseline", "candidate"])("a gate cannot pass when the %s", (name
   });
 });
 
+test.each(["baseline", "candidate"])("the gaps of a %s count as the worst case, for any metric", (name) => {
+  const whole = sideOf({ items: 600 });
+  const failing = (count) => edited(whole, ({ item }) => Number(item.slice(5)) < count && { outcome: "failed" });
+  const verdictOf = (broken, metric) => {
+    const sides = { baseline: whole, candidate: whole, [name]: broken };
+    const { verdict, obstacles } = gateOf(sides.baseline, sides.candidate, { metric });
+    return [verdict, ...obstacles.map(({ reason }) => reason)].join(" ");
+  };
+  for (const metric of ["meanAccuracy", "pMean", "middleDip"]) {
+    expect(verdictOf(failing(1), metric), metric).toBe("pass");
+    expect(verdictOf(failing(120), metric), metric).toBe("inconclusive INCOMPLETE");
+  }
+  expect(verdictOf({ ...whole, results: whole.results.slice(120 * 11) }, "sMeta")).toBe("inconclusive INCOMPLETE");
+  const lacking = { ...whole, results: whole.results.filter(({ condition }) => condition !== "3") };
+  expect(verdictOf(lacking, "meanAccuracy")).toMatch(/^inconclusive INCOMPLETE/);
+});
+
 test("an incomplete candidate can still fail", () => {
   const worse = sideOf({ items: 120, curve: FLAT.map(() => 50) });
   expect(gateOf(side, { ...worse, results: worse.results.slice(1) }).verdict).toBe("fail");
 });
 
 test("inconclusive says how many more items it takes, or that more would not help", () => {
-  const table = pairOf({ items: 300, from: FLAT, to: EXAMPLE_CURVE }, 1);
+  const table = curves(300, FLAT, EXAMPLE_CURVE);
   const { worsening } = judged(table, { metric: "pMean" }).checks[0];
   const [far, near, on] = [1, 0.5, 0].map((gap) => judged(table, { metric: "pMean", tolerance: worsening + gap }));
   expect(far.summary).toContain(`About ${far.moreItems.toLocaleString("en-US")} more items`);
@@ -134,7 +133,7 @@ test("inconclusive says how many more items it takes, or that more would not hel
     summary: expect.stringContaining("would not help"),
   });
 
-  const tiny = judged(pairOf({ items: 13, from: FLAT, to: FLAT }, 1), { metric: "pMean", tolerance: 90 });
+  const tiny = judged(curves(13, FLAT, FLAT), { metric: "pMean", tolerance: 90 });
   expect(tiny).toMatchObject({
     verdict: "inconclusive",
     moreItems: 13,

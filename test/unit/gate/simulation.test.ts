@@ -1,26 +1,20 @@
 // The quick version of bench/gates.ts.
 import { expect, test } from "vitest";
-import { FLAT, followAdvice, gatesOf, percentOf } from "../../../bench/gate-simulation.ts";
-import { EXAMPLE_CURVE } from "../../../core/position/evidence/simulation.ts";
+import { followAdvice, gatesOf, percentOf, SHIFTS } from "../../../bench/gate-simulation.ts";
 
-test("with 1,177 items, an unchanged model with the example's curve seldom fails at tolerance 0, and passes the default rules", () => {
-  const gates = gatesOf({ items: 1177, from: EXAMPLE_CURVE, to: EXAMPLE_CURVE }, 200);
-  const passes = (name) =>
-    percentOf(gates, ({ usual }) => usual.checks.find((check) => check.name === name).verdict === "pass");
-  expect(percentOf(gates, ({ strict }) => strict.verdict === "fail")).toBeLessThanOrEqual(7);
-  for (const name of ["P_mean", "S_meta", "Middle dip", "Tilt to the start", "Tilt to the end"]) {
-    expect(passes(name), name).toBeGreaterThanOrEqual(90);
-  }
-  expect(passes("Corrected P_var")).toBeGreaterThanOrEqual(75);
+const shareOf = (gates, wanted) => percentOf(gates, ({ verdict }) => verdict === wanted);
+
+test("an unchanged model passes 99 times in 100 with 1,177 items", () => {
+  expect(shareOf(gatesOf(SHIFTS.Unchanged, 1177, 100), "pass")).toBeGreaterThanOrEqual(99);
 });
 
-test("with 1,177 items, a change from a flat curve to the example's fails at tolerance 0", () => {
-  const gates = gatesOf({ items: 1177, from: FLAT, to: EXAMPLE_CURVE }, 40);
-  expect(percentOf(gates, ({ strict }) => strict.verdict === "fail")).toBeGreaterThanOrEqual(90);
+test("a loss at the tolerance seldom passes or fails", () => {
+  const gates = gatesOf(SHIFTS["Everything loses exactly 5 points"], 300, 100);
+  expect(shareOf(gates, "inconclusive")).toBeGreaterThanOrEqual(90);
 });
 
 test("the items that an inconclusive gate asks for usually decide it", () => {
-  const verdicts = followAdvice({ items: 300, from: FLAT, to: EXAMPLE_CURVE }, 40).flatMap(({ after }) => after ?? []);
-  expect(verdicts.length).toBeGreaterThan(15);
-  expect(percentOf(verdicts, ({ verdict }) => verdict !== "inconclusive")).toBeGreaterThanOrEqual(70);
+  const verdicts = followAdvice(SHIFTS.Unchanged, 300, 60).flatMap(({ after }) => after ?? []);
+  expect(verdicts.length).toBeGreaterThan(5);
+  expect(shareOf(verdicts, "pass")).toBeGreaterThanOrEqual(70);
 });

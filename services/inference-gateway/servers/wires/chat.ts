@@ -103,11 +103,14 @@ function readReply(json: unknown, { generation, echoPrompt, echoLogprobs }: Mode
     ? content.map((part) => (part.type === "text" ? part.text : "")).join("")
     : content;
   const text = said || refusal || "";
+  const reasoning = message.reasoning || message.reasoning_content || undefined;
+  // A proxy gives this when the server behind it has failed.
+  if (!text && !reasoning && !reason && !data.usage?.completion_tokens) return undefined;
   const steps = logprobs?.content.map(({ token, top_logprobs }) => ({ token, likeliest: top_logprobs }));
   return {
     text,
     finish: refusal ? "refusal" : (FINISHES.get(reason) ?? "stop"),
-    reasoning: message.reasoning || message.reasoning_content || undefined,
+    reasoning,
     promptTokens: data.usage?.prompt_tokens,
     completionTokens: data.usage?.completion_tokens,
     cachedTokens: data.usage?.prompt_tokens_details?.cached_tokens,

@@ -1,0 +1,57 @@
+// New weights at an old path have the old name. Only their replies give them away.
+import { readReply } from "../../../core/answers/choice.ts";
+import { withoutReasoning } from "../../../core/answers/plain-text.ts";
+import { range } from "../../../core/collections.ts";
+import type { Reply, TokenFloor } from "../../../protos/types.ts";
+
+/** If these all agree, no more are asked. */
+const FIRST_ROUND = 8;
+const LEAST_CHANGED = 3;
+const LEAST_SHARE_CHANGED = 0.2;
+const OPTIONS = range(10).map((index) => `<option ${index}>`);
+/** A long text soon takes another turn on a server that is not deterministic. */
+const WORDS_COMPARED = 3;
+
+export interface StoredCall {
+  reply: Reply;
+  /** Undefined when it gets no reply, or its frames are gone. */
+  askAgain(): Promise<Reply | undefined>;
+}
+
+/**
+ * In words, when stored calls now get other replies. One that differs is asked a third time. With noise alone, the odd
+ * one out is as often the second reply as the stored one, so only an excess of the stored ones counts.
+ */
+export async function recheck(calls: StoredCall[], floor: TokenFloor | undefined): Promise<string | undefined> {
+  const agree = (a: Reply, b: Reply): boolean => gistOf(a) === gistOf(b) && sameLength(a, b, floor);
+  async function oddOneOut({ reply, askAgain }: StoredCall): Promise<"stored" | "second" | "all" | "none"> {
+    const second = await askAgain();
+    if (!second || agree(reply, second)) return "none";
+    const third = await askAgain();
+    if (!third) return "none";
+    return agree(second, third) ? "stored" : agree(reply, third) ? "second" : "all";
+  }
+  const found = await Promise.all(calls.slice(0, FIRST_ROUND).map(oddOneOut));
+  if (!found.includes("stored")) return undefined;
+  found.push(...(await Promise.all(calls.slice(FIRST_ROUND).map(oddOneOut))));
+  const count = (kind: string): number => found.filter((one) => one === kind).length;
+  const needed = Math.max(LEAST_CHANGED, LEAST_SHARE_CHANGED * found.length);
+  return count("stored") - count("second") >= needed ? `${count("stored")} of ${found.length}` : undefined;
+}
+
+function gistOf({ text }: Reply): string {
+  const words =
+    withoutReasoning(text)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  return readReply(text, OPTIONS)?.choice ?? words.slice(0, WORDS_COMPARED).join(" ");
+}
+
+/** Another count for the same request means other processor settings. Preflight has shown where counts can be trusted. */
+function sameLength(a: Reply, b: Reply, floor: TokenFloor | undefined): boolean {
+  if (!floor || !a.promptTokens || !b.promptTokens) return true;
+  return (
+    a.promptTokens === b.promptTokens ||
+    a.promptTokens + (a.cachedTokens ?? 0) === b.promptTokens + (b.cachedTokens ?? 0)
+  );
+}

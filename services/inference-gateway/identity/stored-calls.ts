@@ -1,0 +1,29 @@
+import { at } from "../../../core/collections.ts";
+import type { Call, CallsRequested, CallTarget, EvaluationRevision, Reply } from "../../../protos/types.ts";
+import { nextBatches } from "../queue.ts";
+import { type ReplyStore, replyKeys } from "../replies.ts";
+import type { Clearance, GatewayStore } from "../tables.ts";
+import { MOST_SAMPLES, type Samples } from "./samples.ts";
+
+/** Calls of a checkpoint whose replies are stored, and that would be sent today as they were then. */
+export async function storedCalls(
+  { store, replies, samples }: { store: GatewayStore; replies: ReplyStore; samples: Samples },
+  evaluation: EvaluationRevision,
+  target: CallTarget,
+  clearance: Clearance,
+): Promise<{ batch: CallsRequested; call: Call; reply: Reply }[]> {
+  const kept = (await samples.read()).filter(({ key, batch }) => at(replyKeys(batch, target, clearance), 0) === key);
+  // The replies of 0.1.0 have no samples, but the evaluation may be about to reuse some.
+  const upcoming = kept.length < MOST_SAMPLES ? await nextBatches(store.db, evaluation, [], MOST_SAMPLES) : [];
+  const calls = new Map(
+    [...kept.map(({ batch }) => batch), ...upcoming].flatMap((batch) =>
+      replyKeys(batch, target, clearance).map((key, index) => [key, { batch, call: at(batch.calls, index) }] as const),
+    ),
+  );
+  const stored = await replies.find([...calls.keys()]);
+  const keys = [...stored.keys()].sort().slice(0, MOST_SAMPLES);
+  return keys.map((key) => ({
+    ...(calls.get(key) as { batch: CallsRequested; call: Call }),
+    reply: stored.get(key) as Reply,
+  }));
+}
