@@ -12,7 +12,7 @@ const SLOW_CLUSTER = ["test/cluster/{launch-handover,launch-slots,make-cluster,o
 const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 const cluster = {
-  globalSetup: "test/support/cluster-servers.ts",
+  globalSetup: "test/support/cluster/servers.ts",
   // A cluster is a dozen processes, so these files take turns, after the others.
   fileParallelism: false,
   sequence: { groupOrder: 1 },

@@ -1,10 +1,11 @@
 // Budget results with known effects, for the audits' tests and for their error rates.
-import { VIDEO_FEATURES } from "../core/audit/video-features.ts";
-import type { BudgetInput } from "../core/budget/analysis.ts";
-import { at, range } from "../core/collections.ts";
-import { itemKey } from "../core/plan.ts";
-import type { TrialResult } from "../core/results.ts";
+
+import { at, range } from "../core/base/collections.ts";
+import { itemKey } from "../core/evaluation/plan.ts";
+import type { TrialResult } from "../core/evaluation/results.ts";
+import type { BudgetInput } from "../core/protocols/budget/analysis/analysis.ts";
 import { seededRandom } from "../core/statistics/random.ts";
+import { VIDEO_FEATURES } from "../core/studies/audit/video-features.ts";
 import type { ClipMeasure } from "../protos/types.ts";
 
 export interface SimulatedItem {

@@ -1,6 +1,7 @@
 // How often each audit raises an alarm in noise.
-import { audit, curveOfRun } from "../core/audit/audit.ts";
-import { range } from "../core/collections.ts";
+
+import { range } from "../core/base/collections.ts";
+import { audit, curveOfRun } from "../core/studies/audit/audit.ts";
 import { simulateRun } from "./audit-simulation.ts";
 
 const RUNS = 200;

@@ -1,9 +1,9 @@
 // The figures of docs/gates.md: nice npx tsx bench/budget-gates.ts
-import { range } from "../core/collections.ts";
-import * as budget from "../core/comparison/budget-table.ts";
-import { accuracyAt, type Figure, meanAccuracy } from "../core/comparison/statistics.ts";
-import { judge } from "../core/gate/judge.ts";
-import { resolveRules } from "../core/gate/rules.ts";
+import { range } from "../core/base/collections.ts";
+import { judge } from "../core/comparison/gate/judge.ts";
+import { resolveRules } from "../core/comparison/gate/rules.ts";
+import * as budget from "../core/protocols/budget/statistics.ts";
+import { accuracyAt, type Figure, meanAccuracy } from "../core/protocols/position/statistics.ts";
 import { marginOf, pairedJackknife } from "../core/statistics/jackknife.ts";
 import { mean } from "../core/statistics/summary.ts";
 import { type GridShift, gridColumns, gridPair, LEVEL, RISING } from "./budget-simulation.ts";

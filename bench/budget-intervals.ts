@@ -1,8 +1,9 @@
 // The coverage of a budget report's intervals, for docs/budget.md: nice npx tsx bench/budget-intervals.ts
-import { gridFigures } from "../core/budget/figures.ts";
-import { labelRow } from "../core/budget/labels.ts";
-import { arrangeGrid } from "../core/budget/table.ts";
-import { range } from "../core/collections.ts";
+
+import { range } from "../core/base/collections.ts";
+import { gridFigures } from "../core/protocols/budget/analysis/figures.ts";
+import { labelRow } from "../core/protocols/budget/labels.ts";
+import { arrangeGrid } from "../core/protocols/budget/table.ts";
 import { mean } from "../core/statistics/summary.ts";
 import { type GridShift, LEVEL, RISING, simulateGrid } from "./budget-simulation.ts";
 import { percentOf } from "./gate-simulation.ts";

@@ -1,9 +1,9 @@
 // Pairs of simulated budget grids, for the intervals of their changes and for the gate.
-import { at, range } from "../core/collections.ts";
-import { budgetScores } from "../core/comparison/budget-table.ts";
-import type { Columns, PairedTable } from "../core/comparison/table.ts";
-import { EXAMPLE, simulate } from "../core/position/evidence/simulation.ts";
-import type { TrialResult } from "../core/results.ts";
+import { at, range } from "../core/base/collections.ts";
+import type { TrialResult } from "../core/evaluation/results.ts";
+import { budgetScores } from "../core/protocols/budget/statistics.ts";
+import type { Columns, PairedTable } from "../core/protocols/common/score-table.ts";
+import { EXAMPLE, simulate } from "../core/protocols/position/evidence/simulation.ts";
 import { mean } from "../core/statistics/summary.ts";
 
 export const BUDGETS = ["text", "16f", "32f", "64f"];

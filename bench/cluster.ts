@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { generateProbes } from "../calibration/generate.ts";
 import { startCalibrationServer } from "../calibration/server.ts";
 import { connectApi } from "../client/rest.ts";
-import { at, range } from "../core/collections.ts";
-import { pause } from "../platform/waiting.ts";
+import { at, range } from "../core/base/collections.ts";
+import { pause } from "../platform/base/waiting.ts";
 import { startCluster } from "../scripts/cluster/cluster.ts";
 import type { Replica } from "../scripts/cluster/services.ts";
 

@@ -1,8 +1,8 @@
 // Training runs of simulated checkpoints, put through the gate. bench/drift.ts and the tests differ only in their runs.
-import { at } from "../core/collections.ts";
-import { bestOf } from "../core/gate/best.ts";
-import { judge } from "../core/gate/judge.ts";
-import { EXAMPLE, simulate } from "../core/position/evidence/simulation.ts";
+import { at } from "../core/base/collections.ts";
+import { bestOf } from "../core/comparison/gate/best.ts";
+import { judge } from "../core/comparison/gate/judge.ts";
+import { EXAMPLE, simulate } from "../core/protocols/position/evidence/simulation.ts";
 import { curveOf, type ItemScores } from "../core/statistics/scores.ts";
 import { mean } from "../core/statistics/summary.ts";
 import { COLUMNS, changed, defaultRules } from "./gate-simulation.ts";

@@ -1,5 +1,5 @@
 // The figures of docs/monitoring.md: nice npx tsx bench/drift.ts
-import { range } from "../core/collections.ts";
+import { range } from "../core/base/collections.ts";
 import { quantile } from "../core/statistics/summary.ts";
 import { firstAlert, type Training } from "./drift-simulation.ts";
 

@@ -1,8 +1,8 @@
 // Pairs of simulated evaluations, put through every look of a gate that may end early.
-import { range } from "../core/collections.ts";
-import { itemsByLook, looksInAll } from "../core/gate/early-look.ts";
-import { judge } from "../core/gate/judge.ts";
-import { checkRules, type Rule } from "../core/gate/rules.ts";
+import { range } from "../core/base/collections.ts";
+import { itemsByLook, looksInAll } from "../core/comparison/gate/interim.ts";
+import { judge } from "../core/comparison/gate/judge.ts";
+import { checkRules, type Rule } from "../core/comparison/gate/rules.ts";
 import { seededRandom } from "../core/statistics/random.ts";
 import type { GateVerdict } from "../protos/types.ts";
 import { COLUMNS, changed, defaultRules, type Pair, pairOf } from "./gate-simulation.ts";

@@ -1,6 +1,6 @@
 // The figures of docs/gates.md: nice npx tsx bench/early-stop.ts
-import { range } from "../core/collections.ts";
-import type { Rule } from "../core/gate/rules.ts";
+import { range } from "../core/base/collections.ts";
+import type { Rule } from "../core/comparison/gate/rules.ts";
 import { mean } from "../core/statistics/summary.ts";
 import { droppedPair, flippedPair, GATES, runWithLooks } from "./early-stop-simulation.ts";
 import { type Pair, pairOf, percentOf, SHIFTS } from "./gate-simulation.ts";

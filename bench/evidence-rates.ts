@@ -1,10 +1,10 @@
 // How the evidence fares on simulated runs. The tests take a few runs, and bench/evidence.ts takes many.
-import { at, range } from "../core/collections.ts";
-import { type DipShape, detectableDip, dipProfile } from "../core/position/evidence/detectable-dip.ts";
-import { flipTest, SIGNIFICANCE } from "../core/position/evidence/flip-test.ts";
-import { intervalsOf } from "../core/position/evidence/intervals.ts";
-import { EXAMPLE, type Scenario, simulate } from "../core/position/evidence/simulation.ts";
-import { fitCurve, patternOf } from "../core/position/pattern.ts";
+import { at, range } from "../core/base/collections.ts";
+import { type DipShape, detectableDip, dipProfile } from "../core/protocols/position/evidence/detectable-dip.ts";
+import { flipTest, SIGNIFICANCE } from "../core/protocols/position/evidence/flip-test.ts";
+import { intervalsOf } from "../core/protocols/position/evidence/intervals.ts";
+import { EXAMPLE, type Scenario, simulate } from "../core/protocols/position/evidence/simulation.ts";
+import { fitCurve, patternOf } from "../core/protocols/position/pattern.ts";
 import { type ItemScores, taskWeights, totalsOf } from "../core/statistics/scores.ts";
 import { mean, quantile, sum } from "../core/statistics/summary.ts";
 import type { Interval } from "../protos/types.ts";

@@ -1,9 +1,9 @@
 // The figures of docs/evidence.md. Needs a build, for the analysis in a thread.
-import { range } from "../core/collections.ts";
-import { asResults, EXAMPLE, EXAMPLE_CURVE, simulate } from "../core/position/evidence/simulation.ts";
-import type { buildReport, ReportInput } from "../core/report.ts";
+import { range } from "../core/base/collections.ts";
+import { asResults, EXAMPLE, EXAMPLE_CURVE, simulate } from "../core/protocols/position/evidence/simulation.ts";
+import type { buildReport, ReportInput } from "../core/protocols/report.ts";
 import { quantile } from "../core/statistics/summary.ts";
-import { callInThread } from "../platform/threads/threads.ts";
+import { callInThread } from "../platform/jobs/threads.ts";
 import { calledBiased, coverage, paperRule, statedDip } from "./evidence-rates.ts";
 
 const RUNS = 1000;
@@ -22,7 +22,12 @@ async function timeAnalysis(): Promise<void> {
   const [elapsed, processor]: [number[], number[]] = [[], []];
   for (const _ of range(TIMINGS)) {
     const [start, usage] = [performance.now(), process.cpuUsage()];
-    await callInThread<typeof buildReport>("core/report.ts", "buildReport", input, AbortSignal.timeout(60_000));
+    await callInThread<typeof buildReport>(
+      "core/protocols/report.ts",
+      "buildReport",
+      input,
+      AbortSignal.timeout(60_000),
+    );
     const { user, system } = process.cpuUsage(usage);
     elapsed.push(performance.now() - start);
     processor.push((user + system) / 1000);

@@ -1,9 +1,9 @@
 // Pairs of simulated evaluations, put through the gate. bench/gates.ts and the tests differ only in their runs.
-import { range } from "../core/collections.ts";
-import type { PairedTable } from "../core/comparison/table.ts";
-import { judge } from "../core/gate/judge.ts";
-import { type Rule, resolveRules } from "../core/gate/rules.ts";
-import { EXAMPLE, EXAMPLE_CURVE, type Scenario, simulate } from "../core/position/evidence/simulation.ts";
+import { range } from "../core/base/collections.ts";
+import { judge } from "../core/comparison/gate/judge.ts";
+import { type Rule, resolveRules } from "../core/comparison/gate/rules.ts";
+import type { PairedTable } from "../core/protocols/common/score-table.ts";
+import { EXAMPLE, EXAMPLE_CURVE, type Scenario, simulate } from "../core/protocols/position/evidence/simulation.ts";
 import type { GateResult } from "../protos/types.ts";
 
 export const FLAT: number[] = EXAMPLE.curve;

@@ -1,5 +1,5 @@
 // The figures of docs/gates.md: nice npx tsx bench/gates.ts
-import { biasRules } from "../core/gate/rules.ts";
+import { biasRules } from "../core/comparison/gate/rules.ts";
 import { quantile } from "../core/statistics/summary.ts";
 import type { GateResult } from "../protos/types.ts";
 import { COLUMNS, defaultRules, followAdvice, gatesOf, percentOf, SHIFTS } from "./gate-simulation.ts";

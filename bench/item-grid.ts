@@ -6,9 +6,9 @@ import { PGlite } from "@electric-sql/pglite";
 import type { Page } from "playwright-core";
 import { generateProbes } from "../calibration/generate.ts";
 import { startCalibrationServer } from "../calibration/server.ts";
-import { startPlatform } from "../cli/platform.ts";
 import { type Client, createClient } from "../client/index.ts";
-import { at, range } from "../core/collections.ts";
+import { at, range } from "../core/base/collections.ts";
+import { startPlatform } from "../server/platform.ts";
 import { launchBrowser, openPage } from "../test/support/browser.ts";
 
 /** Under 11 conditions, these are 13,002 and 130,009 trials. */

@@ -1,5 +1,5 @@
 // The planted behaviour under frame budgets: accuracy rises smoothly with the frames, while single items flip.
-import { at } from "../core/collections.ts";
+import { at } from "../core/base/collections.ts";
 import { seededRandom } from "../core/statistics/random.ts";
 import { LAST_MOMENT } from "./layout.ts";
 import { QUESTIONS_PER_ROUND, type Question } from "./questions.ts";

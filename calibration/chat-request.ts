@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { at } from "../core/collections.ts";
-import { sha256 } from "../core/digest.ts";
-import { messageOf } from "../core/errors.ts";
+import { at } from "../core/base/collections.ts";
+import { sha256 } from "../core/base/digest.ts";
+import { messageOf } from "../core/base/errors.ts";
 import { type FrameReading, readFrame } from "./read-frame.ts";
 
 /** A refusal, with the status and the code that OpenAI's error body carries. */

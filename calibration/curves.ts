@@ -1,5 +1,5 @@
-import { at, range } from "../core/collections.ts";
-import { FramegaugeError } from "../core/errors.ts";
+import { at, range } from "../core/base/collections.ts";
+import { FramegaugeError } from "../core/base/errors.ts";
 import type { Pattern } from "../protos/types.ts";
 
 /** A pattern's name, or relative scores in percent from the first position to the last. */

@@ -1,5 +1,5 @@
-import { at, range } from "../core/collections.ts";
-import { optionLetter } from "../core/item.ts";
+import { at, range } from "../core/base/collections.ts";
+import { optionLetter } from "../core/evaluation/item.ts";
 import { type Choice, canShow, chooseUnder, guess, knowsUnder, type View } from "./budget-plant.ts";
 import { ACCURACY_ALONE, type Curve, plantedCurve } from "./curves.ts";
 import { type Context, placeOf } from "./place.ts";

@@ -1,4 +1,4 @@
-import { at, groupBy } from "../core/collections.ts";
+import { at, groupBy } from "../core/base/collections.ts";
 import { sum } from "../core/statistics/summary.ts";
 import type { FrameReading } from "./read-frame.ts";
 

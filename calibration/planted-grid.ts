@@ -1,7 +1,7 @@
-import { budgetOf } from "../core/budget/conditions.ts";
-import { sizeWithin } from "../core/budget/frames.ts";
-import { budgetIndices } from "../core/budget/sampling.ts";
-import { optionLetter } from "../core/item.ts";
+import { budgetIndices } from "../core/evaluation/budget-sampling.ts";
+import { optionLetter } from "../core/evaluation/item.ts";
+import { budgetOf } from "../core/protocols/budget/conditions.ts";
+import { sizeWithin } from "../core/protocols/budget/frames.ts";
 import type { ItemScores } from "../core/statistics/scores.ts";
 import { chooseUnder, type View } from "./budget-plant.ts";
 import { type ClipFormat, SMALL_CLIPS, videoOf } from "./draw.ts";

@@ -1,4 +1,4 @@
-import { at } from "../core/collections.ts";
+import { at } from "../core/base/collections.ts";
 import {
   COLOUR_QUESTION,
   COUNT_QUESTION,
@@ -7,7 +7,7 @@ import {
   PLAIN_COLOUR_NAMES,
   PLAIN_COLOURS,
   PREFLIGHT_OPENING,
-} from "../core/preflight-questions.ts";
+} from "../core/evaluation/serving/preflight-questions.ts";
 import type { Rgb } from "./scene.ts";
 
 /** What a request shows, in order: its texts, and the mean colour of each image. */

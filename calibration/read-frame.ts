@@ -1,5 +1,5 @@
 import sharp from "sharp";
-import { at, range } from "../core/collections.ts";
+import { at, range } from "../core/base/collections.ts";
 import { sum } from "../core/statistics/summary.ts";
 import { CHARACTERS, GLYPH_COLUMNS, GLYPH_ROWS, isInked } from "./font.ts";
 import {

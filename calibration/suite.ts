@@ -1,5 +1,5 @@
-import { at, range } from "../core/collections.ts";
-import { optionLetter } from "../core/item.ts";
+import { at, range } from "../core/base/collections.ts";
+import { optionLetter } from "../core/evaluation/item.ts";
 import { seededRandom } from "../core/statistics/random.ts";
 import {
   answerOf,

@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { CommanderError } from "commander";
-import { FramegaugeError } from "../core/errors.ts";
+import { FramegaugeError } from "../core/base/errors.ts";
 import { Interrupted } from "./signals.ts";
 
 export const EXIT = { done: 0, error: 1, badInput: 2, failedTrials: 3, gateFailed: 10, gateInconclusive: 11 } as const;

@@ -2,7 +2,7 @@
 import type { Api } from "./methods.ts";
 import { connectApi } from "./rest.ts";
 
-export { type ErrorCode, FramegaugeError } from "../core/errors.ts";
+export { type ErrorCode, FramegaugeError } from "../core/base/errors.ts";
 export type * from "../protos/public-types.ts";
 export type { CallOptions, Input } from "./methods.ts";
 

@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, ProxyAgent, request } from "undici";
-import { errorOfResponse, FramegaugeError, messageOf } from "../core/errors.ts";
-import { proxyFor } from "../core/network/proxy.ts";
-import { type Patience, patiently } from "../core/patience.ts";
+import { errorOfResponse, FramegaugeError, messageOf } from "../core/base/errors.ts";
+import { proxyFor } from "../core/base/network/proxy.ts";
+import { type Patience, patiently } from "../core/base/retry.ts";
 import { hasBody, type Operation, operations } from "../protos/routes.ts";
 import type { FileChunk, UploadChunk } from "../protos/types.ts";
 import type { Api, CallOptions } from "./methods.ts";

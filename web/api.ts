@@ -1,8 +1,8 @@
 // The public API, as the pages call it.
 import { createParser } from "eventsource-parser";
 import type { CallOptions, Input } from "../client/methods.ts";
-import { errorOfResponse, FramegaugeError } from "../core/errors.ts";
-import { patiently } from "../core/patience.ts";
+import { errorOfResponse, FramegaugeError } from "../core/base/errors.ts";
+import { patiently } from "../core/base/retry.ts";
 import { type ApiMethod, ROUTES } from "../protos/routes.ts";
 import type { FramegaugeService } from "../protos/types.ts";
 

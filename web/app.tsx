@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
-import { MediumContext } from "../core/pages/medium.ts";
+import { MediumContext } from "../views/html/medium.ts";
 import { href, type Place, usePlace } from "./location.ts";
 import { CheckpointPage } from "./pages/checkpoint.tsx";
 import { ComparisonPage } from "./pages/comparison.tsx";

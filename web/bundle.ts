@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type Plugin } from "esbuild";
-import { STYLES } from "../core/pages/styles.ts";
+import { STYLES } from "../views/html/styles.ts";
 
 const root = resolve(fileURLToPath(import.meta.url), "../../..");
 

@@ -1,6 +1,6 @@
 import type { RefObject } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { FramegaugeError } from "../core/errors.ts";
+import { FramegaugeError } from "../core/base/errors.ts";
 
 export interface Load<T> {
   value: T | undefined;

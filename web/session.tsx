@@ -1,6 +1,6 @@
 import { type ComponentChildren, createContext, type VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
-import { FramegaugeError } from "../core/errors.ts";
+import { FramegaugeError } from "../core/base/errors.ts";
 import type { Identity } from "../protos/types.ts";
 import { call, openSession } from "./api.ts";
 import { forgetKey, storedKey, storeKey } from "./key-store.ts";

@@ -3,7 +3,7 @@ import { type ExecFileOptions, execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { compiledPath } from "../../platform/compiled.ts";
+import { compiledPath } from "../../platform/base/compiled.ts";
 import type { Report } from "../../protos/types.ts";
 import { type BenchServer, MODEL } from "./server.ts";
 import type { Workload } from "./workload.ts";

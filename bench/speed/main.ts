@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Argument, program } from "commander";
-import { positiveNumber } from "../../cli/option-parsers.ts";
+import { positiveNumber } from "../../cli/flags/option-parsers.ts";
 import { growth } from "./growth.ts";
 import { lmmsEval } from "./lmms-eval.ts";
 import { occupancy } from "./occupancy.ts";

@@ -1,4 +1,4 @@
-import { range } from "../../core/collections.ts";
+import { range } from "../../core/base/collections.ts";
 import type { Measured } from "./commands.ts";
 import { type BenchServer, type ServerOptions, startServer } from "./server.ts";
 

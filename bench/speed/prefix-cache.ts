@@ -1,4 +1,4 @@
-import { sha256 } from "../../core/digest.ts";
+import { sha256 } from "../../core/base/digest.ts";
 
 /** A prompt in order: its texts, and a fingerprint of each frame. */
 export type Prompt = ({ text: string } | { frame: string })[];

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { at } from "../../core/collections.ts";
+import { at } from "../../core/base/collections.ts";
 import { runFramegauge } from "./commands.ts";
 import { type Measure, withServers } from "./measure.ts";
 import { trialsOf } from "./server.ts";

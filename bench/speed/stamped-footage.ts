@@ -4,7 +4,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import sharp from "sharp";
-import { at, range } from "../../core/collections.ts";
+import { at, range } from "../../core/base/collections.ts";
 import { type ChatBody, framesOf } from "./chat-body.ts";
 import { FRAMES_PER_CLIP } from "./workload.ts";
 

@@ -1,5 +1,5 @@
-import { range } from "../../core/collections.ts";
-import { checkRules } from "../../core/gate/rules.ts";
+import { range } from "../../core/base/collections.ts";
+import { checkRules } from "../../core/comparison/gate/rules.ts";
 import { droppedPair, runWithLooks } from "../early-stop-simulation.ts";
 import { type Measure, percent } from "./measure.ts";
 

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { serialize } from "node:v8";
-import { at } from "../../core/collections.ts";
+import { at } from "../../core/base/collections.ts";
 import type { Recording } from "./bare-sender.ts";
 import type { ChatBody } from "./chat-body.ts";
 import { measure, runFramegauge } from "./commands.ts";

@@ -1,4 +1,4 @@
-import { at, groupBy } from "../../core/collections.ts";
+import { at, groupBy } from "../../core/base/collections.ts";
 import { mean } from "../../core/statistics/summary.ts";
 import { percent } from "./measure.ts";
 import { type Stamp, stampsIn } from "./stamped-footage.ts";

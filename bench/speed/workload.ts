@@ -2,8 +2,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { range } from "../../core/collections.ts";
-import { drawSome } from "../../core/position/backgrounds.ts";
+import { range } from "../../core/base/collections.ts";
+import { drawSome } from "../../core/protocols/position/backgrounds.ts";
 import { seededRandom } from "../../core/statistics/random.ts";
 import { drawPicture } from "../../services/inference-gateway/preflight/pictures.ts";
 

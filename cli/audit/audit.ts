@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
-import { caseTable } from "../../core/audit/case-table.ts";
-import { at } from "../../core/collections.ts";
-import { FramegaugeError } from "../../core/errors.ts";
+import { at } from "../../core/base/collections.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
 import { type TableFormat, tableFormatOf, writeTable } from "../../core/formats/table-writer.ts";
+import { caseTable } from "../../core/studies/audit/case-table.ts";
 import type { Audit, FileChunk } from "../../protos/types.ts";
-import { withConnection } from "../connection.ts";
-import type { PlaceOptions } from "../flags.ts";
-import { checkWritable, writeOutput } from "../output-files.ts";
+import { renderAudit } from "../../views/studies/audit/terminal.ts";
+import { viewOptionsOf } from "../../views/terminal/style.ts";
+import { withConnection } from "../connection/connection.ts";
+import { checkWritable, writeOutput } from "../files/output-files.ts";
+import type { PlaceOptions } from "../flags/flags.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
-import { viewOptionsOf } from "../terminal/style.ts";
-import { renderAudit } from "./audit-view.ts";
 import { rerun } from "./rerun.ts";
 
 export interface AuditOptions extends PlaceOptions {
@@ -84,6 +84,6 @@ async function present(
   printWarnings(audit.warnings);
   if (cases) await writeOutput(cases, await writeTable(caseTable(audit), tableFormatOf(cases) as TableFormat), files);
   if (!html) return;
-  const { renderAuditPage } = await import("../../services/reporting/pages/audit-page.tsx");
+  const { renderAuditPage } = await import("../../views/studies/audit/page.tsx");
   await writeOutput(html, await renderAuditPage(audit, sheetOf), files);
 }

@@ -1,8 +1,8 @@
-import { rerunSettings } from "../../core/audit/rerun.ts";
-import { digestOf } from "../../core/digest.ts";
-import { counted } from "../../core/wording.ts";
+import { digestOf } from "../../core/base/digest.ts";
+import { counted } from "../../core/base/wording.ts";
+import { rerunSettings } from "../../core/studies/audit/rerun.ts";
 import type { Evaluation } from "../../protos/types.ts";
-import type { Connection } from "../connection.ts";
+import type { Connection } from "../connection/connection.ts";
 import { follow } from "../evaluation/results.ts";
 import { EXIT } from "../exit-codes.ts";
 import { say } from "../terminal/messages.ts";

@@ -1,13 +1,14 @@
 // The audits that results files suffice for.
-import { audit, curveOfRun } from "../../core/audit/audit.ts";
-import { type BudgetInput, sourceOf } from "../../core/budget/analysis.ts";
-import { metricOf } from "../../core/budget/table.ts";
-import { FramegaugeError } from "../../core/errors.ts";
+
+import { FramegaugeError } from "../../core/base/errors.ts";
+import { someOf, subjectOf } from "../../core/base/wording.ts";
 import { readResults } from "../../core/formats/results.ts";
-import { someOf, subjectOf } from "../../core/wording.ts";
+import { type BudgetInput, sourceOf } from "../../core/protocols/budget/analysis/analysis.ts";
+import { metricOf } from "../../core/protocols/budget/table.ts";
+import { audit, curveOfRun } from "../../core/studies/audit/audit.ts";
 import type { Audit } from "../../protos/types.ts";
-import { readResultSources } from "../result-files.ts";
-import { isBudgetInput } from "../stored-budgets.ts";
+import { isBudgetInput } from "../analyze/stored-budgets.ts";
+import { readResultSources } from "../files/result-files.ts";
 import type { AuditOptions } from "./audit.ts";
 
 export async function auditFiles(

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { refuseProblems } from "../../core/errors.ts";
-import { requestSchema } from "../../core/requests.ts";
-import { parseOrRefuse } from "../../core/settings.ts";
-import { counted } from "../../core/wording.ts";
+import { refuseProblems } from "../../core/base/errors.ts";
+import { requestSchema } from "../../core/base/requests.ts";
+import { counted } from "../../core/base/wording.ts";
+import { parseOrRefuse } from "../../core/protocols/settings.ts";
+import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { Problem, Suite } from "../../protos/types.ts";
-import { withConnection } from "../connection.ts";
-import { pathsBeside } from "../evaluation/paths-beside.ts";
-import { registerDataset } from "../evaluation/register-dataset.ts";
-import type { PlaceOptions } from "../flags.ts";
-import { readSettingsFile } from "../settings-file.ts";
+import { withConnection } from "../connection/connection.ts";
+import { pathsBeside } from "../datasets/paths-beside.ts";
+import { registerDataset } from "../datasets/register-dataset.ts";
+import type { PlaceOptions } from "../flags/flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
 
 type Options = PlaceOptions & { model: string };

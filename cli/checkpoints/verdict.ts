@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
-import { FramegaugeError, messageOf } from "../../core/errors.ts";
-import { describeJudgement } from "../../core/verdict.ts";
-import { outlastOutage } from "../../platform/outages.ts";
+import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
+import { describeJudgement } from "../../core/comparison/verdict.ts";
+import { outlastOutage } from "../../platform/base/outages.ts";
 import type { GetCheckpointRequest, Verdict } from "../../protos/types.ts";
-import { type Connection, withConnection } from "../connection.ts";
+import { printableLines } from "../../views/terminal/text.ts";
+import { type Connection, withConnection } from "../connection/connection.ts";
 import type { ServingOptions } from "../evaluation/run-flags.ts";
 import { servingOf } from "../evaluation/target.ts";
 import { GATE_EXITS } from "../exit-codes.ts";
-import type { PlaceOptions } from "../flags.ts";
+import type { PlaceOptions } from "../flags/flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { StatusLine } from "../terminal/status-line.ts";
-import { printableLines } from "../terminal/text.ts";
 
 export type VerdictOptions = GetCheckpointRequest & PlaceOptions & { wait?: boolean; json?: boolean };
 

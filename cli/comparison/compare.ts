@@ -1,7 +1,7 @@
 import { type ComparisonOptions, compare, type Side } from "../../core/comparison/compare.ts";
 import type { Comparison } from "../../protos/types.ts";
-import { withConnection } from "../connection.ts";
-import type { PlaceOptions } from "../flags.ts";
+import { withConnection } from "../connection/connection.ts";
+import type { PlaceOptions } from "../flags/flags.ts";
 import { printJson } from "../terminal/messages.ts";
 import type { GateOptions } from "./flags.ts";
 import { comparisonOptionsOf, fetchSide, isEvaluationId, readSide } from "./inputs.ts";

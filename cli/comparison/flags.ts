@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { MOST_FLIPS_LISTED } from "../../core/comparison/flips.ts";
-import { setting } from "../flags.ts";
-import { wholeNumber } from "../option-parsers.ts";
+import { setting } from "../flags/flags.ts";
+import { wholeNumber } from "../flags/option-parsers.ts";
 
 export interface GateOptions {
   gate?: string;

@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import type { Api } from "../../client/methods.ts";
+import { FramegaugeError, refuseProblems } from "../../core/base/errors.ts";
+import { allPages } from "../../core/base/pages.ts";
+import { requestSchema } from "../../core/base/requests.ts";
 import type { ComparisonOptions, Side } from "../../core/comparison/compare.ts";
-import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
+import { checkRules } from "../../core/comparison/gate/rules.ts";
+import type { TrialResult } from "../../core/evaluation/results.ts";
 import { readResults } from "../../core/formats/results.ts";
-import { checkRules } from "../../core/gate/rules.ts";
-import { requestSchema } from "../../core/requests.ts";
-import type { TrialResult } from "../../core/results.ts";
+import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { Gate } from "../../protos/types.ts";
-import { allPages } from "../paging.ts";
-import { readResultSources } from "../result-files.ts";
-import { readSettingsFile } from "../settings-file.ts";
+import { readResultSources } from "../files/result-files.ts";
 import type { GateOptions } from "./flags.ts";
 
 const TRIALS_PER_PAGE = 1000;

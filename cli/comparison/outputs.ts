@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import type { Comparison } from "../../protos/types.ts";
+import { renderJunit } from "../../views/reports/comparison-junit.ts";
+import { renderMarkdown } from "../../views/reports/comparison-markdown.ts";
+import { renderComparison } from "../../views/reports/comparison-terminal.ts";
+import { viewOptionsOf } from "../../views/terminal/style.ts";
 import { EXIT, GATE_EXITS } from "../exit-codes.ts";
-import { checkWritable, writeOutput } from "../output-files.ts";
-import { renderComparison } from "../terminal/comparison-view.ts";
+import { checkWritable, writeOutput } from "../files/output-files.ts";
 import { printWarnings, say } from "../terminal/messages.ts";
-import { viewOptionsOf } from "../terminal/style.ts";
 import type { GateOptions } from "./flags.ts";
-import { renderJunit } from "./junit.ts";
-import { renderMarkdown } from "./markdown.ts";
 
 export async function checkGateOutputs(
   { junit, markdown, gate }: GateOptions,

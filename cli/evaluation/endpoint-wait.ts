@@ -1,7 +1,7 @@
-import { FramegaugeError, refuseProblems } from "../../core/errors.ts";
-import { pause, untilAborted } from "../../platform/waiting.ts";
+import { FramegaugeError, refuseProblems } from "../../core/base/errors.ts";
+import { pause, untilAborted } from "../../platform/base/waiting.ts";
 import type { CheckEndpointsRequest, Problem } from "../../protos/types.ts";
-import type { Connection } from "../connection.ts";
+import type { Connection } from "../connection/connection.ts";
 import { say } from "../terminal/messages.ts";
 
 const POLL_MS = 1000;

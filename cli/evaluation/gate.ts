@@ -1,11 +1,11 @@
 // The baseline and the gate of `run`, checked before any model time is spent.
 import type { Api } from "../../client/methods.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
 import { packSide } from "../../core/comparison/baseline-results.ts";
 import { compare, planComparison } from "../../core/comparison/compare.ts";
-import { FramegaugeError } from "../../core/errors.ts";
+import { baselineStanding } from "../../core/comparison/gate/blockers.ts";
+import { itemsByLook } from "../../core/comparison/gate/interim.ts";
 import { unknownProvenance } from "../../core/formats/results/provenance.ts";
-import { itemsByLook } from "../../core/gate/early-look.ts";
-import { baselineStanding } from "../../core/gate/obstacles.ts";
 import type { Comparison, CreateEvaluationRequest, Dataset, Estimate } from "../../protos/types.ts";
 import { comparisonOptionsOf, fetchSide, isEvaluationId, readSide } from "../comparison/inputs.ts";
 import { checkGateOutputs } from "../comparison/outputs.ts";

@@ -1,19 +1,19 @@
 // What every command does once it has an evaluation: follow it to its end, and present it.
 import { join } from "node:path";
-import { FramegaugeError, messageOf } from "../../core/errors.ts";
+import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
+import { counted } from "../../core/base/wording.ts";
+import { GATE_FAILED, GATE_PASSED } from "../../core/comparison/gate/interim.ts";
 import { type TableFormat, tableFormatOf } from "../../core/formats/results-writer.ts";
-import { GATE_FAILED, GATE_PASSED } from "../../core/gate/early-look.ts";
-import { counted } from "../../core/wording.ts";
-import { outlastOutage } from "../../platform/outages.ts";
+import { outlastOutage } from "../../platform/base/outages.ts";
 import type { Comparison, Evaluation, FileChunk } from "../../protos/types.ts";
-import type { Connection } from "../connection.ts";
+import { renderReport } from "../../views/reports/report-terminal.ts";
+import { viewOptionsOf } from "../../views/terminal/style.ts";
+import type { Connection } from "../connection/connection.ts";
 import { EXIT } from "../exit-codes.ts";
-import type { OutputOptions } from "../flags.ts";
-import { checkWritable, writeOutput } from "../output-files.ts";
+import { checkWritable, writeOutput } from "../files/output-files.ts";
+import type { OutputOptions } from "../flags/flags.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { ProgressBar } from "../terminal/progress.ts";
-import { renderReport } from "../terminal/report-view.ts";
-import { viewOptionsOf } from "../terminal/style.ts";
 import { describeUsage } from "../terminal/usage.ts";
 
 const REPORTS_FOLDER = "framegauge-reports";

@@ -1,10 +1,10 @@
 // The same command again goes on with its unfinished evaluation.
 
 import { randomUUID } from "node:crypto";
-import { digestOf } from "../../core/digest.ts";
-import { FramegaugeError } from "../../core/errors.ts";
+import { digestOf } from "../../core/base/digest.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
 import type { CheckEndpointsRequest, Dataset, Evaluation, Settings } from "../../protos/types.ts";
-import type { Connection } from "../connection.ts";
+import type { Connection } from "../connection/connection.ts";
 import { say } from "../terminal/messages.ts";
 import type { EarlyTerms } from "./gate.ts";
 import type { RunOptions } from "./run-flags.ts";

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Price, ProfileName } from "../../protos/types.ts";
 import { addGateFlags, type GateOptions } from "../comparison/flags.ts";
-import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags.ts";
-import { addPair, collect, positiveNumber, wholeNumber } from "../option-parsers.ts";
+import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags/flags.ts";
+import { addPair, collect, positiveNumber, wholeNumber } from "../flags/option-parsers.ts";
 import { addSettingsFlags, count, type SettingsOptions, words } from "./settings-flags.ts";
 
 export interface ServingOptions {

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, type Option } from "commander";
 import { enumWords, protoRoot } from "../../protos/schema.ts";
 import type { Settings } from "../../protos/types.ts";
-import { setting } from "../flags.ts";
-import { addPair, wholeNumber } from "../option-parsers.ts";
-import { addCaptionerFlags, addJudgeFlags, type ErrandOptions } from "./errand-flags.ts";
+import { setting } from "../flags/flags.ts";
+import { addPair, wholeNumber } from "../flags/option-parsers.ts";
+import { addCaptionerFlags, addJudgeFlags, type ErrandOptions } from "./role-flags.ts";
 
 export interface SettingsOptions extends Settings, ErrandOptions {
   /** A file of them. */

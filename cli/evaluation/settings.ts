@@ -1,9 +1,9 @@
-import { refuseUnknownPlaceholders } from "../../core/prompt.ts";
-import { requestSchema } from "../../core/requests.ts";
-import { resolveSettings } from "../../core/settings.ts";
+import { requestSchema } from "../../core/base/requests.ts";
+import { refuseUnknownPlaceholders } from "../../core/evaluation/prompt.ts";
+import { resolveSettings } from "../../core/protocols/settings.ts";
+import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { Settings } from "../../protos/types.ts";
-import { readSettingsFile } from "../settings-file.ts";
 import type { SettingsOptions } from "./settings-flags.ts";
 
 /** The file's settings under those of the flags, each of which has its setting's name. */

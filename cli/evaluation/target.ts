@@ -1,6 +1,6 @@
 // The model that the flags name, and where it is served.
-import { FramegaugeError } from "../../core/errors.ts";
-import { checkName } from "../../core/names.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
+import { checkName } from "../../core/base/names.ts";
 import type { CheckEndpointsRequest, Serving } from "../../protos/types.ts";
 import type { ServingOptions } from "./run-flags.ts";
 

@@ -1,11 +1,11 @@
 import { Command, InvalidArgumentError } from "commander";
 import { tableFormatOf } from "../../core/formats/table-writer.ts";
 import type { CheckpointName, ProbeSettings } from "../../protos/types.ts";
-import { checkpointFlags, type ErrandOptions } from "../evaluation/errand-flags.ts";
+import { checkpointFlags, type ErrandOptions } from "../evaluation/role-flags.ts";
 import { addServingFlags, type ServingOptions } from "../evaluation/run-flags.ts";
 import { count } from "../evaluation/settings-flags.ts";
-import { addPlaceFlags, type PlaceOptions, setting } from "../flags.ts";
-import { numberBetween, positiveNumber, wholeNumber } from "../option-parsers.ts";
+import { addPlaceFlags, type PlaceOptions, setting } from "../flags/flags.ts";
+import { numberBetween, positiveNumber, wholeNumber } from "../flags/option-parsers.ts";
 
 export interface ShowOptions extends PlaceOptions {
   json?: boolean;

@@ -1,7 +1,7 @@
-import { counted } from "../../core/wording.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { ProbeBuild, ProbeStep } from "../../protos/types.ts";
-import { painter, viewOptionsOf } from "../terminal/style.ts";
-import { layOut } from "../terminal/table.ts";
+import { painter, viewOptionsOf } from "../../views/terminal/style.ts";
+import { layOut } from "../../views/terminal/table.ts";
 
 const STEPS: Record<ProbeStep, { name: string; doing: string }> = {
   cut: { name: "Clips that are long enough", doing: "Cutting" },

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Api } from "../../client/methods.ts";
-import { FramegaugeError, messageOf, refuseProblems } from "../../core/errors.ts";
+import { FramegaugeError, messageOf, refuseProblems } from "../../core/base/errors.ts";
+import { allPages } from "../../core/base/pages.ts";
+import { counted } from "../../core/base/wording.ts";
 import { writeTable } from "../../core/formats/table-writer.ts";
-import { resolveBuildSettings } from "../../core/probes/building/settings.ts";
 import { sum } from "../../core/statistics/summary.ts";
-import { counted } from "../../core/wording.ts";
-import { outlastOutage } from "../../platform/outages.ts";
-import { pause } from "../../platform/waiting.ts";
+import { resolveBuildSettings } from "../../core/studies/probes/building/settings.ts";
+import { outlastOutage } from "../../platform/base/outages.ts";
+import { pause } from "../../platform/base/waiting.ts";
 import type {
   CheckpointName,
   CreateProbeBuildRequest,
@@ -17,13 +18,12 @@ import type {
   ProbeSettings,
 } from "../../protos/types.ts";
 import { findVideoNames } from "../../services/context-builder/probes/video-names.ts";
-import { type Connection, withConnection } from "../connection.ts";
-import { registerErrands } from "../evaluation/errand-flags.ts";
+import { type Connection, withConnection } from "../connection/connection.ts";
+import { uploadVideos } from "../datasets/upload.ts";
+import { registerErrands } from "../evaluation/role-flags.ts";
 import { targetOf } from "../evaluation/target.ts";
-import { uploadVideos } from "../evaluation/upload.ts";
 import { EXIT } from "../exit-codes.ts";
-import { checkWritable, writeOutput } from "../output-files.ts";
-import { allPages } from "../paging.ts";
+import { checkWritable, writeOutput } from "../files/output-files.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 import { StatusLine } from "../terminal/status-line.ts";

@@ -1,5 +1,5 @@
-import { withConnection } from "../connection.ts";
-import { allPages } from "../paging.ts";
+import { allPages } from "../../core/base/pages.ts";
+import { withConnection } from "../connection/connection.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import type { ShowOptions } from "./build-commands.ts";
 import { printBuild, printBuilds } from "./build-view.ts";

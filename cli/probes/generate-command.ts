@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { FULL_CLIPS } from "../../calibration/draw.ts";
 import type { GeneratedProbes } from "../../calibration/generate.ts";
 import { CLIPS_PER_ROUND } from "../../calibration/titles.ts";
-import { counted } from "../../core/wording.ts";
+import { counted } from "../../core/base/wording.ts";
 import { count } from "../evaluation/settings-flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { shellWord } from "../terminal/shell-word.ts";

@@ -1,9 +1,9 @@
 import { stringify } from "yaml";
 import { z } from "zod";
-import { tasksSchema } from "../../core/probes/building/settings.ts";
-import { DEFAULT_TASKS, DESCRIPTION_TASK } from "../../core/probes/building/tasks.ts";
+import { tasksSchema } from "../../core/studies/probes/building/settings.ts";
+import { DEFAULT_TASKS, DESCRIPTION_TASK } from "../../core/studies/probes/building/tasks.ts";
+import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import type { ProbeTask } from "../../protos/types.ts";
-import { readSettingsFile } from "../settings-file.ts";
 import { printJson } from "../terminal/messages.ts";
 
 const HEADING = `# For \`framegauge probes build --tasks FILE\`. Edit, remove or add tasks.

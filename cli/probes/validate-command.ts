@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { addServingFlags, type RunOptions } from "../evaluation/run-flags.ts";
 import { count, list } from "../evaluation/settings-flags.ts";
-import { addPlaceFlags, setting } from "../flags.ts";
-import { addPair } from "../option-parsers.ts";
+import { addPlaceFlags, setting } from "../flags/flags.ts";
+import { addPair } from "../flags/option-parsers.ts";
 
 const BUDGETS = ["text", "1f", "2f", "6f"];
 

@@ -1,12 +1,12 @@
-import { budgetConditionName, TEXT } from "../../core/budget/conditions.ts";
+import { budgetConditionName, TEXT } from "../../core/protocols/budget/conditions.ts";
 import type { Evaluation } from "../../protos/types.ts";
-import type { Connection } from "../connection.ts";
+import { renderValidation } from "../../views/studies/probes/validation-terminal.ts";
+import { viewOptionsOf } from "../../views/terminal/style.ts";
+import type { Connection } from "../connection/connection.ts";
 import { run } from "../evaluation/run.ts";
 import type { RunOptions } from "../evaluation/run-flags.ts";
 import { EXIT } from "../exit-codes.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
-import { viewOptionsOf } from "../terminal/style.ts";
-import { renderValidation } from "./validation-view.ts";
 
 /** How a server without option probabilities ends an evaluation, at its first call. */
 const WITHOUT_PROBABILITIES = ["PROBABILITIES_UNSUPPORTED", "SETTING_IGNORED"];

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { requestSchema } from "../../core/requests.ts";
-import { parseOrRefuse } from "../../core/settings.ts";
-import { designSweep } from "../../core/sweep/design.ts";
+import { requestSchema } from "../../core/base/requests.ts";
+import { parseOrRefuse } from "../../core/protocols/settings.ts";
+import { designSweep } from "../../core/studies/sweep/design.ts";
+import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { CreateCheckpointRequest, CreateSweepRequest, Serving, Weights } from "../../protos/types.ts";
-import type { DatasetPaths } from "../../services/context-builder/server-files.ts";
-import { pathsBeside } from "../evaluation/paths-beside.ts";
-import { readSettingsFile } from "../settings-file.ts";
+import type { DatasetPaths } from "../../services/context-builder/datasets/server-files.ts";
+import { pathsBeside } from "../datasets/paths-beside.ts";
 
 export interface SweepFile {
   request: CreateSweepRequest;

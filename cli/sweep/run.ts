@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { at } from "../../core/collections.ts";
-import { FramegaugeError, messageOf, refuseProblems } from "../../core/errors.ts";
+import { at } from "../../core/base/collections.ts";
+import { FramegaugeError, messageOf, refuseProblems } from "../../core/base/errors.ts";
+import { allPages } from "../../core/base/pages.ts";
+import { counted } from "../../core/base/wording.ts";
 import { sum } from "../../core/statistics/summary.ts";
-import { counted } from "../../core/wording.ts";
-import { outlastOutage } from "../../platform/outages.ts";
+import { outlastOutage } from "../../platform/base/outages.ts";
 import type { CreateSweepRequest, Evaluation, Sweep } from "../../protos/types.ts";
-import { type Connection, withConnection } from "../connection.ts";
-import { registerDataset } from "../evaluation/register-dataset.ts";
+import { describeSweepCost, renderSweepEstimate, renderSweepReport } from "../../views/studies/sweep/terminal.ts";
+import { painter, viewOptionsOf } from "../../views/terminal/style.ts";
+import { layOut } from "../../views/terminal/table.ts";
+import { type Connection, withConnection } from "../connection/connection.ts";
+import { registerDataset } from "../datasets/register-dataset.ts";
 import { collect, pagePath } from "../evaluation/results.ts";
 import { EXIT } from "../exit-codes.ts";
-import type { PlaceOptions } from "../flags.ts";
-import { checkWritable, writeOutput } from "../output-files.ts";
-import { allPages } from "../paging.ts";
+import { checkWritable, writeOutput } from "../files/output-files.ts";
+import type { PlaceOptions } from "../flags/flags.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { ProgressBar } from "../terminal/progress.ts";
-import { painter, viewOptionsOf } from "../terminal/style.ts";
-import { describeSweepCost, renderSweepEstimate, renderSweepReport } from "../terminal/sweep-view.ts";
-import { layOut } from "../terminal/table.ts";
 import { readSweepFile } from "./file.ts";
 
 export interface SweepOptions extends PlaceOptions {

@@ -1,6 +1,6 @@
-import { describeProblem, FramegaugeError, messageOf } from "../../core/errors.ts";
+import { describeProblem, FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import type { Warning } from "../../protos/types.ts";
-import { printableLines } from "./text.ts";
+import { printableLines } from "../../views/terminal/text.ts";
 
 /** Everything but a command's result goes to stderr, so that stdout can be piped. */
 export function say(message: string): void {

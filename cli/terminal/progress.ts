@@ -1,5 +1,5 @@
-import { clock, Pace } from "../../core/pace.ts";
-import { WAITING_FOR_REPLIES } from "../../core/wording.ts";
+import { clock, Pace } from "../../core/base/pace.ts";
+import { WAITING_FOR_REPLIES } from "../../core/base/wording.ts";
 import type { Evaluation } from "../../protos/types.ts";
 import { StatusLine, type StatusStream } from "./status-line.ts";
 

@@ -1,5 +1,5 @@
 import wrapAnsi from "wrap-ansi";
-import { printable } from "./text.ts";
+import { printable } from "../../views/terminal/text.ts";
 
 /** In a log, where a line cannot be redrawn. */
 const LINE_EVERY_MS = 10_000;

@@ -1,4 +1,4 @@
-import { counted } from "../../core/wording.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { Usage } from "../../protos/types.ts";
 
 export function describeUsage(usage: Usage): string {

@@ -1,7 +1,7 @@
 // A side of a comparison as a request carries it: each item's facts once, and no replies.
 import type { BaselineResults } from "../../protos/types.ts";
-import { at, groupBy } from "../collections.ts";
-import { refuseProblems } from "../errors.ts";
+import { at, groupBy } from "../base/collections.ts";
+import { refuseProblems } from "../base/errors.ts";
 import { quote } from "../formats/source.ts";
 import type { Side } from "./compare.ts";
 

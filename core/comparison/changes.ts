@@ -1,9 +1,9 @@
 import type { Change, Changes } from "../../protos/types.ts";
+import * as budget from "../protocols/budget/statistics.ts";
+import { type Columns, weighed } from "../protocols/common/score-table.ts";
+import * as figures from "../protocols/position/statistics.ts";
 import { jackknife, marginOf, pairedJackknife, type Statistic } from "../statistics/jackknife.ts";
 import { curveOf, type ItemScores } from "../statistics/scores.ts";
-import * as budget from "./budget-table.ts";
-import * as figures from "./statistics.ts";
-import { type Columns, weighed } from "./table.ts";
 
 const EACH_SIDE = 0.975;
 

@@ -1,15 +1,15 @@
 // What two sets of results have in common, judged from what they asked and not from how it was answered.
 import type { Provenance, Warning } from "../../protos/types.ts";
-import { digestOf } from "../digest.ts";
-import { FramegaugeError } from "../errors.ts";
+import { digestOf } from "../base/digest.ts";
+import { FramegaugeError } from "../base/errors.ts";
+import { counted, someOf } from "../base/wording.ts";
+import { DEFAULT_TASK } from "../evaluation/item.ts";
 import { quote, quoteSome } from "../formats/source.ts";
-import { DEFAULT_TASK } from "../item.ts";
-import { ALONE } from "../position/conditions.ts";
-import { resolveSettings } from "../settings.ts";
-import { counted, someOf } from "../wording.ts";
+import { type Columns, conditionsOf } from "../protocols/common/score-table.ts";
+import { ALONE } from "../protocols/position/conditions.ts";
+import { resolveSettings } from "../protocols/settings.ts";
 import { refuseMismatches, servingWarnings, unknownMeasures } from "./mismatches.ts";
-import { columnsOf, type ItemFacts, isContinuous, type Outline } from "./outline.ts";
-import { type Columns, conditionsOf } from "./table.ts";
+import { columnsOf, type ItemFacts, isContinuous, type Outline } from "./result-shape.ts";
 
 export interface CommonPart extends Columns {
   /** Each with the clip and the task that either side states. */

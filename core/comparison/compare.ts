@@ -1,18 +1,18 @@
 import type { Comparison, CreateComparisonRequest, GateResult, Provenance, Warning } from "../../protos/types.ts";
-import { refuseProblems } from "../errors.ts";
-import { type GateOptions, judge } from "../gate/judge.ts";
-import { baselineStanding, candidateObstacles } from "../gate/obstacles.ts";
-import { biasRules, needsBaseline, type Rule, resolveRules } from "../gate/rules.ts";
-import type { TrialResult } from "../results.ts";
-import { isWorse } from "../verdict.ts";
-import { counted, formatScore, someOf } from "../wording.ts";
+import { refuseProblems } from "../base/errors.ts";
+import { counted, formatScore, someOf } from "../base/wording.ts";
+import type { TrialResult } from "../evaluation/results.ts";
+import { onlyTask, type PairedTable, tasksOf } from "../protocols/common/score-table.ts";
 import { changesOf } from "./changes.ts";
 import { type CommonPart, commonPartOf, wholeOf } from "./common-part.ts";
 import { DEFAULT_FLIPS_LISTED, flipsOf, MOST_FLIPS_LISTED } from "./flips.ts";
-import { type Outline, outlineOf } from "./outline.ts";
+import { baselineStanding, candidateObstacles } from "./gate/blockers.ts";
+import { type GateOptions, judge } from "./gate/judge.ts";
+import { biasRules, needsBaseline, type Rule, resolveRules } from "./gate/rules.ts";
 import { type Pairs, pairUp, tableOf } from "./pairing.ts";
 import { answeredByBoth, sameAnswers, unansweredWarning } from "./replies.ts";
-import { onlyTask, type PairedTable, tasksOf } from "./table.ts";
+import { type Outline, outlineOf } from "./result-shape.ts";
+import { isWorse } from "./verdict.ts";
 
 export const BIAS_GREW = "BIAS_GREW";
 

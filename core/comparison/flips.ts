@@ -1,8 +1,8 @@
 import type { FlippedItem, Flips } from "../../protos/types.ts";
-import { at } from "../collections.ts";
-import type { TrialResult } from "../results.ts";
+import { at } from "../base/collections.ts";
+import type { TrialResult } from "../evaluation/results.ts";
+import { scoreOf } from "../evaluation/tally.ts";
 import { sum } from "../statistics/summary.ts";
-import { scoreOf } from "../tally.ts";
 
 export const DEFAULT_FLIPS_LISTED = 100;
 export const MOST_FLIPS_LISTED = 10_000;

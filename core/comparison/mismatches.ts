@@ -1,10 +1,10 @@
 // Differences that leave two sides nothing to compare, since their scores do not measure one thing.
 import type { Problem, Provenance, Warning } from "../../protos/types.ts";
-import { FramegaugeError } from "../errors.ts";
+import { FramegaugeError } from "../base/errors.ts";
 import { quote } from "../formats/source.ts";
-import { rubricVersion } from "../open-ended/judge.ts";
-import { resolveSettings } from "../settings.ts";
-import { isContinuous, type Outline, protocolIn } from "./outline.ts";
+import { resolveSettings } from "../protocols/settings.ts";
+import { rubricVersion } from "../scoring/open-ended/judge.ts";
+import { isContinuous, type Outline, protocolIn } from "./result-shape.ts";
 
 interface Measure {
   subject: string;

@@ -1,13 +1,13 @@
 // Lines up two sides' trials, item by item.
-import { at, groupBy } from "../collections.ts";
-import type { TrialResult } from "../results.ts";
+import { at, groupBy } from "../base/collections.ts";
+import type { TrialResult } from "../evaluation/results.ts";
+import { scoreOf, scoresOf, tallyTrials } from "../evaluation/tally.ts";
+import { budgetScores } from "../protocols/budget/statistics.ts";
+import { type Columns, conditionsOf, type PairedTable, UNANSWERED } from "../protocols/common/score-table.ts";
 import type { ItemScores } from "../statistics/scores.ts";
 import { mean } from "../statistics/summary.ts";
-import { scoreOf, scoresOf, tallyTrials } from "../tally.ts";
-import { budgetScores } from "./budget-table.ts";
 import type { CommonPart } from "./common-part.ts";
 import type { Side } from "./compare.ts";
-import { type Columns, conditionsOf, type PairedTable, UNANSWERED } from "./table.ts";
 
 /** Each item's trials in the order of the conditions. Both sides list the same items in the same order. */
 export interface Pairs {

@@ -1,13 +1,13 @@
 // What the replies themselves say about a pair, beside their scores.
 import type { Provenance, Warning } from "../../protos/types.ts";
-import { at } from "../collections.ts";
-import { isUnnamedCheckpoint } from "../names.ts";
-import type { TrialResult } from "../results.ts";
+import { at } from "../base/collections.ts";
+import { isUnnamedCheckpoint } from "../base/names.ts";
+import { formatScore } from "../base/wording.ts";
+import type { TrialResult } from "../evaluation/results.ts";
+import { scoreOf } from "../evaluation/tally.ts";
+import { UNANSWERED } from "../protocols/common/score-table.ts";
 import { mean } from "../statistics/summary.ts";
-import { scoreOf } from "../tally.ts";
-import { formatScore } from "../wording.ts";
 import type { Pairs } from "./pairing.ts";
-import { UNANSWERED } from "./table.ts";
 
 /** In points. Beyond it, a change in who answers could hide a change in who is right. */
 const UNANSWERED_GAP = 5;

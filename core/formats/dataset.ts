@@ -1,8 +1,8 @@
 import type { Problem, Warning } from "../../protos/types.ts";
-import { describeProblem, FramegaugeError } from "../errors.ts";
-import type { Item } from "../item.ts";
-import { MAX_SKIPPED_ROWS } from "../limits.ts";
-import { selectItems } from "../selection.ts";
+import { describeProblem, FramegaugeError } from "../base/errors.ts";
+import { MAX_SKIPPED_ROWS } from "../base/limits.ts";
+import type { Item } from "../evaluation/item.ts";
+import { selectItems } from "../evaluation/selection.ts";
 import { type Entry, readEntries } from "./datasets/entries.ts";
 import { inRowOrder, quote, quoteSome, type SourceFile, type SourceFolder, stemOf } from "./source.ts";
 import { taskWarnings } from "./tasks.ts";

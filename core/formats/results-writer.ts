@@ -1,5 +1,5 @@
-import { joinPages } from "../collections.ts";
-import type { TrialResult } from "../results.ts";
+import { joinPages } from "../base/collections.ts";
+import type { TrialResult } from "../evaluation/results.ts";
 import { OWN_COLUMNS, STRATUM_PREFIX } from "./results/columns.ts";
 import type { StatedProvenance } from "./results/provenance.ts";
 import { type OutputTable, type TableFormat, writeTable } from "./table-writer.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { groupBy } from "../collections.ts";
-import { refuseProblems } from "../errors.ts";
+import { groupBy } from "../base/collections.ts";
+import { refuseProblems } from "../base/errors.ts";
 import { isLevelGaugeFile, readLevelGaugeResults } from "./results/levelgauge.ts";
 import { isLmmsEvalFile } from "./results/lmms-eval.ts";
 import type { Filter, Reading, ResultSet, ResultSource } from "./results/set.ts";

@@ -1,8 +1,8 @@
 import { type Document, isMap, isNode, isScalar, Lexer, LineCounter, Parser, parseDocument } from "yaml";
 import type { z } from "zod";
 import type { Problem } from "../../protos/types.ts";
-import { messageOf, refuseProblems } from "../errors.ts";
-import { MAX_NESTING } from "../limits.ts";
+import { messageOf, refuseProblems } from "../base/errors.ts";
+import { MAX_NESTING } from "../base/limits.ts";
 import { fileProblem, printable, type SourceFile, UnreadableFile } from "./source.ts";
 import { TOO_DEEP } from "./table/json.ts";
 import { decimalIn, TRUTH_WORDS } from "./table/spelling.ts";

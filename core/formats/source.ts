@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Problem } from "../../protos/types.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 
 export interface SourceFile {
   /** What messages call the file. Its format is told from its content. */

@@ -1,4 +1,4 @@
-import { MAX_STRATA } from "../limits.ts";
+import { MAX_STRATA } from "../base/limits.ts";
 import { isBlank } from "./table/grid.ts";
 import type { Row } from "./table/row.ts";
 

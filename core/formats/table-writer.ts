@@ -1,4 +1,4 @@
-import { FramegaugeError } from "../errors.ts";
+import { FramegaugeError } from "../base/errors.ts";
 import { guarded } from "./results/guard.ts";
 
 export type TableFormat = "csv" | "tsv" | "jsonl" | "xlsx" | "parquet";

@@ -1,6 +1,6 @@
 import type { Warning } from "../../protos/types.ts";
-import { groupBy } from "../collections.ts";
-import { DEFAULT_TASK } from "../item.ts";
+import { groupBy } from "../base/collections.ts";
+import { DEFAULT_TASK } from "../evaluation/item.ts";
 import { quoteSome } from "./source.ts";
 
 /** Accuracy is a mean over tasks, so a slip that makes a task of one item weighs as much as a whole task. */

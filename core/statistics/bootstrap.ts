@@ -1,4 +1,4 @@
-import { at, groupBy, range } from "../collections.ts";
+import { at, groupBy, range } from "../base/collections.ts";
 import type { Random } from "./random.ts";
 import { addTo, type ItemScores } from "./scores.ts";
 

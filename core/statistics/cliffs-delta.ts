@@ -1,5 +1,5 @@
 import type { Interval } from "../../protos/types.ts";
-import { at, groupBy, range } from "../collections.ts";
+import { at, groupBy, range } from "../base/collections.ts";
 import { intervalAround } from "./interval.ts";
 import { sum } from "./summary.ts";
 

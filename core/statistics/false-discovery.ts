@@ -1,4 +1,4 @@
-import { at } from "../collections.ts";
+import { at } from "../base/collections.ts";
 
 /** Benjamini and Hochberg's adjusted p-values, in the order given. */
 export function adjustPValues(pValues: number[]): number[] {

@@ -1,5 +1,5 @@
 // The delete-one-clip jackknife. Questions on one clip share their luck, so the clip is the unit that varies.
-import { at, groupBy } from "../collections.ts";
+import { at, groupBy } from "../base/collections.ts";
 import { studentQuantile } from "./distributions.ts";
 import { addTo, type ItemScores, totalsOf } from "./scores.ts";
 import { mean, variance } from "./summary.ts";

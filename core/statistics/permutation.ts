@@ -1,5 +1,5 @@
 // Permutation tests in which whole groups of items change places, so that what a group shares stays together.
-import { at, groupBy } from "../collections.ts";
+import { at, groupBy } from "../base/collections.ts";
 import type { Random } from "./random.ts";
 import { sum } from "./summary.ts";
 

@@ -1,8 +1,8 @@
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plusFromState } from "pure-rand/generator/xoroshiro128plus";
-import { at } from "../collections.ts";
-import { digestOf } from "../digest.ts";
+import { at } from "../base/collections.ts";
+import { digestOf } from "../base/digest.ts";
 
 export interface Random {
   /** In [0, 1). */

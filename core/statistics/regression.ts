@@ -1,6 +1,6 @@
 // Penalised linear and logistic regression. Data comes as columns, one for each feature.
 import { CholeskyDecomposition, Matrix } from "ml-matrix";
-import { at } from "../collections.ts";
+import { at } from "../base/collections.ts";
 import { sum } from "./summary.ts";
 import { dot } from "./vectors.ts";
 

@@ -1,4 +1,4 @@
-import { at, groupBy } from "../collections.ts";
+import { at, groupBy } from "../base/collections.ts";
 
 /** An item with its score, from 0 to 1, under each condition of a table. */
 export interface ItemScores {

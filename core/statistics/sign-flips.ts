@@ -1,4 +1,4 @@
-import { at, paginate, range } from "../collections.ts";
+import { at, paginate, range } from "../base/collections.ts";
 import type { Random } from "./random.ts";
 
 /** Vectors are summed in blocks, whose every choice of signs is worked out once. This saves most of the additions. */

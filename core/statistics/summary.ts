@@ -1,4 +1,4 @@
-import { at } from "../collections.ts";
+import { at } from "../base/collections.ts";
 
 export function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);

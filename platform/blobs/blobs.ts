@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { FramegaugeError } from "../../core/errors.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
 
 /** Bytes by key. A write is atomic: a reader sees all of it or none, even if the writer is killed. */
 export interface Blobs {

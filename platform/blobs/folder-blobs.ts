@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { access, constants, mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
-import { BLOBS_RESERVE_BYTES, diskFull, isDiskFull, lacksRoom } from "../disk-full.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { BLOBS_RESERVE_BYTES, diskFull, isDiskFull, lacksRoom } from "../base/disk-full.ts";
 import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob, type StoredBlob } from "./blobs.ts";
 
 const CONTENTS = "frames and uploads";

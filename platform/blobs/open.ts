@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
-import { FramegaugeError, messageOf } from "../../core/errors.ts";
+import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import type { Blobs } from "./blobs.ts";
 import { folderBlobs } from "./folder-blobs.ts";
 

@@ -16,8 +16,8 @@ import {
   S3ServiceException,
 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
-import { messageOf } from "../../core/errors.ts";
-import { HttpAgents } from "../http-agents.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { HttpAgents } from "../http/agents.ts";
 import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob } from "./blobs.ts";
 
 const SILENCE_MS = 30_000;

@@ -1,6 +1,6 @@
 // What has been deleted leaves its id behind, so that no late event brings it back.
-import { paginate } from "../../core/collections.ts";
-import { parseErrand } from "../../core/errands.ts";
+import { paginate } from "../../core/base/collections.ts";
+import { parseErrand } from "../../core/evaluation/model-roles.ts";
 import { anyOf, type Database } from "../database/database.ts";
 import { type Envelope, unseal } from "./envelope.ts";
 

@@ -1,10 +1,10 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import type { EventOf, Topic } from "../../protos/topics.ts";
+import { isOutage, outlastOutage } from "../base/outages.ts";
+import { backoffMs, pause } from "../base/waiting.ts";
 import type { Database } from "../database/database.ts";
-import type { Log } from "../log.ts";
-import type { Instruments } from "../metrics.ts";
-import { isOutage, outlastOutage } from "../outages.ts";
-import { backoffMs, pause } from "../waiting.ts";
+import type { Log } from "../observability/log.ts";
+import type { Instruments } from "../observability/metrics.ts";
 import { findDeletion, isDeletion, subjectOf } from "./deleted.ts";
 import { type Envelope, unseal } from "./envelope.ts";
 import { park } from "./parked.ts";

@@ -1,11 +1,11 @@
 import { createRequire } from "node:module";
 import type { ConnectionOptions } from "node:tls";
 import kafkajs, { type Admin, type EachBatchPayload, type Kafka, type Producer, type SASLOptions } from "kafkajs";
-import { groupBy, paginate } from "../../core/collections.ts";
-import { messageOf } from "../../core/errors.ts";
+import { groupBy, paginate } from "../../core/base/collections.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import { TOPICS } from "../../protos/topics.ts";
-import type { Log } from "../log.ts";
-import { backoffMs, pause, untilAborted } from "../waiting.ts";
+import { backoffMs, pause, untilAborted } from "../base/waiting.ts";
+import type { Log } from "../observability/log.ts";
 import { type Envelope, LARGEST_EVENT_BYTES } from "./envelope.ts";
 import type { Lag, Subscription, Transport } from "./transport.ts";
 

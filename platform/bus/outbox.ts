@@ -1,6 +1,6 @@
+import { backoffMs, Doorbell, pause } from "../base/waiting.ts";
 import { type Database, fromNow, NOW } from "../database/database.ts";
-import type { Log } from "../log.ts";
-import { backoffMs, Doorbell, pause } from "../waiting.ts";
+import type { Log } from "../observability/log.ts";
 import type { Transport } from "./transport.ts";
 
 const EVENTS_PER_SEND = 64;

@@ -1,5 +1,5 @@
 import { type Migration, Migrator, sql } from "kysely";
-import { FramegaugeError } from "../../core/errors.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
 import { DELETED_MIGRATION } from "../bus/deleted.ts";
 import type { Database } from "./database.ts";
 

@@ -1,5 +1,5 @@
 import { type SelectQueryBuilder, sql } from "kysely";
-import { FramegaugeError } from "../../core/errors.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
 
 const DEFAULT_PAGE_SIZE = 100;
 const LARGEST_PAGE_SIZE = 1000;

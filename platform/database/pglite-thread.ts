@@ -1,7 +1,7 @@
 // PGlite blocks its event loop, so it has a thread of its own.
 import { parentPort, workerData } from "node:worker_threads";
 import { type Extension, PGlite, types } from "@electric-sql/pglite";
-import { DATABASE_RESERVE_BYTES, diskFull, lacksRoom, POSTGRES_DISK_FULL } from "../disk-full.ts";
+import { DATABASE_RESERVE_BYTES, diskFull, lacksRoom, POSTGRES_DISK_FULL } from "../base/disk-full.ts";
 import type { PanicMessage, QueryMessage, ResultMessage } from "./pglite.ts";
 
 const HARMLESS = /^(select|begin|commit|rollback|set)\b/;

@@ -5,9 +5,9 @@ import { dirname, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { PostgresPool, PostgresPoolClient } from "kysely";
-import { FramegaugeError } from "../../core/errors.ts";
-import { compiledPath } from "../compiled.ts";
-import { DATABASE_RESERVE_BYTES, diskFull, lacksRoom } from "../disk-full.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
+import { compiledPath } from "../base/compiled.ts";
+import { DATABASE_RESERVE_BYTES, diskFull, lacksRoom } from "../base/disk-full.ts";
 
 export type QueryMessage = { text: string; values: unknown[] } | "close";
 export type ResultMessage =

@@ -1,6 +1,6 @@
 import type { PostgresPool } from "kysely";
 import pg from "pg";
-import type { Log } from "../log.ts";
+import type { Log } from "../observability/log.ts";
 
 export interface PostgresOptions {
   /** TLS is set in the URL: sslmode, sslrootcert, sslcert and sslkey. */

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
-import { sha256 } from "../../core/digest.ts";
-import { FramegaugeError } from "../../core/errors.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
 import { type Caller, TEAM_METADATA } from "./contract.ts";
 import { type Admit, metadataText } from "./server.ts";
 

@@ -1,5 +1,5 @@
 import type { ChannelCredentials } from "@grpc/grpc-js";
-import { PEERS, type PeerName, type Peers } from "../service.ts";
+import { PEERS, type PeerName, type Peers } from "../runtime/service.ts";
 import { connectRpc } from "./client.ts";
 
 export interface PeerAddress {

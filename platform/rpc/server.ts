@@ -12,10 +12,10 @@ import {
 import { HealthImplementation } from "grpc-health-check";
 import { PROTO_PACKAGE } from "../../protos/schema.ts";
 import type { Services } from "../../protos/types.ts";
-import { publicError } from "../errors.ts";
-import type { Log } from "../log.ts";
-import type { Instruments } from "../metrics.ts";
+import type { Log } from "../observability/log.ts";
+import type { Instruments } from "../observability/metrics.ts";
 import { type AnyMethod, LARGEST_MESSAGE_BYTES, type Methods, serviceDefinition } from "./contract.ts";
+import { publicError } from "./errors.ts";
 import { toStatus } from "./status.ts";
 
 /** Decides who is calling, or throws. */

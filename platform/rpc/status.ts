@@ -1,8 +1,8 @@
 import { Metadata, type ServiceError, type StatusObject, status } from "@grpc/grpc-js";
-import { paginate } from "../../core/collections.ts";
-import { describeProblem, FramegaugeError, tooMany } from "../../core/errors.ts";
+import { paginate } from "../../core/base/collections.ts";
+import { describeProblem, FramegaugeError, tooMany } from "../../core/base/errors.ts";
 import { decode, encode } from "../../protos/codec.ts";
-import { errorCodeOfGrpc, GRPC_STATUSES } from "../errors.ts";
+import { errorCodeOfGrpc, GRPC_STATUSES } from "./errors.ts";
 
 const DETAIL_TRAILER = "framegauge-error-bin";
 const REASON_TRAILER = "framegauge-reason";

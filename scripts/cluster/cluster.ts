@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Lifecycle } from "../../platform/lifecycle.ts";
+import { Lifecycle } from "../../platform/base/lifecycle.ts";
 import type { Child } from "./child.ts";
 import { createKafka, type KafkaOptions, type LocalKafka } from "./kafka.ts";
 import { createPostgres, type LocalPostgres } from "./postgres.ts";

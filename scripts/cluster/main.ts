@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { at } from "../../core/collections.ts";
-import { messageOf } from "../../core/errors.ts";
+import { at } from "../../core/base/collections.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import { startCluster } from "./cluster.ts";
 
 const stop = new AbortController();

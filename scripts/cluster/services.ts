@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { range } from "../../core/collections.ts";
-import { compiledPath } from "../../platform/compiled.ts";
-import type { Environment } from "../../platform/config.ts";
-import { SERVICE_NAMES, type ServiceName } from "../../platform/service.ts";
+import { range } from "../../core/base/collections.ts";
+import { compiledPath } from "../../platform/base/compiled.ts";
+import type { Environment } from "../../platform/config/config.ts";
+import { SERVICE_NAMES, type ServiceName } from "../../platform/runtime/service.ts";
 import { Child, freePort } from "./child.ts";
 
 export interface ServicesOptions {

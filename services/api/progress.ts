@@ -1,15 +1,15 @@
 // Follows what the other services say of an evaluation.
 import type { Transaction, Updateable } from "kysely";
-import { parseErrand } from "../../core/errands.ts";
-import { isProbeBuild } from "../../core/probes/building/funnel.ts";
-import { totalOutcomes } from "../../core/results.ts";
-import { SUPERSEDED } from "../../core/verdict.ts";
+import { SUPERSEDED } from "../../core/comparison/verdict.ts";
+import { parseErrand } from "../../core/evaluation/model-roles.ts";
+import { totalOutcomes } from "../../core/evaluation/results.ts";
+import { isProbeBuild } from "../../core/studies/probes/building/funnel.ts";
 import type { EventHandlers } from "../../platform/bus/delivery.ts";
+import type { Publish } from "../../platform/bus/store.ts";
 import { json } from "../../platform/database/database.ts";
-import type { Publish } from "../../platform/database/store.ts";
 import type { EvaluationRevision } from "../../protos/types.ts";
-import { findEvaluation } from "./evaluations.ts";
-import { stop } from "./lifecycle.ts";
+import { findEvaluation } from "./evaluations/evaluations.ts";
+import { stop } from "./evaluations/lifecycle.ts";
 import { reopenDependents } from "./suites/verdicts.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 import { announceEvaluation } from "./webhooks/deliveries.ts";

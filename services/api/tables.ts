@@ -1,7 +1,7 @@
 import type { Generated, Selectable } from "kysely";
+import type { Store } from "../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
-import type { Store } from "../../platform/database/store.ts";
 import type {
   CreateWebhookRequest,
   Dataset,
@@ -20,7 +20,7 @@ import type {
   WebhookDeliveryState,
   Weights,
 } from "../../protos/types.ts";
-import { LOOKS_MIGRATION, type Look, type LookTables } from "./early-stop/looks.ts";
+import { LOOKS_MIGRATION, type Look, type LookTables } from "./evaluations/interim-plan.ts";
 import { SWEEPS_MIGRATION, type SweepTable } from "./sweeps/table.ts";
 
 /** By service: its latest word on what holds an evaluation up. */

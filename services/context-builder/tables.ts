@@ -1,15 +1,15 @@
 import type { Generated } from "kysely";
-import type { Item } from "../../core/item.ts";
+import type { Item } from "../../core/evaluation/item.ts";
+import type { Store } from "../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
-import type { Store } from "../../platform/database/store.ts";
 import type { Dataset, Warning } from "../../protos/types.ts";
-import { CAPTIONER_WARNINGS_MIGRATION, ERRAND_MIGRATION, type ErrandTables } from "./errand-tables.ts";
-import { HOLDING_MIGRATION, LOOKS_TAKEN_MIGRATION } from "./holding.ts";
-import type { VideoFacts } from "./media/inspect.ts";
+import type { RegisteredVideo } from "./datasets/videos.ts";
+import type { VideoFacts } from "./frames/inspect.ts";
 import { PROBE_MIGRATION } from "./probes/tables.ts";
-import { QUOTA_MIGRATION, type QuotaTables } from "./upload-quota.ts";
-import type { RegisteredVideo } from "./videos.ts";
+import { CAPTIONER_WARNINGS_MIGRATION, ERRAND_MIGRATION, type ErrandTables } from "./trials/caption-tables.ts";
+import { HOLDING_MIGRATION, LOOKS_TAKEN_MIGRATION } from "./trials/interim-wait.ts";
+import { QUOTA_MIGRATION, type QuotaTables } from "./uploads/upload-quota.ts";
 
 export interface BuilderTables extends QuotaTables, ErrandTables {
   /** What was found in a file when it last had this stamp. */

@@ -1,7 +1,7 @@
 import type { Generated } from "kysely";
+import type { Store } from "../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
-import type { Store } from "../../platform/database/store.ts";
 import type {
   CallsRequested,
   CallTarget,
@@ -14,8 +14,8 @@ import type {
   TrialShape,
   Warning,
 } from "../../protos/types.ts";
-import { LEFTOVERS_MIGRATION, type LeftoverTable } from "./deletion.ts";
 import type { Order } from "./launch/launcher.ts";
+import { LEFTOVERS_MIGRATION, type LeftoverTable } from "./queue/deletion.ts";
 
 export interface Terms {
   largestTrial: TrialShape;

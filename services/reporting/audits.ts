@@ -1,12 +1,12 @@
-import { caseTable } from "../../core/audit/case-table.ts";
 import { TABLE_CONTENT_TYPES, writeTable } from "../../core/formats/table-writer.ts";
+import { caseTable } from "../../core/studies/audit/case-table.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
-import type { Peers } from "../../platform/service.ts";
+import type { Peers } from "../../platform/runtime/service.ts";
 
 export function auditMethods(peers: Peers): Pick<Peers["reporting"], "renderAudit" | "writeCases"> {
   return {
     async *renderAudit(audit, caller) {
-      const { renderAuditPage } = await import("./pages/audit-page.tsx");
+      const { renderAuditPage } = await import("../../views/studies/audit/page.tsx");
       const id = audit.provenance.evaluation as string;
       const page = await renderAuditPage(audit, (trial) =>
         peers["context-builder"].getContactSheet({ id, trial }, caller),

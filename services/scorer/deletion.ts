@@ -1,7 +1,7 @@
 import type { EventHandlers } from "../../platform/bus/delivery.ts";
-import type { Platform } from "../../platform/service.ts";
+import type { Platform } from "../../platform/runtime/service.ts";
+import { recordVerdict } from "./comparisons/verdicts.ts";
 import type { ScorerStore } from "./tables.ts";
-import { recordVerdict } from "./verdicts.ts";
 
 export function deletionEvents(store: ScorerStore, platform: Platform): EventHandlers {
   return {

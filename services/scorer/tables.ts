@@ -1,10 +1,10 @@
 import type { ColumnType, Generated } from "kysely";
+import type { Store } from "../../platform/bus/store.ts";
 import type { Json } from "../../platform/database/database.ts";
 import type { Migrations } from "../../platform/database/migrate.ts";
-import type { Store } from "../../platform/database/store.ts";
 import type { Answer, Comparison, FlippedItem, Judgement, Outcome, PlannedItem, Report } from "../../protos/types.ts";
-import { GRADING_MIGRATION, type GradingColumns } from "./grading-tables.ts";
-import type { Ledger } from "./ledger.ts";
+import { GRADING_MIGRATION, type GradingColumns } from "./outcomes/grading-tables.ts";
+import type { Ledger } from "./outcomes/scoring-state.ts";
 
 export interface ScorerTables {
   /** `due` is true while the latest revision waits for its report. */

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { eventually, isTrial, MODES, startInMode, withoutId } from "../support/cluster.ts";
-import { byContent, startModelServer } from "../support/model-server.ts";
-import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { makeOpenEnded, soundJudge } from "../support/open-ended.ts";
+import { eventually, isTrial, MODES, startInMode, withoutId } from "../support/cluster/cluster.ts";
+import { askedIn, makeNumberedDataset } from "../support/data/numbered-dataset.ts";
+import { makeOpenEnded, soundJudge } from "../support/data/open-ended.ts";
 import { ended, evaluate, SMALL, startEvaluation } from "../support/platform.ts";
+import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
 
 const platforms = {};
 

@@ -1,19 +1,19 @@
 // What the services rely on in a bus, in process and on Kafka.
 import { describe, expect, onTestFinished, test } from "vitest";
-import { openBackends } from "../../cli/backends.ts";
-import { range } from "../../core/collections.ts";
-import { FramegaugeError } from "../../core/errors.ts";
+import { range } from "../../core/base/collections.ts";
+import { FramegaugeError } from "../../core/base/errors.ts";
+import { Lifecycle } from "../../platform/base/lifecycle.ts";
 import { subscribe } from "../../platform/bus/delivery.ts";
 import { LARGEST_EVENT_BYTES } from "../../platform/bus/envelope.ts";
 import { OutboxRelay } from "../../platform/bus/outbox.ts";
 import { listParked } from "../../platform/bus/parked.ts";
-import { readConfig } from "../../platform/config.ts";
-import { openStore } from "../../platform/database/store.ts";
-import { Lifecycle } from "../../platform/lifecycle.ts";
-import { createLog } from "../../platform/log.ts";
-import { Instruments } from "../../platform/metrics.ts";
+import { openStore } from "../../platform/bus/store.ts";
+import { readConfig } from "../../platform/config/config.ts";
+import { createLog } from "../../platform/observability/log.ts";
+import { Instruments } from "../../platform/observability/metrics.ts";
+import { openBackends } from "../../server/backends.ts";
 import { runCli } from "../support/cli.ts";
-import { eventually, MODES, newDeployment } from "../support/cluster.ts";
+import { eventually, MODES, newDeployment } from "../support/cluster/cluster.ts";
 
 const TOPIC = "evaluation.waiting";
 const log = createLog("silent");

@@ -2,15 +2,15 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connectApi } from "../../client/rest.ts";
-import { range } from "../../core/collections.ts";
+import { range } from "../../core/base/collections.ts";
 import { seededRandom } from "../../core/statistics/random.ts";
 import { startCluster } from "../../scripts/cluster/cluster.ts";
-import { eventually, isTrial, query, readMetric, SHORT_LEASES, withoutId } from "../support/cluster.ts";
-import { faultsOf, gatedFfmpeg, Pace, tapEvents } from "../support/cluster-faults.ts";
-import { byContent, startModelServer } from "../support/model-server.ts";
-import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { eventually, isTrial, query, readMetric, SHORT_LEASES, withoutId } from "../support/cluster/cluster.ts";
+import { faultsOf, gatedFfmpeg, Pace, tapEvents } from "../support/cluster/faults.ts";
+import { askedIn, makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
+import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
 
 const ROUNDS = Number(process.env.CHAOS_ROUNDS || 1);
 const SEED = process.env.CHAOS_SEED || "0";

@@ -1,17 +1,17 @@
 // What the services rely on in a database, on PGlite and on Postgres.
 import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { openBackends } from "../../cli/backends.ts";
-import { range } from "../../core/collections.ts";
-import { readConfig } from "../../platform/config.ts";
+import { range } from "../../core/base/collections.ts";
+import { Lifecycle } from "../../platform/base/lifecycle.ts";
+import { isOutage } from "../../platform/base/outages.ts";
+import { openStore } from "../../platform/bus/store.ts";
+import { readConfig } from "../../platform/config/config.ts";
 import { anyOf, fromNow, json } from "../../platform/database/database.ts";
+import { LeaseLostError, Leases } from "../../platform/database/leases.ts";
 import { migrate } from "../../platform/database/migrate.ts";
-import { openStore } from "../../platform/database/store.ts";
-import { Lifecycle } from "../../platform/lifecycle.ts";
-import { createLog } from "../../platform/log.ts";
-import { isOutage } from "../../platform/outages.ts";
-import { LeaseLostError, Leases } from "../../platform/work/leases.ts";
-import { eventually, MODES, newDeployment } from "../support/cluster.ts";
+import { createLog } from "../../platform/observability/log.ts";
+import { openBackends } from "../../server/backends.ts";
+import { eventually, MODES, newDeployment } from "../support/cluster/cluster.ts";
 
 const log = createLog("silent");
 const HOUR_MS = 3_600_000;

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
-import { range } from "../../core/collections.ts";
-import { newDeployment, readMetric } from "../support/cluster.ts";
+import { range } from "../../core/base/collections.ts";
+import { newDeployment, readMetric } from "../support/cluster/cluster.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { evaluateWeights, isGone, makeLaunchSite, untilWaitingFor, writeLaunchers } from "../support/launchers.ts";
-import { byContent, serverForTest } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, startEmbedded } from "../support/platform.ts";
+import { byContent, serverForTest } from "../support/stand-ins/model-server.ts";
 import { until } from "../support/until.ts";
 
 test("a replica that joins adopts a running server, and the two share the launcher's slots", async () => {

@@ -1,14 +1,14 @@
 import { expect, onTestFinished, test } from "vitest";
-import { openBackends } from "../../cli/backends.ts";
-import { range } from "../../core/collections.ts";
-import { readConfig } from "../../platform/config.ts";
+import { range } from "../../core/base/collections.ts";
+import { Lifecycle } from "../../platform/base/lifecycle.ts";
+import { openStore } from "../../platform/bus/store.ts";
+import { readConfig } from "../../platform/config/config.ts";
 import { migrate } from "../../platform/database/migrate.ts";
-import { openStore } from "../../platform/database/store.ts";
-import { Lifecycle } from "../../platform/lifecycle.ts";
-import { createLog } from "../../platform/log.ts";
+import { createLog } from "../../platform/observability/log.ts";
+import { openBackends } from "../../server/backends.ts";
 import { allLaunches, forgetLaunch, joinQueue, takeSlot } from "../../services/inference-gateway/launch/records.ts";
 import { MIGRATIONS } from "../../services/inference-gateway/tables.ts";
-import { newDeployment } from "../support/cluster.ts";
+import { newDeployment } from "../support/cluster/cluster.ts";
 
 test("gateways that ask at once fill each slot once, in the queue's order", async () => {
   const lifecycle = new Lifecycle();

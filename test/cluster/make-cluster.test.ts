@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
-import { eventually } from "../support/cluster.ts";
+import { eventually } from "../support/cluster/cluster.ts";
 
 function descendantsOf(pid) {
   const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>

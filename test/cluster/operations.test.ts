@@ -8,11 +8,11 @@ import { connectApi } from "../../client/rest.ts";
 import { connectRpc } from "../../platform/rpc/client.ts";
 import { startCluster } from "../../scripts/cluster/cluster.ts";
 import { runCli } from "../support/cli.ts";
-import { eventually, isTrial, query, readMetric, SHORT_LEASES } from "../support/cluster.ts";
-import { Pace } from "../support/cluster-faults.ts";
-import { byContent, startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { eventually, isTrial, query, readMetric, SHORT_LEASES } from "../support/cluster/cluster.ts";
+import { Pace } from "../support/cluster/faults.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, startEvaluation } from "../support/platform.ts";
+import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
 
 const TRIALS = 32;
 const CONCURRENCY = 4;

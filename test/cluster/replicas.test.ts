@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
-import { range } from "../../core/collections.ts";
-import { pause } from "../../platform/waiting.ts";
-import { eventually, isTrial, newDeployment, readMetric } from "../support/cluster.ts";
-import { byContent, startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { range } from "../../core/base/collections.ts";
+import { pause } from "../../platform/base/waiting.ts";
+import { eventually, isTrial, newDeployment, readMetric } from "../support/cluster/cluster.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
 
 const CONCURRENCY = 2;
 const TRIALS = 400;

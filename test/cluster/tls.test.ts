@@ -1,19 +1,19 @@
 import { readFileSync } from "node:fs";
 import { ChannelCredentials } from "@grpc/grpc-js";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
-import { openBackends } from "../../cli/backends.ts";
-import { startPlatform } from "../../cli/platform.ts";
-import { readConfig } from "../../platform/config.ts";
-import { Lifecycle } from "../../platform/lifecycle.ts";
-import { createLog } from "../../platform/log.ts";
+import { Lifecycle } from "../../platform/base/lifecycle.ts";
+import { readConfig } from "../../platform/config/config.ts";
+import { createLog } from "../../platform/observability/log.ts";
 import { connectRpc } from "../../platform/rpc/client.ts";
-import { DEFAULT_TEAM, PEERS } from "../../platform/service.ts";
+import { DEFAULT_TEAM, PEERS } from "../../platform/runtime/service.ts";
 import { freePort } from "../../scripts/cluster/child.ts";
-import { clusterVariables, eventually, query } from "../support/cluster.ts";
-import { startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { openBackends } from "../../server/backends.ts";
+import { startPlatform } from "../../server/platform.ts";
+import { clusterVariables, eventually, query } from "../support/cluster/cluster.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { evaluate } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
+import { startModelServer } from "../support/stand-ins/model-server.ts";
 
 const { certificates, sasl, mutualTlsBroker } = inject("servers");
 const { ca, otherCa, cert, key } = certificates;

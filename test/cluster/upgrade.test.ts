@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startCalibrationServer } from "../../calibration/server.ts";
-import { withDatabase } from "../../cli/backends.ts";
-import { sha256 } from "../../core/digest.ts";
-import { VERSION } from "../../platform/version.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { VERSION } from "../../platform/base/version.ts";
 import { ask } from "../../scripts/fixtures/answers.ts";
 import { FILES, readFixture, releasedVersions, unpackDataFolder } from "../../scripts/fixtures/files.ts";
-import { clusterVariables, eventually, MODES, query, readMetric } from "../support/cluster.ts";
+import { withDatabase } from "../../server/backends.ts";
+import { clusterVariables, eventually, MODES, query, readMetric } from "../support/cluster/cluster.ts";
 import { ended, newDataDir, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -1,10 +1,10 @@
 // A request that is all another team's is refused at its first name. These hold one such name among the team's own.
 import { dirname } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { makeOpenEnded } from "../support/open-ended.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
+import { makeOpenEnded } from "../support/data/open-ended.ts";
 import { evaluate, SMALL, startEmbedded } from "../support/platform.ts";
+import { startModelServer } from "../support/stand-ins/model-server.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf, outcomeOf, PROTOCOLS } from "../support/teams.ts";
 
 const BUDGET = { protocol: "budget", budgets: ["text", "1f"] };

@@ -3,13 +3,13 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { writeOutput } from "../../cli/output-files.ts";
-import { createLog } from "../../platform/log.ts";
-import { withoutId } from "../support/cluster.ts";
-import { byContent, startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { writeOutput } from "../../cli/files/output-files.ts";
+import { createLog } from "../../platform/observability/log.ts";
+import { withoutId } from "../support/cluster/cluster.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
+import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
 import { chunksOf } from "../support/teams.ts";
 import { until } from "../support/until.ts";
 

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { VERSION } from "../../platform/version.ts";
+import { VERSION } from "../../platform/base/version.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
 import { Child, freePort } from "../../scripts/cluster/child.ts";
 import { installed, outputOf } from "../support/release-tools.ts";

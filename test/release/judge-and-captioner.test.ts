@@ -2,14 +2,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { sha256 } from "../../core/digest.ts";
+import { sha256 } from "../../core/base/digest.ts";
 import { runCli, startCli } from "../support/cli.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
+import { makeOpenEnded, soundJudge } from "../support/data/open-ended.ts";
 import { isGone, makeLaunchSite, TINY, writeLaunchers } from "../support/launchers.ts";
-import { holdAfter, serverForTest } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { makeOpenEnded, soundJudge } from "../support/open-ended.ts";
 import { ended, newDataDir, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
+import { holdAfter, serverForTest } from "../support/stand-ins/model-server.ts";
 import { until } from "../support/until.ts";
 
 const openEnded = async () => makeOpenEnded(await makeNumberedDataset({ clips: 3, questions: 1 }));

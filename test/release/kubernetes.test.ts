@@ -2,12 +2,12 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { VERSION } from "../../platform/version.ts";
+import { VERSION } from "../../platform/base/version.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
-import { startKubeApiserver } from "../support/kube-apiserver.ts";
 import { startEmbedded } from "../support/platform.ts";
 import { readYaml, startPrometheus } from "../support/prometheus.ts";
 import { releaseTool } from "../support/release-tools.ts";
+import { startKubeApiserver } from "../support/stand-ins/kube-apiserver.ts";
 import { expectClusterSettings, SECRETS, SERVICES, unreadVariables } from "./settings.ts";
 
 const K8S = join(PACKAGE_ROOT, "k8s");

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { serverForTest } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { serverForTest } from "../support/stand-ins/model-server.ts";
+import { receiverForTest, SIGNING_VARIABLES } from "../support/stand-ins/webhook-receiver.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 import { until } from "../support/until.ts";
-import { receiverForTest, SIGNING_VARIABLES } from "../support/webhook-receiver.ts";
 
 test("what was registered under wider lists is not called or opened under narrower ones", async () => {
   const [files, dropped, kept, receiver] = await Promise.all([

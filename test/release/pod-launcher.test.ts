@@ -3,12 +3,12 @@ import { dirname, join, relative } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
-import { startKubeApiserver } from "../support/kube-apiserver.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { AWKWARD_NAME, evaluateWeights, untilWaitingFor, writeLaunchers } from "../support/launchers.ts";
-import { startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
 import { ended, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
+import { startKubeApiserver } from "../support/stand-ins/kube-apiserver.ts";
+import { startModelServer } from "../support/stand-ins/model-server.ts";
 import { until } from "../support/until.ts";
 
 const K8S = join(PACKAGE_ROOT, "k8s");

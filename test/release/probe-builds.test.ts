@@ -6,13 +6,13 @@ import { promisify } from "node:util";
 import { parse } from "csv-parse/sync";
 import { expect, onTestFinished, test } from "vitest";
 import { runCli, startCli } from "../support/cli.ts";
-import { holdAfter, serverForTest } from "../support/model-server.ts";
+import { ffmpegIn } from "../support/data/videos.ts";
 import { newDataDir, startEmbedded } from "../support/platform.ts";
-import { buildEnded, FALSE_ANSWER, LEAK, makeFootage, scriptedCrew } from "../support/probe-crew.ts";
 import { scratch } from "../support/scratch.ts";
+import { holdAfter, serverForTest } from "../support/stand-ins/model-server.ts";
+import { buildEnded, FALSE_ANSWER, LEAK, makeFootage, scriptedCrew } from "../support/stand-ins/probe-models.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 import { until } from "../support/until.ts";
-import { ffmpegIn } from "../support/videos.ts";
 
 async function fetchFootage() {
   const folder = scratch();

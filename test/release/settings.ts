@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { serveCommand } from "../../cli/commands/serve.ts";
-import { CONFIG_VARIABLES, readConfig } from "../../platform/config.ts";
+import { serveCommand } from "../../cli/operations/serve.ts";
+import { CONFIG_VARIABLES, readConfig } from "../../platform/config/config.ts";
 
 export const SERVICES = ["api", "context-builder", "inference-gateway", "scorer", "reporting"];
 

@@ -2,11 +2,11 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { href } from "../../web/location.ts";
 import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts";
-import { byContent, startModelServer } from "../support/model-server.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { makeOpenEnded, soundJudge } from "../support/open-ended.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
+import { makeOpenEnded, soundJudge } from "../support/data/open-ended.ts";
 import { evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
-import { buildsFor } from "../support/probe-crew.ts";
+import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
+import { buildsFor } from "../support/stand-ins/probe-models.ts";
 import { until } from "../support/until.ts";
 
 const model = "a-model-whose-name-is-far-too-long-for-the-screen-of-any-phone";

@@ -5,10 +5,10 @@ import { parse } from "csv-parse/sync";
 import sharp from "sharp";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts";
-import { holdAfter, startModelServer } from "../support/model-server.ts";
-import { askedIn, makeNumberedDataset } from "../support/numbered-dataset.ts";
+import { askedIn, makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { evaluate, SMALL, startEmbedded } from "../support/platform.ts";
-import { buildEnded, makeFootage, scriptedCrew } from "../support/probe-crew.ts";
+import { holdAfter, startModelServer } from "../support/stand-ins/model-server.ts";
+import { buildEnded, makeFootage, scriptedCrew } from "../support/stand-ins/probe-models.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 
 const HOSTILE = `=1+1</pre><img src=x onerror="alert('&amp;')"><script>alert(1)</script>`;

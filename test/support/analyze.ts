@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import { analyzeCommand } from "../../cli/commands/analyze.ts";
+import { analyzeCommand } from "../../cli/analyze/command.ts";
 
 /** Runs the command in this process, and gathers what it prints. */
 export async function analyze(...args) {

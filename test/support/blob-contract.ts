@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { PassThrough, Readable } from "node:stream";
 import { beforeEach, expect, test, vi } from "vitest";
-import { sha256 } from "../../core/digest.ts";
+import { sha256 } from "../../core/base/digest.ts";
 
 /** Enough for a bucket to take it in three parts. */
 const LARGE = randomBytes(17 * 1024 * 1024);

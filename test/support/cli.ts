@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { compiledPath } from "../../platform/compiled.ts";
+import { compiledPath } from "../../platform/base/compiled.ts";
 import { scratch } from "./scratch.ts";
 
 /** Starts the built CLI. `output` grows as it prints, and `done` resolves when it has ended. */

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../core/digest.ts";
+import { sha256 } from "../../core/base/digest.ts";
 import { openPglite } from "../../platform/database/pglite.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
 

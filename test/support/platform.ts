@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { startPlatform } from "../../cli/platform.ts";
 import { connectApi } from "../../client/rest.ts";
+import { startPlatform } from "../../server/platform.ts";
 import { DATABASE_TEMPLATE } from "./database-template.ts";
 import { scratch } from "./scratch.ts";
 

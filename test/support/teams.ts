@@ -1,6 +1,6 @@
 import { ChannelCredentials } from "@grpc/grpc-js";
 import { connectApi } from "../../client/rest.ts";
-import { sha256 } from "../../core/digest.ts";
+import { sha256 } from "../../core/base/digest.ts";
 import { connectRpc } from "../../platform/rpc/client.ts";
 import { operations } from "../../protos/routes.ts";
 

@@ -4,7 +4,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProgram } from "../../cli/program.ts";
-import { VERSION } from "../../platform/version.ts";
+import { VERSION } from "../../platform/base/version.ts";
 import { PROTO_ROOT } from "../../protos/schema.ts";
 import { contentOf } from "../../scripts/fixtures/events.ts";
 import { FILES, FIXTURES, readFixture, releasedVersions } from "../../scripts/fixtures/files.ts";
@@ -16,7 +16,7 @@ import {
   migrationsBySchema,
   namesOf,
 } from "../../scripts/fixtures/surface.ts";
-import { openApiDocument } from "../../services/api/openapi.ts";
+import { openApiDocument } from "../../services/api/transport/openapi.ts";
 import { scratch } from "../support/scratch.ts";
 
 const linesOf = (version, name) => readFixture(version, name).toString().trimEnd().split("\n");

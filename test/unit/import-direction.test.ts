@@ -45,5 +45,7 @@ test("lint keeps I/O out of core, and fluent-ffmpeg in its wrapper", () => {
     ["core/deep/b.ts", "node:http"],
     ["services/scorer/c.ts", "fluent-ffmpeg"],
   ];
-  expect(refused([...against, ["core/d.ts", "node:crypto"], ["platform/ffmpeg.ts", "fluent-ffmpeg"]])).toEqual(against);
+  expect(refused([...against, ["core/d.ts", "node:crypto"], ["platform/media/ffmpeg.ts", "fluent-ffmpeg"]])).toEqual(
+    against,
+  );
 });

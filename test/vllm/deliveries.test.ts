@@ -1,13 +1,13 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { range } from "../../core/collections.ts";
+import { range } from "../../core/base/collections.ts";
 import { sum } from "../../core/statistics/summary.ts";
+import { framesOfMp4 } from "../support/data/mp4.ts";
+import { makeNumberedVideo, readFrameNumber } from "../support/data/videos.ts";
 import { launchFlags } from "../support/launch-line.ts";
-import { framesOfMp4 } from "../support/mp4.ts";
 import { scratch } from "../support/scratch.ts";
-import { makeNumberedVideo, readFrameNumber } from "../support/videos.ts";
-import { exchangesWith, promptOf } from "../support/vllm-exchanges.ts";
+import { exchangesWith, promptOf } from "../support/stand-ins/vllm-exchanges.ts";
 import { doctor, realVllm, run } from "./servers.ts";
 
 const SMALL = ["--frame-size", "128x96", "--max-tokens", 2];

@@ -1,9 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { range } from "../../core/collections.ts";
-import { makeNumberedDataset } from "../support/numbered-dataset.ts";
-import { exchangesWith } from "../support/vllm-exchanges.ts";
+import { range } from "../../core/base/collections.ts";
+import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
+import { exchangesWith } from "../support/stand-ins/vllm-exchanges.ts";
 import { doctor, MODELS, realVllm, run } from "./servers.ts";
 
 const SMALL = [

@@ -1,5 +1,5 @@
-import { confusedUnder, hasOutcome, isFlipped } from "../../core/item-grid.ts";
 import type { GridRow, Outcome, Protocol } from "../../protos/types.ts";
+import { confusedUnder, hasOutcome, isFlipped } from "../../views/model/item-grid.ts";
 
 export interface Filter {
   name: string;

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { at } from "../../core/collections.ts";
-import { outcomeAt, scoreAt } from "../../core/item-grid.ts";
+import { at } from "../../core/base/collections.ts";
 import type { GridRow } from "../../protos/types.ts";
-import { Mark } from "./outcomes.tsx";
+import { outcomeAt, scoreAt } from "../../views/model/item-grid.ts";
+import { Mark } from "../parts/outcomes.tsx";
 
 /** Every row is this high, so that only those on the screen need exist. */
 const ROW_PIXELS = 46;

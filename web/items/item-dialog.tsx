@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
-import { outcomeAt, scoreAt } from "../../core/item-grid.ts";
 import type { Evaluation, GridRow } from "../../protos/types.ts";
+import { outcomeAt, scoreAt } from "../../views/model/item-grid.ts";
 import { setQuery } from "../location.ts";
 import { Dialog } from "../parts/dialog.tsx";
+import { Mark } from "../parts/outcomes.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Answer, Question } from "../trial/answer.tsx";
 import { Seen } from "../trial/seen.tsx";
 import { describeTrial, NoTrial, useTrial } from "../trial/use-trial.tsx";
-import { Mark } from "./outcomes.tsx";
 
 interface ItemDialogProps {
   evaluation: Evaluation;

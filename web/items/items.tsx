@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { outcomeAt, scoreAt } from "../../core/item-grid.ts";
-import { isShown } from "../../core/results.ts";
+import { isShown } from "../../core/evaluation/results.ts";
 import type { Evaluation, Grid, GridRow, Outcome } from "../../protos/types.ts";
+import { outcomeAt, scoreAt } from "../../views/model/item-grid.ts";
 import { pages } from "../api.ts";
 import { csvOf } from "../downloads.ts";
 import { useLoad } from "../loading.ts";
@@ -10,11 +10,11 @@ import { type Query, setQuery } from "../location.ts";
 import { Field, Select } from "../parts/forms.tsx";
 import { whole } from "../parts/labels.tsx";
 import { Download } from "../parts/medium.tsx";
+import { Mark } from "../parts/outcomes.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { filtersOf, searched } from "./filters.ts";
 import { GridTable } from "./grid-table.tsx";
 import { ItemDialog } from "./item-dialog.tsx";
-import { Mark } from "./outcomes.tsx";
 
 const REFRESH_MS = 5000;
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { Facts, Section, Table } from "../../core/pages/parts.tsx";
 import type { Verdict } from "../../protos/types.ts";
+import { Facts, Section, Table } from "../../views/html/parts.tsx";
 import { call, listAll } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href } from "../location.ts";

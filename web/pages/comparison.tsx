@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import { comparisonChart } from "../../core/charts/comparison.ts";
-import { type Table as Cells, changeTables, checksTable } from "../../core/comparison/sections.ts";
-import { Figure, Section, Table } from "../../core/pages/parts.tsx";
-import { counted, subjectOf } from "../../core/wording.ts";
+import { counted, subjectOf } from "../../core/base/wording.ts";
 import type { Comparison, Flips, Provenance } from "../../protos/types.ts";
+import { comparisonChart } from "../../views/charts/comparison.ts";
+import { Figure, Section, Table } from "../../views/html/parts.tsx";
+import { type Table as Cells, changeTables, checksTable } from "../../views/reports/comparison-tables.ts";
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
 import { href, type Query, setQuery } from "../location.ts";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { Section, Table } from "../../core/pages/parts.tsx";
-import { subjectOf } from "../../core/wording.ts";
+import { subjectOf } from "../../core/base/wording.ts";
 import type { Comparison, Evaluation } from "../../protos/types.ts";
+import { Section, Table } from "../../views/html/parts.tsx";
 import { call, newIdempotencyKey } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query, setQuery } from "../location.ts";

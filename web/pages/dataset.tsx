@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { Facts, Headlines, Section } from "../../core/pages/parts.tsx";
 import type { Dataset } from "../../protos/types.ts";
+import { Facts, Headlines, Section } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href } from "../location.ts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { refuseProblems } from "../../core/errors.ts";
-import { Section, Table } from "../../core/pages/parts.tsx";
-import { counted } from "../../core/wording.ts";
+import { refuseProblems } from "../../core/base/errors.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { Dataset } from "../../protos/types.ts";
+import { Section, Table } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query } from "../location.ts";

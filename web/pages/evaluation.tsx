@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { type Fact, Facts, Section } from "../../core/pages/parts.tsx";
-import { ReportSections, settingsFacts } from "../../core/pages/report-sections.tsx";
-import { counted, formatScore } from "../../core/wording.ts";
+import { counted, formatScore } from "../../core/base/wording.ts";
 import type { Evaluation, Usage } from "../../protos/types.ts";
+import { type Fact, Facts, Section } from "../../views/html/parts.tsx";
+import { ReportSections, settingsFacts } from "../../views/reports/report-sections.tsx";
 import { call, fetchFile, watch } from "../api.ts";
 import { save } from "../downloads.ts";
 import { Items } from "../items/items.tsx";

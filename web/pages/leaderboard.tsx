@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { COLUMNS, NOISE_NOTE, REASONS } from "../../core/leaderboard-columns.ts";
-import { Section, Table } from "../../core/pages/parts.tsx";
 import type { Board, BoardRow, Protocol } from "../../protos/types.ts";
+import { Section, Table } from "../../views/html/parts.tsx";
+import { COLUMNS, NOISE_NOTE, REASONS } from "../../views/reports/leaderboard-columns.ts";
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
 import { href, type Query, setQuery } from "../location.ts";

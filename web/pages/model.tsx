@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { Figure, Section, Table } from "../../core/pages/parts.tsx";
-import { formatScore } from "../../core/wording.ts";
+import { formatScore } from "../../core/base/wording.ts";
 import type { Checkpoint, HistoryPoint } from "../../protos/types.ts";
+import { Figure, Section, Table } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href, type Query } from "../location.ts";

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
-import { budgetCurve } from "../../core/charts/budget-curve.ts";
-import type { Chart } from "../../core/charts/chart.ts";
-import { positionCurve } from "../../core/charts/position-curve.ts";
-import { Figure } from "../../core/pages/parts.tsx";
-import { curveOf } from "../../core/position/presentation.ts";
-import { counted } from "../../core/wording.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { HistoryPoint, Report } from "../../protos/types.ts";
+import type { Chart } from "../../views/charts/chart.ts";
+import { Figure } from "../../views/html/parts.tsx";
+import { budgetCurve } from "../../views/protocols/budget/curve-chart.ts";
+import { positionCurve } from "../../views/protocols/position/curve-chart.ts";
+import { curveOf } from "../../views/protocols/position/presentation.ts";
 import { call, listAll } from "../api.ts";
 import { pollingMs, useLoad, useSeen } from "../loading.ts";
 import { href } from "../location.ts";

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { refuseProblems } from "../../core/errors.ts";
-import { Headlines } from "../../core/pages/parts.tsx";
-import { describeDip } from "../../core/position/evidence/presentation.ts";
-import { counted } from "../../core/wording.ts";
+import { refuseProblems } from "../../core/base/errors.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { Context, Dataset, Estimate, Protocol } from "../../protos/types.ts";
+import { Headlines } from "../../views/html/parts.tsx";
+import { describeDip } from "../../views/protocols/position/evidence-presentation.ts";
 import { call, listAll, newIdempotencyKey, type RequestOf } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query } from "../location.ts";

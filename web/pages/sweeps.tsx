@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { Section, Table } from "../../core/pages/parts.tsx";
-import { SweepSections } from "../../core/pages/sweep-sections.tsx";
-import { counted } from "../../core/wording.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { Sweep } from "../../protos/types.ts";
+import { Section, Table } from "../../views/html/parts.tsx";
+import { SweepSections } from "../../views/studies/sweep/sections.tsx";
 import { call, fetchFile } from "../api.ts";
 import { save } from "../downloads.ts";
 import { pollingMs, useAction, useLoad } from "../loading.ts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useCallback } from "preact/hooks";
-import { RERUN_ITEMS } from "../../core/audit/rerun.ts";
-import { AuditSections, type ContactSheet } from "../../core/pages/audit-sections.tsx";
+import { RERUN_ITEMS } from "../../core/studies/audit/rerun.ts";
 import type { Evaluation } from "../../protos/types.ts";
+import { AuditSections, type ContactSheet } from "../../views/studies/audit/sections.tsx";
 import { call, fetchFile, listAll, newIdempotencyKey } from "../api.ts";
 import { save } from "../downloads.ts";
 import { pollingMs, useAction, useLoad } from "../loading.ts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { METRIC_NAMES } from "../../core/open-ended/metrics.ts";
-import { Table } from "../../core/pages/parts.tsx";
-import { counted } from "../../core/wording.ts";
+import { counted } from "../../core/base/wording.ts";
+import { METRIC_NAMES } from "../../core/scoring/open-ended/metrics.ts";
 import type { Dataset, Evaluation, Settings } from "../../protos/types.ts";
+import { Table } from "../../views/html/parts.tsx";
 import { listAll } from "../api.ts";
 import { type Load, useLoad } from "../loading.ts";
 import { href } from "../location.ts";

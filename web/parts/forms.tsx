@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { FramegaugeError, messageOf } from "../../core/errors.ts";
+import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import type { Action } from "../loading.ts";
 import { Failure, WithCode } from "./states.tsx";
 

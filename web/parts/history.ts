@@ -1,7 +1,7 @@
-import type { Chart } from "../../core/charts/chart.ts";
-import { type DriftFigure, driftChart } from "../../core/charts/drift.ts";
-import { groupBy } from "../../core/collections.ts";
+import { groupBy } from "../../core/base/collections.ts";
 import type { HistoryPoint } from "../../protos/types.ts";
+import type { Chart } from "../../views/charts/chart.ts";
+import { type DriftFigure, driftChart } from "../../views/charts/drift.ts";
 import { listAll } from "../api.ts";
 import { type Load, pollingMs, useLoad } from "../loading.ts";
 

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Chart, drawChart } from "../../core/charts/chart.ts";
-import type { Medium } from "../../core/pages/medium.ts";
-import { CALIBRATION_NOTICE } from "../../core/wording.ts";
+import { CALIBRATION_NOTICE } from "../../core/base/wording.ts";
+import { type Chart, drawChart } from "../../views/charts/chart.ts";
+import type { Medium } from "../../views/html/medium.ts";
 import { cellsOf, csvOf, pngOf, save, svgOf } from "../downloads.ts";
 
 /** Charts are drawn at their true width, and they and tables can be downloaded. */

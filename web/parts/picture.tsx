@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import { useLoad, useSeen } from "../loading.ts";
 
 /** Fetched, because an `img` cannot send a key, and only once it nears the screen. Another picture needs another `key`. */

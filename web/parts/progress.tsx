@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { clock, Pace } from "../../core/pace.ts";
-import { counted } from "../../core/wording.ts";
+import { clock, Pace } from "../../core/base/pace.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { Evaluation } from "../../protos/types.ts";
 import { whole } from "./labels.tsx";
 

@@ -1,7 +1,7 @@
 // What a page shows while it has nothing else: loading, empty, failed.
 import type { ComponentChildren, VNode } from "preact";
-import { describeProblem, type ErrorCode, FramegaugeError, messageOf } from "../../core/errors.ts";
-import { CALIBRATION_NOTICE, counted } from "../../core/wording.ts";
+import { describeProblem, type ErrorCode, FramegaugeError, messageOf } from "../../core/base/errors.ts";
+import { CALIBRATION_NOTICE, counted } from "../../core/base/wording.ts";
 import type { Warning } from "../../protos/types.ts";
 import type { Load } from "../loading.ts";
 

@@ -1,11 +1,11 @@
 // Whether a dataset's questions need their videos, by one evaluation.
 import type { VNode } from "preact";
-import { TEXT } from "../../core/budget/conditions.ts";
-import { formatP } from "../../core/pages/evidence-sections.tsx";
-import { Section, Table } from "../../core/pages/parts.tsx";
-import { formatInterval } from "../../core/position/evidence/presentation.ts";
-import { formatScore } from "../../core/wording.ts";
+import { formatScore } from "../../core/base/wording.ts";
+import { TEXT } from "../../core/protocols/budget/conditions.ts";
 import type { Evaluation, LeakVerdict, Validation } from "../../protos/types.ts";
+import { Section, Table } from "../../views/html/parts.tsx";
+import { formatInterval } from "../../views/protocols/position/evidence-presentation.ts";
+import { formatP } from "../../views/protocols/position/evidence-sections.tsx";
 import { call } from "../api.ts";
 import { type Load, useLoad } from "../loading.ts";
 import { href } from "../location.ts";

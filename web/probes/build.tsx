@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { Facts, Section, Table } from "../../core/pages/parts.tsx";
-import { counted, formatScore } from "../../core/wording.ts";
+import { counted, formatScore } from "../../core/base/wording.ts";
 import type { CheckpointName, ProbeBuild } from "../../protos/types.ts";
+import { Facts, Section, Table } from "../../views/html/parts.tsx";
 import { call, fetchFile } from "../api.ts";
 import { save } from "../downloads.ts";
 import { pollingMs, useAction, useLoad } from "../loading.ts";

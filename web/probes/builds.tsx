@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { Section, Table } from "../../core/pages/parts.tsx";
-import { counted } from "../../core/wording.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { ProbeBuild } from "../../protos/types.ts";
+import { Section, Table } from "../../views/html/parts.tsx";
 import { listAll } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href } from "../location.ts";

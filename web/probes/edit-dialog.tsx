@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { optionLetter } from "../../core/item.ts";
+import { optionLetter } from "../../core/evaluation/item.ts";
 import type { ProbeCandidate } from "../../protos/types.ts";
 import type { RequestOf } from "../api.ts";
 import { useAction } from "../loading.ts";

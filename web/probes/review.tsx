@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { formatScore } from "../../core/wording.ts";
+import { formatScore } from "../../core/base/wording.ts";
 import type { ProbeCandidate, ProbeDecision } from "../../protos/types.ts";
 import { call, listAll } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";

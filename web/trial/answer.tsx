@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import { optionLetter } from "../../core/item.ts";
-import { Section } from "../../core/pages/parts.tsx";
-import { counted, formatScore } from "../../core/wording.ts";
+import { counted, formatScore } from "../../core/base/wording.ts";
+import { optionLetter } from "../../core/evaluation/item.ts";
 import type { Trial } from "../../protos/types.ts";
-import { Mark } from "../items/outcomes.tsx";
+import { Section } from "../../views/html/parts.tsx";
+import { Mark } from "../parts/outcomes.tsx";
 
 type Asked = Pick<Trial, "question" | "options" | "truth"> & Partial<Pick<Trial, "choice" | "optionProbabilities">>;
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { formatScore } from "../../core/wording.ts";
+import { formatScore } from "../../core/base/wording.ts";
 import type { Clip, Frame } from "../../protos/types.ts";
 import { fetchFile } from "../api.ts";
 import { Picture } from "../parts/picture.tsx";

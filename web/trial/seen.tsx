@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { at } from "../../core/collections.ts";
-import { Section } from "../../core/pages/parts.tsx";
-import { counted } from "../../core/wording.ts";
+import { at } from "../../core/base/collections.ts";
+import { counted } from "../../core/base/wording.ts";
 import type { Manifest } from "../../protos/types.ts";
+import { Section } from "../../views/html/parts.tsx";
 import { FilmStrip } from "./film-strip.tsx";
 
 /** The request, part by part, in the order that the model got it. */

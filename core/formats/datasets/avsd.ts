@@ -1,4 +1,4 @@
-import { DEFAULT_TASK, type Item } from "../../item.ts";
+import { DEFAULT_TASK, type Item } from "../../evaluation/item.ts";
 import type { Row } from "../table/row.ts";
 import { readName, videoPath } from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";

@@ -1,7 +1,7 @@
 import type { Problem, Warning } from "../../../protos/types.ts";
-import type { Item } from "../../item.ts";
-import { MAX_ITEMS } from "../../limits.ts";
-import { counted } from "../../wording.ts";
+import { MAX_ITEMS } from "../../base/limits.ts";
+import { counted } from "../../base/wording.ts";
+import type { Item } from "../../evaluation/item.ts";
 import type { SourceFile, SourceFolder } from "../source.ts";
 import { strataOf } from "../strata.ts";
 import { readTable, shapeProblems } from "../table/table.ts";

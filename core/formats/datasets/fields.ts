@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { optionLetter } from "../../item.ts";
+import { optionLetter } from "../../evaluation/item.ts";
 import { quote } from "../source.ts";
 import type { Row } from "../table/row.ts";
 

@@ -1,5 +1,5 @@
 import type { Warning } from "../../../protos/types.ts";
-import type { Item } from "../../item.ts";
+import type { Item } from "../../evaluation/item.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";
 

@@ -1,5 +1,5 @@
-import type { DialogueTurn } from "../../item.ts";
-import { MAX_HISTORY_TURNS } from "../../limits.ts";
+import { MAX_HISTORY_TURNS } from "../../base/limits.ts";
+import type { DialogueTurn } from "../../evaluation/item.ts";
 import type { Row } from "../table/row.ts";
 import { checkTexts } from "./fields.ts";
 

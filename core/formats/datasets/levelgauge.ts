@@ -1,4 +1,4 @@
-import { DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
+import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
 import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";

@@ -1,5 +1,5 @@
-import { range } from "../../collections.ts";
-import { DEFAULT_TASK, type Item } from "../../item.ts";
+import { range } from "../../base/collections.ts";
+import { DEFAULT_TASK, type Item } from "../../evaluation/item.ts";
 import { stratumColumns } from "../strata.ts";
 import type { Row } from "../table/row.ts";
 import { checkOptions, checkTexts, readIndexedTruth, readName, readVideo } from "./fields.ts";

@@ -1,6 +1,6 @@
 import type { Warning } from "../../../protos/types.ts";
-import { groupBy } from "../../collections.ts";
-import { DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
+import { groupBy } from "../../base/collections.ts";
+import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
 import { printable, quote, quoteSome, stemOf } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";

@@ -1,6 +1,6 @@
 import type { Warning } from "../../../protos/types.ts";
-import { range } from "../../collections.ts";
-import { type ClipSpan, DEFAULT_TASK, type Item, optionLetter } from "../../item.ts";
+import { range } from "../../base/collections.ts";
+import { type ClipSpan, DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
 import { quote, quoteSome } from "../source.ts";
 import { stratumColumns } from "../strata.ts";
 import type { Row } from "../table/row.ts";

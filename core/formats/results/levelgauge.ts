@@ -1,9 +1,9 @@
 import type { Problem, Warning } from "../../../protos/types.ts";
-import { readOutcome } from "../../answers/outcome.ts";
-import { at, groupBy, range } from "../../collections.ts";
-import { DEFAULT_TASK } from "../../item.ts";
-import { ALONE } from "../../position/conditions.ts";
-import type { TaskTotal, TrialResult } from "../../results.ts";
+import { at, groupBy, range } from "../../base/collections.ts";
+import { DEFAULT_TASK } from "../../evaluation/item.ts";
+import type { TaskTotal, TrialResult } from "../../evaluation/results.ts";
+import { ALONE } from "../../protocols/position/conditions.ts";
+import { readOutcome } from "../../scoring/answers/outcome.ts";
 import { checkOptions } from "../datasets/fields.ts";
 import { levelGaugeTask, levelGaugeTruth } from "../datasets/levelgauge.ts";
 import { inRowOrder, quote, quoteSome, type SourceFile } from "../source.ts";

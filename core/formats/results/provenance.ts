@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Provenance, Settings, Warning } from "../../../protos/types.ts";
-import { describeProblem, FramegaugeError, messageOf } from "../../errors.ts";
-import { PROFILE_NAMES } from "../../serving.ts";
-import { parseOrRefuse, resolveSettings } from "../../settings.ts";
+import { describeProblem, FramegaugeError, messageOf } from "../../base/errors.ts";
+import { PROFILE_NAMES } from "../../evaluation/serving/serving.ts";
+import { parseOrRefuse, resolveSettings } from "../../protocols/settings.ts";
 import { printable } from "../source.ts";
 import type { Row } from "../table/row.ts";
 

@@ -1,4 +1,4 @@
-import { budgetConditionName, TEXT } from "../../budget/conditions.ts";
+import { budgetConditionName, TEXT } from "../../protocols/budget/conditions.ts";
 import { letterIn } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
 import type { Row } from "../table/row.ts";

@@ -1,5 +1,5 @@
 import type { Problem, Provenance, Warning } from "../../../protos/types.ts";
-import type { TaskTotal, TrialResult } from "../../results.ts";
+import type { TaskTotal, TrialResult } from "../../evaluation/results.ts";
 import { quote, type SourceFile } from "../source.ts";
 import type { Row } from "../table/row.ts";
 

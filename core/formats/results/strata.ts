@@ -1,5 +1,5 @@
-import { at, groupBy } from "../../collections.ts";
-import type { TrialResult } from "../../results.ts";
+import { at, groupBy } from "../../base/collections.ts";
+import type { TrialResult } from "../../evaluation/results.ts";
 import { stratumColumns } from "../strata.ts";
 import { OWN_COLUMNS, STRATUM_PREFIX } from "./columns.ts";
 import { textOf } from "./guard.ts";

@@ -1,6 +1,6 @@
 import type { Problem, Warning } from "../../../protos/types.ts";
-import { describeProblem } from "../../errors.ts";
-import { counted, someOf } from "../../wording.ts";
+import { describeProblem } from "../../base/errors.ts";
+import { counted, someOf } from "../../base/wording.ts";
 import { quote, quoteSome, type SourceFile } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { readTable, shapeProblems, type Table } from "../table/table.ts";

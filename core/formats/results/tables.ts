@@ -1,6 +1,6 @@
 import type { Warning } from "../../../protos/types.ts";
-import { budgetConditionName } from "../../budget/conditions.ts";
-import { at, groupBy } from "../../collections.ts";
+import { at, groupBy } from "../../base/collections.ts";
+import { budgetConditionName } from "../../protocols/budget/conditions.ts";
 import { inRowOrder, quote, quoteSome } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { distinctTrials } from "./duplicates.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Outcome } from "../../../protos/types.ts";
-import { readOutcome } from "../../answers/outcome.ts";
-import { budgetConditionName } from "../../budget/conditions.ts";
-import { range } from "../../collections.ts";
-import { DEFAULT_TASK, optionLetter } from "../../item.ts";
-import { ALONE, BLIND } from "../../position/conditions.ts";
-import { noOutcomes, type TrialResult } from "../../results.ts";
+import { range } from "../../base/collections.ts";
+import { DEFAULT_TASK, optionLetter } from "../../evaluation/item.ts";
+import { noOutcomes, type TrialResult } from "../../evaluation/results.ts";
+import { budgetConditionName } from "../../protocols/budget/conditions.ts";
+import { ALONE, BLIND } from "../../protocols/position/conditions.ts";
+import { readOutcome } from "../../scoring/answers/outcome.ts";
 import { checkOptions, letterIn } from "../datasets/fields.ts";
 import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";

@@ -1,5 +1,5 @@
-import { budgetConditionName, parseBudget } from "../../budget/conditions.ts";
-import { optionLetter } from "../../item.ts";
+import { optionLetter } from "../../evaluation/item.ts";
+import { budgetConditionName, parseBudget } from "../../protocols/budget/conditions.ts";
 import { checkOptions, letterIn, readIndexedTruth, withoutLetters } from "../datasets/fields.ts";
 import { readOptionColumns } from "../datasets/own.ts";
 import { quote, quoteSome, stemOf } from "../source.ts";

@@ -1,6 +1,6 @@
 import type { Problem } from "../../../protos/types.ts";
-import { messageOf } from "../../errors.ts";
-import { MAX_NESTING } from "../../limits.ts";
+import { messageOf } from "../../base/errors.ts";
+import { MAX_NESTING } from "../../base/limits.ts";
 import { printable, UnreadableFile } from "../source.ts";
 import { LINE_BREAK, lineAt } from "./text.ts";
 

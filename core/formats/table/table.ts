@@ -1,5 +1,5 @@
 import type { Problem } from "../../../protos/types.ts";
-import { at } from "../../collections.ts";
+import { at } from "../../base/collections.ts";
 import { fileProblem, quote, quoteSome, type SourceFile, UnreadableFile } from "../source.ts";
 import { columnName, type GridLine, isBlank } from "./grid.ts";
 import { JsonObject, type JsonRecord, jsonRecords } from "./json.ts";

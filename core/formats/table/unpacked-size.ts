@@ -1,9 +1,9 @@
 // A few kilobytes of xlsx or Parquet can stand for more than any machine holds, so their size is checked first.
 import { unzipSync } from "fflate";
 import type { FileMetaData } from "hyparquet";
-import { MAX_TABLE_CELLS, MAX_UNPACKED_BYTES } from "../../limits.ts";
+import { MAX_TABLE_CELLS, MAX_UNPACKED_BYTES } from "../../base/limits.ts";
+import { counted } from "../../base/wording.ts";
 import { sum } from "../../statistics/summary.ts";
-import { counted } from "../../wording.ts";
 import { UnreadableFile } from "../source.ts";
 
 /** The place of a row, or of a cell that holds something. */

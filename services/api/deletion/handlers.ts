@@ -1,13 +1,13 @@
 import type { Transaction } from "kysely";
-import { FramegaugeError } from "../../../core/errors.ts";
-import { counted } from "../../../core/wording.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
+import { counted } from "../../../core/base/wording.ts";
 import type { Methods } from "../../../platform/rpc/contract.ts";
-import type { Platform } from "../../../platform/service.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
 import type { Deletion, FramegaugeService, ProbeBuild } from "../../../protos/types.ts";
-import type { ApiCaller } from "../caller.ts";
+import type { ApiCaller } from "../auth/caller.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
-import { type Doomed, doomCheckpoint, doomDataset, doomEvaluation, doomModel, doomSweep } from "./doomed.ts";
-import { holdersOf } from "./holders.ts";
+import { holdersOf } from "./blockers.ts";
+import { type Doomed, doomCheckpoint, doomDataset, doomEvaluation, doomModel, doomSweep } from "./plan.ts";
 import { remove } from "./removal.ts";
 
 type DeletionMethods = Pick<FramegaugeService, `delete${Capitalize<Doomed["kind"]>}` | "collectStorage">;

@@ -1,9 +1,9 @@
 import { sql, type Transaction } from "kysely";
+import type { Publish } from "../../../platform/bus/store.ts";
 import { anyOf } from "../../../platform/database/database.ts";
-import type { Publish } from "../../../platform/database/store.ts";
 import type { Deletion } from "../../../protos/types.ts";
 import type { ApiTables } from "../tables.ts";
-import type { Doomed } from "./doomed.ts";
+import type { Doomed } from "./plan.ts";
 
 /** Removes api's own rows, and has the other services remove theirs. */
 export async function remove(db: Transaction<ApiTables>, publish: Publish, doomed: Doomed): Promise<Deletion> {

@@ -1,14 +1,14 @@
 // Holds one evaluation against its references, at its end or at its early look.
 
 import type { Kysely } from "kysely";
+import { digestOf } from "../../../core/base/digest.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
 import { BIAS_GREW } from "../../../core/comparison/compare.ts";
-import { digestOf } from "../../../core/digest.ts";
-import { FramegaugeError } from "../../../core/errors.ts";
-import { needsBaseline } from "../../../core/gate/rules.ts";
+import { needsBaseline } from "../../../core/comparison/gate/rules.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/service.ts";
+import type { Peers } from "../../../platform/runtime/service.ts";
 import type { EarlyStop, Judgement, Reference, Suite } from "../../../protos/types.ts";
-import { findCheckpoint } from "../checkpoints.ts";
+import { findCheckpoint } from "../models/checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
 import { type Compared, findBaseline, findBest, findParent, isBaseline } from "./references.ts";
 

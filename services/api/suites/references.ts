@@ -1,12 +1,12 @@
 // Which evaluations a checkpoint's evaluation is held against.
 
 import type { Kysely, SelectQueryBuilder } from "kysely";
-import { paginate } from "../../../core/collections.ts";
-import { bestOf, mainAccuracies } from "../../../core/gate/best.ts";
+import { paginate } from "../../../core/base/collections.ts";
+import { bestOf, mainAccuracies } from "../../../core/comparison/gate/best.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/service.ts";
+import type { Peers } from "../../../platform/runtime/service.ts";
 import type { CheckpointName, Judgement } from "../../../protos/types.ts";
-import type { CheckpointRow } from "../checkpoints.ts";
+import type { CheckpointRow } from "../models/checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
 
 type Db = Kysely<ApiTables>;

@@ -1,16 +1,16 @@
 import type { Kysely } from "kysely";
-import { columnsOf } from "../../../core/comparison/outline.ts";
-import { FramegaugeError, refuseProblems } from "../../../core/errors.ts";
+import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
+import { checkName } from "../../../core/base/names.ts";
+import { resolveRules } from "../../../core/comparison/gate/rules.ts";
+import { columnsOf } from "../../../core/comparison/result-shape.ts";
 import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
-import { resolveRules } from "../../../core/gate/rules.ts";
-import { checkName } from "../../../core/names.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/service.ts";
+import type { Peers } from "../../../platform/runtime/service.ts";
 import type { Problem, Suite, SuiteEntry } from "../../../protos/types.ts";
-import { planLook } from "../early-stop/looks.ts";
-import { planExperiment } from "../lifecycle.ts";
-import { createModel, getModel } from "../models.ts";
+import { planLook } from "../evaluations/interim-plan.ts";
+import { planExperiment } from "../evaluations/lifecycle.ts";
+import { createModel, getModel } from "../models/models.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
 
 type Db = Kysely<ApiTables>;

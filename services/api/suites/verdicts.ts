@@ -1,12 +1,12 @@
 import type { Kysely, Selectable } from "kysely";
-import { FramegaugeError } from "../../../core/errors.ts";
-import { totalOutcomes } from "../../../core/results.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
+import { totalOutcomes } from "../../../core/evaluation/results.ts";
 import { anyOf } from "../../../platform/database/database.ts";
-import type { Holdups } from "../../../platform/holdups.ts";
+import type { Holdups } from "../../../platform/runtime/blockers.ts";
 import type { EntryVerdict, GetCheckpointRequest, Judgement, SuiteEntry, Verdict } from "../../../protos/types.ts";
-import { findCheckpoint } from "../checkpoints.ts";
+import { waitingFor } from "../evaluations/waiting-for.ts";
+import { findCheckpoint } from "../models/checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
-import { waitingFor } from "../waiting-for.ts";
 
 type Db = Kysely<ApiTables>;
 export type VerdictRow = Selectable<ApiTables["verdicts"]>;

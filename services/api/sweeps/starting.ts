@@ -1,17 +1,17 @@
-import { at } from "../../../core/collections.ts";
-import { digestOf } from "../../../core/digest.ts";
-import { checkName } from "../../../core/names.ts";
+import { at } from "../../../core/base/collections.ts";
+import { digestOf } from "../../../core/base/digest.ts";
+import { checkName } from "../../../core/base/names.ts";
 import { sum } from "../../../core/statistics/summary.ts";
-import { type Design, designSweep } from "../../../core/sweep/design.ts";
-import { mergeWarnings } from "../../../core/sweep/report.ts";
+import { type Design, designSweep } from "../../../core/studies/sweep/design.ts";
+import { mergeWarnings } from "../../../core/studies/sweep/report.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/service.ts";
+import type { Peers } from "../../../platform/runtime/service.ts";
 import type { CreateSweepRequest, Dataset, SweepEstimate } from "../../../protos/types.ts";
-import { type ApiCaller, mintId } from "../caller.ts";
-import { type CheckpointRow, findCheckpoint } from "../checkpoints.ts";
-import { requireErrands } from "../errands.ts";
-import { type Experiment, planExperiment, recordEvaluation, requireServer } from "../lifecycle.ts";
+import { type ApiCaller, mintId } from "../auth/caller.ts";
+import { type Experiment, planExperiment, recordEvaluation, requireServer } from "../evaluations/lifecycle.ts";
+import { type CheckpointRow, findCheckpoint } from "../models/checkpoints.ts";
+import { requireErrands } from "../models/model-roles.ts";
 import type { ApiStore } from "../tables.ts";
 
 interface PlannedSweep extends Design {

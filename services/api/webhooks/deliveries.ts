@@ -10,9 +10,9 @@ import type {
   WebhookData,
   WebhookDelivery,
 } from "../../../protos/types.ts";
-import { mintId } from "../caller.ts";
-import { findCheckpoint } from "../checkpoints.ts";
-import { toEvaluation } from "../evaluations.ts";
+import { mintId } from "../auth/caller.ts";
+import { toEvaluation } from "../evaluations/evaluations.ts";
+import { findCheckpoint } from "../models/checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
 import { findWebhook, type WEBHOOK_EVENTS } from "./webhooks.ts";
 

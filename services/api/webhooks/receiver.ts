@@ -3,12 +3,12 @@
 import { createHmac } from "node:crypto";
 import { unescape as percentDecoded } from "node:querystring";
 import { Agent, ProxyAgent, request } from "undici";
-import { FramegaugeError } from "../../../core/errors.ts";
-import { proxyFor } from "../../../core/network/proxy.ts";
-import type { RequireHost } from "../../../platform/host-rule.ts";
-import type { ReadSecret } from "../../../platform/secrets.ts";
-import { VERSION } from "../../../platform/version.ts";
-import { untilAborted, withAnySignal } from "../../../platform/waiting.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
+import { proxyFor } from "../../../core/base/network/proxy.ts";
+import { VERSION } from "../../../platform/base/version.ts";
+import { untilAborted, withAnySignal } from "../../../platform/base/waiting.ts";
+import type { RequireHost } from "../../../platform/config/host-rule.ts";
+import type { ReadSecret } from "../../../platform/config/secrets.ts";
 import type { CreateWebhookRequest, WebhookAttempt } from "../../../protos/types.ts";
 
 type References = Pick<CreateWebhookRequest, "url" | "urlEnv" | "secretEnv">;

@@ -1,10 +1,10 @@
-import { at } from "../../../core/collections.ts";
-import { FramegaugeError, messageOf } from "../../../core/errors.ts";
+import { at } from "../../../core/base/collections.ts";
+import { FramegaugeError, messageOf } from "../../../core/base/errors.ts";
+import { jittered } from "../../../platform/base/waiting.ts";
 import { fromNow, json, NOW } from "../../../platform/database/database.ts";
-import type { Platform } from "../../../platform/service.ts";
-import { jittered } from "../../../platform/waiting.ts";
-import type { Job, Worker } from "../../../platform/work/dispatcher.ts";
-import type { Lease } from "../../../platform/work/leases.ts";
+import type { Lease } from "../../../platform/database/leases.ts";
+import type { Job, Worker } from "../../../platform/jobs/dispatcher.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
 import type { WebhookAttempt, WebhookMessage } from "../../../protos/types.ts";
 import type { ApiStore } from "../tables.ts";
 import type { DeliveryRow } from "./deliveries.ts";

@@ -1,6 +1,6 @@
 import type { Kysely, Selectable } from "kysely";
-import { messageOf, notFound, refuseProblems } from "../../../core/errors.ts";
-import { checkName } from "../../../core/names.ts";
+import { messageOf, notFound, refuseProblems } from "../../../core/base/errors.ts";
+import { checkName } from "../../../core/base/names.ts";
 import { json, NOW } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
 import type {
@@ -10,7 +10,7 @@ import type {
   Problem,
   Webhook,
 } from "../../../protos/types.ts";
-import { type ApiCaller, mintId } from "../caller.ts";
+import { type ApiCaller, mintId } from "../auth/caller.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
 import { httpUrlOf, type ReceiverRules, receiverOf } from "./receiver.ts";
 

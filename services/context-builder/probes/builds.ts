@@ -1,13 +1,13 @@
 // The life of a build.
 import { type Selectable, sql } from "kysely";
-import { digestOf } from "../../../core/digest.ts";
-import { FramegaugeError, notFound } from "../../../core/errors.ts";
-import { probeBuildId, STEPS } from "../../../core/probes/building/funnel.ts";
-import type { BuildSettings } from "../../../core/probes/building/settings.ts";
+import { digestOf } from "../../../core/base/digest.ts";
+import { FramegaugeError, notFound } from "../../../core/base/errors.ts";
 import { sum } from "../../../core/statistics/summary.ts";
+import { probeBuildId, STEPS } from "../../../core/studies/probes/building/funnel.ts";
+import type { BuildSettings } from "../../../core/studies/probes/building/settings.ts";
+import type { Publish } from "../../../platform/bus/store.ts";
 import { json } from "../../../platform/database/database.ts";
 import { type PageRequest, readPage } from "../../../platform/database/pages.ts";
-import type { Publish } from "../../../platform/database/store.ts";
 import type {
   EvaluationRevision,
   EvaluationState,
@@ -17,7 +17,7 @@ import type {
   ProbeCrew,
   ProbeDecision,
 } from "../../../protos/types.ts";
-import type { RegisteredVideo } from "../videos.ts";
+import type { RegisteredVideo } from "../datasets/videos.ts";
 import type { ProbeDb, ProbeStore, ProbeTables } from "./tables.ts";
 
 /** All but the videos, which may be thousands. */

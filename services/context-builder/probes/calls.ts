@@ -1,17 +1,17 @@
 // A build's model calls. Each is recorded with its answer, so that a build which starts over only reads them.
 import { sql } from "kysely";
-import { at, groupBy, paginate } from "../../../core/collections.ts";
-import { digestOf } from "../../../core/digest.ts";
-import { errandOf } from "../../../core/errands.ts";
-import { errandGeneration } from "../../../core/open-ended/judge.ts";
-import { Loss } from "../../../core/probes/building/funnel.ts";
-import type { BuildErrand, Prompt } from "../../../core/probes/building/questions.ts";
-import type { ReadAnswer } from "../../../core/probes/building/replies.ts";
+import { at, groupBy, paginate } from "../../../core/base/collections.ts";
+import { digestOf } from "../../../core/base/digest.ts";
+import { errandOf } from "../../../core/evaluation/model-roles.ts";
+import { errandGeneration } from "../../../core/scoring/open-ended/judge.ts";
+import { Loss } from "../../../core/studies/probes/building/funnel.ts";
+import type { BuildErrand, Prompt } from "../../../core/studies/probes/building/questions.ts";
+import type { ReadAnswer } from "../../../core/studies/probes/building/replies.ts";
+import { type Publish, ROWS_PER_INSERT } from "../../../platform/bus/store.ts";
 import { anyOf } from "../../../platform/database/database.ts";
-import { type Publish, ROWS_PER_INSERT } from "../../../platform/database/store.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../../protos/topics.ts";
 import type { Answer, Call, Clip } from "../../../protos/types.ts";
-import { type Waiter, waitFor } from "../errands.ts";
+import { type Waiter, waitFor } from "../trials/auxiliary-calls.ts";
 import type { BuildRow } from "./builds.ts";
 import type { ProbeDb } from "./tables.ts";
 

@@ -1,9 +1,9 @@
 // The questions that passed every step, and their review.
-import { paginate } from "../../../core/collections.ts";
-import { notFound, refuseProblems } from "../../../core/errors.ts";
+import { paginate } from "../../../core/base/collections.ts";
+import { notFound, refuseProblems } from "../../../core/base/errors.ts";
 import type { SourceFile } from "../../../core/formats/source.ts";
-import { dealOptions } from "../../../core/probes/building/options.ts";
-import type { WrittenQuestion } from "../../../core/probes/building/questions.ts";
+import { dealOptions } from "../../../core/studies/probes/building/options.ts";
+import type { WrittenQuestion } from "../../../core/studies/probes/building/questions.ts";
 import {
   type Review,
   type Reviewed,
@@ -11,11 +11,11 @@ import {
   toCandidate,
   type Wording,
   type Written,
-} from "../../../core/probes/building/review.ts";
-import { readSheet } from "../../../core/probes/building/sheet.ts";
+} from "../../../core/studies/probes/building/review.ts";
+import { readSheet } from "../../../core/studies/probes/building/sheet.ts";
+import { ROWS_PER_INSERT } from "../../../platform/bus/store.ts";
 import { anyOf, json } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
-import { ROWS_PER_INSERT } from "../../../platform/database/store.ts";
 import type {
   ListProbeCandidatesRequest,
   ListProbeCandidatesResponse,

@@ -1,6 +1,6 @@
 // What the gateway says of a build's errands.
-import { parseErrand } from "../../../core/errands.ts";
-import { isProbeBuild } from "../../../core/probes/building/funnel.ts";
+import { parseErrand } from "../../../core/evaluation/model-roles.ts";
+import { isProbeBuild } from "../../../core/studies/probes/building/funnel.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { CallsAnswered, EvaluationFailed, EvaluationWaiting } from "../../../protos/types.ts";
 import { endBuild } from "./builds.ts";

@@ -1,7 +1,8 @@
 // Cuts a video into clips, measures them and extracts their frames.
-import { at, range } from "../../../core/collections.ts";
-import type { ClipRequest } from "../../../core/plan.ts";
-import { type MeasuredClip, tooShort, tooStill } from "../../../core/probes/building/clips.ts";
+import { at, range } from "../../../core/base/collections.ts";
+import type { ClipRequest } from "../../../core/evaluation/plan.ts";
+import { quantile } from "../../../core/statistics/summary.ts";
+import { type MeasuredClip, tooShort, tooStill } from "../../../core/studies/probes/building/clips.ts";
 import {
   difference,
   findScenes,
@@ -11,17 +12,16 @@ import {
   sharpnessOf,
   splitEvenly,
   THUMBNAIL,
-} from "../../../core/probes/building/pictures.ts";
-import type { BuildSettings } from "../../../core/probes/building/settings.ts";
-import { quantile } from "../../../core/statistics/summary.ts";
+} from "../../../core/studies/probes/building/pictures.ts";
+import type { BuildSettings } from "../../../core/studies/probes/building/settings.ts";
 import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { LendVideo } from "../lending.ts";
-import type { FrameStore, StoredVideo } from "../media/frame-store.ts";
-import { openVideo } from "../media/inspect.ts";
-import { MediaError } from "../media/media-error.ts";
-import { type Thumbnails, withThumbnails } from "../media/thumbnails.ts";
-import type { RegisteredVideo } from "../videos.ts";
+import type { LendVideo } from "../datasets/local-files.ts";
+import type { RegisteredVideo } from "../datasets/videos.ts";
+import type { FrameStore, StoredVideo } from "../frames/frame-store.ts";
+import { openVideo } from "../frames/inspect.ts";
+import { MediaError } from "../frames/media-error.ts";
+import { type Thumbnails, withThumbnails } from "../frames/thumbnails.ts";
 
 /** In pixels. Enough for a model to read a sign. */
 const LONGEST_SIDE = 768;

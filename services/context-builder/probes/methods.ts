@@ -1,13 +1,13 @@
-import { FramegaugeError, refuseProblems } from "../../../core/errors.ts";
+import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
+import { checkName } from "../../../core/base/names.ts";
 import { TABLE_CONTENT_TYPES, writeTable } from "../../../core/formats/table-writer.ts";
-import { checkName } from "../../../core/names.ts";
-import { writeDataset } from "../../../core/probes/building/review.ts";
-import { resolveBuildSettings } from "../../../core/probes/building/settings.ts";
-import { sheetOf } from "../../../core/probes/building/sheet.ts";
+import { writeDataset } from "../../../core/studies/probes/building/review.ts";
+import { resolveBuildSettings } from "../../../core/studies/probes/building/settings.ts";
+import { sheetOf } from "../../../core/studies/probes/building/sheet.ts";
 import { readPage } from "../../../platform/database/pages.ts";
 import type { Caller, Methods } from "../../../platform/rpc/contract.ts";
 import { fileChunks } from "../../../platform/rpc/files.ts";
-import type { Platform } from "../../../platform/service.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
 import type {
   ContextBuilderService,
   Dataset,
@@ -15,12 +15,12 @@ import type {
   ProbeBuildName,
   ProbeCandidate,
 } from "../../../protos/types.ts";
-import type { PathRule } from "../path-rule.ts";
-import { checkDataset } from "../registration.ts";
+import type { PathRule } from "../datasets/path-rule.ts";
+import { checkDataset } from "../datasets/registration.ts";
+import type { RegisteredVideo } from "../datasets/videos.ts";
 import { deleteProbeBuild } from "../storage/deletion.ts";
 import type { BuilderTables } from "../tables.ts";
-import { hasUpload, readUpload } from "../uploads.ts";
-import type { RegisteredVideo } from "../videos.ts";
+import { hasUpload, readUpload } from "../uploads/uploads.ts";
 import { cancelBuild, findBuild, listBuilds, presentBuild, startBuild, videosOf } from "./builds.ts";
 import { importSheet, listCandidates, loadCandidates, reviewCandidate } from "./candidates.ts";
 import { findVideos } from "./sources.ts";

@@ -1,18 +1,18 @@
 // The videos that a build is asked to use.
-import { FramegaugeError, refuseProblems } from "../../../core/errors.ts";
+import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
 import { videoPath } from "../../../core/formats/datasets/fields.ts";
 import { Row } from "../../../core/formats/table/row.ts";
 import type { Blobs } from "../../../platform/blobs/blobs.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { CreateProbeBuildRequest, Problem } from "../../../protos/types.ts";
-import { locate } from "../locate.ts";
-import { MediaError } from "../media/media-error.ts";
-import type { PathRule } from "../path-rule.ts";
-import { inspectEach } from "../registration.ts";
-import { serverVideo } from "../server-files.ts";
+import { locate } from "../datasets/locate.ts";
+import type { PathRule } from "../datasets/path-rule.ts";
+import { inspectEach } from "../datasets/registration.ts";
+import { serverVideo } from "../datasets/server-files.ts";
+import { uploadedVideo, videoFile } from "../datasets/uploaded-files.ts";
+import type { RegisteredVideo } from "../datasets/videos.ts";
+import { MediaError } from "../frames/media-error.ts";
 import type { BuilderStore } from "../tables.ts";
-import { uploadedVideo, videoFile } from "../uploaded-files.ts";
-import type { RegisteredVideo } from "../videos.ts";
 import { findVideoNames } from "./video-names.ts";
 
 /** Checks each as a dataset's would be, and refuses with every problem. They come in the order of their names. */

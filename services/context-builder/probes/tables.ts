@@ -1,9 +1,9 @@
 import type { Generated, Kysely } from "kysely";
-import type { MeasuredClip } from "../../../core/probes/building/clips.ts";
-import type { Wording, Written } from "../../../core/probes/building/review.ts";
-import type { BuildSettings } from "../../../core/probes/building/settings.ts";
+import type { MeasuredClip } from "../../../core/studies/probes/building/clips.ts";
+import type { Wording, Written } from "../../../core/studies/probes/building/review.ts";
+import type { BuildSettings } from "../../../core/studies/probes/building/settings.ts";
+import type { Store } from "../../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../../platform/database/database.ts";
-import type { Store } from "../../../platform/database/store.ts";
 import type {
   Answer,
   EvaluationState,
@@ -15,7 +15,7 @@ import type {
   ProbeStepCount,
   Warning,
 } from "../../../protos/types.ts";
-import type { RegisteredVideo } from "../videos.ts";
+import type { RegisteredVideo } from "../datasets/videos.ts";
 
 export interface ProbeTables {
   probeBuilds: {

@@ -1,12 +1,12 @@
 // Frees the blobs of one team that no row names and nobody has used lately. Whoever reuses a blob renews it, which is
 // how work that has no row yet, and other jobs that share the store, keep theirs.
 import { posix } from "node:path";
-import { refuseProblems } from "../../../core/errors.ts";
+import { refuseProblems } from "../../../core/base/errors.ts";
 import { type Blobs, isDraft, type StoredBlob } from "../../../platform/blobs/blobs.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Platform } from "../../../platform/service.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
 import type { CollectedFiles, Collection, CollectionOrder } from "../../../protos/types.ts";
-import { refundUpload } from "../upload-quota.ts";
+import { refundUpload } from "../uploads/upload-quota.ts";
 import { findReferences, type StorageStore } from "./references.ts";
 
 const KINDS = ["frames", "mp4s", "frame-index", "clip-measures", "uploads", "drafts"] as const;

@@ -1,6 +1,6 @@
-import { FramegaugeError } from "../../../core/errors.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
 import type { Dataset, Deletion, EvaluationDeleted } from "../../../protos/types.ts";
-import { getDataset } from "../datasets.ts";
+import { getDataset } from "../datasets/datasets.ts";
 import { findBuild } from "../probes/builds.ts";
 import type { ProbeStore } from "../probes/tables.ts";
 import type { BuilderStore } from "../tables.ts";

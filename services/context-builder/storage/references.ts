@@ -1,14 +1,14 @@
 // The blobs that a team's rows name.
-import { FramegaugeError } from "../../../core/errors.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
 import type { Blobs } from "../../../platform/blobs/blobs.ts";
-import type { Store } from "../../../platform/database/store.ts";
-import type { Platform } from "../../../platform/service.ts";
+import type { Store } from "../../../platform/bus/store.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
 import { decode } from "../../../protos/codec.ts";
-import { MediaError } from "../media/media-error.ts";
+import { readListing } from "../datasets/uploaded-files.ts";
+import type { RegisteredVideo } from "../datasets/videos.ts";
+import { MediaError } from "../frames/media-error.ts";
 import type { ProbeTables } from "../probes/tables.ts";
 import type { BuilderTables } from "../tables.ts";
-import { readListing } from "../uploaded-files.ts";
-import type { RegisteredVideo } from "../videos.ts";
 
 export type References = Record<"frames" | "mp4s" | "uploads", Set<string>>;
 export type StorageStore = Store<BuilderTables & ProbeTables>;

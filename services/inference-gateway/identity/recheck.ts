@@ -1,7 +1,8 @@
 // New weights at an old path have the old name. Only their replies give them away.
-import { readReply } from "../../../core/answers/choice.ts";
-import { withoutReasoning } from "../../../core/answers/plain-text.ts";
-import { range } from "../../../core/collections.ts";
+
+import { range } from "../../../core/base/collections.ts";
+import { withoutReasoning } from "../../../core/evaluation/plain-text.ts";
+import { readReply } from "../../../core/scoring/answers/choice.ts";
 import type { Reply, TokenFloor } from "../../../protos/types.ts";
 
 /** If these all agree, no more are asked. */

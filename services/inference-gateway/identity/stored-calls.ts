@@ -1,7 +1,7 @@
-import { at } from "../../../core/collections.ts";
+import { at } from "../../../core/base/collections.ts";
 import type { Call, CallsRequested, CallTarget, EvaluationRevision, Reply } from "../../../protos/types.ts";
-import { nextBatches } from "../queue.ts";
-import { type ReplyStore, replyKeys } from "../replies.ts";
+import { nextBatches } from "../queue/queue.ts";
+import { type ReplyStore, replyKeys } from "../queue/response-cache.ts";
 import type { Clearance, GatewayStore } from "../tables.ts";
 import { MOST_SAMPLES, type Samples } from "./samples.ts";
 

@@ -1,5 +1,5 @@
 // A reply counts only once its server has said, after the reply, that it still serves the checkpoint.
-import { groupBy } from "../../../core/collections.ts";
+import { groupBy } from "../../../core/base/collections.ts";
 import { FatalFault } from "../routing/pool.ts";
 import type { Replica } from "../routing/replica.ts";
 

@@ -1,6 +1,6 @@
 // A checkpoint's way to a slot: it waits for its marker, then for its turn.
-import { SUPERSEDED } from "../../../core/verdict.ts";
-import { pause } from "../../../platform/waiting.ts";
+import { SUPERSEDED } from "../../../core/comparison/verdict.ts";
+import { pause } from "../../../platform/base/waiting.ts";
 import type { Launch } from "../../../protos/types.ts";
 import { FatalFault } from "../routing/pool.ts";
 import { type Catalogue, findOffer } from "./catalogue.ts";

@@ -1,7 +1,7 @@
-import { FramegaugeError, refuseProblems } from "../../../core/errors.ts";
-import type { ResolvedServing } from "../../../core/serving.ts";
-import { someOf } from "../../../core/wording.ts";
-import type { Environment } from "../../../platform/config.ts";
+import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
+import { someOf } from "../../../core/base/wording.ts";
+import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
+import type { Environment } from "../../../platform/config/config.ts";
 import { connectServer } from "../servers/connect.ts";
 import type { HttpClient } from "../servers/http-client.ts";
 import type { ModelServer } from "../servers/model-server.ts";

@@ -1,12 +1,12 @@
 import type { Transaction } from "kysely";
-import { digestOf } from "../../../core/digest.ts";
-import type { Publish } from "../../../platform/database/store.ts";
-import { outlastOutage } from "../../../platform/outages.ts";
-import type { Job } from "../../../platform/work/dispatcher.ts";
-import { publishWaiting } from "../../../platform/work/faults.ts";
+import { digestOf } from "../../../core/base/digest.ts";
+import { outlastOutage } from "../../../platform/base/outages.ts";
+import type { Publish } from "../../../platform/bus/store.ts";
+import type { Job } from "../../../platform/jobs/dispatcher.ts";
+import { publishWaiting } from "../../../platform/jobs/faults.ts";
 import type { Failure, Weights } from "../../../protos/types.ts";
-import { type LaneTools, SERVICE } from "../lane.ts";
-import { currentTarget, stopEvaluation } from "../queue.ts";
+import { currentTarget, stopEvaluation } from "../queue/queue.ts";
+import { type LaneTools, SERVICE } from "../scheduler/checkpoint-worker.ts";
 import type { GatewayTables } from "../tables.ts";
 import { type OpenEvaluation, openEvaluations } from "./records.ts";
 

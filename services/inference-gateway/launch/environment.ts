@@ -1,7 +1,7 @@
 // What of the gateway's environment may reach a launched server, and what of a server's words may reach a user.
 import { stripVTControlCharacters } from "node:util";
-import type { Environment } from "../../../platform/config.ts";
-import { redactor } from "../secrets.ts";
+import type { Environment } from "../../../platform/config/config.ts";
+import { redactor } from "../servers/secrets.ts";
 import type { Definition, DefinitionOf } from "./definitions.ts";
 import { fill } from "./launcher.ts";
 

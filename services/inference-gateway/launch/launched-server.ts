@@ -1,6 +1,6 @@
-import { messageOf } from "../../../core/errors.ts";
-import type { ResolvedServing } from "../../../core/serving.ts";
-import { pause } from "../../../platform/waiting.ts";
+import { messageOf } from "../../../core/base/errors.ts";
+import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
+import { pause } from "../../../platform/base/waiting.ts";
 import { FatalFault } from "../routing/pool.ts";
 import type { ModelServer } from "../servers/model-server.ts";
 import type { Offer } from "./catalogue.ts";

@@ -1,8 +1,8 @@
 // Whether weights are where a team may have them, and whole.
 import { readdir, realpath, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path/posix";
-import { FramegaugeError } from "../../../core/errors.ts";
-import { checkOneWayToServe, resolveServing } from "../../../core/serving.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
+import { checkOneWayToServe, resolveServing } from "../../../core/evaluation/serving/serving.ts";
 import type { CheckEndpointsRequest, EndpointCheck, Weights } from "../../../protos/types.ts";
 import { type Catalogue, findOffer } from "./catalogue.ts";
 

@@ -1,5 +1,5 @@
 // vLLM skips a LoRA adapter's weights for the vision tower without a word, unless it was started to apply them.
-import { COLOUR_QUESTION, PREFLIGHT_OPENING } from "../../../core/preflight-questions.ts";
+import { COLOUR_QUESTION, PREFLIGHT_OPENING } from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { PreflightCheck } from "../../../protos/types.ts";
 import type { Inspection } from "../servers/model-server.ts";
 import { acceptableFault, passed, warning } from "./results.ts";

@@ -1,4 +1,4 @@
-import { counted } from "../../../core/wording.ts";
+import { counted } from "../../../core/base/wording.ts";
 import type { FrameSize, Preflight, Reply } from "../../../protos/types.ts";
 import type { ModelRequest } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";

@@ -3,7 +3,7 @@ import {
   PLAIN_COLOUR_NAMES,
   type PlainColour,
   PREFLIGHT_OPENING,
-} from "../../../core/preflight-questions.ts";
+} from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { PreflightCheck } from "../../../protos/types.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { acceptableFault } from "./results.ts";

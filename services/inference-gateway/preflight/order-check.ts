@@ -1,4 +1,4 @@
-import { ORDER_QUESTION, PREFLIGHT_OPENING } from "../../../core/preflight-questions.ts";
+import { ORDER_QUESTION, PREFLIGHT_OPENING } from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { PreflightCheck } from "../../../protos/types.ts";
 import type { ServerReply } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";

@@ -1,4 +1,4 @@
-import { counted } from "../../../core/wording.ts";
+import { counted } from "../../../core/base/wording.ts";
 import type { PreflightCheck, TrialShape } from "../../../protos/types.ts";
 import { warning } from "./results.ts";
 

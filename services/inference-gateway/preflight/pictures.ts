@@ -1,5 +1,5 @@
-import { at } from "../../../core/collections.ts";
-import { PLAIN_COLOURS, type PlainColour } from "../../../core/preflight-questions.ts";
+import { at } from "../../../core/base/collections.ts";
+import { PLAIN_COLOURS, type PlainColour } from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { Random } from "../../../core/statistics/random.ts";
 
 /** Grain makes each picture unlike any other, and its file about as large as a plain frame of real footage. */

@@ -1,5 +1,5 @@
-import { COUNT_QUESTION, PREFLIGHT_OPENING } from "../../../core/preflight-questions.ts";
-import { counted } from "../../../core/wording.ts";
+import { counted } from "../../../core/base/wording.ts";
+import { COUNT_QUESTION, PREFLIGHT_OPENING } from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { CheckName, Preflight, PreflightCheck } from "../../../protos/types.ts";
 import { CANARY, type Inspection } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";

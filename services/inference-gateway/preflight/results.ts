@@ -1,4 +1,4 @@
-import type { AcceptableFault } from "../../../core/serving.ts";
+import type { AcceptableFault } from "../../../core/evaluation/serving/serving.ts";
 import type { CheckName, Preflight, PreflightCheck } from "../../../protos/types.ts";
 import type { Subject, Unanswered } from "./subject.ts";
 

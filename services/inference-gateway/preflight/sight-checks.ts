@@ -1,12 +1,13 @@
 // Whether the model gets the pictures that were sent. A weak model answers wrongly, so no wrong answer is proof.
-import { withoutReasoning } from "../../../core/answers/plain-text.ts";
-import { at } from "../../../core/collections.ts";
+
+import { at } from "../../../core/base/collections.ts";
+import { withoutReasoning } from "../../../core/evaluation/plain-text.ts";
 import {
   COLOUR_QUESTION,
   PLAIN_COLOUR_NAMES,
   type PlainColour,
   PREFLIGHT_OPENING,
-} from "../../../core/preflight-questions.ts";
+} from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { PreflightCheck, Reply } from "../../../protos/types.ts";
 import { isReasoningOnly, type LoadedPart } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";

@@ -1,7 +1,7 @@
 // The checks that rest on token counts: whether the largest trial fits, and whether each of its frames is counted.
 
-import { frameCeiling } from "../../../core/frame-ceiling.ts";
-import { counted } from "../../../core/wording.ts";
+import { counted } from "../../../core/base/wording.ts";
+import { frameCeiling } from "../../../core/evaluation/serving/frame-ceiling.ts";
 import type { Preflight, PreflightCheck } from "../../../protos/types.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { checkFirstFrame } from "./first-frame-check.ts";

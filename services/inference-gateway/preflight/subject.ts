@@ -1,8 +1,8 @@
-import { SHORTEST_MP4_FRAME_SECONDS } from "../../../core/frame-times.ts";
-import type { PlainColour } from "../../../core/preflight-questions.ts";
-import type { AcceptableFault } from "../../../core/serving.ts";
+import { SHORTEST_MP4_FRAME_SECONDS } from "../../../core/evaluation/frame-times.ts";
+import type { PlainColour } from "../../../core/evaluation/serving/preflight-questions.ts";
+import type { AcceptableFault } from "../../../core/evaluation/serving/serving.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
-import { encodeMp4 } from "../../../platform/mp4.ts";
+import { encodeMp4 } from "../../../platform/media/mp4.ts";
 import type {
   Inspection,
   LoadedPart,

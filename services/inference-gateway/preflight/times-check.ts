@@ -1,6 +1,6 @@
 // Whether the model is told the frames' true times, or none.
-import { range } from "../../../core/collections.ts";
-import { SHORTEST_MP4_FRAME_SECONDS } from "../../../core/frame-times.ts";
+import { range } from "../../../core/base/collections.ts";
+import { SHORTEST_MP4_FRAME_SECONDS } from "../../../core/evaluation/frame-times.ts";
 import type { FrameTimes, PreflightCheck } from "../../../protos/types.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { passed, warning } from "./results.ts";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { range } from "../../../core/collections.ts";
-import { COUNT_QUESTION, PREFLIGHT_OPENING } from "../../../core/preflight-questions.ts";
+import { range } from "../../../core/base/collections.ts";
+import { COUNT_QUESTION, PREFLIGHT_OPENING } from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { Reply } from "../../../protos/types.ts";
-import { withTimestamps } from "../requests.ts";
 import type { LoadedPart } from "../servers/model-server.ts";
+import { withTimestamps } from "../servers/requests.ts";
 import { ask, layoutOf, makeClip, type Subject, Unanswered } from "./subject.ts";
 
 const FILLER = "These words stand in for the question of a trial, so that the request is as long as one. ";

@@ -1,4 +1,4 @@
-import { backoffMs, pause, untilAborted } from "../../../platform/waiting.ts";
+import { backoffMs, pause, untilAborted } from "../../../platform/base/waiting.ts";
 import {
   type Attempt,
   isMissing,

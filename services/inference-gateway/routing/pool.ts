@@ -1,6 +1,6 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
-import { FramegaugeError } from "../../../core/errors.ts";
-import type { ResolvedServing } from "../../../core/serving.ts";
+import { FramegaugeError } from "../../../core/base/errors.ts";
+import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import type { ModelServer, ServerFault } from "../servers/model-server.ts";
 import { NOTABLE_WAIT_MS, Replica } from "./replica.ts";

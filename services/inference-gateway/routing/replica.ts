@@ -1,4 +1,4 @@
-import { backoffMs, pause } from "../../../platform/waiting.ts";
+import { backoffMs, pause } from "../../../platform/base/waiting.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import { type Attempt, CANARY, isMissing, type ModelServer, type ServerFault } from "../servers/model-server.ts";
 import { SharedRuns } from "./shared-runs.ts";

@@ -1,8 +1,7 @@
-import { messageOf } from "../../../core/errors.ts";
-import { type Fields, mergeFields } from "../../../core/extra-body.ts";
-import type { ResolvedServing } from "../../../core/serving.ts";
+import { messageOf } from "../../../core/base/errors.ts";
+import { type Fields, mergeFields } from "../../../core/evaluation/serving/extra-body.ts";
+import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
-import type { Credentials } from "../secrets.ts";
 import { adapterTensors } from "./adapter-file.ts";
 import { errorText, faultOf, replyInError, statusOf } from "./faults.ts";
 import { frameSkipper } from "./frame-ids.ts";
@@ -21,6 +20,7 @@ import {
 import type { Profile } from "./profile.ts";
 import { profileOf, profileOfHost, profileOfList } from "./profiles.ts";
 import { ignoredSetting, oversize, unsupportedSettings } from "./review.ts";
+import type { Credentials } from "./secrets.ts";
 import { FaultFound, type ListedModel, readModelList, type Survey } from "./survey.ts";
 
 const IDENTIFY_TIMEOUT_MS = 15_000;

@@ -3,10 +3,10 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
 import type { Finish, Reply } from "../../../protos/types.ts";
-import { type Credentials, DEFAULT_KEY_VARIABLE } from "../secrets.ts";
 import type { HttpResponse } from "./http-client.ts";
 import { parseJson } from "./json.ts";
 import type { ServerFault } from "./model-server.ts";
+import { type Credentials, DEFAULT_KEY_VARIABLE } from "./secrets.ts";
 
 export interface ErrorRule {
   status: number | number[];

@@ -1,6 +1,6 @@
 // vLLM keeps a processed image under the `uuid` that came with it, and then takes the uuid without the bytes.
 import { LRUCache } from "lru-cache";
-import { digestOf, sha256 } from "../../../core/digest.ts";
+import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import type { Attempt, ModelRequest, ServerFault } from "./model-server.ts";
 
 /** More than a server is likely to hold. To be wrong about a frame costs only a second request. */

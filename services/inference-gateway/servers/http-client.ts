@@ -1,6 +1,6 @@
 import http from "node:http";
 import https from "node:https";
-import { HttpAgents } from "../../../platform/http-agents.ts";
+import { HttpAgents } from "../../../platform/http/agents.ts";
 
 export interface HttpRequest {
   method: "GET" | "POST";

@@ -1,4 +1,4 @@
-import type { Fields } from "../../../core/extra-body.ts";
+import type { Fields } from "../../../core/evaluation/serving/extra-body.ts";
 import type { Delivery, Generation, ProfileName, ServerIdentity, TrialShape, Warning } from "../../../protos/types.ts";
 import type { ErrorRule } from "./faults.ts";
 import type { Inspection, ModelRequest } from "./model-server.ts";

@@ -1,8 +1,9 @@
 // Whether a server can do what the settings ask of it.
-import { withoutReasoning } from "../../../core/answers/plain-text.ts";
-import { ceilingAdvice, underEachBudget } from "../../../core/budget/shapes.ts";
+
+import { counted } from "../../../core/base/wording.ts";
+import { withoutReasoning } from "../../../core/evaluation/plain-text.ts";
+import { ceilingAdvice, underEachBudget } from "../../../core/protocols/budget/shapes.ts";
 import { sum } from "../../../core/statistics/summary.ts";
-import { counted } from "../../../core/wording.ts";
 import type { Generation, Preflight, Reply, ServerIdentity, Warning } from "../../../protos/types.ts";
 import { clipsOf, type ModelRequest } from "./model-server.ts";
 import { type Profile, type Proposal, SEND_FEWER, SEND_LESS } from "./profile.ts";

@@ -1,8 +1,8 @@
 // Asking a server what it serves.
 
 import { z } from "zod";
-import type { Fields } from "../../../core/extra-body.ts";
-import { someOf } from "../../../core/wording.ts";
+import { someOf } from "../../../core/base/wording.ts";
+import type { Fields } from "../../../core/evaluation/serving/extra-body.ts";
 import { lenient, someCount, someText } from "./json.ts";
 import type { ServerFault } from "./model-server.ts";
 

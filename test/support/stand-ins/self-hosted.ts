@@ -1,5 +1,5 @@
 // The routes and shapes of the self-hosted servers, written from their sources. None of them runs a model.
-import { completion } from "../model-server.ts";
+import { completion } from "./model-server.ts";
 
 const USAGE = { prompt_tokens: 100, completion_tokens: 2, prompt_tokens_details: { cached_tokens: 64 } };
 

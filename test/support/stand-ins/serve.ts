@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { resolveServing } from "../../../core/serving.ts";
-import { environmentSecrets } from "../../../services/inference-gateway/secrets.ts";
+import { resolveServing } from "../../../core/evaluation/serving/serving.ts";
 import { connectServer } from "../../../services/inference-gateway/servers/connect.ts";
 import { HttpClient } from "../../../services/inference-gateway/servers/http-client.ts";
+import { environmentSecrets } from "../../../services/inference-gateway/servers/secrets.ts";
 
 export const KEY = "stand-in-key";
 

@@ -1,11 +1,11 @@
-// vLLM 0.35 with a Qwen-VL processor and no model. test/unit/servers/vllm.test.ts holds it against the real one.
+// vLLM 0.35 with a Qwen-VL processor and no model. test/unit/services/inference-gateway/servers/vllm.test.ts holds it against the real one.
 
 import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import sharp from "sharp";
-import { range } from "../../../core/collections.ts";
+import { range } from "../../../core/base/collections.ts";
 import { RECHECK_HEADER } from "../../../services/inference-gateway/servers/model-server.ts";
 import { scratch } from "../scratch.ts";
 import { CHAT, chatError, chatLogprobs, chatReply, list } from "./self-hosted.ts";

@@ -4,8 +4,8 @@ import { reply } from "../../../calibration/model.ts";
 import { plantedGrid } from "../../../calibration/planted-grid.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
 import { planSuite } from "../../../calibration/suite.ts";
-import { fillPrompt } from "../../../core/prompt.ts";
-import { resolveSettings } from "../../../core/settings.ts";
+import { fillPrompt } from "../../../core/evaluation/prompt.ts";
+import { resolveSettings } from "../../../core/protocols/settings.ts";
 import { jpegsOf } from "./client.ts";
 
 const probes = planSuite(40, 0);

@@ -1,8 +1,8 @@
 import sharp from "sharp";
 import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/draw.ts";
-import { range } from "../../../core/collections.ts";
-import { fillPrompt } from "../../../core/prompt.ts";
-import { resolveSettings } from "../../../core/settings.ts";
+import { range } from "../../../core/base/collections.ts";
+import { fillPrompt } from "../../../core/evaluation/prompt.ts";
+import { resolveSettings } from "../../../core/protocols/settings.ts";
 
 const PROMPT = resolveSettings().prompt;
 

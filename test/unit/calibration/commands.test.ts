@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { calibrationServerCommand } from "../../../cli/commands/calibration-server.ts";
-import { probesCommand } from "../../../cli/commands/probes.ts";
+import { calibrationServerCommand } from "../../../cli/calibration/server.ts";
+import { probesCommand } from "../../../cli/probes/command.ts";
 import { scratch } from "../../support/scratch.ts";
 
 it("ends `probes generate` with a command line that a shell reads rightly", async () => {

@@ -3,8 +3,8 @@ import { PATTERN_NAMES, parseCurve, plantedCurve } from "../../../calibration/cu
 import { reply } from "../../../calibration/model.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
 import { planSuite } from "../../../calibration/suite.ts";
-import { groupBy, range } from "../../../core/collections.ts";
-import { fitCurve, patternOf } from "../../../core/position/pattern.ts";
+import { groupBy, range } from "../../../core/base/collections.ts";
+import { fitCurve, patternOf } from "../../../core/protocols/position/pattern.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
 import { mean } from "../../../core/statistics/summary.ts";
 import { jpegsOf, promptOf } from "./client.ts";

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { generateProbes } from "../../../calibration/generate.ts";
-import { sha256 } from "../../../core/digest.ts";
+import { sha256 } from "../../../core/base/digest.ts";
 import { readDataset } from "../../../core/formats/dataset.ts";
 import { readPassages } from "../../../core/formats/passages.ts";
 import { scratch } from "../../support/scratch.ts";

@@ -6,7 +6,7 @@ import { momentOf } from "../../../calibration/layout.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
 import { COLOURS, namesOf, SHAPES } from "../../../calibration/scene.ts";
 import { planSuite } from "../../../calibration/suite.ts";
-import { encodeVideo, localInput, runFfmpeg } from "../../../platform/ffmpeg.ts";
+import { encodeVideo, localInput, runFfmpeg } from "../../../platform/media/ffmpeg.ts";
 import { scratch } from "../../support/scratch.ts";
 
 // Every word of the titles, and every shape in every colour, at some point of its way.

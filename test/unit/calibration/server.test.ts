@@ -3,8 +3,8 @@ import request from "supertest";
 import { afterAll, describe, expect, it } from "vitest";
 import { startCalibrationServer } from "../../../calibration/server.ts";
 import { planSuite } from "../../../calibration/suite.ts";
-import { readChoice } from "../../../core/answers/choice.ts";
-import { CALIBRATION_FINGERPRINT } from "../../../core/calibration.ts";
+import { CALIBRATION_FINGERPRINT } from "../../../core/evaluation/serving/calibration.ts";
+import { readChoice } from "../../../core/scoring/answers/choice.ts";
 import { chatBody, jpegsOf, promptOf } from "./client.ts";
 
 const probes = planSuite(3, 0);

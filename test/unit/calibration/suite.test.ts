@@ -3,9 +3,9 @@ import { answerOf, findQuestion } from "../../../calibration/questions.ts";
 import { planSuite } from "../../../calibration/suite.ts";
 import { planBackgrounds, planPassages } from "../../../calibration/surroundings.ts";
 import { drawTitles, MAX_CLIPS, placeInRound } from "../../../calibration/titles.ts";
-import { groupBy, range } from "../../../core/collections.ts";
-import { HABITS, luckOf } from "../../../core/probes/validation-guessing.ts";
+import { groupBy, range } from "../../../core/base/collections.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
+import { HABITS, luckOf } from "../../../core/studies/probes/validation-guessing.ts";
 
 const rowsOf = (clips, seed) => planSuite(clips, seed).flatMap(({ rows }) => rows);
 const sizes = (rows, keyOf) => [...groupBy(rows, keyOf).values()].map(({ length }) => length).sort((a, b) => a - b);

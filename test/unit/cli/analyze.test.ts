@@ -8,7 +8,7 @@ import {
   PAPER_FIGURES,
   PAPER_TOTALS,
   trialsWith,
-} from "../../support/paper-figures.ts";
+} from "../../support/data/paper-figures.ts";
 import { scratch } from "../../support/scratch.ts";
 
 async function reportsOf(...args) {

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeResults } from "../../../core/formats/results-writer.ts";
-import { asResults, EXAMPLE, simulate } from "../../../core/position/evidence/simulation.ts";
+import { asResults, EXAMPLE, simulate } from "../../../core/protocols/position/evidence/simulation.ts";
 import { runCli } from "../../support/cli.ts";
 import { scratch } from "../../support/scratch.ts";
 

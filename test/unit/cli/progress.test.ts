@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { ProgressBar } from "../../../cli/terminal/progress.ts";
-import { WAITING_FOR_REPLIES } from "../../../core/wording.ts";
+import { WAITING_FOR_REPLIES } from "../../../core/base/wording.ts";
 
 /** What a bar writes for updates of `[seconds, trials done, other fields]`. */
 function written(updates, stream = { isTTY: true, columns: 120 }) {

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSettingsFile } from "../../../cli/settings-file.ts";
-import { requestSchema } from "../../../core/requests.ts";
+import { requestSchema } from "../../../core/base/requests.ts";
+import { readSettingsFile } from "../../../platform/config/settings-file.ts";
 import { messageType } from "../../../protos/schema.ts";
 import { scratch } from "../../support/scratch.ts";
 

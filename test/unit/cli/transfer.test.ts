@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { FileDigests } from "../../../cli/evaluation/file-digests.ts";
+import { FileDigests } from "../../../cli/datasets/file-digests.ts";
 import { TransferProgress } from "../../../cli/terminal/transfer-progress.ts";
-import { sha256 } from "../../../core/digest.ts";
+import { sha256 } from "../../../core/base/digest.ts";
 import { scratch } from "../../support/scratch.ts";
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import type { Environment } from "../../../../platform/config.ts";
+import type { Environment } from "../../../../platform/config/config.ts";
 import type { DefinitionOf } from "../definitions.ts";
 import { programEnvironment } from "../environment.ts";
 import { fill, type Launcher, type Order, type Status } from "../launcher.ts";

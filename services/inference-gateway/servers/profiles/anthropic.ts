@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fields } from "../../../../core/extra-body.ts";
+import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import type { Generation } from "../../../../protos/types.ts";
 import { ADD_CREDIT, CHANGE_THE_SETTING, NAME_THE_MODEL } from "../faults.ts";
 import { someCount } from "../json.ts";

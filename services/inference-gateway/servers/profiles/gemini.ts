@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LIKELIEST_TOKENS } from "../../../../core/answers/letter-probabilities.ts";
+import { LIKELIEST_TOKENS } from "../../../../core/scoring/answers/letter-probabilities.ts";
 import { CHANGE_THE_SETTING, CHECK_THE_KEY, NAME_THE_MODEL } from "../faults.ts";
 import { someCount, someText } from "../json.ts";
 import { PLAIN_REMEDIES, type Profile } from "../profile.ts";

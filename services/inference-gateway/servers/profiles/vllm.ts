@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fields } from "../../../../core/extra-body.ts";
+import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import { CHANGE_THE_SETTING } from "../faults.ts";
 import { atLeastTwo, longestVideo, type ModelRequest } from "../model-server.ts";
 import { type Profile, type Remedies, SEND_LESS } from "../profile.ts";

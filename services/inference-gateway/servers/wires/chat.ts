@@ -1,8 +1,8 @@
 // OpenAI's chat completions, as vLLM, SGLang, llama.cpp and others speak them too.
 import { z } from "zod";
-import { LIKELIEST_TOKENS, letterProbabilities } from "../../../../core/answers/letter-probabilities.ts";
-import { CALIBRATION_FINGERPRINT } from "../../../../core/calibration.ts";
-import type { Fields } from "../../../../core/extra-body.ts";
+import { CALIBRATION_FINGERPRINT } from "../../../../core/evaluation/serving/calibration.ts";
+import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
+import { LIKELIEST_TOKENS, letterProbabilities } from "../../../../core/scoring/answers/letter-probabilities.ts";
 import type { Finish, Generation } from "../../../../protos/types.ts";
 import { lenient, Spliced, someCount, someText } from "../json.ts";
 import { atLeastTwo, type LoadedPart, type ModelRequest, type ServerReply } from "../model-server.ts";

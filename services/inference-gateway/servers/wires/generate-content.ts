@@ -1,7 +1,7 @@
 // The Gemini API's generateContent.
 import { z } from "zod";
-import { letterProbabilities } from "../../../../core/answers/letter-probabilities.ts";
-import type { Fields } from "../../../../core/extra-body.ts";
+import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
+import { letterProbabilities } from "../../../../core/scoring/answers/letter-probabilities.ts";
 import type { Finish, Reply } from "../../../../protos/types.ts";
 import { lenient, Spliced, someCount, someText } from "../json.ts";
 import type { LoadedPart, ModelRequest } from "../model-server.ts";

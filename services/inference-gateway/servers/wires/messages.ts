@@ -1,6 +1,6 @@
 // Anthropic's Messages API.
 import { z } from "zod";
-import type { Fields } from "../../../../core/extra-body.ts";
+import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import type { Finish, Reply } from "../../../../protos/types.ts";
 import { lenient, Spliced, someCount, someText } from "../json.ts";
 import type { LoadedPart } from "../model-server.ts";

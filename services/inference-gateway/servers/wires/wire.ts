@@ -1,4 +1,4 @@
-import type { Fields } from "../../../../core/extra-body.ts";
+import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import type { LoadedMessage, ModelRequest, ServerReply } from "../model-server.ts";
 
 /** A protocol that servers speak. */

@@ -1,0 +1,83 @@
+import { extname } from "node:path";
+import { Command } from "commander";
+import type { MatchedGrid, Report } from "../../protos/types.ts";
+import { viewOptionsOf } from "../../views/terminal/style.ts";
+import { list } from "../evaluation/settings-flags.ts";
+import { EXIT } from "../exit-codes.ts";
+import { writeOutput } from "../files/output-files.ts";
+import { labelsFlag, maxLossFlag } from "../flags/flags.ts";
+import { addPair } from "../flags/option-parsers.ts";
+import { printJson, printWarnings } from "../terminal/messages.ts";
+import type { BudgetOptions } from "./stored-budgets.ts";
+
+interface AnalyzeOptions extends BudgetOptions {
+  where?: Record<string, string>;
+  json?: boolean;
+  html?: string;
+}
+
+export function analyzeCommand(): Command {
+  return new Command("analyze")
+    .description("turn stored results into reports, with no model and no server")
+    .argument("<[condition=]path...>", "a results table, or a folder of Video-LevelGauge's results")
+    .option("--where <column=value>", "keep only the rows with this value; repeat it for more columns", addPair)
+    .option("--json", 'print {"reports":[…]} on stdout')
+    .option("--html <file>", "also write each report as a page; several are numbered")
+    .optionsGroup("For frame budgets:")
+    .option("--budgets <list>", "the grid, such as text,16f,32f,64f (default: every plain condition)", list)
+    .addOption(maxLossFlag())
+    .addOption(labelsFlag())
+    .action(analyze);
+}
+
+async function analyze(targets: string[], options: AnalyzeOptions): Promise<void> {
+  const { where = {}, json, html, exportLabels } = options;
+  const { readResultSources } = await import("../files/result-files.ts");
+  const { readResults } = await import("../../core/formats/results.ts");
+  const { buildReport } = await import("../../core/protocols/report.ts");
+  const { matchGrids } = await import("../../core/protocols/budget/matched-grid.ts");
+  const { applyBudgetOptions, isBudgetInput, writeLabels } = await import("./stored-budgets.ts");
+  const sources = await readResultSources(targets);
+  const { inputs, budgets, warnings } = applyBudgetOptions(await readResults(sources, where), options);
+  const reports = inputs.map(buildReport);
+  const matched = matchGrids(inputs.filter(isBudgetInput), budgets);
+  if (json) {
+    printJson({ reports, ...(matched.grids.length > 0 && { matchedGrids: matched.grids }) });
+    printWarnings([...reports, ...matched.grids].flatMap((part) => part.warnings));
+  } else {
+    await printViews(reports, matched.grids);
+  }
+  printWarnings([...warnings, ...matched.warnings]);
+  const files = sources.flatMap((source) => source.files.map(({ name }) => name));
+  if (html !== undefined) await writePages(reports, matched.grids, html, files);
+  if (exportLabels !== undefined) await writeLabels(inputs.filter(isBudgetInput), exportLabels, files);
+  if (reports.some(({ outcomes }) => outcomes.failed > 0)) process.exitCode = EXIT.failedTrials;
+}
+
+async function printViews(reports: Report[], grids: MatchedGrid[]): Promise<void> {
+  const { renderReport } = await import("../../views/reports/report-terminal.ts");
+  const { renderMatchedGrid } = await import("../../views/protocols/budget/terminal.ts");
+  const options = viewOptionsOf(process.stdout);
+  for (const [index, part] of [...reports, ...grids].entries()) {
+    const view = "overlaps" in part ? renderMatchedGrid(part, options) : renderReport(part, options);
+    process.stdout.write((index > 0 ? "\n" : "") + view);
+    printWarnings(part.warnings);
+  }
+}
+
+async function writePages(reports: Report[], grids: MatchedGrid[], file: string, inputs: string[]): Promise<void> {
+  const { renderReportPage } = await import("../../views/reports/report-page.tsx");
+  const { renderMatchedGridPage } = await import("../../views/protocols/budget/matched-grid-page.tsx");
+  for (const [index, report] of reports.entries()) {
+    await writeOutput(reports.length > 1 ? suffixed(file, `${index + 1}`) : file, renderReportPage(report), inputs);
+  }
+  for (const [index, grid] of grids.entries()) {
+    const suffix = grids.length > 1 ? `matched-${index + 1}` : "matched";
+    await writeOutput(suffixed(file, suffix), renderMatchedGridPage(grid), inputs);
+  }
+}
+
+function suffixed(file: string, suffix: string): string {
+  const extension = extname(file);
+  return `${file.slice(0, file.length - extension.length)}-${suffix}${extension}`;
+}

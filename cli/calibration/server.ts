@@ -1,0 +1,34 @@
+import { Command, InvalidArgumentError } from "commander";
+import { type Curve, PATTERN_NAMES, parseCurve } from "../../calibration/curves.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { wholeNumber } from "../flags/option-parsers.ts";
+
+export function calibrationServerCommand(): Command {
+  return new Command("calibration-server")
+    .description("serve a model whose position bias is known, to check an evaluation against")
+    .option(
+      "--curve <name|list>",
+      `${PATTERN_NAMES.join(", ")}, or relative scores such as 100,80,95`,
+      curveOption,
+      "lost-in-the-middle",
+    )
+    .option("--port <n>", "port on the loopback address; 0 takes a free one", wholeNumber(0, 65_535), 8100)
+    .option("--latency <ms>", "hold each reply back this long", wholeNumber(0, 600_000), 0)
+    .action(async ({ curve, port, latency }: { curve: Curve; port: number; latency: number }) => {
+      const { startCalibrationServer } = await import("../../calibration/server.ts");
+      const { url, model } = await startCalibrationServer({ curve, port, latencyMs: latency });
+      // It keeps no state, so it needs no shutdown: it serves until a signal ends the process.
+      console.log(
+        `The calibration model is up, with the curve ${curve}. It answers the questions of ` +
+          `\`framegauge probes generate\`. Ctrl+C stops it. Give \`framegauge run\`:\n\n  --endpoint ${url} --model ${model}`,
+      );
+    });
+}
+
+function curveOption(text: string): Curve {
+  try {
+    return parseCurve(text);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}

@@ -1,0 +1,81 @@
+// The flags of an evaluation's judge and captioner.
+import { readFileSync } from "node:fs";
+import { type Command, InvalidArgumentError, type Option } from "commander";
+import type { Api } from "../../client/methods.ts";
+import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
+import { counted } from "../../core/base/wording.ts";
+import { ERRANDS, type Errand } from "../../core/evaluation/model-roles.ts";
+import { decodeText } from "../../core/formats/table/text.ts";
+import type { CheckpointName, Estimate } from "../../protos/types.ts";
+import { setting } from "../flags/flags.ts";
+import { collect, wholeNumber } from "../flags/option-parsers.ts";
+
+export type ErrandOptions = Partial<Record<`${Errand}Endpoint`, string[]> & Record<`${Errand}ApiKeyEnv`, string>>;
+
+const DEFAULT_CHECKPOINT = "default";
+const tokens = wholeNumber(1, 2 ** 31 - 1);
+
+export function addJudgeFlags(command: Command): Command {
+  const flags = [
+    ...checkpointFlags("judge", "grades replies against their references"),
+    setting("--rubric <file>", "the judge's instructions, in place of the built-in ones", textOf),
+    setting("--judge-max-tokens <n>", "the most tokens in the judge's reply (default: 1024)", tokens),
+  ];
+  return flags.reduce((own, flag) => own.addOption(flag), command);
+}
+
+export function addCaptionerFlags(command: Command): Command {
+  const flags = [
+    ...checkpointFlags("captioner", "describes each frame for a text model"),
+    setting("--caption-prompt <text>", "what the captioner is asked of each frame"),
+    setting("--caption-max-tokens <n>", "the most tokens in a caption (default: 256)", tokens),
+  ];
+  return flags.reduce((own, flag) => own.addOption(flag), command);
+}
+
+export function checkpointFlags(role: Errand, job: string): Option[] {
+  return [
+    setting(`--${role} <model[@checkpoint]>`, job, checkpointName),
+    setting(`--${role}-endpoint <url>`, `where the ${role} is served, unless it is registered`, collect),
+    setting(`--${role}-api-key-env <name>`, "the variable with that server's key"),
+  ];
+}
+
+/** Posts the checkpoint of a judge, a captioner or the like whose endpoint is given. */
+export async function registerErrands(
+  api: Api,
+  options: ErrandOptions,
+  settings: Partial<Record<Errand, CheckpointName>>,
+): Promise<void> {
+  for (const role of ERRANDS) {
+    const [endpoints, apiKeyEnv, name] = [options[`${role}Endpoint`], options[`${role}ApiKeyEnv`], settings[role]];
+    if (!endpoints && !apiKeyEnv) continue;
+    if (!endpoints || !name)
+      throw new FramegaugeError("invalid", "USAGE", `Give both --${role}-endpoint URL and --${role} MODEL.`);
+    const serving = { endpoints, apiKeyEnv, headers: {}, headerEnvs: {} };
+    await api.createCheckpoint({ model: name.model, name: name.checkpoint, labels: {}, serving, skipSuite: true });
+  }
+}
+
+/** What they add to an evaluation's cost. */
+export function describeErrands({ captions, trials, settings }: Estimate): string {
+  const captioner =
+    captions === undefined
+      ? ""
+      : ` The frames go as captions, which take up to ${counted(captions, "request")} to the captioner.`;
+  return captioner + (settings.judge ? ` The judge grades up to ${counted(trials, "reply", "replies")}.` : "");
+}
+
+function checkpointName(text: string): CheckpointName {
+  const [, model = text, checkpoint = DEFAULT_CHECKPOINT] = /^(.*)@([^@]*)$/.exec(text) ?? [];
+  if (!model || !checkpoint) throw new InvalidArgumentError("Give a model, or one of its checkpoints: my-judge@v1.");
+  return { model, checkpoint };
+}
+
+function textOf(path: string): string {
+  try {
+    return decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");
+  } catch (error) {
+    throw new InvalidArgumentError(`It cannot be read: ${messageOf(error)}.`);
+  }
+}

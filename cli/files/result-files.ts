@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf, refuseProblems } from "../../core/base/errors.ts";
+import type { ResultSource } from "../../core/formats/results.ts";
+import { isTable, type SourceFile } from "../../core/formats/source.ts";
+import type { Problem } from "../../protos/types.ts";
+
+/** Reads each `[CONDITION=]PATH`, and refuses all that cannot be read at once. */
+export async function readResultSources(targets: string[]): Promise<ResultSource[]> {
+  const sources: ResultSource[] = [];
+  const problems: Problem[] = [];
+  for (const target of new Set(targets)) {
+    const source = parseTarget(target);
+    try {
+      sources.push({ ...source, files: await filesAt(source.path) });
+    } catch (error) {
+      const { code, path = source.path } = error as NodeJS.ErrnoException;
+      const message = code === "ENOENT" ? "There is no such file or folder." : `It cannot be read: ${messageOf(error)}`;
+      problems.push({ file: path, message });
+    }
+  }
+  refuseProblems("RESULTS_UNREADABLE", "the results", problems);
+  return sources;
+}
+
+/** Run folders are often named like `lr=0.1`, so a path that exists is never split. */
+function parseTarget(target: string): Omit<ResultSource, "files"> {
+  const [, condition, path] = /^([^=]+)=(.+)$/s.exec(target) ?? [];
+  return condition === undefined || path === undefined || existsSync(target) ? { path: target } : { path, condition };
+}
+
+async function filesAt(path: string): Promise<SourceFile[]> {
+  if (!(await stat(path)).isDirectory()) return [{ name: path, bytes: await readFile(path) }];
+  const files: SourceFile[] = [];
+  for (const entry of (await readdir(path)).sort()) {
+    const name = join(path, entry);
+    if (isTable({ name }) && (await stat(name)).isFile()) files.push({ name, bytes: await readFile(name) });
+  }
+  return files;
+}

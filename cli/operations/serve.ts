@@ -1,0 +1,52 @@
+import { once } from "node:events";
+import { Command } from "commander";
+import { SERVICE_NAMES, type ServiceName } from "../../platform/runtime/service.ts";
+import { dataDirFlag, setting } from "../flags/flags.ts";
+import { wholeNumber } from "../flags/option-parsers.ts";
+import { Interrupted, interruption } from "../signals.ts";
+
+const DEFAULT_PORT = 7400;
+
+interface ServeOptions {
+  target: ServiceName | "all";
+  host: string;
+  port: number;
+  grpcPort?: number;
+  dataDir: string;
+}
+
+export function serveCommand(): Command {
+  const port = wholeNumber(0, 65_535);
+  return new Command("serve")
+    .description("run the platform, with its web app and its REST and gRPC APIs")
+    .addOption(
+      setting("--target <service>", "the services to run")
+        .choices(["all", ...SERVICE_NAMES])
+        .default("all"),
+    )
+    .addOption(setting("--host <address>", "beyond loopback, it needs API keys").default("127.0.0.1"))
+    .addOption(setting("--port <n>", "REST, health and metrics; 0 takes a free port", port).default(DEFAULT_PORT))
+    .addOption(setting("--grpc-port <n>", "the public gRPC API (default: the port after --port)", port))
+    .addOption(dataDirFlag())
+    .action(serve);
+}
+
+async function serve({ port, grpcPort = port && port + 1, ...place }: ServeOptions): Promise<void> {
+  const signal = interruption();
+  const [{ startPlatform }, { createLog, logWarnings }] = await Promise.all([
+    import("../../server/platform.ts"),
+    import("../../platform/observability/log.ts"),
+  ]);
+  logWarnings(createLog("warn"));
+  const platform = await startPlatform({ ...place, port, grpcPort, signal, environment: process.env }).catch(
+    (error) => {
+      if (!(error instanceof Interrupted)) throw error;
+    },
+  );
+  if (!platform) return;
+  // One service alone is read by a log collector, which wants nothing but JSON.
+  if (place.target === "all")
+    process.stdout.write(`framegauge is listening. Web app and REST: ${platform.url}  gRPC: ${platform.grpcAddress}\n`);
+  if (!signal.aborted) await once(signal, "abort");
+  await platform.stop();
+}

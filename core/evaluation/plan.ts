@@ -1,0 +1,86 @@
+import type { Message, Warning } from "../../protos/types.ts";
+import { sha256 } from "../base/digest.ts";
+import type { BudgetSampling } from "./budget-sampling.ts";
+import type { ClipSpan, Item } from "./item.ts";
+
+/** What registration found a video to be. */
+export interface VideoShape {
+  /** Of its content. */
+  digest?: string;
+  /** Seconds. */
+  duration: number;
+  /** By the packet index. Fewer may really decode. */
+  frameCount: number;
+  /** As a player shows it: turned upright, and in square pixels. */
+  width: number;
+  height: number;
+}
+
+/** All that a plan is made from. */
+export interface Material {
+  items: Item[];
+  /** By name. */
+  videos: Map<string, VideoShape>;
+  /** Those of the videos that a probe may be inserted into. */
+  backgrounds?: string[];
+  passages?: string[];
+}
+
+/** Frames wanted from a clip, before any is extracted. */
+export interface ClipRequest extends ClipSpan {
+  /** It is one of the equal segments that the whole video is sampled into. */
+  segment?: { index: number; of: number };
+  /** Its frames are drawn, and `video` only names them. */
+  drawn?: "template" | "short" | "long";
+  frames: number;
+  width: number;
+  height: number;
+  /** Without it, exactly `frames` are taken, as the position protocol does. With it, `frames` is a forecast. */
+  sampling?: BudgetSampling;
+}
+
+export interface PlannedTrial {
+  item: string;
+  condition: string;
+  /** Their `clip` parts index the clips of the trial's group. */
+  messages: Message[];
+}
+
+/** Trials that share a probe clip and its background, in the order that warms a server's prefix cache. */
+export interface TrialGroup {
+  clips: ClipRequest[];
+  trials: PlannedTrial[];
+}
+
+/** What a protocol makes of items and settings. */
+export interface Plan {
+  items: Item[];
+  conditions: string[];
+  groups: TrialGroup[];
+  /** By item, and then by each condition that is a rate. */
+  framesByRate?: Map<string, Record<string, number>>;
+  /** What it leaves out or changes. */
+  warnings?: Warning[];
+}
+
+export function secondsOf(
+  { video, start = 0, end = Infinity }: ClipSpan,
+  videos: Material["videos"],
+): number | undefined {
+  const duration = videos.get(video)?.duration;
+  return duration === undefined ? undefined : Math.min(end, duration) - start;
+}
+
+/** Stands for an item's id wherever the user's text would be awkward, such as in a URL. */
+export function itemKey(itemId: string): string {
+  return sha256(itemId).slice(0, 16);
+}
+
+/** Derived from content, so that every service and every attempt names a trial alike. */
+export function trialId(itemId: string, condition: string): string {
+  return `${itemKey(itemId)}.${condition}`;
+}
+
+export function parseTrialId(id: string): { itemKey: string; condition: string } {
+  return { itemKey: id.slice(0, 16), condition: id.slice(17) };
+}

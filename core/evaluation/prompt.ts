@@ -1,0 +1,72 @@
+import type { Message, Part, Problem, Protocol, Settings } from "../../protos/types.ts";
+import { at } from "../base/collections.ts";
+import { refuseProblems } from "../base/errors.ts";
+import { type Item, optionLetter } from "./item.ts";
+
+/** Each paper lists the options in its own way. */
+const STYLES: Record<Protocol, { option(letter: string, text: string): string; letters(all: string[]): string }> = {
+  position: {
+    option: (letter, text) => `(${letter}) ${text}`,
+    letters: (all) => `${all.slice(0, -1).join(", ")}${all.length > 2 ? "," : ""} or ${all.at(-1) ?? ""}`,
+  },
+  budget: { option: (letter, text) => `${letter}. ${text}`, letters: (all) => all.join(", ") },
+};
+
+/** Fills {question}, {options} and {letters} in one pass, so that an item's own text is never taken for a field. */
+export function fillPrompt(
+  template: string,
+  { question, options }: Pick<Item, "question" | "options">,
+  protocol: Protocol = "position",
+): string {
+  const style = STYLES[protocol];
+  const fields: Record<string, string> = {
+    "{question}": question,
+    "{options}": options.map((text, index) => style.option(optionLetter(index), text)).join("\n"),
+    "{letters}": style.letters(options.map((_, index) => optionLetter(index))),
+  };
+  return template.replace(/\{(\{\w+\})\}|\{\w+\}/g, (field, escaped?: string) => escaped ?? fields[field] ?? field);
+}
+
+/** Anything that reads as a placeholder: not `{{escaped}}`, JSON, or the argument of a LaTeX command such as \boxed{A}. */
+const PLACEHOLDER = /\{\{\w+\}\}|\\[a-z]+\{[^{}]*\}|(\{ *[\p{L}\p{N}_][\p{L}\p{N}_.[\]!-]* *\})/giu;
+const FILLED = ["{question}", "{options}", "{letters}"];
+
+/** For a new evaluation only: a stored one keeps the prompts that it was run with. */
+export function refuseUnknownPlaceholders(settings: Settings): void {
+  const problems = (["prompt", "systemPrompt", "captionPrompt"] as const).flatMap((field): Problem[] => {
+    const found = new Set([...(settings[field] ?? "").matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []));
+    if (field !== "prompt") {
+      const misplaced = FILLED.filter((name) => found.has(name));
+      return misplaced.map((name) => ({ field, message: `is sent as it is, so ${name} belongs in the prompt` }));
+    }
+    const unknown = [...found].filter((name) => !FILLED.includes(name));
+    const remedy = `The placeholders are ${FILLED.join(", ")}. To send a word in braces, double them: {{word}}`;
+    return [
+      ...unknown.map((name) => ({ field, message: `holds ${name}, which framegauge cannot fill. ${remedy}` })),
+      ...FILLED.filter((name) => settings.prompt?.includes(`{${name}}`) && !found.has(name)).map((name) => ({
+        field,
+        message: `holds {${name}}, which is sent as text. To have it filled, write ${name}`,
+      })),
+    ];
+  });
+  refuseProblems("SETTINGS_INVALID", "the settings", problems);
+}
+
+/**
+ * Returns the function that asks an item after whatever a condition shows. That comes first in the first user message,
+ * so that questions share it as a prefix. The messages share their parts, so treat them as read-only.
+ */
+export function asking(
+  item: Item,
+  { protocol, prompt, systemPrompt }: { protocol: Protocol; prompt: string; systemPrompt: string },
+): (shown: Part[]) => Message[] {
+  const system: Message[] = systemPrompt === "" ? [] : [{ role: "system", parts: [{ text: systemPrompt }] }];
+  const turns: Message[] = [
+    ...(item.history ?? []).flatMap(({ question, answer }): Message[] => [
+      { role: "user", parts: [{ text: question }] },
+      { role: "assistant", parts: [{ text: answer }] },
+    ]),
+    { role: "user", parts: [{ text: fillPrompt(prompt, item, protocol) }] },
+  ];
+  return (shown) => [...system, { role: "user", parts: [...shown, ...at(turns, 0).parts] }, ...turns.slice(1)];
+}

@@ -1,0 +1,56 @@
+import type { Outcome, OutcomeCounts } from "../../protos/types.ts";
+
+/** One row of the results table: an item under a condition. */
+export interface TrialResult {
+  item: string;
+  /** `alone`, a position from `1`, or a budget such as `text` or `16f`. */
+  condition: string;
+  clip: string;
+  task: string;
+  outcome: Outcome;
+  /** From 0 to 1; absent when the trial failed. */
+  score?: number;
+  /** The letter that the reply chose. */
+  choice?: string;
+  question?: string;
+  /** By letter, and not renormalised. */
+  optionProbabilities?: Record<string, number>;
+  truth?: string;
+  strata?: Record<string, string>;
+  /** The length of the item's clip. */
+  seconds?: number;
+  /** How many the trial was given, where its condition does not say. */
+  frames?: number;
+  options?: string[];
+  response?: string;
+  /** Why the trial failed. */
+  failure?: string;
+}
+
+/** What is left of a task's results under one condition when only the counts were kept. */
+export interface TaskTotal {
+  condition: string;
+  task: string;
+  correct: number;
+  items: number;
+}
+
+export function noOutcomes(): OutcomeCounts {
+  return { correct: 0, wrong: 0, scored: 0, unparsed: 0, truncated: 0, refused: 0, failed: 0 };
+}
+
+export function countOutcomes(results: Iterable<{ outcome: Outcome }>, start = noOutcomes()): OutcomeCounts {
+  const counts = { ...start };
+  for (const { outcome } of results) counts[outcome] += 1;
+  return counts;
+}
+
+export function totalOutcomes(counts: OutcomeCounts): number {
+  return Object.values(counts).reduce((sum, count) => sum + count, 0);
+}
+
+/** An evaluation's replies are either correct and wrong or scored, and views leave out the other kind. */
+export function isShown(outcome: string, counts: OutcomeCounts): boolean {
+  const unused = counts.scored > 0 ? ["correct", "wrong"] : ["scored"];
+  return !unused.includes(outcome) || counts[outcome as Outcome] > 0;
+}

@@ -1,0 +1,52 @@
+// What a budget comes to on one clip.
+
+import { type BudgetSampling, cachedCount } from "../../evaluation/budget-sampling.ts";
+import type { ClipSpan } from "../../evaluation/item.ts";
+import { type ClipRequest, type Material, secondsOf, type VideoShape } from "../../evaluation/plan.ts";
+import type { BudgetSettings } from "../settings.ts";
+import type { Budget } from "./conditions.ts";
+
+/** `frames` is what the packet index promises. The frames that really decode have the last word. */
+export function requestOf(
+  clip: ClipSpan,
+  { frames, fps = 0, pixels, policy }: Budget,
+  material: Material,
+  { source, delivery }: BudgetSettings,
+  shift?: BudgetSampling["shift"],
+): ClipRequest {
+  const { video, seconds } = measure(clip, material);
+  const most = frames ?? Math.max(1, Math.round(seconds * fps));
+  return {
+    ...clip,
+    frames: Math.min(most, framesHeld(clip, material, source)),
+    // An MP4's sides are even, and its encoder would round them up.
+    ...sizeWithin(video, pixels, delivery === "mp4" ? 2 : 1),
+    sampling: { most, policy, source, ...(shift && { shift }) },
+  };
+}
+
+/** How many frames there are to choose from. A part of a video is taken to have its share of them. */
+export function framesHeld(clip: ClipSpan, material: Material, source: BudgetSampling["source"]): number {
+  const { video, seconds } = measure(clip, material);
+  if (source === "cache") return cachedCount(seconds);
+  return Math.max(1, Math.round(video.frameCount * (seconds < video.duration ? seconds / video.duration : 1)));
+}
+
+function measure(clip: ClipSpan, { videos }: Material): { video: VideoShape; seconds: number } {
+  const [video, seconds] = [videos.get(clip.video), secondsOf(clip, videos)];
+  if (!video || seconds === undefined) throw new RangeError(`The dataset has no video "${clip.video}"`);
+  return { video, seconds };
+}
+
+/** The video's shape within a cap on pixels, never enlarged, with sides that are multiples of `step`. */
+export function sizeWithin(
+  { width, height }: Pick<VideoShape, "width" | "height">,
+  pixels: number,
+  step = 1,
+): { width: number; height: number } {
+  const side = (own: number, other: number): number => {
+    const longest = Math.min(own, Math.sqrt((pixels * own) / other), pixels / step);
+    return step * Math.max(1, Math.floor(longest / step));
+  };
+  return { width: side(width, height), height: side(height, width) };
+}

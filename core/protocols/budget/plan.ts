@@ -1,0 +1,115 @@
+import type { Warning } from "../../../protos/types.ts";
+import { at, groupBy, paginate } from "../../base/collections.ts";
+import { counted, someOf } from "../../base/wording.ts";
+import type { Item } from "../../evaluation/item.ts";
+import type { ClipRequest, Material, Plan, TrialGroup } from "../../evaluation/plan.ts";
+import { asking } from "../../evaluation/prompt.ts";
+import { checkTrialCount } from "../../evaluation/trial-set.ts";
+import { seededRandom } from "../../statistics/random.ts";
+import { type Probe, probesOf } from "../position/backgrounds.ts";
+import type { BudgetSettings } from "../settings.ts";
+import { budgetOf } from "./conditions.ts";
+import { framesHeld, requestOf } from "./frames.ts";
+import { gridOf, MOST_FRAMES } from "./grid.ts";
+
+/** What one condition shows of one clip. `text` shows nothing. */
+interface View {
+  condition: string;
+  request: ClipRequest | undefined;
+}
+
+/** The items to ask, by clip and in the order of asking. */
+function budgetProbes(material: Material, { seed, limitClips }: BudgetSettings, wanted: Item[]): Probe[] {
+  const isWanted = new Set(wanted);
+  return seededRandom(seed, "clip order")
+    .shuffled(probesOf(material.items))
+    .map((probe) => ({ ...probe, items: probe.items.filter((item) => isWanted.has(item)) }))
+    .filter(({ items }) => items.length > 0)
+    .slice(0, limitClips);
+}
+
+/** Asks each item under every budget of the grid. */
+export function planBudget(material: Material, settings: BudgetSettings, wanted = material.items): Plan {
+  const probes = budgetProbes(material, settings, wanted);
+  const { conditions, repeats, warnings } = gridOf(settings, (budget) =>
+    probes.map(({ clip }) => requestOf(clip, budget, material, settings)),
+  );
+  const asked = new Set(probes.flatMap(({ items }) => items));
+  checkTrialCount(asked.size, conditions.length);
+  const scenes = probes.map((probe) => ({
+    probe,
+    views: conditions.map((condition): View => {
+      const budget = budgetOf(condition);
+      const shift = budget?.shift ? { by: budget.shift, of: repeats } : undefined;
+      return { condition, request: budget && requestOf(probe.clip, budget, material, settings, shift) };
+    }),
+  }));
+  return {
+    items: material.items.filter((item) => asked.has(item)),
+    conditions,
+    groups: scenes.flatMap(({ probe, views }) =>
+      paginate(views, MOST_FRAMES, ({ request }) => request?.sampling?.most ?? 0).map((page) =>
+        groupOf(probe.items, page, settings),
+      ),
+    ),
+    framesByRate: new Map(
+      scenes.flatMap(({ probe, views }) => probe.items.map(({ id }) => [id, framesOfRates(views)])),
+    ),
+    warnings: [...warnings, ...sameInputWarnings(scenes, material, settings)],
+  };
+}
+
+/** Condition by condition, so that a clip's questions follow one another behind the same frames. */
+function groupOf(items: Item[], views: View[], settings: BudgetSettings): TrialGroup {
+  const clips = views.flatMap(({ request }) => request ?? []);
+  const questions = items.map((item) => ({ item: item.id, ask: asking(item, settings) }));
+  return {
+    clips,
+    trials: views.flatMap(({ condition, request }) => {
+      const shown = request ? [{ clip: clips.indexOf(request), probe: true }] : [];
+      return questions.map(({ item, ask }) => ({ item, condition, messages: ask(shown) }));
+    }),
+  };
+}
+
+function framesOfRates(views: View[]): Record<string, number> {
+  return Object.fromEntries(
+    views.flatMap(({ condition, request }) =>
+      request && budgetOf(condition)?.fps ? [[condition, request.frames]] : [],
+    ),
+  );
+}
+
+/** One warning for each set of conditions that cannot differ on some clips, or that gets fewer frames than it names. */
+function sameInputWarnings(
+  scenes: { probe: Probe; views: View[] }[],
+  material: Material,
+  { source }: BudgetSettings,
+): Warning[] {
+  const findings = scenes.flatMap(({ probe, views }) => {
+    const visual = views.flatMap(({ condition, request }) => (request ? [{ condition, request }] : []));
+    const held = framesHeld(probe.clip, material, source);
+    const inputs = groupBy(visual, ({ request: { frames, width, height, sampling } }) =>
+      JSON.stringify([frames, width, height, frames < held && [sampling?.policy, sampling?.shift]]),
+    );
+    return [...inputs.values()]
+      .filter((alike) => alike.length > 1 || isShort(at(alike, 0).request))
+      .map((alike) => ({ clip: probe.name, conditions: alike.map(({ condition }) => condition) }));
+  });
+  return [...groupBy(findings, ({ conditions }) => conditions.join(", "))].map(([names, alike]) => {
+    const clips = `${counted(alike.length, "clip")} (${someOf(alike.map(({ clip }) => clip).sort())})`;
+    return at(alike, 0).conditions.length > 1
+      ? {
+          reason: "SAME_INPUT",
+          message: `${names} are the same input on ${clips}, with too few frames or pixels to tell them apart.`,
+        }
+      : {
+          reason: "FEWER_FRAMES",
+          message: `${names} asks for more frames than there are in ${clips}, so each frame is sent once.`,
+        };
+  });
+}
+
+function isShort({ frames, sampling }: ClipRequest): boolean {
+  return frames < (sampling?.most ?? 0);
+}

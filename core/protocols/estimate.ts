@@ -1,0 +1,84 @@
+import type { Estimate, GridShape, TrialShape } from "../../protos/types.ts";
+import { at } from "../base/collections.ts";
+import { paddedCount, spacingOf } from "../evaluation/frame-times.ts";
+import { clipName } from "../evaluation/item.ts";
+import type { ClipRequest, Material, Plan, PlannedTrial } from "../evaluation/plan.ts";
+import { distinctFrames } from "../evaluation/two-stage.ts";
+import { sum } from "../statistics/summary.ts";
+import { gridShapeOf, pixelsIn } from "./budget/shapes.ts";
+import { dipOfDataset } from "./position/evidence/planning.ts";
+import type { ResolvedSettings } from "./settings.ts";
+
+export function estimatePlan(
+  { items, conditions, groups, warnings = [] }: Plan,
+  settings: ResolvedSettings,
+  videos: Material["videos"] = new Map(),
+): Estimate {
+  const shapes = groups.flatMap(({ clips, trials }) => trials.map((trial) => shapeOf(trial, clips, settings)));
+  return {
+    settings,
+    items: items.length,
+    clips: new Set(items.map(({ clip }) => clipName(clip))).size,
+    conditions,
+    trials: shapes.length,
+    framesSent: sum(shapes.map(({ frames }) => frames)),
+    largestTrial: {
+      ...largestTrialOf(groups, shapes),
+      ...(settings.timestamps && { interleaved: true }),
+      spacing: spacingOf(groups, videos),
+      ...(settings.protocol === "budget" && { grid: gridOf(groups, shapes) }),
+      ...("tokensPerFrame" in settings && { assumedTokensPerFrame: settings.tokensPerFrame }),
+    },
+    videos: new Set(groups.flatMap(({ clips }) => clips.flatMap(({ video, drawn }) => (drawn ? [] : video)))).size,
+    detectableDip:
+      settings.protocol === "position" && !settings.blind && !settings.metric
+        ? dipOfDataset(
+            items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
+            settings.atPositions?.length ?? settings.positions,
+          )
+        : undefined,
+    captions: settings.captioner && distinctFrames(groups),
+    warnings,
+  };
+}
+
+function largestTrialOf(groups: Plan["groups"], shapes: TrialShape[]): TrialShape {
+  const largest = shapes.reduce((a, b) =>
+    (pixelsIn(b) - pixelsIn(a) || b.frames - a.frames || b.textCharacters - a.textCharacters) > 0 ? b : a,
+  );
+  const isOtherSize = ({ width, height }: ClipRequest): boolean =>
+    width !== largest.frameWidth || height !== largest.frameHeight;
+  return {
+    ...largest,
+    interleaved: groups.some(({ trials }) => trials.some(hasTextBeforeClip)),
+    frameSizesVary: groups.some(({ clips }) => clips.some(isOtherSize)),
+  };
+}
+
+function gridOf(groups: Plan["groups"], shapes: TrialShape[]): GridShape {
+  const trials = groups.flatMap((group) => group.trials);
+  return gridShapeOf(
+    shapes.map(({ frames, frameWidth, frameHeight }, index) => ({
+      condition: at(trials, index).condition,
+      frames,
+      frameWidth,
+      frameHeight,
+    })),
+  );
+}
+
+function hasTextBeforeClip({ messages }: PlannedTrial): boolean {
+  return messages.some(({ parts }) => parts.some(({ clip }, index) => clip !== undefined && parts[index - 1]?.text));
+}
+
+function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[], { delivery }: ResolvedSettings): TrialShape {
+  const parts = messages.flatMap((message) => message.parts);
+  const shown = parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip)]));
+  return {
+    clips: shown.length,
+    frames: sum(shown.map(({ frames }) => (delivery === "mp4" ? paddedCount(frames) : frames))),
+    frameWidth: Math.max(0, ...shown.map(({ width }) => width)),
+    frameHeight: Math.max(0, ...shown.map(({ height }) => height)),
+    textCharacters: sum(parts.map(({ text = "" }) => text.length)),
+  };
+}

@@ -1,0 +1,38 @@
+// The way into both protocols' plans.
+import type { Problem, Settings } from "../../protos/types.ts";
+import { refuseProblems } from "../base/errors.ts";
+import { counted } from "../base/wording.ts";
+import { type Item, isOpenEnded } from "../evaluation/item.ts";
+import type { Material, Plan } from "../evaluation/plan.ts";
+import { selectItems } from "../evaluation/selection.ts";
+import { planBudget } from "./budget/plan.ts";
+import { planPosition } from "./position/plan.ts";
+import { type ResolvedSettings, resolveSettings } from "./settings.ts";
+
+/** The settings come back whole, since some defaults depend on the kind of the items. */
+export function planEvaluation(material: Material, given: Settings = {}): { plan: Plan; settings: ResolvedSettings } {
+  const asked = selectItems(material.items, resolveSettings(given));
+  const metric = given.metric ?? (given.judge ? "judge" : asked.some(isOpenEnded) ? "token-f1" : undefined);
+  const settings = resolveSettings({ ...given, metric });
+  refuseProblems("SETTINGS_INVALID", "the settings", kindProblems(asked, settings));
+  if (settings.protocol === "budget") return { plan: planBudget(material, settings, asked), settings };
+  return { plan: planPosition(material.items, settings, asked, material), settings };
+}
+
+/** A mean of accuracies and text scores would mean nothing. */
+function kindProblems(items: Item[], { metric, prompt }: ResolvedSettings): Problem[] {
+  const open = items.filter(isOpenEnded).length;
+  if (open === items.length) return [];
+  if (open > 0) {
+    const message =
+      `The dataset has ${counted(open, "open-ended item")} and ${items.length - open} of multiple choice, whose ` +
+      "scores do not mix. Choose with --where kind=open-ended or --where kind=multiple-choice.";
+    return [{ field: "where", message }];
+  }
+  return [
+    ...(metric
+      ? [{ field: metric === "judge" ? "judge" : "metric", message: "is for open-ended items, and these have options" }]
+      : []),
+    ...(metric || prompt.includes("{options}") ? [] : [{ field: "prompt", message: "must hold {options}" }]),
+  ];
+}

@@ -1,0 +1,80 @@
+import type { Part, Warning } from "../../../protos/types.ts";
+import { at, range } from "../../base/collections.ts";
+import type { Item } from "../../evaluation/item.ts";
+import type { ClipRequest, Plan, PlannedTrial, TrialGroup } from "../../evaluation/plan.ts";
+import { asking } from "../../evaluation/prompt.ts";
+import { checkTrialCount } from "../../evaluation/trial-set.ts";
+import { seededRandom } from "../../statistics/random.ts";
+import type { PositionSettings } from "../settings.ts";
+import { probesOf, type Scene } from "./backgrounds.ts";
+import { ALONE, BLIND } from "./conditions.ts";
+import { CONTEXTS, type ContextMaterial, type Segment, type Surroundings } from "./contexts.ts";
+
+/** Asks each item with its probe alone, and at each position among the same backgrounds, which any item may lend. */
+export function planPosition(
+  items: Item[],
+  settings: PositionSettings,
+  wanted = items,
+  material: ContextMaterial = { videos: new Map() },
+): Plan {
+  const { blind, positions, atPositions = range(positions).map((before) => before + 1) } = settings;
+  const probes = probesOf(items);
+  const surroundings: Surroundings = blind
+    ? { scenes: probes.map((probe) => [{ probe, background: [], items: probe.items }]), warnings: [] }
+    : CONTEXTS[settings.context](probes, settings, material);
+  const isWanted = new Set(wanted);
+  const scenes = seededRandom(settings.seed, "clip order")
+    .shuffled(surroundings.scenes)
+    .map((ofProbe) =>
+      ofProbe
+        .map((scene) => ({ ...scene, items: scene.items.filter((item) => isWanted.has(item)) }))
+        .filter((scene) => scene.items.length > 0),
+    )
+    .filter((ofProbe) => ofProbe.length > 0)
+    .slice(0, settings.limitClips)
+    .flat();
+  const asked = new Set(scenes.flatMap((scene) => scene.items));
+  const conditions = blind ? [BLIND] : [ALONE, ...atPositions.map(String)];
+  checkTrialCount(asked.size, conditions.length);
+  // Position p shares its first p − 1 segments with the last position, which therefore warms the cache for all.
+  const lastFirst = conditions.toReversed();
+  return {
+    items: items.filter((item) => asked.has(item)),
+    conditions,
+    groups: scenes.map((scene) => groupOf(scene, lastFirst, settings)),
+    warnings: [...surroundings.warnings, ...gapWarnings(settings)],
+  };
+}
+
+/** A group's clip 0 is the probe, and the clips of its background follow. */
+function groupOf(scene: Scene<Segment>, conditions: string[], settings: PositionSettings): TrialGroup {
+  const { framesPerClip: frames, probeFrames = frames, frameWidth: width, frameHeight: height } = settings;
+  const clips: ClipRequest[] = settings.blind ? [] : [{ ...scene.probe.clip, frames: probeFrames, width, height }];
+  const background: Part[] = [];
+  for (const segment of scene.background) {
+    if (typeof segment !== "string") clips.push({ ...segment, frames, width, height });
+    background.push(typeof segment === "string" ? { text: segment } : { clip: clips.length - 1 });
+  }
+  const questions = scene.items.map((item) => ({ item: item.id, ask: asking(item, settings) }));
+  const trials = conditions.flatMap((condition) => {
+    const shown = shownUnder(condition, background);
+    return questions.map(({ item, ask }): PlannedTrial => ({ item, condition, messages: ask(shown) }));
+  });
+  return { clips, trials };
+}
+
+function shownUnder(condition: string, background: Part[]): Part[] {
+  const probe: Part = { clip: 0, probe: true };
+  if (condition === BLIND) return [];
+  return condition === ALONE ? [probe] : background.toSpliced(Number(condition) - 1, 0, probe);
+}
+
+function gapWarnings({ positions, atPositions }: PositionSettings): Warning[] {
+  if (!atPositions) return [];
+  const hasEnds = at(atPositions, 0) === 1 && atPositions.at(-1) === positions;
+  const message =
+    `The probe stands at ${atPositions.length} of the ${positions} positions (${atPositions.join(", ")}), and RS is ` +
+    "undefined at the others. Every figure and test covers these alone, so compare them only with runs at the same ones." +
+    (hasEnds ? "" : " An end of the context is not among them, so the pattern describes only a part of it.");
+  return [{ reason: "SOME_POSITIONS", message }];
+}

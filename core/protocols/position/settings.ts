@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Problem } from "../../../protos/types.ts";
+import { refuseProblems } from "../../base/errors.ts";
+import { counted } from "../../base/wording.ts";
+import { MOST_SHARED_BYTES } from "../../evaluation/shared-texts.ts";
+import type { PositionSettings } from "../settings.ts";
+import { BYTES_PER_TOKEN } from "./passages.ts";
+
+/** The prompts of Video-LevelGauge (arXiv 2508.19650, appendix A.4), laid out as its released code does. */
+const CHOICE_PROMPT = [
+  "Select the best answer to the following multiple-choice question based on the video. " +
+    "Respond with only the letter ({letters}) of the correct option.",
+  "{question}",
+  "{options}",
+  "",
+  "Answer with the option's letter from the given choices directly.",
+].join("\n");
+const DESCRIPTION_PROMPT =
+  "This video consists of multiple segments. You are tasked to provide a detailed description of the segment " +
+  "described as: {question}. Focus only on this part and do not describe other segments. Please describe the visual " +
+  "content of this segment in as detail as possible, including objects, actions, background, and any temporal " +
+  "progression.";
+
+export const POSITION_DEFAULTS = {
+  multipleChoice: { prompt: CHOICE_PROMPT, maxTokens: 512 },
+  openEnded: { prompt: DESCRIPTION_PROMPT, maxTokens: 512 },
+};
+
+export const POSITION_FIELDS = {
+  context: z
+    .enum(["multi-video", "template", "short-video", "long-video", "long-text", "interleaved"])
+    .default("multi-video"),
+  positions: z.int().min(2).max(100).default(10),
+  framesPerClip: z.int().min(1).max(64).default(6),
+  frameWidth: z.int().min(16).max(4096).default(800),
+  frameHeight: z.int().min(16).max(4096).default(600),
+  atPositions: z.array(z.int().min(1)).optional(),
+  probeFrames: z.int().min(1).max(64).optional(),
+  tokensPerFrame: z.int().min(1).max(100_000).optional(),
+  blind: z.boolean().optional(),
+};
+
+/** The side of the square of pixels that Qwen2.5-VL makes one token of. */
+const TOKEN_SIDE = 28;
+
+/** Refuses fields that do not go together, and spells each experiment one way, so that equal ones are found equal. */
+export function settlePosition(given: PositionSettings): PositionSettings {
+  const { atPositions = [], probeFrames, tokensPerFrame, blind, ...rest } = given;
+  const { context, positions, framesPerClip, frameWidth, frameHeight } = rest;
+  const asked = [...new Set(atPositions)].sort((a, b) => a - b);
+  const isAll = asked.length === positions && asked.at(-1) === positions;
+  const hasText = context === "long-text" || context === "interleaved";
+  const usualTokens = Math.round(frameWidth / TOKEN_SIDE) * Math.round(frameHeight / TOKEN_SIDE);
+  const settings = {
+    ...rest,
+    ...(asked.length > 0 && !isAll && { atPositions: asked }),
+    ...(probeFrames !== undefined && probeFrames !== framesPerClip && { probeFrames }),
+    ...(hasText && { tokensPerFrame: tokensPerFrame ?? usualTokens }),
+    ...(blind && { blind }),
+  };
+  refuseProblems("SETTINGS_INVALID", "the settings", conflicts(settings));
+  return settings;
+}
+
+function conflicts(settings: PositionSettings): Problem[] {
+  const { context, delivery, positions, framesPerClip, atPositions = [], tokensPerFrame = 0, blind } = settings;
+  const textTokens = (positions - 1) * framesPerClip * tokensPerFrame;
+  const mostTokens = MOST_SHARED_BYTES / BYTES_PER_TOKEN;
+  const rules: [broken: boolean | undefined, field: string, message: string][] = [
+    [atPositions.some((one) => one > positions), "atPositions", `must lie between 1 and ${positions} (--positions)`],
+    [
+      blind && (atPositions.length > 0 || context !== "multi-video" || settings.probeFrames !== undefined),
+      "blind",
+      "shows no video, so it takes no --context, --at-positions or --probe-frames",
+    ],
+    [
+      context === "interleaved" && delivery === "mp4",
+      "delivery",
+      "one MP4 cannot show the text between the clips of the interleaved context. Use images or frame-lists.",
+    ],
+    [
+      textTokens > mostTokens,
+      "tokensPerFrame",
+      `the passages of one trial would have ${counted(textTokens, "token")}, and the most is ` +
+        `${counted(mostTokens, "token")}. Lower it, --positions or --frames-per-clip.`,
+    ],
+  ];
+  return rules.filter(([broken]) => broken).map(([, field, message]) => ({ field, message }));
+}

@@ -1,0 +1,17 @@
+import type { Audit } from "../../../protos/types.ts";
+import type { OutputTable } from "../../formats/table-writer.ts";
+
+const COLUMNS = ["signature", "rule", "item", "clip", "task", "question", "options", "truth", "shown", "choices"];
+
+/** The cases as a file, each with the rule that chose it. */
+export function caseTable({ conditions, cases: { cases, signatures } }: Audit): OutputTable {
+  const scoreColumns = conditions.map((condition) => `score.${condition}`);
+  const rows = cases.map(({ scores, trials, ...own }) => ({
+    ...own,
+    rule: signatures.find(({ name }) => name === own.signature)?.rule,
+    shown: trials.map(({ condition }) => condition).join(">"),
+    choices: trials.map(({ choice = "" }) => choice).join(">"),
+    ...Object.fromEntries(scoreColumns.map((column, index) => [column, scores[index]])),
+  }));
+  return { name: "cases", columns: [...COLUMNS, ...scoreColumns], rows };
+}

@@ -1,0 +1,41 @@
+import type { RequestCount } from "../../../protos/types.ts";
+import { at } from "../../base/collections.ts";
+import { digestOf } from "../../base/digest.ts";
+import type { Plan } from "../../evaluation/plan.ts";
+import { generationOf, type ResolvedSettings } from "../../protocols/settings.ts";
+import { sum } from "../../statistics/summary.ts";
+
+/**
+ * Returns the function that counts what a plan asks beyond the plans before it. The gateway goes by the frames'
+ * content, so it can find more to share than this, and never less.
+ */
+export function requestCounter(): (plan: Plan, settings: ResolvedSettings) => RequestCount {
+  const numbers = new Map<string, number>();
+  const asked = new Set<string>();
+  /** Keeps the keys short, where a passage has thousands of characters. */
+  const numberOf = (text: string): number => {
+    if (!numbers.has(text)) numbers.set(text, numbers.size);
+    return numbers.get(text) as number;
+  };
+
+  return ({ groups }, settings) => {
+    const generation = numberOf(digestOf(generationOf(settings)));
+    const count = { requests: 0, framesSent: 0 };
+    for (const { clips, trials } of groups) {
+      const clipKeys = clips.map(({ segment, ...clip }) => {
+        // Every segment of the template shows the same.
+        return `c${numberOf(digestOf([clip, clip.drawn === "template" || segment]))}`;
+      });
+      for (const { messages } of trials) {
+        const parts = messages.flatMap((message) => message.parts);
+        const shown = parts.map(({ clip, text = "" }) => (clip === undefined ? numberOf(text) : at(clipKeys, clip)));
+        const key = `${generation}:${shown.join()}`;
+        if (asked.has(key)) continue;
+        asked.add(key);
+        count.requests += 1;
+        count.framesSent += sum(parts.map(({ clip }) => (clip === undefined ? 0 : at(clips, clip).frames)));
+      }
+    }
+    return count;
+  };
+}

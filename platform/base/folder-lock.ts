@@ -1,0 +1,27 @@
+import { mkdir, open } from "node:fs/promises";
+import { join } from "node:path";
+import { tryLock } from "fs-native-extensions";
+import { FramegaugeError } from "../../core/base/errors.ts";
+
+/**
+ * Two processes on one PGlite folder silently lose rows. The kernel holds this lock, so it ends with its process,
+ * however that ends. Returns the function that releases it.
+ */
+export async function lockFolder(folder: string): Promise<() => Promise<void>> {
+  await mkdir(folder, { recursive: true });
+  const file = await open(join(folder, "lock"), "a+");
+  if (!tryLock(file.fd)) {
+    const holder = (await file.readFile("utf8")).trim();
+    await file.close();
+    throw new FramegaugeError(
+      "conflict",
+      "DATA_DIR_IN_USE",
+      `The data folder ${folder} is in use by process ${holder || "unknown"}. ` +
+        "Wait for it, name another with --data-dir, or use --server if that process is `framegauge serve`.",
+    );
+  }
+  await file.truncate();
+  // Only a courtesy to the next process, and no reason to fail on a full disk.
+  await file.write(String(process.pid)).catch(() => undefined);
+  return () => file.close();
+}

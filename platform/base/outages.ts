@@ -1,0 +1,34 @@
+import { FramegaugeError } from "../../core/base/errors.ts";
+import { isDiskFull } from "./disk-full.ts";
+import { backoffMs, pause } from "./waiting.ts";
+
+const NETWORK_CODES = /^(ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
+/** Lost connection, deadlock or serialisation failure, lack of resources, shutdown, read-only, idle too long. */
+const POSTGRES_CODES = /^(08...|40001|40P01|53...|57P0.|25006|25P03)$/;
+/** pg gives these no code. */
+const PG_MESSAGES = /Connection terminated|timeout exceeded when trying to connect|is not queryable/;
+
+/** True when something that we depend on is away, so that the same work will succeed later. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof FramegaugeError) return error.code === "unavailable";
+  if (!(error instanceof Error)) return false;
+  const code = String((error as { code?: unknown }).code);
+  return isDiskFull(error) || NETWORK_CODES.test(code) || POSTGRES_CODES.test(code) || PG_MESSAGES.test(error.message);
+}
+
+/** Repeats work through an outage, until it succeeds or the signal aborts. */
+export async function outlastOutage<T>(
+  work: () => Promise<T>,
+  signal: AbortSignal,
+  onOutage?: (error: unknown) => unknown,
+): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (signal.aborted || !isOutage(error)) throw error;
+      await onOutage?.(error);
+      await pause(backoffMs(attempt, 100, 2000), signal);
+    }
+  }
+}

@@ -1,0 +1,14 @@
+import { readFile } from "node:fs/promises";
+import type { z } from "zod";
+import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
+import { readSettings } from "../../core/formats/settings.ts";
+
+export async function readSettingsFile<Schema extends z.ZodType>(
+  file: string,
+  schema: Schema,
+): Promise<z.output<Schema>> {
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new FramegaugeError("invalid", "SETTINGS_UNREADABLE", `Cannot read "${file}": ${messageOf(error)}`);
+  });
+  return readSettings({ name: file, bytes }, schema);
+}

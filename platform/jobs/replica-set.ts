@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { type Lease, LeaseLostError, type Leases } from "../database/leases.ts";
+
+/** Counts the living processes that run one kind of worker, by a lease that each holds on a name of its own. */
+export class Roster {
+  readonly #leases: Leases;
+  readonly #prefix: string;
+  #place: Lease | undefined;
+
+  constructor(worker: string, leases: Leases) {
+    this.#leases = leases;
+    this.#prefix = `replica:${worker}:`;
+  }
+
+  /** Joins, or joins again after this process has been taken for dead. */
+  async attend(): Promise<void> {
+    await this.#place?.confirm().catch((error: unknown) => {
+      if (!(error instanceof LeaseLostError)) throw error;
+      this.#place = undefined;
+    });
+    if (this.#place) return;
+    await this.#leases.forgetExpired(this.#prefix);
+    this.#place = await this.#leases.claim(this.#prefix + randomUUID());
+  }
+
+  /** How many of these jobs fall to each process, at most. */
+  async shareOf(jobs: number): Promise<number> {
+    return jobs <= 1 ? jobs : Math.ceil(jobs / Math.max(1, await this.#leases.countHeld(this.#prefix)));
+  }
+
+  async leave(): Promise<void> {
+    await this.#place?.release();
+  }
+}

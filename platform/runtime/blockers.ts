@@ -1,0 +1,51 @@
+import { isDiskFull } from "../base/disk-full.ts";
+import { recently } from "../base/waiting.ts";
+import { type Database, fromNow } from "../database/database.ts";
+import { checkDependencies } from "../observability/readiness.ts";
+import type { PeerName } from "./service.ts";
+
+/** What stands in the way of evaluations that no service can report itself, because it is away or never heard. */
+export interface Holdups {
+  /** `behind`: it answers, but events have waited long in the outbox, as they do on a loaded machine. */
+  bus: "working" | "behind" | "down";
+  databaseFull: boolean;
+  unreadyServices: PeerName[];
+  parked: { id: number; service: string; evaluation: string | null }[];
+}
+
+const BEHIND_MS = 5000;
+const FRESH_MS = 1000;
+const PARKED_READ = 1000;
+
+export function watchHoldups(
+  database: Database,
+  checkBus: () => Promise<void>,
+  unreadyServices: () => Promise<PeerName[]>,
+): () => Promise<Holdups> {
+  const platform = database.withSchema("platform");
+  return recently(FRESH_MS, async () => {
+    const [stale, parked, unready, busWorks, databaseFull] = await Promise.all([
+      platform.selectFrom("outbox").select("id").where("createTime", "<", fromNow(-BEHIND_MS)).limit(1).execute(),
+      platform
+        .selectFrom("parked")
+        .select(["id", "service", "evaluation"])
+        .orderBy("id", "desc")
+        .limit(PARKED_READ)
+        .execute(),
+      unreadyServices(),
+      checkDependencies({ bus: checkBus }).then(
+        () => true,
+        () => false,
+      ),
+      // The embedded database refuses even a write that changes nothing.
+      platform
+        .deleteFrom("leases")
+        .where("name", "=", "")
+        .execute()
+        .then(() => false, isDiskFull),
+    ]);
+    const bus: Holdups["bus"] = !busWorks ? "down" : stale.length > 0 ? "behind" : "working";
+    // No service is ready without the bus, and naming them all would hide the cause.
+    return { bus, databaseFull, parked, unreadyServices: busWorks ? unready : [] };
+  });
+}

@@ -1,0 +1,30 @@
+import { FramegaugeError } from "../../../core/base/errors.ts";
+import { pause } from "../../../platform/base/waiting.ts";
+import type { ApiCaller } from "../auth/caller.ts";
+
+const POLL_MS = 200;
+/** Proxies close a stream that stays silent. */
+const REPEAT_MS = 15_000;
+
+/** Sends a resource at each change. It polls, because the replica that hears of one need not hold the stream. */
+export async function* watch<T>(
+  read: () => Promise<T>,
+  isFinal: (value: T) => boolean,
+  { signal, confirm }: ApiCaller,
+  stopping: AbortSignal,
+): AsyncIterable<T> {
+  let sent = { text: "", at: 0 };
+  while (!signal.aborted) {
+    if (stopping.aborted) throw new FramegaugeError("unavailable", "STOPPING", "The server is stopping. Watch again.");
+    // A watch that has nothing to send must end with its key too.
+    await confirm();
+    const value = await read();
+    const text = JSON.stringify(value);
+    if (text !== sent.text || performance.now() - sent.at > REPEAT_MS) {
+      yield value;
+      sent = { text, at: performance.now() };
+    }
+    if (isFinal(value)) return;
+    await pause(POLL_MS, signal);
+  }
+}

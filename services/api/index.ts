@@ -1,0 +1,36 @@
+import type { Platform, Service } from "../../platform/runtime/service.ts";
+import { Access, type AccessOptions } from "./auth/access.ts";
+import type { TeamLimits } from "./auth/team-limits.ts";
+import { lookWorker } from "./early-stop/interim-worker.ts";
+import { followProgress } from "./progress.ts";
+import { verdictWorker } from "./suites/deciding.ts";
+import { type ApiTables, MIGRATIONS } from "./tables.ts";
+import { offerGrpc } from "./transport/grpc.ts";
+import { guard } from "./transport/guard.ts";
+import { createHandlers } from "./transport/handlers.ts";
+import { offerRest } from "./transport/rest.ts";
+import { offerWebApp } from "./transport/web-app.ts";
+import { type WebhookOptions, webhookWorker } from "./webhooks/sending.ts";
+
+/** The front door, and the life of an evaluation. */
+export function createApi(
+  platform: Platform,
+  options: AccessOptions,
+  webhooks: WebhookOptions,
+  limits: TeamLimits,
+): Service {
+  const store = platform.store<ApiTables>();
+  const access = new Access(store.db, options, limits);
+  const handlers = guard(createHandlers(store, platform, webhooks), store, limits);
+  return {
+    migrations: MIGRATIONS,
+    start: () => access.start(),
+    events: followProgress(store),
+    workers: [verdictWorker(store, platform), lookWorker(store, platform), webhookWorker(store, platform, webhooks)],
+    offer({ http, publicGrpc }) {
+      offerRest(http, handlers, access, platform.log);
+      offerWebApp(http);
+      offerGrpc(publicGrpc, handlers, access);
+    },
+  };
+}

@@ -1,0 +1,85 @@
+// Chooses the checkpoints and reports of a model's history. reporting draws its points.
+import { type Kysely, type RawBuilder, sql } from "kysely";
+import { groupBy } from "../../../core/base/collections.ts";
+import { scoringOf } from "../../../core/scoring/scorer-name.ts";
+import { anyOf } from "../../../platform/database/database.ts";
+import { invalidPageToken, pageSizeOf } from "../../../platform/database/pages.ts";
+import type { Caller } from "../../../platform/rpc/contract.ts";
+import type { Peers } from "../../../platform/runtime/service.ts";
+import type { GetHistoryRequest, History, PointSource } from "../../../protos/types.ts";
+import type { ApiTables } from "../tables.ts";
+import { getModel } from "./models.ts";
+
+type Db = Kysely<ApiTables>;
+
+/** Puts the checkpoints without a step after all that have one. */
+const RANK = sql<number>`coalesce(checkpoints.step::bigint, 2147483648)`;
+
+export async function getHistory(db: Db, peers: Peers, request: GetHistoryRequest, caller: Caller): Promise<History> {
+  const { team } = caller;
+  const { model, pageToken } = request;
+  await getModel(db, team, model);
+  const size = pageSizeOf(request);
+  const scored = db
+    .selectFrom("evaluations")
+    .where((row) => row.and({ "evaluations.team": team, "evaluations.model": model }))
+    // One that is being retried keeps its earlier report until the next is written.
+    .where((row) => row.or([row("state", "=", "completed"), row("revision", ">", 1)]));
+
+  const all = db
+    .selectFrom("checkpoints")
+    .leftJoin("verdicts", (join) =>
+      join
+        .on((row) => row.and({ "verdicts.team": team, "verdicts.model": model, pending: false }))
+        .onRef("verdicts.checkpoint", "=", "checkpoints.name"),
+    )
+    .select(["name", "step", "labels", "sequence", "decided", RANK.as("rank")])
+    .where((row) => row.and({ "checkpoints.team": team, "checkpoints.model": model }))
+    .where((row) =>
+      row.or([row("name", "in", scored.select("checkpoint")), sql<boolean>`decided ->> 'result' is not null`]),
+    );
+  const rows = await (pageToken ? all.where(after(pageToken)) : all)
+    .orderBy("rank")
+    .orderBy("sequence")
+    .limit(size + 1)
+    .execute();
+  const page = rows.slice(0, size);
+
+  const evaluations = await scored
+    .distinctOn(["checkpoint", "suiteEntry"])
+    .select(["checkpoint", "suiteEntry as entry", "id as evaluation", "settings"])
+    .where("checkpoint", "=", anyOf(page.map(({ name }) => name)))
+    .orderBy("checkpoint")
+    .orderBy("suiteEntry")
+    // The one that the verdict rests on, or else the latest.
+    .orderBy(sql`verdict is null`)
+    .orderBy("sequence", "desc")
+    .execute();
+  const reportsOf = groupBy(evaluations, ({ checkpoint }) => checkpoint);
+  const sources = page.map(
+    ({ name, step, labels, decided }): PointSource => ({
+      checkpoint: name,
+      step: step ?? undefined,
+      labels,
+      reports: (reportsOf.get(name) ?? []).map(({ entry, evaluation, settings }) => ({
+        entry,
+        evaluation,
+        scoring: scoringOf({ settings }),
+      })),
+      verdict: decided ?? undefined,
+    }),
+  );
+  const { points } = await peers.reporting.drawPoints({ sources }, caller);
+  const last = rows.length > size ? page.at(-1) : undefined;
+  return {
+    // A retry of a stopped evaluation has nothing to show yet.
+    points: points.filter(({ reports, verdict }) => reports.length > 0 || verdict),
+    nextPageToken: last && `step:${last.rank}:${last.sequence}`,
+  };
+}
+
+function after(token: string): RawBuilder<boolean> {
+  const [, rank, sequence] = /^step:(-?\d{1,10}):(\d{1,15})$/.exec(token) ?? [];
+  if (!rank) throw invalidPageToken();
+  return sql<boolean>`(${RANK}, checkpoints.sequence) > (${rank}::bigint, ${sequence}::bigint)`;
+}

@@ -1,0 +1,102 @@
+import { digestOf } from "../../../core/base/digest.ts";
+import { refuseProblems } from "../../../core/base/errors.ts";
+import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
+import { RERUN_ITEMS, rerunSettings } from "../../../core/studies/audit/rerun.ts";
+import { measuredCondition } from "../../../core/studies/audit/video-features.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
+import type { Settings } from "../../../protos/types.ts";
+import { mintId } from "../auth/caller.ts";
+import { findEvaluation, toEvaluation } from "../evaluations/evaluations.ts";
+import { refusal, startEvaluation } from "../evaluations/lifecycle.ts";
+import type { ApiStore, EvaluationRow } from "../tables.ts";
+import type { Handlers } from "../transport/handlers.ts";
+
+type AuditHandlers = Pick<Handlers, "getAudit" | "renderAudit" | "exportCases" | "getContactSheet" | "rerunEvaluation">;
+
+/** The scorer reads all the trials of each. */
+const MOST_OTHER_RUNS = 8;
+
+export function auditHandlers(store: ApiStore, { peers, holdups }: Pick<Platform, "peers" | "holdups">): AuditHandlers {
+  const { db } = store;
+
+  async function findBudgetRun(team: string, id: string): Promise<EvaluationRow> {
+    const row = await findEvaluation(db, team, id);
+    requireBudgets({ evaluation: id, settings: row.settings, files: [], versions: {}, calibration: false });
+    return row;
+  }
+
+  /** The latest that are scored in the same way, and share two budgets with this one. */
+  async function otherRuns({ team, model, id, settings }: EvaluationRow): Promise<string[]> {
+    const runs = await db
+      .selectFrom("evaluations")
+      .select(["id", "settings"])
+      .where((row) => row.and({ team, model, state: "completed", reportReady: true }))
+      .where("id", "!=", id)
+      .orderBy("sequence", "desc")
+      .execute();
+    const isAlike = ({ metric, budgets = [] }: Settings): boolean =>
+      metric === settings.metric && budgets.filter((budget) => settings.budgets?.includes(budget)).length > 1;
+    return runs
+      .filter((run) => isAlike(run.settings))
+      .slice(0, MOST_OTHER_RUNS)
+      .map((run) => run.id);
+  }
+
+  /** Drawn from the new evaluation's id, so that two reruns which start together cannot take the same. */
+  async function unusedReplicate({ team, checkpointId }: EvaluationRow, mintedId: string): Promise<number> {
+    const runs = await db
+      .selectFrom("evaluations")
+      .select("settings")
+      .where((row) => row.and({ team, checkpointId }))
+      .execute();
+    const used = new Set(runs.map(({ settings }) => settings.replicate));
+    let number = 1 + Number.parseInt(digestOf(mintedId).slice(0, 7), 16);
+    while (used.has(number)) number += 1;
+    return number;
+  }
+
+  const getAudit: Handlers["getAudit"] = async (request, caller) => {
+    const { id, against } = request;
+    const run = await findBudgetRun(caller.team, id);
+    if (against !== undefined) await findBudgetRun(caller.team, against);
+    if (against === id)
+      refuseProblems("REQUEST_INVALID", "the request", [{ field: "against", message: "must name another evaluation" }]);
+    const { budget } = await peers.scorer.getReport({ id }, caller);
+    const condition = budget && measuredCondition(budget);
+    const { clips } = condition
+      ? await peers["context-builder"].measureClips({ id, condition }, caller)
+      : { clips: [] };
+    return peers.scorer.getAudit({ request, others: await otherRuns(run), clips }, caller);
+  };
+
+  return {
+    getAudit,
+    async *renderAudit(request, caller) {
+      yield* peers.reporting.renderAudit(await getAudit(request, caller), caller);
+    },
+    async *exportCases({ format, ...request }, caller) {
+      await findBudgetRun(caller.team, request.id);
+      const audit = await peers.scorer.getAudit({ request, others: [], clips: [] }, caller);
+      yield* peers.reporting.writeCases({ audit, format }, caller);
+    },
+    async *getContactSheet(request, caller) {
+      await findEvaluation(db, caller.team, request.id);
+      yield* peers["context-builder"].getContactSheet(request, caller);
+    },
+    async rerunEvaluation({ id, sampleItems = RERUN_ITEMS, ...terms }, caller) {
+      const run = await findBudgetRun(caller.team, id);
+      if (sampleItems < 1)
+        refuseProblems("REQUEST_INVALID", "the request", [{ field: "sampleItems", message: "must be 1 or more" }]);
+      if (!run.reportReady) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has not ended yet.`);
+      const { model, checkpoint, dataset } = run;
+      const asked = await peers["context-builder"].estimateEvaluation({ dataset, settings: run.settings }, caller);
+      const { mintedId = mintId() } = caller;
+      const settings = {
+        ...rerunSettings(run.settings, asked, sampleItems),
+        replicate: await unusedReplicate(run, mintedId),
+      };
+      const request = { ...terms, model, checkpoint, dataset, settings };
+      return toEvaluation(await startEvaluation(store, peers, request, { ...caller, mintedId }), await holdups());
+    },
+  };
+}

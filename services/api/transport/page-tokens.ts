@@ -1,0 +1,44 @@
+import { createCipheriv, createDecipheriv, createHash, createHmac } from "node:crypto";
+import type { Kysely } from "kysely";
+import { invalidPageToken } from "../../../platform/database/pages.ts";
+import type { ApiTables } from "../tables.ts";
+
+const CIPHER = "aes-256-gcm";
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** A list's cursor counts the rows of all teams, so in the clear it would tell a team how busy the others are. */
+export class PageTokens {
+  readonly #db: Kysely<ApiTables>;
+  #secret: string | undefined;
+
+  constructor(db: Kysely<ApiTables>) {
+    this.#db = db;
+  }
+
+  async seal(team: string, cursor: string): Promise<string> {
+    const key = await this.#key(team);
+    // Drawn from the cursor, so that the same page always has the same token.
+    const nonce = createHash("sha256").update(key).update(cursor).digest().subarray(0, NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, key, nonce);
+    const text = Buffer.concat([cipher.update(cursor), cipher.final()]);
+    return Buffer.concat([nonce, cipher.getAuthTag(), text]).toString("base64url");
+  }
+
+  async open(team: string, token: string): Promise<string> {
+    const key = await this.#key(team);
+    const bytes = Buffer.from(token, "base64url");
+    try {
+      const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
+      decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
+    } catch {
+      throw invalidPageToken();
+    }
+  }
+
+  async #key(team: string): Promise<Buffer> {
+    this.#secret ??= (await this.#db.selectFrom("pageSecret").select("secret").executeTakeFirstOrThrow()).secret;
+    return createHmac("sha256", this.#secret).update(team).digest();
+  }
+}

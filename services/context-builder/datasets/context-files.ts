@@ -1,0 +1,53 @@
+// The background videos and passages that come with a dataset.
+import { readdir, readFile } from "node:fs/promises";
+import type { SourceFile } from "../../../core/formats/source.ts";
+import type { Problem } from "../../../protos/types.ts";
+import { locate } from "./locate.ts";
+import type { PathRule } from "./path-rule.ts";
+
+/** Among a dataset's videos, backgrounds have names that no row can give, since a row's path is relative. */
+export const BACKGROUND_PREFIX = "/backgrounds/";
+
+export function isBackground(name: string): boolean {
+  return name.startsWith(BACKGROUND_PREFIX);
+}
+
+/** Subtitles and notes may lie beside the videos, and macOS puts a hidden twin beside each. */
+export const VIDEO_NAME = /^[^.].*\.(mp4|m4v|mov|mkv|webm|avi|flv|wmv|mpe?g|m2?ts|ts|ogv|3gp)$/is;
+
+export interface ContextFiles<Video> {
+  problems: Problem[];
+  /** By name within their folder. Each function finds and checks its video, or throws a MediaError. */
+  backgrounds: Map<string, () => Promise<Video>>;
+  passages?: SourceFile;
+}
+
+export async function findContextFiles<Video>(
+  paths: { backgrounds?: string; passages?: string },
+  rule: PathRule,
+  video: (folder: string, name: string) => Promise<Video>,
+): Promise<ContextFiles<Video>> {
+  const found: ContextFiles<Video> = { problems: [], backgrounds: new Map() };
+  async function read(file: string, kind: "file" | "folder", use: (path: string) => Promise<void>): Promise<void> {
+    const path = await locate(file, kind, rule);
+    if (typeof path !== "string") return void found.problems.push(path);
+    await use(path).catch(({ code }: NodeJS.ErrnoException) => {
+      found.problems.push({ file, message: `cannot be read (${code})` });
+    });
+  }
+
+  const { backgrounds, passages } = paths;
+  if (backgrounds !== undefined) {
+    await read(backgrounds, "folder", async (folder) => {
+      const names = (await readdir(folder)).filter((name) => VIDEO_NAME.test(name));
+      if (names.length === 0) found.problems.push({ file: backgrounds, message: "the folder holds no video files" });
+      for (const name of names) found.backgrounds.set(name, () => video(folder, name));
+    });
+  }
+  if (passages !== undefined) {
+    await read(passages, "file", async (path) => {
+      found.passages = { name: passages, bytes: await readFile(path) };
+    });
+  }
+  return found;
+}

@@ -1,0 +1,22 @@
+import { stat } from "node:fs/promises";
+import { isAbsolute } from "node:path";
+import { MAX_TABLE_BYTES, MEBIBYTE } from "../../../core/base/limits.ts";
+import type { Problem } from "../../../protos/types.ts";
+import type { PathRule } from "./path-rule.ts";
+
+export const ROOTS = "the folders that FRAMEGAUGE_DATASET_ROOTS gives this team";
+export const TABLE_TOO_LARGE = `a dataset file may have at most ${MAX_TABLE_BYTES / MEBIBYTE} MiB`;
+
+/** The path to open, or what is wrong with it. A file is one that will be read into memory. */
+export async function locate(file: string, kind: "file" | "folder", rule: PathRule): Promise<string | Problem> {
+  if (!isAbsolute(file)) return { file, message: "the server needs an absolute path" };
+  const path = await rule.allow(file);
+  if (path === undefined) return { file, message: `there is no such ${kind} within ${ROOTS}` };
+  const found = await stat(path).catch((error: NodeJS.ErrnoException) => error);
+  if (found instanceof Error) {
+    return { file, message: found.code === "ENOENT" ? `there is no such ${kind}` : `cannot be read (${found.code})` };
+  }
+  if (kind === "file" && found.size > MAX_TABLE_BYTES) return { file, message: TABLE_TOO_LARGE };
+  const rightKind = kind === "file" ? found.isFile() : found.isDirectory();
+  return rightKind ? path : { file, message: `this is not a ${kind}` };
+}

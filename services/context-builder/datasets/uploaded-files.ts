@@ -1,0 +1,133 @@
+// A dataset that was uploaded. Its videos are lent as they lay on the client's disk, so the same code reads both.
+import { constants, copyFile, mkdtemp, rm, symlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { extname, join, resolve } from "node:path";
+import pLimit from "p-limit";
+import { z } from "zod";
+import { MAX_TABLE_BYTES, MEBIBYTE } from "../../../core/base/limits.ts";
+import { isSha256 } from "../../../core/base/uploads.ts";
+import type { SourceFile } from "../../../core/formats/source.ts";
+import { type Blobs, uploadKey } from "../../../platform/blobs/blobs.ts";
+import type { Caller } from "../../../platform/rpc/contract.ts";
+import type { Problem, UploadedDataset } from "../../../protos/types.ts";
+import { inspectVideo } from "../frames/inspect.ts";
+import { MediaError } from "../frames/media-error.ts";
+import type { BuilderStore } from "../tables.ts";
+import { hasUpload, readUpload } from "../uploads/uploads.ts";
+import { TABLE_TOO_LARGE } from "./locate.ts";
+import type { DatasetFiles } from "./registration.ts";
+import { type RegisteredVideo, rememberedFacts, type UploadedVideo } from "./videos.ts";
+
+const LARGEST_LISTING_MIB = 64;
+const FRAMES_AT_ONCE = 16;
+
+/** Each name becomes that of a file in a folder of ours. */
+const listingSchema = z.record(
+  z.string().refine((name) => /^[^./\0][^/\0]*$/.test(name) && Buffer.byteLength(name) <= 255),
+  z.string().refine(isSha256),
+);
+
+export async function uploadedFiles(
+  store: BuilderStore,
+  blobs: Blobs,
+  { file, sha256, tables, videos, frameFolders, backgrounds, passages }: UploadedDataset,
+  caller: Caller,
+): Promise<DatasetFiles> {
+  const { team } = caller;
+  const problems: Problem[] = [];
+
+  async function read(name: string, digest: string): Promise<SourceFile | undefined> {
+    const isThere = await hasUpload(blobs, team, digest);
+    const bytes = isThere && (await readUpload(blobs, team, digest, MAX_TABLE_BYTES));
+    if (bytes) return { name, bytes };
+    const message = isThere ? TABLE_TOO_LARGE : "it has not been uploaded";
+    problems.push({ file: name, message });
+    return undefined;
+  }
+
+  const register = (name: string, upload: UploadedVideo | undefined): Promise<RegisteredVideo> =>
+    uploadedVideo(store, blobs, name, upload, caller);
+
+  const files = await Promise.all(Object.entries(tables).map(([name, digest]) => read(name, digest)));
+  const table = sha256 ? await read(file, sha256) : { name: file, files: files.filter((one) => one !== undefined) };
+  if (!table || problems.length > 0) return { problems };
+  const uploads = new Map<string, UploadedVideo>();
+  for (const [name, sha256] of Object.entries(frameFolders)) uploads.set(name, { sha256, kind: "frames" });
+  for (const [name, sha256] of Object.entries(videos)) uploads.set(name, videoFile(name, sha256));
+  const context = {
+    problems,
+    backgrounds: new Map(
+      Object.entries(backgrounds).map(([name, sha256]) => [name, () => register(name, videoFile(name, sha256))]),
+    ),
+    passages: passages === undefined ? undefined : await read("the passages", passages),
+  };
+  return { problems: [], table, video: (name) => register(name, uploads.get(name)), context };
+}
+
+export async function uploadedVideo(
+  store: BuilderStore,
+  blobs: Blobs,
+  name: string,
+  upload: UploadedVideo | undefined,
+  caller: Caller,
+): Promise<RegisteredVideo> {
+  const { team, signal } = caller;
+  if (!upload) throw new MediaError("The video is missing.");
+  if (!(await hasUpload(blobs, team, upload.sha256))) throw new MediaError("The video has not been uploaded.");
+  const place = { team, path: `upload:${upload.sha256}${upload.extension ?? ""}`, stamp: upload.kind };
+  const facts = await rememberedFacts(store, place, () =>
+    withUploadedVideo(blobs, upload, caller, (path) => inspectVideo(path, signal)),
+  );
+  return { name, upload, facts };
+}
+
+export function videoFile(name: string, sha256: string): UploadedVideo {
+  return { sha256, kind: "file", extension: /^\.\w{1,16}$/.exec(extname(name))?.[0] };
+}
+
+/** Lends the video as a local file or folder until `use` settles. */
+export async function withUploadedVideo<T>(
+  blobs: Blobs,
+  { sha256, kind, extension = "" }: UploadedVideo,
+  caller: Caller,
+  use: (path: string) => Promise<T>,
+): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), "framegauge-video-"));
+  try {
+    if (kind === "frames") {
+      await copyFrames(blobs, sha256, folder, caller);
+      return await use(folder);
+    }
+    return await blobs.withFile(uploadKey(caller.team, sha256), async (path) => {
+      const link = join(folder, `video${extension}`);
+      await symlink(resolve(path), link);
+      return use(link);
+    });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function copyFrames(blobs: Blobs, listing: string, folder: string, { team, signal }: Caller): Promise<void> {
+  const copy = async ([name, sha256]: [string, string]): Promise<void> => {
+    signal.throwIfAborted();
+    if (!(await hasUpload(blobs, team, sha256))) throw new MediaError(`The frame "${name}" has not been uploaded.`);
+    const target = join(folder, name);
+    await blobs.withFile(uploadKey(team, sha256), (path) => copyFile(path, target, constants.COPYFILE_FICLONE));
+  };
+  const limit = pLimit(FRAMES_AT_ONCE);
+  const frames = Object.entries(await readListing(blobs, team, listing));
+  // Every copy must have ended before the folder is removed.
+  const results = await Promise.allSettled(frames.map((frame) => limit(copy, frame)));
+  for (const result of results) if (result.status === "rejected") throw result.reason;
+}
+
+export async function readListing(blobs: Blobs, team: string, sha256: string): Promise<Record<string, string>> {
+  const bytes = await readUpload(blobs, team, sha256, LARGEST_LISTING_MIB * MEBIBYTE);
+  if (!bytes) throw new MediaError(`The folder's listing is over ${LARGEST_LISTING_MIB} MiB.`);
+  try {
+    return listingSchema.parse(JSON.parse(bytes.toString()));
+  } catch {
+    throw new MediaError("The folder's listing is not a JSON object from plain file names to SHA-256 digests.");
+  }
+}

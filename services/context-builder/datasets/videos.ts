@@ -1,0 +1,42 @@
+import { json } from "../../../platform/database/database.ts";
+import type { VideoFacts } from "../frames/inspect.ts";
+import type { BuilderStore } from "../tables.ts";
+
+export interface UploadedVideo {
+  kind: VideoFacts["kind"];
+  /** Of the file, or of the folder's listing. */
+  sha256: string;
+  /** ffmpeg takes it as a hint of the format. */
+  extension?: string;
+}
+
+export interface ServerVideo {
+  path: string;
+  /** It was named with a key, and so is opened only while it lies within its team's folders. */
+  confined?: boolean;
+}
+
+/** A dataset's video: its name there, what it held at registration, and where it is. */
+export type RegisteredVideo = { name: string; facts: VideoFacts } & (ServerVideo | { upload: UploadedVideo });
+
+/** Inspects a video only when it is new or its stamp has changed. Throws a MediaError. */
+export async function rememberedFacts(
+  store: BuilderStore,
+  place: { team: string; path: string; stamp: string },
+  inspect: () => Promise<VideoFacts>,
+): Promise<VideoFacts> {
+  const known = await store.db
+    .selectFrom("inspections")
+    .select("facts")
+    .where((row) => row.and(place))
+    .executeTakeFirst();
+  if (known) return known.facts;
+  const facts = await inspect();
+  const latest = { stamp: place.stamp, facts: json(facts) };
+  await store.db
+    .insertInto("inspections")
+    .values({ ...place, ...latest })
+    .onConflict((conflict) => conflict.columns(["team", "path"]).doUpdateSet(latest))
+    .execute();
+  return facts;
+}

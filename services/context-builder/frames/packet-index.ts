@@ -1,0 +1,83 @@
+import { at } from "../../../core/base/collections.ts";
+import { localInput, runFfmpeg } from "../../../platform/media/ffmpeg.ts";
+import { blameFile } from "./ffmpeg-faults.ts";
+import { MediaError } from "./media-error.ts";
+import type { Size, Survey } from "./source.ts";
+
+/** AV_PKT_FLAG_DISCARD: an edit list hides the frame. */
+const HIDDEN = 0x4;
+/** ffmpeg writes a missing time as the lowest 64-bit number. */
+const NO_TIME = -(2 ** 62);
+
+/**
+ * The frame times that a file's packets promise, without decoding more than the first frame. One process does
+ * both; it opens the file twice, since it would otherwise decode every packet that it lists.
+ */
+export async function readPacketIndex(path: string, bytes: number, signal: AbortSignal): Promise<Survey> {
+  const { stdout, stderr } = await runFfmpeg({
+    inputs: [
+      // The log lists the streams at this level, which tells cover art from no picture at all.
+      localInput(path, ["-v", "info", "-hide_banner", "-nostats", "-fflags", "+discardcorrupt"]),
+      localInput(path, ["-threads", "1", "-max_error_rate", "1", "-abort_on", "empty_output_stream"]),
+    ],
+    outputs: [
+      { target: "pipe:1", options: ["-map", "0:V:0", "-c", "copy", "-copyinkf", "-f", "framecrc"] },
+      // With `-frames:v 1`, ffmpeg would go on decoding for as long as the other output is open.
+      { target: "-", options: ["-map", "1:V:0", "-vf", "trim=end_frame=1,showinfo=checksum=0", "-f", "null"] },
+    ],
+    // Even a slow disk reads a megabyte a second.
+    deadlineSeconds: 120 + bytes / 1e6,
+    signal,
+  }).catch(blameFile);
+
+  const packets = readPackets(stdout).filter(({ hidden }) => !hidden);
+  if (packets.length === 0) throw new MediaError("The video holds no frames.");
+
+  // Some containers give only some packets a time, or none. Their packets follow one another.
+  if (packets.some(({ timed }) => !timed)) {
+    let start = 0;
+    for (const packet of packets) [packet.stamp, start] = [Math.round(start), start + packet.duration];
+  }
+  packets.sort((a, b) => a.stamp - b.stamp);
+  const last = at(packets, packets.length - 1);
+  return {
+    // An empty packet only holds the frame before it for longer.
+    stamps: packets.filter(({ empty }) => !empty).map(({ stamp }) => stamp),
+    duration: Math.round(last.stamp + last.duration - at(packets, 0).stamp) / 1e6,
+    ...shownSize(stderr),
+  };
+}
+
+/** Times are in microseconds. */
+export interface Packet {
+  stamp: number;
+  duration: number;
+  timed: boolean;
+  hidden: boolean;
+  empty: boolean;
+}
+
+/** Reads ffmpeg's `framecrc` format, which lists packets in the order of decoding. */
+export function readPackets(listing: string): Packet[] {
+  const [, numerator, denominator] = /^#tb 0: (\d+)\/(\d+)/m.exec(listing) ?? [];
+  const microseconds = (ticks?: string): number => (Number(ticks) * Number(numerator) * 1e6) / Number(denominator);
+  // A line is: stream, dts, pts, duration, size, checksum, and flags unless it is a plain key frame.
+  const lines = listing.matchAll(/^0, *-?\d+, *(-?\d+), *(-?\d+), *(\d+), *\w+(?:, F=(\w+))?/gm);
+  return Array.from(lines, ([, pts, duration, size, flags = 0]) => ({
+    stamp: Math.round(microseconds(pts)),
+    duration: microseconds(duration),
+    timed: Number(pts) > NO_TIME,
+    hidden: (Number(flags) & HIDDEN) !== 0,
+    empty: size === "0",
+  }));
+}
+
+/** The first frame reaches `showinfo` upright. An unknown aspect ratio is 0/1. */
+function shownSize(log: string): Size {
+  const found = /^\[Parsed_showinfo.* sar:(\d+)\/(\d+) s:(\d+)x(\d+)/m.exec(log);
+  if (!found) throw new MediaError("The video is damaged: no frame of it decodes.");
+  const [across = 0, down = 0, width = 0, height = 0] = found.slice(1).map(Number);
+  const aspect = across / down || 1;
+  // The side whose pixels are longer is stretched, so that a turned video has the same size, turned.
+  return { width: Math.round(width * Math.max(1, aspect)), height: Math.round(height * Math.max(1, 1 / aspect)) };
+}

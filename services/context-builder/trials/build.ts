@@ -1,0 +1,180 @@
+import type { Plan, TrialGroup } from "../../../core/evaluation/plan.ts";
+import { holdsTrial, trialNumber } from "../../../core/evaluation/trial-set.ts";
+import { planEvaluation } from "../../../core/protocols/plan.ts";
+import { generationOf } from "../../../core/protocols/settings.ts";
+import { withAnySignal } from "../../../platform/base/waiting.ts";
+import type { Blobs } from "../../../platform/blobs/blobs.ts";
+import type { Publish } from "../../../platform/bus/store.ts";
+import type { Job, Worker } from "../../../platform/jobs/dispatcher.ts";
+import { publishFault, publishWaiting } from "../../../platform/jobs/faults.ts";
+import { ffmpegVersion } from "../../../platform/media/ffmpeg.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
+import { decode } from "../../../protos/codec.ts";
+import type { CallsRequested, EvaluationRequested, TrialSet } from "../../../protos/types.ts";
+import { loadDataset } from "../datasets/datasets.ts";
+import type { LendVideo } from "../datasets/local-files.ts";
+import { ClipSupply, type Extract } from "../frames/clip-supply.ts";
+import { contextClips, footageOf } from "../frames/context-clips.ts";
+import type { FrameStore, StoredVideo } from "../frames/frame-store.ts";
+import type { Mp4Store } from "../frames/mp4-store.ts";
+import type { BuilderStore } from "../tables.ts";
+import { awaitJudge, type RunningBuild } from "./auxiliary-calls.ts";
+import { assemble } from "./batches.ts";
+import { fitCaptions } from "./captioned-batches.ts";
+import { CaptionSupply } from "./captions.ts";
+import { type Commit, GroupWriter } from "./group-writer.ts";
+import { awaitRelease, holdAt, holdBack } from "./interim-wait.ts";
+import { withMp4s } from "./mp4-delivery.ts";
+import { publishPlan } from "./planned-items.ts";
+
+const SERVICE = "context-builder";
+const BUILDS_AT_ONCE = 32;
+
+export interface BuildTools {
+  store: BuilderStore;
+  blobs: Blobs;
+  frames: FrameStore;
+  mp4s: Mp4Store;
+  lend: LendVideo;
+  videosAtOnce: number;
+}
+
+interface Build {
+  request: EvaluationRequested;
+  groupsDone: number;
+  batchesDone: number;
+}
+
+/** Turns requested evaluations into batches of calls, one group of trials at a time. */
+export function buildWorker(tools: BuildTools, { worksOn, log }: Platform): Worker {
+  const { store } = tools;
+  return {
+    name: "build",
+    capacity: BUILDS_AT_ONCE,
+    async pending() {
+      const open = store.db.selectFrom("builds").select("evaluation").where("request", "is not", null);
+      return (await open.orderBy("sequence").execute()).map(({ evaluation }) => evaluation).filter(worksOn);
+    },
+    async run(job) {
+      const build = await loadBuild(store, job.id);
+      if (!build) return;
+      const ended = new AbortController();
+      try {
+        await withAnySignal([job.draining, ended.signal], (signal) =>
+          runBuild(tools, build, job, signal).finally(() => ended.abort()),
+        );
+        log.info({ evaluation: job.id }, "built the trials");
+      } catch (error) {
+        if (!(error instanceof BuildSuperseded)) throw error;
+      }
+    },
+    async onFault(id, error, fatal) {
+      const build = await loadBuild(store, id);
+      if (!build) return;
+      await store.transaction(async (_db, publish) =>
+        publishFault(publish, SERVICE, build.request.evaluation, error, fatal),
+      );
+    },
+  };
+}
+
+/** The revision was stopped, or a later one was requested. */
+class BuildSuperseded extends Error {}
+
+async function loadBuild(store: BuilderStore, evaluation: string): Promise<Build | undefined> {
+  const row = await store.db.selectFrom("builds").selectAll().where("evaluation", "=", evaluation).executeTakeFirst();
+  return row?.request ? { ...row, request: decode("EvaluationRequested", row.request) } : undefined;
+}
+
+async function runBuild(tools: BuildTools, build: Build, job: Job, signal: AbortSignal): Promise<void> {
+  const { store, blobs, frames, mp4s, videosAtOnce } = tools;
+  const { evaluation, dataset, target, answered, largestTrial } = build.request;
+  const { team, id, revision } = evaluation;
+  const { material, videos } = await loadDataset(store, team, dataset);
+  const { plan, settings } = planEvaluation(material, build.request.settings);
+  const { groups, firstHeld } = holdBack(plan, answered ? withoutAnswered(plan, answered) : plan.groups, build.request);
+
+  const commit: Commit = (progress, work) =>
+    store.transaction(async (db, publish) => {
+      const current = db.updateTable("builds").set(progress).where("request", "is not", null);
+      const { numUpdatedRows } = await current
+        .where((row) => row.and({ evaluation: id, revision }))
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows === 0n) throw new BuildSuperseded();
+      await work(db, publish);
+    }, job.lease);
+
+  await commit({ revision }, (_db, publish) => {
+    if (build.groupsDone === 0) publishPlan(publish, evaluation, plan, material);
+    publishWaiting(
+      publish,
+      SERVICE,
+      evaluation,
+      build.groupsDone === 0 ? `the first frames to be ${settings.captioner ? "captioned" : "extracted"}` : undefined,
+    );
+  });
+
+  const byName = new Map(videos.map((video) => [video.name, video]));
+  const extract: Extract = async (name, requests) => {
+    signal.throwIfAborted();
+    const video = byName.get(name);
+    if (!video) throw new RangeError(`The dataset has no video "${name}"`);
+    const withFile: StoredVideo["withFile"] = (use) => tools.lend(video, { team, signal }, use);
+    return frames.clips(team, { ...video.facts, withFile }, requests, signal);
+  };
+  const supply = new ClipSupply(footageOf(groups.flatMap(({ clips }) => clips)), extract, videosAtOnce);
+  const clipOf = contextClips((clip) => supply.get(clip), material.videos, blobs, team);
+  const shared = {
+    evaluation,
+    target,
+    recipient: "scorer",
+    generation: generationOf(settings),
+  } as const;
+
+  let { groupsDone, batchesDone } = build;
+  const running: RunningBuild = {
+    ...build,
+    store,
+    signal,
+    bell: job.bell,
+    commit: (work) => commit({ revision }, work),
+  };
+  await awaitJudge(running);
+  const hold = holdAt(firstHeld, (looks) => awaitRelease(store, evaluation, looks, signal));
+  const captions =
+    settings.captioner &&
+    new CaptionSupply(running, groups.slice(groupsDone), clipOf, (index) => hold(build.groupsDone + index));
+  const writer = new GroupWriter(evaluation, commit);
+  for (const group of groups.slice(groupsDone)) {
+    if (firstHeld.includes(groupsDone)) await writer.flush().then(() => hold(groupsDone));
+    signal.throwIfAborted();
+    const clips = await Promise.all(group.clips.map(clipOf));
+    const assembled = captions
+      ? fitCaptions(assemble(group.trials, await captions.add(clips)))
+      : assemble(group.trials, clips);
+    const { batches, failed } =
+      settings.delivery === "mp4"
+        ? await withMp4s(assembled, (content) => mp4s(team, content, signal), largestTrial.spacing !== undefined)
+        : assembled;
+    const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
+    const announce = groupsDone === 0 ? (publish: Publish) => publishWaiting(publish, SERVICE, evaluation) : undefined;
+    await writer.add({ progress: { groupsDone: ++groupsDone, batchesDone }, events, failed, announce });
+  }
+  await writer.flush();
+
+  const warnings = [...(plan.warnings ?? []), ...(await supply.warnings()), ...((await captions?.warnings()) ?? [])];
+  const built = { evaluation, warnings, versions: { ffmpeg: await ffmpegVersion() } };
+  await commit({ request: null }, (_db, publish) => publish("evaluation.built", built));
+}
+
+function withoutAnswered({ items, conditions, groups }: Plan, answered: TrialSet): TrialGroup[] {
+  const numbers = new Map(items.map(({ id }, number) => [id, number]));
+  return groups
+    .map(({ clips, trials }) => ({
+      clips,
+      trials: trials.filter(
+        ({ item, condition }) => !holdsTrial(answered, trialNumber(numbers.get(item) as number, condition, conditions)),
+      ),
+    }))
+    .filter(({ trials }) => trials.length > 0);
+}

@@ -1,0 +1,103 @@
+import { LRUCache } from "lru-cache";
+import type { RequireHost } from "../../platform/config/host-rule.ts";
+import type { Worker } from "../../platform/jobs/dispatcher.ts";
+import { publishFault } from "../../platform/jobs/faults.ts";
+import type { Peers, Platform, Service } from "../../platform/runtime/service.ts";
+import { type LauncherOptions, openCatalogue } from "./launch/catalogue.ts";
+import { type LaunchTools, launchesToTend, serveCheckpoint } from "./launch/launch-job.ts";
+import { checkWeights } from "./launch/weights.ts";
+import { diagnoseEndpoints } from "./preflight/doctor.ts";
+import { clearingLeftovers, deletionEvents } from "./queue/deletion.ts";
+import { enqueue, recordCap, recordRequest, recordTarget, stopEvaluation, waitingEvaluations } from "./queue/queue.ts";
+import { ReplyStore } from "./queue/response-cache.ts";
+import { getUsage } from "./queue/usage.ts";
+import { SERVICE } from "./scheduler/checkpoint-worker.ts";
+import { GatewayMetrics } from "./scheduler/metrics.ts";
+import { checkEndpoints, connector } from "./servers/endpoint-check.ts";
+import { cacheEncodedFrames } from "./servers/frame-cache.ts";
+import { HttpClient } from "./servers/http-client.ts";
+import type { Secrets } from "./servers/secrets.ts";
+import { type GatewayTables, MIGRATIONS } from "./tables.ts";
+
+/** A lane that waits on a dead model costs almost nothing, so there is room for many. */
+const LANES_AT_ONCE = 256;
+const RECHECKS_REMEMBERED = 10_000;
+
+export interface GatewayOptions {
+  secrets: Secrets;
+  requireHost: RequireHost;
+  launchers: LauncherOptions;
+}
+
+/** A durable queue of model calls, which gets each one answered once. */
+export function createInferenceGateway(
+  platform: Platform,
+  { secrets, requireHost, launchers }: GatewayOptions,
+): Service {
+  const { blobs, worksOn, log, stopping } = platform;
+  const store = platform.store<GatewayTables>();
+  const http = new HttpClient();
+  const connect = connector(http, secrets, requireHost);
+  const catalogue = openCatalogue(launchers, http);
+  const replies = new ReplyStore(store);
+  const metrics = new GatewayMetrics(platform.metrics, store);
+
+  const methods: Peers["inference-gateway"] = {
+    checkEndpoints: (request, caller) =>
+      request.weights
+        ? checkWeights(catalogue, caller.team, request, request.weights)
+        : checkEndpoints(connect, request, caller),
+    diagnoseEndpoints: (request, caller) => diagnoseEndpoints(connect, request, caller),
+    getUsage: ({ id }, { team }) => getUsage(store.db, team, id),
+    discardReplies: async ({ checkpointId }, { team }) => ({ replies: await replies.discard(team, checkpointId) }),
+  };
+
+  return {
+    migrations: MIGRATIONS,
+    needsBlobs: true,
+    events: {
+      ...deletionEvents(store),
+      "calls.requested": (event) => enqueue(store, event),
+      "checkpoint.moved": ({ target }) => recordTarget(store.db, target),
+      "evaluation.stopped": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
+      "evaluation.scored": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
+      "errands.ended": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
+      "evaluation.requested": (event) => recordRequest(store, event),
+      "evaluation.capped": ({ evaluation, cap }) => store.transaction((db) => recordCap(db, evaluation, cap)),
+    },
+    workers: [
+      laneWorker({
+        store,
+        connect,
+        replies,
+        metrics,
+        worksOn,
+        log,
+        catalogue,
+        stopping,
+        frames: cacheEncodedFrames(blobs),
+        rechecked: new LRUCache({ max: RECHECKS_REMEMBERED }),
+      }),
+    ].map((lanes) => clearingLeftovers(store, lanes)),
+    offer: ({ internal, admitServices }) => internal.add("InferenceGatewayService", methods, admitServices),
+    close: () => http.close(),
+  };
+}
+
+function laneWorker(tools: LaunchTools): Worker {
+  const { store, worksOn } = tools;
+  return {
+    name: "lane",
+    capacity: LANES_AT_ONCE,
+    async pending() {
+      const waiting = (await waitingEvaluations(store.db)).filter(({ id }) => worksOn(id));
+      return [...new Set([...(await launchesToTend(tools)), ...waiting.map(({ checkpoint }) => checkpoint)])];
+    },
+    run: (job) => serveCheckpoint(tools, job),
+    onFault: (checkpoint, error, fatal) =>
+      store.transaction(async (db, publish) => {
+        const waiting = (await waitingEvaluations(db, checkpoint)).filter(({ id }) => worksOn(id));
+        for (const evaluation of waiting) publishFault(publish, SERVICE, evaluation, error, fatal);
+      }),
+  };
+}

@@ -1,0 +1,207 @@
+import { at, groupBy } from "../../../core/base/collections.ts";
+import type { Answer, Call, CallsRequested, EvaluationRevision, Recipient, Reply } from "../../../protos/types.ts";
+
+export type CallResult = { reply: Reply } | { failure: string };
+
+/** A batch in memory. */
+export interface OpenBatch {
+  event: CallsRequested;
+  /** Calls that it has yet to start, in order. Empty until the stored replies have been looked up. */
+  unstarted: Pick<Turn, "purchase" | "call">[];
+  inFlight: number;
+  unsettled: number;
+  /** Replies that have not been published yet. */
+  replies: Answer[];
+  failures: Answer[];
+  /** Its stored replies have been looked up. */
+  isAdmitted?: boolean;
+  /** Another batch has been read in its place. */
+  isReplaced?: boolean;
+  /** The endpoint that holds its prefix in cache. */
+  endpoint?: string;
+}
+
+/** One reply to be bought, for every call that has its key. */
+export interface Purchase {
+  key: string;
+  buyers: { batch: OpenBatch; callId: string }[];
+  started: boolean;
+  /** Aborts when no batch wants the reply any more. */
+  unwanted: AbortController;
+}
+
+export interface Turn {
+  batch: OpenBatch;
+  purchase: Purchase;
+  call: Call;
+  hasEnded?: boolean;
+}
+
+/** What decides whether an evaluation may have a turn. */
+interface Standing {
+  maySpend: boolean;
+  expectsBatches: boolean;
+}
+
+export interface Harvest {
+  evaluation: EvaluationRevision;
+  recipient: Recipient;
+  answers: Answer[];
+  /** The numbers of the batches that these answers complete. */
+  finished: number[];
+}
+
+export function sameRevision(a: EvaluationRevision, b: EvaluationRevision): boolean {
+  return a.id === b.id && a.revision === b.revision;
+}
+
+function hasWork({ isAdmitted, inFlight, unstarted }: OpenBatch): boolean {
+  return !isAdmitted || inFlight > 0 || unstarted.some(({ purchase }) => !purchase.started);
+}
+
+/** Decides which call of a checkpoint goes next, and sees that calls with one key are bought once. It does no I/O. */
+export class Schedule {
+  #batches: OpenBatch[] = [];
+  readonly #purchases = new Map<string, Purchase>();
+  /** By evaluation: when it last had a turn. */
+  readonly #lastTurns = new Map<string, number>();
+  #turns = 0;
+
+  /** Those that wait to be harvested. */
+  get finishedBatches(): number {
+    return this.#batches.reduce((count, { unsettled }) => count + Number(unsettled === 0), 0);
+  }
+
+  /** The unfinished batches whose calls go to this endpoint. */
+  batchesAt(endpoint: string): number {
+    return this.#batches.filter((batch) => batch.endpoint === endpoint && hasWork(batch)).length;
+  }
+
+  /** Those that have no call left to send or on its way, and that no other has replaced yet. */
+  get spentBatches(): number {
+    return this.#batches.filter((batch) => !hasWork(batch) && !batch.isReplaced).length;
+  }
+
+  /** How many batches of an evaluation still have calls to send or on their way. The others count as replaced. */
+  makeRoom(evaluation: EvaluationRevision): number {
+    const open = this.openBatches(evaluation);
+    for (const batch of open) batch.isReplaced = !hasWork(batch);
+    return open.filter(hasWork).length;
+  }
+
+  openBatches(evaluation: EvaluationRevision): OpenBatch[] {
+    return this.#batches.filter(({ event }) => sameRevision(event.evaluation, evaluation));
+  }
+
+  /**
+   * Opens a batch, and returns the function to call with its stored replies. The batch joins the purchases under way
+   * before the store is asked, so a reply that is saved meanwhile reaches it one way or the other.
+   */
+  open(event: CallsRequested, keys: string[]): (stored: Map<string, Reply>, failed?: Map<string, string>) => void {
+    const batch: OpenBatch = { event, unstarted: [], inFlight: 0, unsettled: keys.length, replies: [], failures: [] };
+    this.#batches.push(batch);
+    const purchases = event.calls.map((call, index) => {
+      const key = at(keys, index);
+      const purchase = this.#purchases.get(key) ?? { key, buyers: [], started: false, unwanted: new AbortController() };
+      purchase.buyers.push({ batch, callId: call.id });
+      this.#purchases.set(key, purchase);
+      return { purchase, call };
+    });
+    return (stored, failed) => {
+      for (const { purchase } of purchases) {
+        const reply = stored.get(purchase.key);
+        const failure = failed?.get(purchase.key);
+        if (reply) this.#settle(purchase, { reply });
+        else if (failure !== undefined && !purchase.started) this.#settle(purchase, { failure });
+      }
+      batch.isAdmitted = true;
+      batch.unstarted = purchases.filter(({ purchase }) => !purchase.started);
+    };
+  }
+
+  /**
+   * Evaluations take turns. Within one, the oldest batch with no call in flight goes next, so that each call finds
+   * the prefix that the one before it left. Only when every batch is busy, and no other is expected, does one
+   * get a second call.
+   */
+  next(standingOf: (evaluation: string) => Standing | undefined): Turn | undefined {
+    let best: OpenBatch | undefined;
+    const lastTurn = ({ event }: OpenBatch): number => this.#lastTurns.get(event.evaluation.id) ?? 0;
+    for (const batch of this.#batches) {
+      while (batch.unstarted[0]?.purchase.started) batch.unstarted.shift();
+      const standing = standingOf(batch.event.evaluation.id);
+      if (batch.unstarted.length === 0 || !standing?.maySpend) continue;
+      if (batch.inFlight > 0 && standing.expectsBatches) continue;
+      if (!best || (lastTurn(batch) - lastTurn(best) || batch.inFlight - best.inFlight) < 0) best = batch;
+    }
+    const wanted = best?.unstarted.shift();
+    if (!best || !wanted) return undefined;
+    wanted.purchase.started = true;
+    best.inFlight += 1;
+    this.#lastTurns.set(best.event.evaluation.id, ++this.#turns);
+    return { batch: best, ...wanted };
+  }
+
+  /** The call is over, so its batch may send the next, although its reply may still be unverified. */
+  end(turn: Turn): void {
+    if (!turn.hasEnded) turn.batch.inFlight -= 1;
+    turn.hasEnded = true;
+  }
+
+  finish(turn: Turn, result: CallResult): void {
+    this.end(turn);
+    this.#settle(turn.purchase, result);
+  }
+
+  /** Gives a call back unanswered, for any other batch that wants its reply. */
+  giveBack(turn: Turn): void {
+    const { purchase } = turn;
+    this.end(turn);
+    purchase.started = false;
+    for (const { batch: buyer, callId } of purchase.buyers) {
+      const call = buyer.event.calls.find(({ id }) => id === callId) as Call;
+      buyer.unstarted.unshift({ purchase, call });
+    }
+  }
+
+  #settle(purchase: Purchase, result: CallResult): void {
+    purchase.started = true;
+    if (this.#purchases.get(purchase.key) === purchase) this.#purchases.delete(purchase.key);
+    for (const { batch, callId } of purchase.buyers.splice(0)) {
+      ("reply" in result ? batch.replies : batch.failures).push({ id: callId, ...result });
+      batch.unsettled -= 1;
+    }
+  }
+
+  /** Drops the batches of every other evaluation, and aborts the calls that only they wanted. */
+  keepOnly(evaluations: EvaluationRevision[]): void {
+    const kept = this.#batches.filter(({ event }) => evaluations.some((one) => sameRevision(one, event.evaluation)));
+    if (kept.length === this.#batches.length) return;
+    this.#batches = kept;
+    const open = new Set(kept);
+    for (const purchase of this.#purchases.values()) {
+      purchase.buyers = purchase.buyers.filter(({ batch }) => open.has(batch));
+      if (purchase.buyers.length > 0) continue;
+      this.#purchases.delete(purchase.key);
+      purchase.unwanted.abort();
+    }
+  }
+
+  /**
+   * Takes the answers that are ready to publish. Failures wait for the end of their batch: after a crash an open batch
+   * runs again, and a call must not be announced first as failed and then as answered.
+   */
+  harvest(): Harvest[] {
+    const ripe = this.#batches.filter(({ replies, unsettled }) => replies.length > 0 || unsettled === 0);
+    this.#batches = this.#batches.filter(({ unsettled }) => unsettled > 0);
+    return [...groupBy(ripe, ({ event }) => `${event.evaluation.id} ${event.recipient}`).values()].map((batches) => {
+      const { evaluation, recipient } = at(batches, 0).event;
+      const finished = batches.filter(({ unsettled }) => unsettled === 0);
+      const answers = [
+        ...batches.flatMap(({ replies }) => replies.splice(0)),
+        ...finished.flatMap(({ failures }) => failures),
+      ];
+      return { evaluation, recipient, answers, finished: finished.map(({ event }) => event.number) };
+    });
+  }
+}

@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from "node:util";
+import { at } from "../../../core/base/collections.ts";
+import {
+  clockTimes,
+  lengthOf,
+  SHORTEST_MP4_FRAME_SECONDS,
+  timestampText,
+} from "../../../core/evaluation/frame-times.ts";
+import { sum } from "../../../core/statistics/summary.ts";
+import { frameKey, mp4Key } from "../../../platform/blobs/blobs.ts";
+import type { Call, CallsRequested, Clip, Part } from "../../../protos/types.ts";
+import type { Clearance } from "../tables.ts";
+import type { EncodedFrames } from "./frame-cache.ts";
+import type { LoadedPart, ModelRequest } from "./model-server.ts";
+
+/** Puts the frames into a call's messages. Throws a MissingFrameError when one has gone from the store. */
+export async function loadRequest(
+  batch: CallsRequested,
+  call: Call,
+  clearance: Clearance,
+  encoded: EncodedFrames,
+): Promise<ModelRequest> {
+  const { evaluation, clips, generation } = batch;
+  const { team } = evaluation;
+  const shown = clipsShown(batch, call);
+  const times = sentTimes(batch, call, clearance);
+  let clipsLoaded = 0;
+
+  async function load({ text = "", clip }: Part, index: number, parts: Part[]): Promise<LoadedPart[]> {
+    if (clip === undefined) return [text];
+    const own = times?.[clipsLoaded++];
+    if (!call.mp4) {
+      const frames = await Promise.all(at(clips, clip).frames.map(({ hash }) => encoded(frameKey(team, hash))));
+      return own && generation.timestamps ? withTimestamps(frames, own) : [frames];
+    }
+    // The clips stand together, and the file takes the place of the first.
+    if (parts[index - 1]?.clip !== undefined) return [];
+    const frames = call.mp4Frames ?? sum(shown.map((one) => one.frames.length));
+    const frameSeconds = call.mp4FrameSeconds ?? SHORTEST_MP4_FRAME_SECONDS;
+    return [{ mp4: await encoded(mp4Key(team, call.mp4)), frames, frameSeconds }];
+  }
+
+  const loaded = call.messages.map(async ({ role, parts }) => ({
+    role,
+    parts: (await Promise.all(parts.map(load))).flat(),
+  }));
+  const [first] = shown;
+  const frameSize = shown.every(({ size }) => isDeepStrictEqual(size, first?.size)) ? first?.size : undefined;
+  const clock = first && times && { times: at(times, 0), seconds: lengthOf(first) };
+  const mediaOptions = first && clearance.sendsMediaOptions ? { clock } : undefined;
+  return { messages: await Promise.all(loaded), generation, frameSize, mediaOptions };
+}
+
+/** By clip, where the request states them beside its frames. An MP4 holds its own. */
+export function sentTimes(batch: CallsRequested, call: Call, { summary }: Clearance): number[][] | undefined {
+  const { timestamps, delivery } = batch.generation;
+  const areSent = timestamps || (delivery === "frame-lists" && summary?.frameTimes === "exact");
+  const shown = areSent ? clipsShown(batch, call) : [];
+  return shown.length > 0 ? clockTimes(shown) : undefined;
+}
+
+export function withTimestamps(frames: Buffer[], times: number[]): LoadedPart[] {
+  return frames.flatMap((frame, index) => [timestampText(at(times, index)), [frame]]);
+}
+
+function clipsShown({ clips }: CallsRequested, { messages }: Call): Clip[] {
+  return messages.flatMap(({ parts }) => parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip)])));
+}

@@ -1,0 +1,171 @@
+// Turns answers into outcomes, once each, whichever of an answer and its item comes first.
+import type { Insertable } from "kysely";
+import { paginate } from "../../../core/base/collections.ts";
+import { isOpenEnded } from "../../../core/evaluation/item.ts";
+import { parseErrand } from "../../../core/evaluation/model-roles.ts";
+import { itemKey, parseTrialId } from "../../../core/evaluation/plan.ts";
+import { countOutcomes } from "../../../core/evaluation/results.ts";
+import { trialNumber } from "../../../core/evaluation/trial-set.ts";
+import { readOutcome } from "../../../core/scoring/answers/outcome.ts";
+import type { EventHandlers } from "../../../platform/bus/delivery.ts";
+import { ROWS_PER_INSERT } from "../../../platform/bus/store.ts";
+import { anyOf, json } from "../../../platform/database/database.ts";
+import type {
+  Answer,
+  CallsAnswered,
+  EvaluationPlanned,
+  EvaluationRequested,
+  PlannedItem,
+  PreflightSummary,
+  TrialsFailed,
+  Warning,
+} from "../../../protos/types.ts";
+import type { ScorerStore, ScorerTables } from "../tables.ts";
+import { beginJudgeCheck, takeGrades } from "./grading.ts";
+import { beginRescoring, type Ledger, type ScorerTransaction, updateLedger } from "./scoring-state.ts";
+
+interface KeyedAnswer {
+  itemKey: string;
+  condition: string;
+  answer: Omit<Answer, "id">;
+}
+
+export function intake(store: ScorerStore): EventHandlers {
+  const takeAnswers = ({
+    evaluation,
+    answers,
+    warnings = [],
+    server,
+    preflight,
+  }: TrialsFailed & Partial<CallsAnswered>): Promise<void> =>
+    updateLedger(store, evaluation, async (ledger, current, db) => {
+      if (!current) return;
+      ledger.server ??= server;
+      ledger.preflight = mergeSummaries(ledger.preflight, preflight);
+      addWarnings(ledger, warnings);
+      const keyed = answers.map(({ id, ...answer }) => ({ ...parseTrialId(id), answer }));
+      await addAnswers(db, evaluation.id, ledger, keyed);
+    });
+
+  return {
+    "calls.answered": async (event) => {
+      if (event.recipient !== "scorer") return;
+      await (parseErrand(event.evaluation.id).errand ? takeGrades(store, event) : takeAnswers(event));
+    },
+    "trials.failed": takeAnswers,
+    "evaluation.planned": (event) =>
+      updateLedger(store, event.evaluation, (ledger, current, db) => current && addPlanPage(db, ledger, event)),
+    "evaluation.requested": (event) => takeRequest(store, event),
+    "evaluation.built": ({ evaluation, warnings, versions }) =>
+      updateLedger(store, evaluation, (ledger, current) => {
+        if (!current) return;
+        ledger.built = true;
+        ledger.versions = { ...versions, ...ledger.versions };
+        addWarnings(ledger, warnings);
+      }),
+    "evaluation.stopped": ({ evaluation, cause }) =>
+      updateLedger(store, evaluation, (ledger, current) => {
+        if (current) ledger.stopped = cause;
+      }),
+  };
+}
+
+function takeRequest(store: ScorerStore, request: EvaluationRequested): Promise<void> {
+  const { evaluation, provenance, lineage, warnings, settings, judge, rescoring } = request;
+  const { id, revision } = evaluation;
+  const change: Parameters<typeof updateLedger>[2] = async (ledger, current, db, publish) => {
+    if (revision !== ledger.revision || ledger.request?.revision === revision) return;
+    ledger.request = { revision, provenance, lineage, warnings };
+    if (rescoring) await beginRescoring(db, id, ledger);
+    if (!judge || !current) return;
+    const [rubric, maxTokens] = [settings.rubric as string, settings.judgeMaxTokens as number];
+    ledger.judging = { target: judge, rubric, maxTokens, batches: 0, controls: {} };
+    beginJudgeCheck(publish, evaluation, ledger.judging);
+  };
+  return updateLedger(store, evaluation, change, { rescoring });
+}
+
+/** A fault that any revision accepted has shaped some of the replies. */
+function mergeSummaries(known?: PreflightSummary, heard?: PreflightSummary): PreflightSummary | undefined {
+  if (!known || !heard) return known ?? heard;
+  const acceptedFaults = [...new Set([...known.acceptedFaults, ...heard.acceptedFaults])].sort();
+  return { frameTimes: known.frameTimes === heard.frameTimes ? known.frameTimes : "wrong", acceptedFaults };
+}
+
+/** In a fixed order, so that the report does not depend on which event came first. */
+function addWarnings(ledger: Ledger, warnings: Warning[]): void {
+  const unheard = warnings.filter(({ message }) => !ledger.warnings.some((known) => known.message === message));
+  ledger.warnings = [...ledger.warnings, ...unheard].sort((a, b) =>
+    a.reason + a.message < b.reason + b.message ? -1 : 1,
+  );
+}
+
+async function addPlanPage(db: ScorerTransaction, ledger: Ledger, page: EvaluationPlanned): Promise<void> {
+  const evaluation = page.evaluation.id;
+  ledger.plan = { conditions: page.conditions, trials: page.trials };
+  const rows = page.items.map((item) => ({ evaluation, key: itemKey(item.id), item: json(item) }));
+  for (const some of paginate(rows, ROWS_PER_INSERT)) {
+    await db
+      .insertInto("items")
+      .values(some)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+  const early = await db
+    .deleteFrom("trials")
+    .where("evaluation", "=", evaluation)
+    .where("sequence", "is", null)
+    .where("itemKey", "=", anyOf(rows.map(({ key }) => key)))
+    .returning(["itemKey", "condition", "answer"])
+    .execute();
+  await addAnswers(db, evaluation, ledger, early);
+}
+
+async function addAnswers(
+  db: ScorerTransaction,
+  evaluation: string,
+  ledger: Ledger,
+  answers: KeyedAnswer[],
+): Promise<void> {
+  for (const some of paginate(answers, ROWS_PER_INSERT)) {
+    const known = await db
+      .selectFrom("items")
+      .select(["key", "item"])
+      .where("evaluation", "=", evaluation)
+      .where("key", "=", anyOf([...new Set(some.map((one) => one.itemKey))]))
+      .execute();
+    const items = new Map(known.map(({ key, item }) => [key, item]));
+    const rows = some.map((one) => ({
+      ...one,
+      ...read(one, items.get(one.itemKey), ledger),
+      evaluation,
+      answer: json(one.answer),
+    }));
+    const added = await db
+      .insertInto("trials")
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing())
+      .returning(["itemKey", "condition", "outcome", "queued"])
+      .execute();
+    ledger.outcomes = countOutcomes(
+      added.flatMap(({ outcome }) => (outcome ? [{ outcome }] : [])),
+      ledger.outcomes,
+    );
+    const cut = new Set(some.filter(({ answer }) => answer.reply?.finish === "length").map(placeOf));
+    ledger.cutReplies = (ledger.cutReplies ?? 0) + added.filter((row) => row.queued && cut.has(placeOf(row))).length;
+    ledger.calibration ||= some.some(({ answer }) => answer.reply?.calibration);
+  }
+}
+
+function placeOf({ itemKey, condition }: Omit<KeyedAnswer, "answer">): string {
+  return `${itemKey}.${condition}`;
+}
+
+type Reading = Pick<Insertable<ScorerTables["trials"]>, "sequence" | "outcome" | "score" | "choice" | "queued">;
+
+function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined, { plan }: Ledger): Reading {
+  if (!item || !plan) return {};
+  const sequence = trialNumber(item.number, condition, plan.conditions);
+  if (!answer.reply) return { sequence, outcome: "failed" };
+  return { sequence, ...(isOpenEnded(item) ? { queued: true } : readOutcome(answer.reply, item)) };
+}

@@ -1,0 +1,146 @@
+import { type Kysely, type RawBuilder, sql, type Transaction } from "kysely";
+import { noOutcomes, totalOutcomes } from "../../../core/evaluation/results.ts";
+import type { ControlAnswers } from "../../../core/scoring/open-ended/judge-check.ts";
+import type { Publish } from "../../../platform/bus/store.ts";
+import { json } from "../../../platform/database/database.ts";
+import type {
+  CallTarget,
+  EvaluationRevision,
+  Failure,
+  Lineage,
+  OutcomeCounts,
+  PreflightSummary,
+  Provenance,
+  ServerIdentity,
+  Warning,
+} from "../../../protos/types.ts";
+import type { ScorerStore, ScorerTables } from "../tables.ts";
+
+/** What the scorer has heard of an evaluation so far. Its events come in any order, so any part may be missing. */
+export interface Ledger {
+  /** The highest that any event has named. */
+  revision: number;
+  request?: { revision: number; provenance: Provenance; lineage: Lineage; warnings: Warning[] };
+  plan?: { conditions: string[]; trials: number };
+  outcomes: OutcomeCounts;
+  warnings: Warning[];
+  versions: Record<string, string>;
+  calibration: boolean;
+  server?: ServerIdentity;
+  preflight?: PreflightSummary;
+  /** Open-ended replies that the token limit cut short. */
+  cutReplies?: number;
+  /** The rest are about the latest revision alone. */
+  judging?: Judging;
+  built?: true;
+  stopped?: Failure;
+  reported?: true;
+}
+
+export interface Judging {
+  target: CallTarget;
+  rubric: string;
+  maxTokens: number;
+  /** How many have been sent. */
+  batches: number;
+  controls: ControlAnswers;
+  /** Absent until its check has ended. */
+  passed?: boolean;
+  warning?: Warning;
+}
+
+export type ScorerTransaction = Transaction<ScorerTables>;
+
+/** A trial that failed without a reply, and not at its judge. */
+export const FAILED_CALL = sql<boolean>`(outcome is not distinct from 'failed' and judgement is null)`;
+
+/** Changes a ledger under its row's lock. `current` is false for an event of an earlier or an ended revision. */
+export function updateLedger(
+  store: ScorerStore,
+  { team, id, revision }: EvaluationRevision,
+  change: (ledger: Ledger, current: boolean, db: ScorerTransaction, publish: Publish) => unknown,
+  { rescoring = false } = {},
+): Promise<void> {
+  return store.transaction(async (db, publish) => {
+    const first: Ledger = { revision, outcomes: noOutcomes(), warnings: [], versions: {}, calibration: false };
+    const { ledger } = await db
+      .insertInto("evaluations")
+      .values({ id, team, ledger: json(first), due: false })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet({ team }))
+      .returning("ledger")
+      .executeTakeFirstOrThrow();
+    const before = totalOutcomes(ledger.outcomes);
+    const opensRevision = revision > ledger.revision;
+    if (opensRevision) await openRevision(db, id, ledger, revision, rescoring);
+    await change(ledger, revision === ledger.revision && !ledger.stopped && !ledger.reported, db, publish);
+    await saveLedger(db, id, ledger);
+    if (opensRevision || totalOutcomes(ledger.outcomes) !== before) announce(publish, team, id, ledger);
+  });
+}
+
+export async function saveLedger(db: ScorerTransaction, id: string, ledger: Ledger): Promise<void> {
+  await db
+    .updateTable("evaluations")
+    .set({ ledger: json(ledger), due: isDue(ledger) })
+    .where("id", "=", id)
+    .execute();
+}
+
+export function hasEveryOutcome({ plan, outcomes }: Ledger): boolean {
+  return totalOutcomes(outcomes) === plan?.trials;
+}
+
+function isDue(ledger: Ledger): boolean {
+  if (ledger.reported || ledger.request?.revision !== ledger.revision) return false;
+  return ledger.stopped !== undefined || (ledger.built === true && hasEveryOutcome(ledger));
+}
+
+/** A new revision keeps every reply. Unless it only rescores them, it forgets the failed calls, which are made again. */
+async function openRevision(
+  db: ScorerTransaction,
+  id: string,
+  ledger: Ledger,
+  revision: number,
+  rescoring: boolean,
+): Promise<void> {
+  await db
+    .deleteFrom("trials")
+    .where("evaluation", "=", id)
+    .where((row) => row.or([row("sequence", "is", null), ...(rescoring ? [] : [FAILED_CALL])]))
+    .execute();
+  await regrade(db, id, sql`(outcome is null or outcome = 'failed')`);
+  const outcomes = { ...ledger.outcomes, failed: 0 };
+  Object.assign(ledger, {
+    revision,
+    outcomes,
+    judging: undefined,
+    built: undefined,
+    stopped: undefined,
+    reported: undefined,
+  });
+}
+
+/** Forgets every score. Failed calls stay as they are. */
+export async function beginRescoring(db: ScorerTransaction, id: string, ledger: Ledger): Promise<void> {
+  await regrade(db, id, sql`outcome is not null`);
+  Object.assign(ledger, { built: true, outcomes: { ...noOutcomes(), failed: await countFailedCalls(db, id) } });
+}
+
+export async function countFailedCalls(db: Kysely<ScorerTables>, id: string): Promise<number> {
+  const failed = db.selectFrom("trials").where("evaluation", "=", id).where(FAILED_CALL);
+  return (await failed.select(sql<number>`count(*)::integer`.as("count")).executeTakeFirstOrThrow()).count;
+}
+
+async function regrade(db: ScorerTransaction, id: string, which: RawBuilder<boolean>): Promise<void> {
+  await db
+    .updateTable("trials")
+    .set({ outcome: null, score: null, judgement: null, queued: true })
+    .where("evaluation", "=", id)
+    .where(which)
+    .where((row) => row.not(FAILED_CALL))
+    .execute();
+}
+
+function announce(publish: Publish, team: string, id: string, { revision, outcomes }: Ledger): void {
+  publish("evaluation.progressed", { evaluation: { team, id, revision }, outcomes });
+}

@@ -1,0 +1,34 @@
+import type { Kysely } from "kysely";
+import type { BudgetInput } from "../../../core/protocols/budget/analysis/analysis.ts";
+import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
+import type { audit, curveOfRun } from "../../../core/studies/audit/audit.ts";
+import type { Curve } from "../../../core/studies/audit/curve-check.ts";
+import { callInThread } from "../../../platform/jobs/threads.ts";
+import type { Caller } from "../../../platform/rpc/contract.ts";
+import type { Audit, AuditSource } from "../../../protos/types.ts";
+import { readSide } from "../comparisons/comparisons.ts";
+import { getReport } from "../reports/reports.ts";
+import type { ScorerTables } from "../tables.ts";
+
+const AUDIT = "core/studies/audit/audit.ts";
+
+export async function getAudit(
+  db: Kysely<ScorerTables>,
+  { request: { id, against, seed }, others, clips }: AuditSource,
+  { team, signal }: Caller,
+): Promise<Audit> {
+  async function readRun(evaluation: string): Promise<BudgetInput> {
+    const { provenance, budget } = await getReport(db, team, { id: evaluation });
+    requireBudgets(provenance);
+    // A stopped run may have no row at all of some condition.
+    const conditions = budget?.cells.map(({ condition }) => condition);
+    return { provenance, conditions, results: (await readSide(db, team, evaluation)).results };
+  }
+
+  const input = { run: await readRun(id), against: against ? await readRun(against) : undefined, clips, seed };
+  const curves: Curve[] = [];
+  for (const other of others) {
+    curves.push(await callInThread<typeof curveOfRun>(AUDIT, "curveOfRun", await readRun(other), signal));
+  }
+  return callInThread<typeof audit>(AUDIT, "audit", { ...input, curves }, signal);
+}

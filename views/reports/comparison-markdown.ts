@@ -1,0 +1,31 @@
+import type { Comparison } from "../../protos/types.ts";
+import { printable } from "../terminal/text.ts";
+import { changeTables, checksTable, factsOf, type Table } from "./comparison-tables.ts";
+
+const WORD_JOINER = "&#8288;";
+
+/** For a pull request or a job's summary. */
+export function renderMarkdown(comparison: Comparison): string {
+  const { verdict, summary, checks } = comparison.gate;
+  const notes = [...factsOf(comparison), ...comparison.warnings.map(({ message }) => `Warning: ${message}`)];
+  const blocks = [
+    `## framegauge gate: ${verdict}`,
+    escaped(summary),
+    notes.map((note) => `- ${escaped(note)}`).join("\n"),
+    ...[checksTable(checks), ...changeTables(comparison)].map(layOut),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function layOut({ rows, textColumns }: Table): string {
+  const [header = [], ...body] = rows.map((row) => row.map(escaped));
+  const alignments = header.map((_, column) => (column < textColumns ? "---" : "---:"));
+  return [header, alignments, ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+/** Forges make links, mentions and emoji even of escaped text, so an invisible character breaks those up. */
+function escaped(text: string): string {
+  return printable(text)
+    .replace(/[\\`*_[\]<>|&~$]/g, "\\$&")
+    .replace(/[@#!:](?=\S)|www(?=\.)/gi, `$&${WORD_JOINER}`);
+}
