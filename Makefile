@@ -16,11 +16,11 @@ test: lint ffmpeg servers browser
 test-fast: lint ffmpeg
 	$(BIN)/vitest run --project unit
 
-## The slow checks: installs, S3, Kubernetes, the long simulations and the longest tests of both modes. Needs micromamba.
+## The slow checks: installs, S3, Kubernetes and Compose. Needs micromamba.
 test-release: build ffmpeg servers browser
 	@scripts/install-packages.sh setpriv:util-linux
 	@scripts/install-release-tools.sh
-	$(BIN)/vitest run --project 'release*'
+	$(BIN)/vitest run --project release
 
 ## Every delivery, and preflight's faults, on real vLLM with no GPU. RECORD=1 writes its replies down for `make test`.
 test-vllm: build ffmpeg
@@ -62,6 +62,7 @@ fixtures: build ffmpeg servers
 lint: build
 	$(BIN)/tsc -p tsconfig.tools.json
 	$(BIN)/biome ci --error-on-warnings .
+	$(BIN)/depcruise calibration cli client core platform protos server services views web
 	$(BIN)/buf lint protos
 	@scripts/install-python-tools.sh
 	$(RUFF) check --quiet . && $(RUFF) format --quiet --check .

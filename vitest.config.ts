@@ -1,15 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-/** These cost the most for what they tell of an everyday change, so `make test` leaves them to `make test-release`. */
-const SLOW = [
-  "test/unit/{drift-simulation,gate/simulation}.test.ts",
-  "test/stack/{batch-job,calibration,deliveries,drift,launcher-crashes,launchers,routing}.test.ts",
-  "test/stack/{spending,storage,uploads,verdicts,webhooks}.test.ts",
-];
-const SLOW_CLUSTER = ["test/cluster/{launch-handover,launch-slots,make-cluster,operations,replicas,tls}.test.ts"];
-
 // Deadlines only end a hung test; none of them measures speed.
-const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
+const deadlines = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 const cluster = {
   globalSetup: "test/support/cluster/servers.ts",
@@ -28,12 +20,11 @@ export default defineConfig({
     maxWorkers: 2,
     globalSetup: "test/support/database-template.ts",
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], exclude: SLOW, ...patience } },
-      { test: { name: "stack", include: ["test/stack/**/*.test.ts"], exclude: SLOW, ...patience } },
-      { test: { name: "cluster", include: ["test/cluster/**/*.test.ts"], exclude: SLOW_CLUSTER, ...cluster } },
-      { test: { name: "release", include: ["test/release/**/*.test.ts", ...SLOW], ...patience } },
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], ...deadlines } },
+      { test: { name: "stack", include: ["test/stack/**/*.test.ts"], ...deadlines } },
+      { test: { name: "cluster", include: ["test/cluster/**/*.test.ts"], ...cluster } },
+      { test: { name: "release", include: ["test/release/**/*.test.ts"], ...deadlines } },
       { test: { name: "vllm", include: ["test/vllm/*.test.ts"], ...vllm } },
-      { test: { name: "release-cluster", include: SLOW_CLUSTER, ...cluster } },
     ],
   },
 });

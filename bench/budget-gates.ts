@@ -1,9 +1,9 @@
 // The figures of docs/gates.md: nice npx tsx bench/budget-gates.ts
+
 import { range } from "../core/base/collections.ts";
 import { judge } from "../core/comparison/gate/judge.ts";
 import { resolveRules } from "../core/comparison/gate/rules.ts";
-import * as budget from "../core/protocols/budget/statistics.ts";
-import { accuracyAt, type Figure, meanAccuracy } from "../core/protocols/position/statistics.ts";
+import { metricsOf } from "../core/protocols/metrics.ts";
 import { marginOf, pairedJackknife } from "../core/statistics/jackknife.ts";
 import { mean } from "../core/statistics/summary.ts";
 import { type GridShift, gridColumns, gridPair, LEVEL, RISING } from "./budget-simulation.ts";
@@ -11,15 +11,7 @@ import { percentOf } from "./gate-simulation.ts";
 
 const RUNS = 1000;
 
-const FIGURES: Record<string, Figure> = {
-  "accuracy at 64f": (columns) => accuracyAt(columns, "64f"),
-  meanAccuracy,
-  oracle: budget.oracle,
-  confusion: budget.confusion,
-  textOverwrite: budget.textOverwrite,
-  regressionRate: budget.regressionRate,
-};
-const MAXIMA: Record<string, Figure> = { bestFixed: budget.bestFixed, headroom: budget.headroom };
+const METRICS = metricsOf("budget");
 
 const CELLS: Record<string, GridShift> = {
   "unchanged, 786 items": { items: 786, from: RISING, to: RISING },
@@ -32,8 +24,8 @@ for (const [name, shift] of Object.entries(CELLS)) {
   const columns = gridColumns(shift);
   const rules = resolveRules(undefined, { ...columns, tasks: [], hasBaseline: true });
   const strict = rules.map((rule) => ({ ...rule, tolerance: 0 }));
-  const figures = Object.entries({ ...FIGURES, ...MAXIMA }).flatMap(([label, figure]) => {
-    const statistic = figure(columns);
+  const figures = METRICS.flatMap(({ key: label, statistic: statisticAt }) => {
+    const statistic = statisticAt?.(columns, "64f");
     return statistic ? [{ label, statistic }] : [];
   });
   const runs = range(RUNS).map((seed) => {

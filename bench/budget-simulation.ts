@@ -1,6 +1,8 @@
 // Pairs of simulated budget grids, for the intervals of their changes and for the gate.
+
 import { at, range } from "../core/base/collections.ts";
 import type { TrialResult } from "../core/evaluation/results.ts";
+import { budget } from "../core/protocols/budget/index.ts";
 import { budgetScores } from "../core/protocols/budget/statistics.ts";
 import type { Columns, PairedTable } from "../core/protocols/common/score-table.ts";
 import { EXAMPLE, simulate } from "../core/protocols/position/evidence/simulation.ts";
@@ -53,7 +55,7 @@ export function simulateGrid(
 }
 
 export function gridColumns({ continuous }: GridShift): Columns {
-  return { alone: false, positions: [], grid: { budgets: BUDGETS, hasSteps: true }, continuous };
+  return { protocol: "budget", ...budget.columns(BUDGETS, []), continuous };
 }
 
 export function gridPair(shift: GridShift, seed: number): PairedTable & Required<Pick<PairedTable, "baseline">> {

@@ -6,7 +6,7 @@ import { generateProbes } from "../calibration/generate.ts";
 import { startCalibrationServer } from "../calibration/server.ts";
 import { connectApi } from "../client/rest.ts";
 import { at, range } from "../core/base/collections.ts";
-import { pause } from "../platform/base/waiting.ts";
+import { pause } from "../core/base/retry.ts";
 import { startCluster } from "../scripts/cluster/cluster.ts";
 import type { Replica } from "../scripts/cluster/services.ts";
 

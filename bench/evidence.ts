@@ -1,7 +1,8 @@
 // The figures of docs/evidence.md. Needs a build, for the analysis in a thread.
 import { range } from "../core/base/collections.ts";
+import type { ReportInput } from "../core/protocols/common/protocol.ts";
 import { asResults, EXAMPLE, EXAMPLE_CURVE, simulate } from "../core/protocols/position/evidence/simulation.ts";
-import type { buildReport, ReportInput } from "../core/protocols/report.ts";
+import type { buildReport } from "../core/protocols/report.ts";
 import { quantile } from "../core/statistics/summary.ts";
 import { callInThread } from "../platform/jobs/threads.ts";
 import { calledBiased, coverage, paperRule, statedDip } from "./evidence-rates.ts";

@@ -1,14 +1,19 @@
 // Pairs of simulated evaluations, put through the gate. bench/gates.ts and the tests differ only in their runs.
+
 import { range } from "../core/base/collections.ts";
 import { judge } from "../core/comparison/gate/judge.ts";
 import { type Rule, resolveRules } from "../core/comparison/gate/rules.ts";
-import type { PairedTable } from "../core/protocols/common/score-table.ts";
+import type { Columns, PairedTable } from "../core/protocols/common/score-table.ts";
+import { ALONE } from "../core/protocols/position/conditions.ts";
 import { EXAMPLE, EXAMPLE_CURVE, type Scenario, simulate } from "../core/protocols/position/evidence/simulation.ts";
+import { position } from "../core/protocols/position/index.ts";
 import type { GateResult } from "../protos/types.ts";
 
 export const FLAT: number[] = EXAMPLE.curve;
 
-export const COLUMNS = { alone: true, positions: FLAT.map((_, index) => index + 1) };
+const POSITIONS = FLAT.map((_, index) => index + 1);
+
+export const COLUMNS: Columns = { protocol: "position", ...position.columns([ALONE, ...POSITIONS.map(String)], []) };
 
 export function defaultRules({ tasks }: Pick<Scenario, "tasks"> = EXAMPLE): Rule[] {
   return resolveRules(undefined, { ...COLUMNS, tasks: tasks.map(({ task }) => task), hasBaseline: true });
@@ -24,7 +29,7 @@ export function changed(
   const tasks = EXAMPLE.tasks.map(({ accuracy, ...task }) => ({
     ...task,
     accuracy: alone(accuracy),
-    curve: COLUMNS.positions.map((position) => (100 * inContext(accuracy, position)) / alone(accuracy)),
+    curve: POSITIONS.map((at) => (100 * inContext(accuracy, at)) / alone(accuracy)),
   }));
   return { tasks };
 }

@@ -61,7 +61,7 @@ async function grow(db: PGlite, id: string, items: number): Promise<void> {
     [id, items],
   );
   await db.query(
-    "update scorer.evaluations set ledger = jsonb_set(ledger::jsonb, '{plan,trials}', to_jsonb($2::int)) where id = $1",
+    "update scorer.evaluations set scoring_state = jsonb_set(scoring_state::jsonb, '{plan,trials}', to_jsonb($2::int)) where id = $1",
     [id, items * CONDITIONS],
   );
 }

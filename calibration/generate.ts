@@ -6,7 +6,7 @@ import { z } from "zod";
 import { at } from "../core/base/collections.ts";
 import { digestOf, sha256 } from "../core/base/digest.ts";
 import { FramegaugeError } from "../core/base/errors.ts";
-import { parseOrRefuse } from "../core/protocols/settings.ts";
+import { parseOrRefuse } from "../core/base/parse.ts";
 import { encodeVideo } from "../platform/media/ffmpeg.ts";
 import { type ClipFormat, drawClip, SMALL_CLIPS, videoOf } from "./draw.ts";
 import { GRID } from "./layout.ts";

@@ -64,6 +64,7 @@ export const ROUTES: Record<ApiMethod, Route> = {
   renderReport: { verb: "GET", path: "/v1/evaluations/{id}/report.html", role: "read" },
   exportResults: { verb: "GET", path: "/v1/evaluations/{id}/results", role: "read" },
   getValidation: { verb: "GET", path: "/v1/evaluations/{id}/validation", role: "read" },
+  exportSubset: { verb: "GET", path: "/v1/evaluations/{id}/subset", role: "read" },
   exportLabels: { verb: "GET", path: "/v1/evaluations/{id}/labels", role: "read" },
   matchEvaluations: { verb: "POST", path: "/v1/evaluations/match", role: "read" },
   listTrials: { verb: "GET", path: "/v1/evaluations/{id}/trials", role: "read" },

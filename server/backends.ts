@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { FramegaugeError, messageOf } from "../core/base/errors.ts";
 import { lockFolder } from "../platform/base/folder-lock.ts";
 import { Lifecycle } from "../platform/base/lifecycle.ts";
-import { outlastOutage } from "../platform/base/outages.ts";
+import { retryOutages } from "../platform/base/outages.ts";
 import { withAnySignal } from "../platform/base/waiting.ts";
 import { openBlobs } from "../platform/blobs/open.ts";
 import { inProcessTransport } from "../platform/bus/in-process.ts";
@@ -11,7 +11,8 @@ import type { Transport } from "../platform/bus/transport.ts";
 import { type Config, type Environment, readConfig, requireVariables } from "../platform/config/config.ts";
 import { connectDatabase, type Database } from "../platform/database/database.ts";
 import { forgetClaims } from "../platform/database/leases.ts";
-import { migrate, PLATFORM_MIGRATIONS } from "../platform/database/migrate.ts";
+import { migrate } from "../platform/database/migrate.ts";
+import { PLATFORM_MIGRATIONS } from "../platform/database/migrations/index.ts";
 import { openPglite } from "../platform/database/pglite.ts";
 import { openPostgres } from "../platform/database/postgres.ts";
 import { createLog, type Log } from "../platform/observability/log.ts";
@@ -60,10 +61,10 @@ async function openDatabase(
   const pool = url ? openPostgres({ url, idleTransactionMs, log }) : await openPglite(join(dataDir, "database"));
   const database = connectDatabase(pool);
   lifecycle.onStop(() => database.destroy());
-  await withAnySignal([AbortSignal.timeout(DATABASE_WAIT_MS), ...(signal ? [signal] : [])], (patience) =>
-    outlastOutage(
+  await withAnySignal([AbortSignal.timeout(DATABASE_WAIT_MS), ...(signal ? [signal] : [])], (deadline) =>
+    retryOutages(
       () => migrate(database, "platform", PLATFORM_MIGRATIONS),
-      patience,
+      deadline,
       (error) => log.warn({ cause: messageOf(error) }, "waiting for the database"),
     ),
   ).catch((error) => {

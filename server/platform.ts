@@ -1,17 +1,19 @@
 // The composition root: the only place that says which services run in a process, and on what.
+
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { isLoopback } from "../core/base/network/loopback.ts";
 import { Lifecycle } from "../platform/base/lifecycle.ts";
+import { DEFAULT_TIMING, type Timing } from "../platform/base/timing.ts";
 import { type Config, type Environment, readConfig, requireVariables } from "../platform/config/config.ts";
 import { hostsListedIn, secretsListedIn } from "../platform/config/grants.ts";
 import { type MayUse, secretReader } from "../platform/config/secrets.ts";
+import type { ServiceName } from "../platform/config/service-names.ts";
 import { readSettingsFile } from "../platform/config/settings-file.ts";
 import { createLog } from "../platform/observability/log.ts";
 import type { Network } from "../platform/runtime/listeners.ts";
 import { type Runtime, type RuntimeOptions, startRuntime } from "../platform/runtime/runtime.ts";
-import type { ServiceName } from "../platform/runtime/service.ts";
 import type { AccessOptions } from "../services/api/auth/access.ts";
 import { TeamLimits } from "../services/api/auth/team-limits.ts";
 import { createApi } from "../services/api/index.ts";
@@ -30,6 +32,7 @@ export interface PlatformOptions {
   host?: string;
   port?: number;
   grpcPort?: number;
+  timing?: Timing;
   /** Ends the wait for a database that is away. */
   signal?: AbortSignal;
   /**
@@ -64,6 +67,7 @@ export async function startPlatform(options: PlatformOptions): Promise<RunningPl
         services: target === "all" ? services : { [target]: services[target] },
         backends: await openBackends(config, dataDir, log, lifecycle, options.signal),
         network,
+        timing: options.timing ?? DEFAULT_TIMING,
         leaseMs: config.LEASE_SECONDS,
         drainMs: config.DRAIN_SECONDS,
         worksOn: personal?.worksOn ?? (() => true),

@@ -1,10 +1,11 @@
 // The public API, as the pages call it.
-import { createParser } from "eventsource-parser";
+
 import type { CallOptions, Input } from "../client/methods.ts";
-import { errorOfResponse, FramegaugeError } from "../core/base/errors.ts";
-import { patiently } from "../core/base/retry.ts";
-import { type ApiMethod, ROUTES } from "../protos/routes.ts";
-import type { FramegaugeService } from "../protos/types.ts";
+import { type HttpRequest, type HttpResponse, Transport } from "../client/transport.ts";
+import type { FramegaugeError } from "../core/base/errors.ts";
+import { pagesOf } from "../core/base/pages.ts";
+import type { ApiMethod } from "../protos/routes.ts";
+import type { FileChunk, FramegaugeService } from "../protos/types.ts";
 
 export type RequestOf<Method extends ApiMethod> = Input<FramegaugeService[Method]["request"]>;
 export type ResponseOf<Method extends ApiMethod> = FramegaugeService[Method]["response"];
@@ -12,61 +13,36 @@ type Paged = { [Method in ApiMethod]: "nextPageToken" extends keyof ResponseOf<M
 
 const LARGEST_PAGE = 1000;
 
-let session: { key?: string; onRefused?(error: FramegaugeError): void } = {};
+let transport = connect({});
 
 /** Every later call carries this key. */
-export function openSession(opened: typeof session): void {
-  session = opened;
+export function openSession(session: Parameters<typeof connect>[0]): void {
+  transport = connect(session);
 }
 
-function send(method: ApiMethod, request: object, options: CallOptions): Promise<Response> {
-  return patiently(() => sendOnce(method, request, options), options);
+function connect({ key, onRefused }: { key?: string; onRefused?(error: FramegaugeError): void }): Transport {
+  const onRefusal = (error: FramegaugeError): unknown => error.code === "unauthenticated" && onRefused?.(error);
+  return new Transport({ server: location.host, key, send, onRefusal });
 }
 
-async function sendOnce(
-  method: ApiMethod,
-  request: object,
-  { signal, idempotencyKey }: CallOptions,
-): Promise<Response> {
-  const { verb, path } = ROUTES[method];
-  const fields = new Map(Object.entries(request).filter(([, value]) => value !== undefined));
-  const filled = path.replace(/\{(\w+)\}/g, (_, name) => {
-    const value = fields.get(name);
-    fields.delete(name);
-    return encodeURIComponent(value);
-  });
-  const { key, onRefused } = session;
+async function send({ path, body, ...options }: HttpRequest): Promise<HttpResponse> {
   // Relative, so that the pages work under whatever prefix a proxy gives them.
-  const url = `.${filled}${verb === "GET" && fields.size > 0 ? `?${new URLSearchParams([...fields])}` : ""}`;
-  const response = await fetch(url, {
-    method: verb,
-    signal,
-    body: verb === "GET" ? undefined : JSON.stringify(Object.fromEntries(fields)),
-    headers: {
-      "content-type": "application/json",
-      ...(key && { authorization: `Bearer ${key}` }),
-      ...(idempotencyKey && { "idempotency-key": idempotencyKey }),
-    },
-  }).catch(() => {
-    throw unreachable();
+  const response = await fetch(`.${path}`, { ...options, body: body as string | undefined }).catch(() => {
+    throw new Error("check that `framegauge serve` is running.");
   });
-  if (response.ok) return response;
-  const error = errorOfResponse(location.host, response.status, await response.text());
-  if (error.code === "unauthenticated") onRefused?.(error);
-  throw error;
+  // Safari cannot iterate over a stream.
+  async function* chunks(reader = response.body?.getReader()): AsyncIterable<Uint8Array> {
+    for (let read = await reader?.read(); read?.value; read = await reader?.read()) yield read.value;
+  }
+  return { status: response.status, contentType: response.headers.get("content-type") ?? "", body: chunks() };
 }
 
-function unreachable(): FramegaugeError {
-  const message = `Cannot reach ${location.host}. Check that \`framegauge serve\` is running.`;
-  return new FramegaugeError("unavailable", "SERVER_UNREACHABLE", message);
-}
-
-export async function call<Method extends ApiMethod>(
+export function call<Method extends ApiMethod>(
   method: Method,
   request: RequestOf<Method>,
   options: CallOptions = {},
 ): Promise<ResponseOf<Method>> {
-  return (await send(method, request as object, options)).json();
+  return transport.json(method, request as object, options) as Promise<ResponseOf<Method>>;
 }
 
 export async function fetchFile<Method extends ApiMethod>(
@@ -74,21 +50,22 @@ export async function fetchFile<Method extends ApiMethod>(
   request: RequestOf<Method>,
   options: CallOptions = {},
 ): Promise<Blob> {
-  return (await send(method, request as object, options)).blob();
+  const chunks: FileChunk[] = [];
+  for await (const chunk of transport.file(method, request as object, options)) chunks.push(chunk);
+  return new Blob(
+    chunks.map(({ data }) => data as BlobPart),
+    { type: chunks[0]?.contentType },
+  );
 }
 
-/** Every page of a list. */
-export async function* pages<Method extends Paged>(
+export function pages<Method extends Paged>(
   method: Method,
   request: RequestOf<Method>,
   options: CallOptions,
 ): AsyncIterable<ResponseOf<Method>> {
-  let pageToken: string | undefined;
-  do {
-    const page = await (await send(method, { pageSize: LARGEST_PAGE, ...request, pageToken }, options)).json();
-    yield page;
-    pageToken = page.nextPageToken;
-  } while (pageToken);
+  const read = (pageToken?: string) =>
+    transport.json(method, { pageSize: LARGEST_PAGE, ...request, pageToken }, options);
+  return pagesOf(read as (pageToken?: string) => Promise<ResponseOf<Method> & { nextPageToken?: string }>);
 }
 
 export async function listAll<Method extends Paged, Entry>(
@@ -102,27 +79,12 @@ export async function listAll<Method extends Paged, Entry>(
   return entries;
 }
 
-/** Server-sent events, by fetch because an EventSource cannot send a key. */
-export async function* watch<Method extends ApiMethod>(
+export function watch<Method extends ApiMethod>(
   method: Method,
   request: RequestOf<Method>,
   options: CallOptions,
 ): AsyncIterable<ResponseOf<Method>> {
-  const { body } = await send(method, request as object, options);
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  const received: { event?: string; data: string }[] = [];
-  const parser = createParser({ onEvent: (event) => received.push(event) });
-  for (;;) {
-    const chunk = await reader?.read().catch(() => {
-      throw unreachable();
-    });
-    if (!chunk || chunk.done) return;
-    parser.feed(chunk.value);
-    for (const { event, data } of received.splice(0)) {
-      if (event === "problem") throw errorOfResponse(location.host, JSON.parse(data).status, data);
-      yield JSON.parse(data);
-    }
-  }
+  return transport.events(method, request as object, options) as AsyncIterable<ResponseOf<Method>>;
 }
 
 /** `crypto.randomUUID` is absent on a page that came over plain HTTP. */

@@ -7,7 +7,7 @@ import { parse } from "csv-parse/sync";
 import { at, range } from "../../core/base/collections.ts";
 import { fillPrompt } from "../../core/evaluation/prompt.ts";
 import { ALONE } from "../../core/protocols/position/conditions.ts";
-import { POSITION_DEFAULTS } from "../../core/protocols/position/settings.ts";
+import { POSITION_DEFAULTS, POSITION_STYLE } from "../../core/protocols/position/settings.ts";
 import { type Measured, measure, runFramegauge } from "./commands.ts";
 import { type Measure, timeRatio, withServers } from "./measure.ts";
 import { type BenchServer, MODEL } from "./server.ts";
@@ -60,7 +60,7 @@ export const lmmsEval: Measure = async ({ folder, scale }) => {
 
 function trialsOf(row: Required<Row>, videos: string): Trial[] {
   const { id: item, video, backgrounds, answer } = row;
-  const prompt = fillPrompt(POSITION_DEFAULTS.multipleChoice.prompt, row);
+  const prompt = fillPrompt(POSITION_DEFAULTS.multipleChoice.prompt, row, POSITION_STYLE);
   return range(POSITIONS + 1).map((position) => {
     const shown = position === 0 ? [video] : backgrounds.toSpliced(position - 1, 0, video);
     const condition = position === 0 ? ALONE : String(position);

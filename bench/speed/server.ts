@@ -7,8 +7,8 @@ import pLimit from "p-limit";
 import sharp from "sharp";
 import { answerPreflight, type Shown } from "../../calibration/preflight-answers.ts";
 import type { Rgb } from "../../calibration/scene.ts";
+import { pause } from "../../core/base/retry.ts";
 import { PREFLIGHT_OPENING } from "../../core/evaluation/serving/preflight-questions.ts";
-import { pause } from "../../platform/base/waiting.ts";
 import { type ChatBody, framesOf, readChatBody } from "./chat-body.ts";
 import { PrefixCache, prefixesOf } from "./prefix-cache.ts";
 

@@ -1,11 +1,13 @@
 import { extname } from "node:path";
 import { Command } from "commander";
+import { FramegaugeError } from "../../core/base/errors.ts";
+import type { ReportInput } from "../../core/protocols/common/protocol.ts";
 import type { MatchedGrid, Report } from "../../protos/types.ts";
 import { viewOptionsOf } from "../../views/terminal/style.ts";
 import { list } from "../evaluation/settings-flags.ts";
 import { EXIT } from "../exit-codes.ts";
 import { writeOutput } from "../files/output-files.ts";
-import { labelsFlag, maxLossFlag } from "../flags/flags.ts";
+import { labelsFlag, maxLossFlag, subsetFlag } from "../flags/flags.ts";
 import { addPair } from "../flags/option-parsers.ts";
 import { printJson, printWarnings } from "../terminal/messages.ts";
 import type { BudgetOptions } from "./stored-budgets.ts";
@@ -14,6 +16,7 @@ interface AnalyzeOptions extends BudgetOptions {
   where?: Record<string, string>;
   json?: boolean;
   html?: string;
+  exportSubset?: string;
 }
 
 export function analyzeCommand(): Command {
@@ -23,6 +26,7 @@ export function analyzeCommand(): Command {
     .option("--where <column=value>", "keep only the rows with this value; repeat it for more columns", addPair)
     .option("--json", 'print {"reports":[…]} on stdout')
     .option("--html <file>", "also write each report as a page; several are numbered")
+    .addOption(subsetFlag())
     .optionsGroup("For frame budgets:")
     .option("--budgets <list>", "the grid, such as text,16f,32f,64f (default: every plain condition)", list)
     .addOption(maxLossFlag())
@@ -51,7 +55,21 @@ async function analyze(targets: string[], options: AnalyzeOptions): Promise<void
   const files = sources.flatMap((source) => source.files.map(({ name }) => name));
   if (html !== undefined) await writePages(reports, matched.grids, html, files);
   if (exportLabels !== undefined) await writeLabels(inputs.filter(isBudgetInput), exportLabels, files);
+  if (options.exportSubset !== undefined) await writeSubset(inputs, options.exportSubset, files);
   if (reports.some(({ outcomes }) => outcomes.failed > 0)) process.exitCode = EXIT.failedTrials;
+}
+
+async function writeSubset([input, ...others]: ReportInput[], file: string, inputs: string[]): Promise<void> {
+  if (input?.kind !== "trials" || others.length > 0) {
+    throw new FramegaugeError(
+      "invalid",
+      "USAGE",
+      "--export-subset needs the trials of one model. Choose them with --where.",
+    );
+  }
+  const { subsetTable } = await import("../../core/formats/subset-table.ts");
+  const { writeTable } = await import("../../core/formats/table-writer.ts");
+  await writeOutput(file, await writeTable(subsetTable(input), "jsonl"), inputs);
 }
 
 async function printViews(reports: Report[], grids: MatchedGrid[]): Promise<void> {

@@ -5,8 +5,10 @@ import { someOf, subjectOf } from "../../core/base/wording.ts";
 import { type TableFormat, tableFormatOf, writeTable } from "../../core/formats/table-writer.ts";
 import type { BudgetInput } from "../../core/protocols/budget/analysis/analysis.ts";
 import { checkBudgets, onBudgets } from "../../core/protocols/budget/choose-grid.ts";
+import { budget } from "../../core/protocols/budget/index.ts";
 import { labelTable } from "../../core/protocols/budget/label-table.ts";
-import { protocolOf, type ReportInput } from "../../core/protocols/report.ts";
+import type { ReportInput } from "../../core/protocols/common/protocol.ts";
+import { protocolOfInput } from "../../core/protocols/report.ts";
 import type { Warning } from "../../protos/types.ts";
 import { writeOutput } from "../files/output-files.ts";
 
@@ -17,7 +19,7 @@ export interface BudgetOptions {
 }
 
 export function isBudgetInput(input: ReportInput): input is ReportInput & { kind: "trials" } {
-  return input.kind === "trials" && protocolOf(input) === "budget";
+  return input.kind === "trials" && protocolOfInput(input) === budget;
 }
 
 /** Models seldom have the same budgets. One that lacks some keeps the rest, and one that lacks all gets no report. */
@@ -27,7 +29,7 @@ export function applyBudgetOptions(
 ): { inputs: ReportInput[]; budgets?: string[]; warnings: Warning[] } {
   if ((given ?? maxLoss ?? exportLabels) !== undefined && !sets.some(isBudgetInput)) {
     const message =
-      "--budgets, --max-loss and --export-labels are for frame budgets, and these results are of positions.";
+      "--budgets, --max-loss and --export-labels are for frame budgets, and these results are of another protocol.";
     throw new FramegaugeError("invalid", "USAGE", message);
   }
   const budgets = given && checkBudgets(given, sets.filter(isBudgetInput));

@@ -21,7 +21,7 @@ export async function rerun(connection: Connection, id: string, options: AuditOp
   const goOn = `framegauge retry ${started.id}${flags}, then framegauge audit ${id} --against ${started.id}${flags}`;
   if (state !== "completed") throw new Error(`The rerun did not finish. ${failure?.message ?? ""} To go on: ${goOn}`);
   if (outcomes.failed > 0) {
-    say(`${counted(outcomes.failed, "trial")} of the rerun failed, and their items are left out. To mend it: ${goOn}`);
+    say(`${counted(outcomes.failed, "trial")} of the rerun failed, and their items are left out. To fix it: ${goOn}`);
     process.exitCode = EXIT.failedTrials;
   }
   return started.id;

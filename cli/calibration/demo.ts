@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { Command, Option } from "commander";
 import { PATTERN_NAMES } from "../../calibration/curves.ts";
+import { DEMOS } from "../../calibration/demos.ts";
 import { resolveSettings } from "../../core/protocols/settings.ts";
-import type { Context, Pattern, Protocol, Settings } from "../../protos/types.ts";
+import type { Context, Pattern, Protocol } from "../../protos/types.ts";
 import { words } from "../evaluation/settings-flags.ts";
 import { addOutputFlags, dataDirFlag, type OutputOptions } from "../flags/flags.ts";
 import { say } from "../terminal/messages.ts";
@@ -14,13 +15,6 @@ interface DemoOptions extends OutputOptions {
   openEnded?: boolean;
   dataDir: string;
 }
-
-/** The matched grid at an eighth of its frames, with another policy, a lower resolution and the repeat control. */
-const SMALL_GRID: Settings = {
-  budgets: ["text", "2f", "4f", "8f", "8f/dense-start", "8f@38k"],
-  repeatControl: "4f",
-  optionProbabilities: true,
-};
 
 export function demoCommand(): Command {
   const command = new Command("demo")
@@ -45,7 +39,7 @@ async function demo({ curve, openEnded, ...options }: DemoOptions): Promise<void
     import("../../calibration/server.ts"),
     import("../evaluation/run.ts"),
   ]);
-  const planted = protocol === "budget" ? "items that flip with the frame budget" : `the curve "${curve}"`;
+  const { planted, settings } = DEMOS[protocol](curve);
   say(`This is a calibration: the model is a program with ${planted} planted in it. Drawing its videos…`);
   // Only the other contexts pay for background videos and passages, so their suite has its own folder.
   const isSurrounded = context !== undefined && context !== "multi-video" && context !== "template";
@@ -63,7 +57,7 @@ async function demo({ curve, openEnded, ...options }: DemoOptions): Promise<void
     await run({
       ...options,
       ...files,
-      ...(protocol === "budget" && SMALL_GRID),
+      ...settings,
       dataset: openEnded ? descriptions : dataset,
       endpoint: [server.url],
       model: server.model,

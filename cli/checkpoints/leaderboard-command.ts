@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { allPages } from "../../core/base/pages.ts";
 import type { Protocol } from "../../protos/types.ts";
+import { PROTOCOL_NAMES } from "../../views/protocols/index.ts";
 import { viewOptionsOf } from "../../views/terminal/style.ts";
 import { addPlaceFlags, type PlaceOptions } from "../flags/flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
@@ -14,7 +15,7 @@ export function leaderboardCommand(): Command {
   const command = new Command("leaderboard")
     .description("rank the checkpoints that were evaluated on the same dataset with the same settings")
     .argument("[dataset]", "a registered dataset's name or id (default: all)")
-    .addOption(new Option("--protocol <name>", "only this protocol's boards").choices(["position", "budget"]))
+    .addOption(new Option("--protocol <name>", "only this protocol's boards").choices(PROTOCOL_NAMES))
     .option("--json", "print the boards as JSON");
   return addPlaceFlags(command).action(showLeaderboard);
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { refuseProblems } from "../../core/base/errors.ts";
+import { parseOrRefuse } from "../../core/base/parse.ts";
 import { requestSchema } from "../../core/base/requests.ts";
 import { counted } from "../../core/base/wording.ts";
-import { parseOrRefuse } from "../../core/protocols/settings.ts";
 import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import { messageType } from "../../protos/schema.ts";
 import type { Problem, Suite } from "../../protos/types.ts";

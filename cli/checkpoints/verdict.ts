@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { describeJudgement } from "../../core/comparison/verdict.ts";
-import { outlastOutage } from "../../platform/base/outages.ts";
+import { retryOutages } from "../../platform/base/outages.ts";
 import type { GetCheckpointRequest, Verdict } from "../../protos/types.ts";
 import { printableLines } from "../../views/terminal/text.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
@@ -94,7 +94,7 @@ async function readVerdict({ api, signal, workOn }: Connection, options: Verdict
   };
   try {
     while (waits(options) && verdict.state === "pending") {
-      await outlastOutage(watch, signal, (error) => status.show(messageOf(error)));
+      await retryOutages(watch, signal, (error) => status.show(messageOf(error)));
     }
     return verdict;
   } finally {

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Api } from "../../client/methods.ts";
 import { connectApi } from "../../client/rest.ts";
 import { FramegaugeError } from "../../core/base/errors.ts";
-import { parseErrand } from "../../core/evaluation/model-roles.ts";
+import { parseAuxiliaryId } from "../../core/evaluation/model-roles.ts";
 import { type PlaceOptions, placeFlags } from "../flags/flags.ts";
 import { interruption } from "../signals.ts";
 import { sayWaiting } from "../terminal/messages.ts";
@@ -35,7 +35,7 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   const key = server && apiKey();
   const origins = new KeyOrigins(dataDir, process.env.FRAMEGAUGE_MODEL_API_KEY);
   const personal = {
-    worksOn: (evaluation: string) => own.has(parseErrand(evaluation).owner),
+    worksOn: (evaluation: string) => own.has(parseAuxiliaryId(evaluation).owner),
     takesDefaultKey: (url: URL) => origins.allows(url),
   };
   const embedded = server

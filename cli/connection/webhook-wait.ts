@@ -1,6 +1,6 @@
 import type { Api } from "../../client/methods.ts";
 import { allPages } from "../../core/base/pages.ts";
-import { pause } from "../../platform/base/waiting.ts";
+import { poll } from "../../platform/base/poll.ts";
 import type { WebhookDelivery } from "../../protos/types.ts";
 import { say } from "../terminal/messages.ts";
 
@@ -12,12 +12,10 @@ export async function awaitWebhooks(api: Api): Promise<void> {
   const deadline = performance.now() + LONGEST_WAIT_MS;
   const webhooks = (await allPages((pageToken) => api.listWebhooks({ pageToken }))).flatMap((page) => page.webhooks);
   for (const { id } of webhooks) {
-    const readPending = async (): Promise<WebhookDelivery[]> =>
-      (await api.listWebhookDeliveries({ id, state: "pending" })).deliveries;
-    let pending = await readPending();
-    while (pending.some(({ attempts }) => attempts.length === 0) && performance.now() < deadline) {
-      await pause(POLL_MS);
-      pending = await readPending();
+    let pending: WebhookDelivery[] = [];
+    for await (const _ of poll(POLL_MS)) {
+      pending = (await api.listWebhookDeliveries({ id, state: "pending" })).deliveries;
+      if (pending.every(({ attempts }) => attempts.length > 0) || performance.now() > deadline) break;
     }
     if (pending.length > 0)
       say(`Warning: a webhook has unsent messages. See \`framegauge webhooks deliveries ${id}\`.`);

@@ -1,14 +1,15 @@
 // Sends a server the files that it lacks, each known by its SHA-256.
+
 import { createReadStream } from "node:fs";
 import pLimit from "p-limit";
 import type { Api } from "../../client/methods.ts";
 import { paginate } from "../../core/base/collections.ts";
 import { sha256 } from "../../core/base/digest.ts";
 import { FramegaugeError } from "../../core/base/errors.ts";
-import { patiently } from "../../core/base/retry.ts";
+import { retry, retryRateLimits } from "../../core/base/retry.ts";
 import { DIGESTS_PER_QUESTION } from "../../core/base/uploads.ts";
 import { counted } from "../../core/base/wording.ts";
-import { outlastOutage } from "../../platform/base/outages.ts";
+import { isOutage, OUTAGE_RETRY } from "../../platform/base/outages.ts";
 import type { UploadChunk } from "../../protos/types.ts";
 import { say, sayWaiting } from "../terminal/messages.ts";
 import { TransferProgress } from "../terminal/transfer-progress.ts";
@@ -23,26 +24,26 @@ export interface LocalFile {
 }
 
 /** Something to send. Without `content` it is read from its path. */
-export interface Parcel extends LocalFile {
+export interface Upload extends LocalFile {
   content?: Uint8Array;
 }
 
-export function pack(parcels: Map<string, Parcel>, path: string, content: Uint8Array): string {
+export function pack(uploads: Map<string, Upload>, path: string, content: Uint8Array): string {
   const digest = sha256(content);
-  parcels.set(digest, { path, bytes: content.length, content });
+  uploads.set(digest, { path, bytes: content.length, content });
   return digest;
 }
 
-export async function sendMissing(api: Api, parcels: Map<string, Parcel>, signal: AbortSignal): Promise<void> {
+export async function sendMissing(api: Api, uploads: Map<string, Upload>, signal: AbortSignal): Promise<void> {
   const lacked = new Set<string>();
-  for (const page of paginate(parcels.keys(), DIGESTS_PER_QUESTION)) {
+  for (const page of paginate(uploads.keys(), DIGESTS_PER_QUESTION)) {
     for (const digest of (await api.findMissingUploads({ sha256: page })).sha256) lacked.add(digest);
   }
-  const missing = [...parcels].filter(([digest]) => lacked.has(digest));
+  const missing = [...uploads].filter(([digest]) => lacked.has(digest));
   if (missing.length === 0) return;
-  say(`Uploading ${counted(missing.length, "file")}; the server has the other ${parcels.size - missing.length}.`);
-  const progress = new TransferProgress(process.stderr, "Uploading", sizeOf(missing.map(([, parcel]) => parcel)));
-  await eachAtOnce(missing, ([digest, parcel]) => send(api, digest, parcel, progress, signal)).finally(() =>
+  say(`Uploading ${counted(missing.length, "file")}; the server has the other ${uploads.size - missing.length}.`);
+  const progress = new TransferProgress(process.stderr, "Uploading", sizeOf(missing.map(([, upload]) => upload)));
+  await eachAtOnce(missing, ([digest, upload]) => send(api, digest, upload, progress, signal)).finally(() =>
     progress.end(),
   );
 }
@@ -50,7 +51,7 @@ export async function sendMissing(api: Api, parcels: Map<string, Parcel>, signal
 async function send(
   api: Api,
   digest: string,
-  { path, bytes, content }: Parcel,
+  { path, bytes, content }: Upload,
   progress: TransferProgress,
   signal: AbortSignal,
 ): Promise<void> {
@@ -65,18 +66,17 @@ async function send(
       yield { sha256: digest, data };
     }
   }
-  let attempts = 0;
-  const countAttempt = (error: unknown): void => {
-    if (++attempts === ATTEMPTS) throw error;
-  };
-  const upload = (): Promise<unknown> => patiently(() => api.uploadFile(chunks()), { signal, onWait: sayWaiting });
-  await outlastOutage(upload, signal, countAttempt).catch((error: unknown) => {
-    if (error instanceof FramegaugeError && error.code === "too-large") {
-      throw new FramegaugeError(error.code, error.reason, `Cannot upload ${path}. ${error.message}`);
-    }
-    if (!(error instanceof FramegaugeError) || error.reason !== "UPLOAD_CORRUPT") throw error;
-    throw new FramegaugeError("invalid", error.reason, `${path} changed while it was sent. ${error.message}`);
-  });
+  const upload = (): Promise<unknown> =>
+    retryRateLimits(() => api.uploadFile(chunks()), { signal, onWait: sayWaiting });
+  await retry(upload, { ...OUTAGE_RETRY, attempts: ATTEMPTS, signal, shouldRetry: isOutage }).catch(
+    (error: unknown) => {
+      if (error instanceof FramegaugeError && error.code === "too-large") {
+        throw new FramegaugeError(error.code, error.reason, `Cannot upload ${path}. ${error.message}`);
+      }
+      if (!(error instanceof FramegaugeError) || error.reason !== "UPLOAD_CORRUPT") throw error;
+      throw new FramegaugeError("invalid", error.reason, `${path} changed while it was sent. ${error.message}`);
+    },
+  );
 }
 
 /** Starts nothing more after a failure. */

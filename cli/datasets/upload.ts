@@ -16,7 +16,7 @@ import { openVideo } from "../../services/context-builder/frames/inspect.ts";
 import { blameVideo } from "../../services/context-builder/frames/media-error.ts";
 import { TransferProgress } from "../terminal/transfer-progress.ts";
 import { FileDigests } from "./file-digests.ts";
-import { eachAtOnce, type LocalFile, type Parcel, pack, sendMissing, sizeOf } from "./file-uploads.ts";
+import { eachAtOnce, type LocalFile, pack, sendMissing, sizeOf, type Upload } from "./file-uploads.ts";
 
 interface LocalVideo {
   name: string;
@@ -53,17 +53,17 @@ export async function uploadDataset(
 
   // A wrong address or key should show before minutes go on hashing.
   await api.findMissingUploads({ sha256: [] });
-  const parcels = new Map<string, Parcel>();
+  const uploads = new Map<string, Upload>();
   const upload = {
     file: path,
-    sha256: "bytes" in table ? pack(parcels, path, table.bytes) : undefined,
+    sha256: "bytes" in table ? pack(uploads, path, table.bytes) : undefined,
     tables: Object.fromEntries(
-      ("files" in table ? table.files : []).map(({ name, bytes }) => [name, pack(parcels, name, bytes)]),
+      ("files" in table ? table.files : []).map(({ name, bytes }) => [name, pack(uploads, name, bytes)]),
     ),
-    passages: context.passages && pack(parcels, context.passages.name, context.passages.bytes),
-    ...(await packVideos(parcels, folder, videos, signal)),
+    passages: context.passages && pack(uploads, context.passages.name, context.passages.bytes),
+    ...(await packVideos(uploads, folder, videos, signal)),
   };
-  await sendMissing(api, parcels, signal);
+  await sendMissing(api, uploads, signal);
   return api.checkDataset({ upload, where, skipBadRows });
 }
 
@@ -77,14 +77,14 @@ export async function uploadVideos(
   const found = [...(await inspectEach(names.map((name) => [name, () => findVideo(folder, name, signal)])))];
   const problems = found.flatMap(([file, video]) => (video instanceof Error ? [{ file, message: video.message }] : []));
   refuseProblems("VIDEOS_INVALID", "the videos", problems);
-  const parcels = new Map<string, Parcel>();
+  const uploads = new Map<string, Upload>();
   const { videos } = await packVideos(
-    parcels,
+    uploads,
     folder,
     found.map(([, video]) => video as LocalVideo),
     signal,
   );
-  await sendMissing(api, parcels, signal);
+  await sendMissing(api, uploads, signal);
   return videos;
 }
 
@@ -101,7 +101,7 @@ async function findVideo(folder: string, name: string, signal: AbortSignal): Pro
 }
 
 async function packVideos(
-  parcels: Map<string, Parcel>,
+  uploads: Map<string, Upload>,
   folder: string,
   videos: LocalVideo[],
   signal: AbortSignal,
@@ -115,12 +115,12 @@ async function packVideos(
     const listing: [string, string][] = [];
     for (const file of files) {
       const digest = await digests.of(file.path, signal);
-      parcels.set(digest, file);
+      uploads.set(digest, file);
       listing.push([file.name, digest]);
       progress.advance(file.bytes);
     }
     if (kind === "file") (isBackground(name) ? ofBackgrounds : ofFiles).push(...listing);
-    else ofFolders.push([name, pack(parcels, path, Buffer.from(JSON.stringify(Object.fromEntries(listing))))]);
+    else ofFolders.push([name, pack(uploads, path, Buffer.from(JSON.stringify(Object.fromEntries(listing))))]);
   }).finally(() => {
     progress.end();
     return digests.save();

@@ -1,12 +1,13 @@
 // Commands about evaluations that exist already.
+
 import { Command } from "commander";
 import { FramegaugeError } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
 import type { Evaluation, GetCheckpointRequest } from "../../protos/types.ts";
-import { printable } from "../../views/terminal/text.ts";
 import type { Connection } from "../connection/connection.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions } from "../flags/flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
+import { printTable } from "../terminal/print-table.ts";
 
 type Options = PlaceOptions & OutputOptions;
 
@@ -22,25 +23,9 @@ export function listCommand(): Command {
       const { evaluations } = await api.listEvaluations({});
       if (options.json) printJson({ evaluations });
       else if (evaluations.length === 0) say("There is no evaluation yet. `framegauge run` starts one.");
-      else process.stdout.write(evaluations.map(describe).join(""));
+      else printTable({ columns: [], rows: evaluations.map(rowOf), textColumns: Infinity });
     }),
   );
-}
-
-function describe({
-  id,
-  createTime,
-  state,
-  trialsDone,
-  trials,
-  model,
-  checkpoint,
-  settings,
-  dataset,
-}: Evaluation): string {
-  const progress = `${trialsDone}/${trials}`.padStart(13);
-  const subject = `${printable(`${model} @ ${checkpoint}`)}  ${settings.protocol} on ${dataset}`;
-  return `${id}  ${createTime.slice(0, 16)}Z  ${state.padEnd(9)} ${progress}  ${subject}\n`;
 }
 
 export function reportCommand(): Command {
@@ -74,7 +59,7 @@ export function retryCommand(): Command {
 
 export function discardCommand(): Command {
   const command = new Command("discard")
-    .description("delete a checkpoint's stored replies, so that they are bought anew")
+    .description("delete a checkpoint's stored replies, so that its calls are made again")
     .requiredOption("--model <name>")
     .requiredOption("--checkpoint <name>");
   return addPlaceFlags(command).action(({ model, checkpoint, ...place }: PlaceOptions & GetCheckpointRequest) =>
@@ -94,4 +79,19 @@ export function cancelCommand(): Command {
       say(`${id} is ${evaluation.state}, with ${evaluation.trialsDone} of ${evaluation.trials} trials done.`);
     }),
   );
+}
+
+function rowOf({
+  id,
+  createTime,
+  state,
+  trialsDone,
+  trials,
+  model,
+  checkpoint,
+  settings,
+  dataset,
+}: Evaluation): string[] {
+  const time = `${createTime.slice(0, 16)}Z`;
+  return [id, time, state, `${trialsDone}/${trials}`, `${model} @ ${checkpoint}`, `${settings.protocol} on ${dataset}`];
 }

@@ -1,12 +1,13 @@
 import { FramegaugeError, refuseProblems } from "../../core/base/errors.ts";
-import { pause, untilAborted } from "../../platform/base/waiting.ts";
+import { poll } from "../../platform/base/poll.ts";
+import { untilAborted } from "../../platform/base/waiting.ts";
 import type { CheckEndpointsRequest, Problem } from "../../protos/types.ts";
 import type { Connection } from "../connection/connection.ts";
 import { say } from "../terminal/messages.ts";
 
 const POLL_MS = 1000;
 
-/** Waits until every endpoint serves the model. A fault that time will not mend, such as a wrong key, ends the wait. */
+/** Waits until every endpoint serves the model. A fault that will not pass, such as a wrong key, ends the wait. */
 export async function waitForEndpoints(
   { api, signal }: Connection,
   target: CheckEndpointsRequest,
@@ -15,7 +16,7 @@ export async function waitForEndpoints(
   const deadline = AbortSignal.timeout(seconds * 1000);
   let latest: Problem[] = [];
   say(`Waiting up to ${seconds} s for the model server…`);
-  while (!deadline.aborted) {
+  for await (const _ of poll(POLL_MS, AbortSignal.any([deadline, signal]))) {
     const check = await untilAborted(api.checkEndpoints(target), deadline).catch((error) => {
       if (!deadline.aborted) throw error;
     });
@@ -28,7 +29,6 @@ export async function waitForEndpoints(
       if (!latest.some((known) => known.message === message)) say(`Not yet: ${message}`);
     }
     latest = check.problems;
-    await pause(POLL_MS, signal);
   }
   throw new FramegaugeError(
     "unavailable",

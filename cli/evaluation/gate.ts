@@ -3,7 +3,7 @@ import type { Api } from "../../client/methods.ts";
 import { FramegaugeError } from "../../core/base/errors.ts";
 import { packSide } from "../../core/comparison/baseline-results.ts";
 import { compare, planComparison } from "../../core/comparison/compare.ts";
-import { baselineStanding } from "../../core/comparison/gate/blockers.ts";
+import { baselineValidity } from "../../core/comparison/gate/blockers.ts";
 import { itemsByLook } from "../../core/comparison/gate/interim.ts";
 import { unknownProvenance } from "../../core/formats/results/provenance.ts";
 import type { Comparison, CreateEvaluationRequest, Dataset, Estimate } from "../../protos/types.ts";
@@ -38,7 +38,7 @@ export async function prepareGate(
   const { itemList } = await api.estimateEvaluation({ dataset: dataset.id, settings, listItems: true });
   const items = itemList?.items ?? [];
   const { rules } = planComparison(baseline, { provenance, conditions, items }, wanted);
-  const obstacles = baseline ? baselineStanding(baseline, rules).obstacles : [];
+  const obstacles = baseline ? baselineValidity(baseline, rules).obstacles : [];
   for (const { message } of obstacles) say(`Warning: ${message} The gate can fail, but it cannot pass.`);
 
   const gatekeeper: Gatekeeper = {

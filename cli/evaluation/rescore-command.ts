@@ -2,10 +2,10 @@ import { Command } from "commander";
 import { FramegaugeError } from "../../core/base/errors.ts";
 import type { RescoreEvaluationRequest } from "../../protos/types.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags/flags.ts";
-import { addJudgeFlags, type ErrandOptions, registerErrands } from "./role-flags.ts";
+import { addJudgeFlags, type RoleOptions, registerRoles } from "./role-flags.ts";
 import { words } from "./settings-flags.ts";
 
-type Options = Omit<RescoreEvaluationRequest, "id"> & ErrandOptions & PlaceOptions & OutputOptions;
+type Options = Omit<RescoreEvaluationRequest, "id"> & RoleOptions & PlaceOptions & OutputOptions;
 
 export function rescoreCommand(): Command {
   const command = new Command("rescore")
@@ -25,7 +25,7 @@ async function rescore(id: string, options: Options): Promise<void> {
   const { checkOutputs, conclude, follow } = await import("./results.ts");
   await checkOutputs(options, []);
   await withConnection(options, async (connection) => {
-    await registerErrands(connection.api, options, scoring);
+    await registerRoles(connection.api, options, scoring);
     const evaluation = await connection.api.rescoreEvaluation({ id, ...scoring });
     await conclude(connection, await follow(connection, evaluation), options);
   });

@@ -4,7 +4,7 @@ import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
 import { GATE_FAILED, GATE_PASSED } from "../../core/comparison/gate/interim.ts";
 import { type TableFormat, tableFormatOf } from "../../core/formats/results-writer.ts";
-import { outlastOutage } from "../../platform/base/outages.ts";
+import { retryOutages } from "../../platform/base/outages.ts";
 import type { Comparison, Evaluation, FileChunk } from "../../protos/types.ts";
 import { renderReport } from "../../views/reports/report-terminal.ts";
 import { viewOptionsOf } from "../../views/terminal/style.ts";
@@ -33,7 +33,11 @@ function outputPaths(options: OutputOptions, id: string): { page: string; table:
 /** Finds out before the GPU time is spent that the results could not be written. */
 export async function checkOutputs(options: OutputOptions, inputs: string[]): Promise<void> {
   const { page, table } = outputPaths(options, "report");
-  await Promise.all([page, table, options.exportLabels ?? []].flat().map((path) => checkWritable(path, inputs)));
+  await Promise.all(
+    [page, table, options.exportLabels ?? [], options.exportSubset ?? []]
+      .flat()
+      .map((path) => checkWritable(path, inputs)),
+  );
 }
 
 export async function follow(
@@ -52,7 +56,7 @@ export async function follow(
   const showOutage = (error: unknown): void => bar.update({ ...latest, waitingFor: `the server: ${messageOf(error)}` });
   workOn(id);
   try {
-    while (!latest.reportReady) await outlastOutage(watch, signal, showOutage);
+    while (!latest.reportReady) await retryOutages(watch, signal, showOutage);
     return latest;
   } finally {
     bar.end();
@@ -89,6 +93,7 @@ export async function conclude(
   await writeOutput(table, await collect(api.exportResults({ id, format })));
   const { exportLabels: labels } = options;
   if (labels) await writeOutput(labels, await collect(api.exportLabels({ id, format: tableFormatOf(labels) })));
+  if (options.exportSubset) await writeOutput(options.exportSubset, await collect(api.exportSubset({ id })));
 
   const retry = `framegauge retry ${id}${flags}`;
   if (evaluation.failure?.reason === GATE_FAILED) {

@@ -4,13 +4,13 @@ import { type Command, InvalidArgumentError, type Option } from "commander";
 import type { Api } from "../../client/methods.ts";
 import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
-import { ERRANDS, type Errand } from "../../core/evaluation/model-roles.ts";
+import { MODEL_ROLES, type ModelRole } from "../../core/evaluation/model-roles.ts";
 import { decodeText } from "../../core/formats/table/text.ts";
 import type { CheckpointName, Estimate } from "../../protos/types.ts";
 import { setting } from "../flags/flags.ts";
 import { collect, wholeNumber } from "../flags/option-parsers.ts";
 
-export type ErrandOptions = Partial<Record<`${Errand}Endpoint`, string[]> & Record<`${Errand}ApiKeyEnv`, string>>;
+export type RoleOptions = Partial<Record<`${ModelRole}Endpoint`, string[]> & Record<`${ModelRole}ApiKeyEnv`, string>>;
 
 const DEFAULT_CHECKPOINT = "default";
 const tokens = wholeNumber(1, 2 ** 31 - 1);
@@ -33,7 +33,7 @@ export function addCaptionerFlags(command: Command): Command {
   return flags.reduce((own, flag) => own.addOption(flag), command);
 }
 
-export function checkpointFlags(role: Errand, job: string): Option[] {
+export function checkpointFlags(role: ModelRole, job: string): Option[] {
   return [
     setting(`--${role} <model[@checkpoint]>`, job, checkpointName),
     setting(`--${role}-endpoint <url>`, `where the ${role} is served, unless it is registered`, collect),
@@ -42,12 +42,12 @@ export function checkpointFlags(role: Errand, job: string): Option[] {
 }
 
 /** Posts the checkpoint of a judge, a captioner or the like whose endpoint is given. */
-export async function registerErrands(
+export async function registerRoles(
   api: Api,
-  options: ErrandOptions,
-  settings: Partial<Record<Errand, CheckpointName>>,
+  options: RoleOptions,
+  settings: Partial<Record<ModelRole, CheckpointName>>,
 ): Promise<void> {
-  for (const role of ERRANDS) {
+  for (const role of MODEL_ROLES) {
     const [endpoints, apiKeyEnv, name] = [options[`${role}Endpoint`], options[`${role}ApiKeyEnv`], settings[role]];
     if (!endpoints && !apiKeyEnv) continue;
     if (!endpoints || !name)
@@ -58,7 +58,7 @@ export async function registerErrands(
 }
 
 /** What they add to an evaluation's cost. */
-export function describeErrands({ captions, trials, settings }: Estimate): string {
+export function describeRoles({ captions, trials, settings }: Estimate): string {
   const captioner =
     captions === undefined
       ? ""

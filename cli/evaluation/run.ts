@@ -1,8 +1,11 @@
 import { resolve } from "node:path";
 import { FramegaugeError, refuseProblems } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
+import { requireSubset } from "../../core/formats/subset-table.ts";
+import { isBudgetRun } from "../../core/protocols/budget/choose-grid.ts";
+import { protocolNamed } from "../../core/protocols/index.ts";
+import { describeDip } from "../../core/protocols/position/evidence/summary.ts";
 import type { CheckEndpointsRequest, Dataset, Estimate, Settings } from "../../protos/types.ts";
-import { describeDip } from "../../views/protocols/position/evidence-presentation.ts";
 import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
 import { registerDataset } from "../datasets/register-dataset.ts";
@@ -11,17 +14,18 @@ import { waitForEndpoints } from "./endpoint-wait.ts";
 import { prepareGate } from "./gate.ts";
 import { checkOutputs, conclude, follow } from "./results.ts";
 import { startOrResume } from "./resume.ts";
-import { describeErrands, registerErrands } from "./role-flags.ts";
+import { describeRoles, registerRoles } from "./role-flags.ts";
 import type { RunOptions } from "./run-flags.ts";
 import { settingsOf } from "./settings.ts";
 import { targetOf } from "./target.ts";
 
 export async function run(options: RunOptions, present = conclude): Promise<void> {
   const settings = await settingsOf(options);
-  if ((options.exportLabels ?? options.maxLoss) !== undefined && settings.protocol !== "budget") {
+  if ((options.exportLabels ?? options.maxLoss) !== undefined && !isBudgetRun(settings)) {
     const flag = options.exportLabels ? "--export-labels" : "--max-loss";
     throw new FramegaugeError("invalid", "USAGE", `${flag} is for the budget protocol (--protocol budget).`);
   }
+  if (options.exportSubset) requireSubset(protocolNamed(settings.protocol));
   const target = options.dryRun ? undefined : targetOf(options);
   if (target) await checkOutputs(options, [options.dataset, options.baseline ?? [], options.gate ?? []].flat());
   await withConnection(options, async (connection) => {
@@ -38,7 +42,7 @@ export async function run(options: RunOptions, present = conclude): Promise<void
     }
     describeCost(estimate).split("\n").forEach(say);
     if (options.waitForEndpoint) await waitForEndpoints(connection, target, options.waitForEndpoint);
-    await registerErrands(connection.api, options, settings);
+    await registerRoles(connection.api, options, settings);
     const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings, gatekeeper?.early);
     const ended = await follow(connection, evaluation);
     const comparison = await gatekeeper?.compare(ended.id);
@@ -76,7 +80,7 @@ function describeCost(estimate: Estimate): string {
   const { items, clips, conditions, trials, framesSent, largestTrial, detectableDip } = estimate;
   const cost =
     `${counted(items, "item")} on ${counted(clips, "clip")} × ${counted(conditions.length, "condition")} = ` +
-    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.${describeErrands(estimate)}`;
+    `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.${describeRoles(estimate)}`;
   if (!detectableDip) return cost;
   const dip = describeDip(detectableDip);
   return dip

@@ -1,11 +1,13 @@
-import { type Command, InvalidArgumentError, type Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { enumWords, protoRoot } from "../../protos/schema.ts";
 import type { Settings } from "../../protos/types.ts";
+import type { SettingFlag } from "../../views/model/protocol-view.ts";
+import { VIEWS } from "../../views/protocols/index.ts";
 import { setting } from "../flags/flags.ts";
 import { addPair, wholeNumber } from "../flags/option-parsers.ts";
-import { addCaptionerFlags, addJudgeFlags, type ErrandOptions } from "./role-flags.ts";
+import { addCaptionerFlags, addJudgeFlags, type RoleOptions } from "./role-flags.ts";
 
-export interface SettingsOptions extends Settings, ErrandOptions {
+export interface SettingsOptions extends Settings, RoleOptions {
   /** A file of them. */
   settings?: string;
   frameSize?: { frameWidth: number; frameHeight: number };
@@ -20,22 +22,25 @@ function choice(flags: string, description: string, enumName: string): Option {
   return setting(flags, description).choices(words(enumName));
 }
 
+function protocolFlag({ flag, description, takes }: SettingFlag): Option {
+  if (takes === "nothing") return new Option(flag, description);
+  if (typeof takes !== "string") return setting(flag, description).choices(takes);
+  const parsers = {
+    count,
+    counts: (text: string) => list(text).map(count),
+    text: String,
+    texts: list,
+    size: frameSize,
+  };
+  return setting<unknown>(flag, description, parsers[takes]);
+}
+
 export function addSettingsFlags(command: Command): Command {
+  for (const [name, { flags }] of Object.entries(VIEWS)) {
+    command.optionsGroup(`The ${name} protocol:`);
+    for (const flag of flags) command.addOption(protocolFlag(flag));
+  }
   command
-    .optionsGroup("The position protocol:")
-    .addOption(choice("--context <name>", "what surrounds the probe (default: multi-video)", "Context"))
-    .addOption(setting("--positions <n>", "segments in the context (default: 10)", count))
-    .addOption(setting("--at-positions <list>", "ask at these only, such as 1,5,10", (text) => list(text).map(count)))
-    .addOption(setting("--frames-per-clip <n>", "frames in a segment (default: 6)", count))
-    .addOption(setting("--probe-frames <n>", "frames of the probe, if that differs", count))
-    .addOption(setting("--frame-size <WxH>", "the size of each frame (default: 800x600)", frameSize))
-    .addOption(setting("--tokens-per-frame <n>", "what a frame costs the model, for cutting passages", count))
-    .option("--blind", "send the questions without any video")
-    .optionsGroup("The budget protocol:")
-    .addOption(setting("--budgets <list>", "the conditions (default: text,16f,32f,64f)", list))
-    .addOption(choice("--source <name>", "sample the video, or a copy at 1 fps (default: raw)", "FrameSource"))
-    .addOption(setting("--repeat-control <budget>", "repeat this budget with shifted frames, to measure the noise"))
-    .addOption(setting("--frame-ceiling <n>", "leave out the budgets of more frames", count))
     .optionsGroup("Other models, and open-ended items:")
     .addOption(choice("--metric <name>", "how replies are scored (default: judge, or else token-f1)", "Metric"));
   return addCaptionerFlags(addJudgeFlags(command))
@@ -48,7 +53,7 @@ export function addSettingsFlags(command: Command): Command {
     .option("--option-probabilities", "record the probability of each option's letter")
     .addOption(setting("--extra-body <json>", "fields to merge into every request", jsonObject))
     .addOption(setting("--seed <n>", "decides every random draw (default: 0)", count))
-    .addOption(setting("--replicate <n>", "buy every reply again, under this number", count))
+    .addOption(setting("--replicate <n>", "make every call again, under this number", count))
     .addOption(setting("--settings <file>", "these settings and the prompts, as YAML or JSON; a flag wins over it"))
     .option("--where <column=value>", "ask only such items, as duration=short; repeat it for more columns", addPair)
     .addOption(setting("--sample-items <n>", "ask this many items, with each task in proportion", count))

@@ -46,6 +46,7 @@ export interface OutputOptions {
   html?: string;
   export?: string;
   exportLabels?: string;
+  exportSubset?: string;
   maxLoss?: number;
 }
 
@@ -59,7 +60,8 @@ export function addOutputFlags(command: Command): Command {
       "where to write the trials: csv, tsv, jsonl, xlsx or parquet (default: beside it, as csv)",
     )
     .addOption(maxLossFlag())
-    .addOption(labelsFlag());
+    .addOption(labelsFlag())
+    .addOption(subsetFlag());
 }
 
 export function maxLossFlag(): Option {
@@ -75,6 +77,16 @@ export function labelsFlag(): Option {
       throw new InvalidArgumentError(`Give a file that ends in ${formats}.`);
     },
   );
+}
+
+export function subsetFlag(): Option {
+  return new Option(
+    "--export-subset <file>",
+    "also write the items that need their video, as a dataset: jsonl",
+  ).argParser((file) => {
+    if (tableFormatOf(file) === "jsonl") return file;
+    throw new InvalidArgumentError("Give a file that ends in jsonl.");
+  });
 }
 
 function httpUrl(text: string): string {

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { counted } from "../../core/base/wording.ts";
 import { sum } from "../../core/statistics/summary.ts";
 import type { Collection, CollectStorageRequest } from "../../protos/types.ts";
+import { withHeader } from "../../views/model/text-table.ts";
 import { painter, viewOptionsOf } from "../../views/terminal/style.ts";
 import { addPlaceFlags, type PlaceOptions } from "../flags/flags.ts";
 import { numberBetween } from "../flags/option-parsers.ts";
@@ -39,7 +40,7 @@ async function describe({ dryRun, cutoffTime, kinds }: Collection): Promise<stri
   const files = counted(sum(kinds.map(({ freed }) => freed.files)), "file");
   const size = sizeOf(sum(kinds.map(({ freed }) => freed.bytes)));
   return [
-    ...layOut({ rows: [header, ...rows], textColumns: 1 }, painter(viewOptionsOf(process.stdout).color)),
+    ...layOut(withHeader([header, ...rows]), painter(viewOptionsOf(process.stdout).color)),
     "",
     `${dryRun ? "Would free" : "Freed"} ${size} in ${files}. What was used since ${cutoffTime.slice(0, 16)}Z is kept.`,
   ];

@@ -4,9 +4,9 @@ import { allPages } from "../../core/base/pages.ts";
 import { ROLES } from "../../protos/routes.ts";
 import type { Role } from "../../protos/types.ts";
 import type { ApiTables } from "../../services/api/tables.ts";
-import { printable } from "../../views/terminal/text.ts";
 import { dataDirFlag } from "../flags/flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
+import { printTable } from "../terminal/print-table.ts";
 
 interface Options {
   dataDir: string;
@@ -35,7 +35,7 @@ async function withKeys<T>({ dataDir }: Options, work: (keys: Keys, db: Kysely<A
   const [{ withDatabase }, { migrate }, { MIGRATIONS }, keys] = await Promise.all([
     import("../../server/backends.ts"),
     import("../../platform/database/migrate.ts"),
-    import("../../services/api/tables.ts"),
+    import("../../services/api/migrations/index.ts"),
     import("../../services/api/auth/keys.ts"),
   ]);
   return withDatabase({ dataDir, environment: process.env }, async (database) => {
@@ -59,10 +59,14 @@ async function list(options: Options & { team?: string }): Promise<void> {
   const keys = pages.flatMap((page) => page.keys);
   if (options.json) return printJson({ keys });
   if (keys.length === 0) say("There is no key yet. `framegauge keys create` makes one.");
-  for (const { id, createTime, revokeTime, role, team, name = "" } of keys) {
-    const columns = [id, `${createTime.slice(0, 16)}Z`, revokeTime ? "revoked" : role.padEnd(7), team, name];
-    process.stdout.write(`${printable(columns.join("  ").trimEnd())}\n`);
-  }
+  const rows = keys.map(({ id, createTime, revokeTime, role, team, name = "" }) => [
+    id,
+    `${createTime.slice(0, 16)}Z`,
+    revokeTime ? "revoked" : role,
+    team,
+    name,
+  ]);
+  printTable({ columns: [], rows, textColumns: Infinity });
 }
 
 async function revoke(id: string, options: Options): Promise<void> {

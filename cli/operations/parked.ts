@@ -25,7 +25,7 @@ export function parkedCommand(): Command {
   for (const fate of ["replay", "drop"] as const) {
     parked
       .command(fate)
-      .description(fate === "replay" ? "publish them again, once the cause is mended" : "delete them for good")
+      .description(fate === "replay" ? "publish them again, once the cause is fixed" : "delete them for good")
       .argument("[id...]", "as listed", (id, ids: number[] = []) => [
         ...ids,
         wholeNumber(1, Number.MAX_SAFE_INTEGER)(id),

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Command } from "commander";
-import { SERVICE_NAMES, type ServiceName } from "../../platform/runtime/service.ts";
+import { SERVICE_NAMES, type ServiceName } from "../../platform/config/service-names.ts";
 import { dataDirFlag, setting } from "../flags/flags.ts";
 import { wholeNumber } from "../flags/option-parsers.ts";
 import { Interrupted, interruption } from "../signals.ts";

@@ -6,6 +6,7 @@ import { printable } from "../../views/terminal/text.ts";
 import { addPlaceFlags, type PlaceOptions } from "../flags/flags.ts";
 import { collect } from "../flags/option-parsers.ts";
 import { printJson, say } from "../terminal/messages.ts";
+import { printTable } from "../terminal/print-table.ts";
 
 type Options = PlaceOptions & { json?: boolean };
 
@@ -48,7 +49,7 @@ async function list(options: Options): Promise<void> {
   const webhooks = pages.flatMap((page) => page.webhooks);
   if (options.json) printJson({ webhooks });
   else if (webhooks.length === 0) say("There is no webhook yet. `framegauge webhooks create` makes one.");
-  else printLines(webhooks.map(describeWebhook));
+  else printTable({ columns: [], rows: webhooks.map(describeWebhook), textColumns: Infinity });
 }
 
 async function remove(id: string, options: Options): Promise<void> {
@@ -64,8 +65,8 @@ async function showDeliveries(id: string, options: Options): Promise<void> {
   else printLines(deliveries.flatMap(describeDelivery));
 }
 
-function describeWebhook({ id, url, urlEnv, events, model }: Webhook): string {
-  return [id, url ?? `$${urlEnv}`, events.join(), model ?? "(all models)"].join("  ");
+function describeWebhook({ id, url, urlEnv, events, model }: Webhook): string[] {
+  return [id, url ?? `$${urlEnv}`, events.join(), model ?? "(all models)"];
 }
 
 function describeDelivery(delivery: WebhookDelivery): string[] {

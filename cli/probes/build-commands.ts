@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { tableFormatOf } from "../../core/formats/table-writer.ts";
 import type { CheckpointName, ProbeSettings } from "../../protos/types.ts";
-import { checkpointFlags, type ErrandOptions } from "../evaluation/role-flags.ts";
+import { checkpointFlags, type RoleOptions } from "../evaluation/role-flags.ts";
 import { addServingFlags, type ServingOptions } from "../evaluation/run-flags.ts";
 import { count } from "../evaluation/settings-flags.ts";
 import { addPlaceFlags, type PlaceOptions, setting } from "../flags/flags.ts";
@@ -16,7 +16,7 @@ export interface ReviewOptions extends ShowOptions {
   reviewedOnly?: boolean;
 }
 
-export interface BuildOptions extends ReviewOptions, ServingOptions, ErrandOptions, Omit<ProbeSettings, "tasks"> {
+export interface BuildOptions extends ReviewOptions, ServingOptions, RoleOptions, Omit<ProbeSettings, "tasks"> {
   videos: string;
   name?: string;
   tasks?: string;

@@ -1,5 +1,6 @@
 import { counted } from "../../core/base/wording.ts";
 import type { ProbeBuild, ProbeStep } from "../../protos/types.ts";
+import { withHeader } from "../../views/model/text-table.ts";
 import { painter, viewOptionsOf } from "../../views/terminal/style.ts";
 import { layOut } from "../../views/terminal/table.ts";
 
@@ -28,7 +29,10 @@ export function describeReview({ candidates, accepted, edited, rejected }: Probe
 
 function printTable(rows: (string | number)[][], textColumns: number): void {
   const lines = layOut(
-    { rows: rows.map((row) => row.map(String)), textColumns },
+    withHeader(
+      rows.map((row) => row.map(String)),
+      textColumns,
+    ),
     painter(viewOptionsOf(process.stdout).color),
   );
   process.stdout.write(`${lines.join("\n")}\n`);

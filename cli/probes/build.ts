@@ -7,8 +7,8 @@ import { counted } from "../../core/base/wording.ts";
 import { writeTable } from "../../core/formats/table-writer.ts";
 import { sum } from "../../core/statistics/summary.ts";
 import { resolveBuildSettings } from "../../core/studies/probes/building/settings.ts";
-import { outlastOutage } from "../../platform/base/outages.ts";
-import { pause } from "../../platform/base/waiting.ts";
+import { retryOutages } from "../../platform/base/outages.ts";
+import { poll } from "../../platform/base/poll.ts";
 import type {
   CheckpointName,
   CreateProbeBuildRequest,
@@ -20,7 +20,7 @@ import type {
 import { findVideoNames } from "../../services/context-builder/probes/video-names.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
 import { uploadVideos } from "../datasets/upload.ts";
-import { registerErrands } from "../evaluation/role-flags.ts";
+import { registerRoles } from "../evaluation/role-flags.ts";
 import { targetOf } from "../evaluation/target.ts";
 import { EXIT } from "../exit-codes.ts";
 import { checkWritable, writeOutput } from "../files/output-files.ts";
@@ -33,11 +33,11 @@ import { describeProgress, printBuild } from "./build-view.ts";
 import { datasetPath, publishDataset, writeSheet } from "./review.ts";
 import { readTasks } from "./tasks.ts";
 
-const LOOK_MS = 500;
+const POLL_MS = 500;
 
 export async function buildProbes(options: BuildOptions): Promise<void> {
   const settings = await settingsOf(options);
-  const crew = crewOf(options);
+  const crew = rolesOf(options);
   await checkWritable(datasetPath(options.out));
   await withConnection(options, async (connection) => {
     const { api } = connection;
@@ -46,7 +46,7 @@ export async function buildProbes(options: BuildOptions): Promise<void> {
       const { model, serving } = targetOf(options);
       await api.createCheckpoint({ model, name: options.checkpoint, serving, skipSuite: true });
     }
-    await registerErrands(api, options, options);
+    await registerRoles(api, options, options);
     const started = await api.createProbeBuild({
       name: options.name,
       ...(await videosOf(connection, options)),
@@ -65,7 +65,7 @@ async function settingsOf(given: BuildOptions): Promise<ProbeSettings> {
   return resolveBuildSettings({ ...ofClips, tasks, questionsPerTask, options, maxTokens, seed });
 }
 
-function crewOf(options: BuildOptions): Record<keyof ProbeCrew, CheckpointName> {
+function rolesOf(options: BuildOptions): Record<keyof ProbeCrew, CheckpointName> {
   const { model, checkpoint } = options;
   const main = model === undefined ? undefined : { model, checkpoint };
   const { captioner = main, writer = main, checker = main } = options;
@@ -91,11 +91,12 @@ async function follow({ api, signal, workOn, isRemote }: Connection, { id }: Pro
   say(`Building ${id}.`);
   workOn(id);
   try {
-    for (; ; await pause(LOOK_MS, signal)) {
-      const build = await outlastOutage(() => api.getProbeBuild({ id }), signal, showOutage);
+    for await (const _ of poll(POLL_MS, signal)) {
+      const build = await retryOutages(() => api.getProbeBuild({ id }), signal, showOutage);
       if (build.state !== "running") return build;
       line.show(describeProgress(build));
     }
+    throw signal.reason;
   } finally {
     line.end();
     if (signal.aborted)

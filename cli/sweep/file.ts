@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { parseOrRefuse } from "../../core/base/parse.ts";
 import { requestSchema } from "../../core/base/requests.ts";
-import { parseOrRefuse } from "../../core/protocols/settings.ts";
 import { designSweep } from "../../core/studies/sweep/design.ts";
 import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import { messageType } from "../../protos/schema.ts";

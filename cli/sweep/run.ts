@@ -1,14 +1,14 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { at } from "../../core/base/collections.ts";
 import { FramegaugeError, messageOf, refuseProblems } from "../../core/base/errors.ts";
 import { allPages } from "../../core/base/pages.ts";
 import { counted } from "../../core/base/wording.ts";
 import { sum } from "../../core/statistics/summary.ts";
-import { outlastOutage } from "../../platform/base/outages.ts";
+import { retryOutages } from "../../platform/base/outages.ts";
+import { poll } from "../../platform/base/poll.ts";
 import type { CreateSweepRequest, Evaluation, Sweep } from "../../protos/types.ts";
+import { withHeader } from "../../views/model/text-table.ts";
 import { describeSweepCost, renderSweepEstimate, renderSweepReport } from "../../views/studies/sweep/terminal.ts";
-import { painter, viewOptionsOf } from "../../views/terminal/style.ts";
-import { layOut } from "../../views/terminal/table.ts";
+import { viewOptionsOf } from "../../views/terminal/style.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
 import { registerDataset } from "../datasets/register-dataset.ts";
 import { collect, pagePath } from "../evaluation/results.ts";
@@ -16,6 +16,7 @@ import { EXIT } from "../exit-codes.ts";
 import { checkWritable, writeOutput } from "../files/output-files.ts";
 import type { PlaceOptions } from "../flags/flags.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
+import { printTable } from "../terminal/print-table.ts";
 import { ProgressBar } from "../terminal/progress.ts";
 import { readSweepFile } from "./file.ts";
 
@@ -71,13 +72,12 @@ export async function listSweeps(options: SweepOptions): Promise<void> {
     `${runs.length}`,
     `${trialsDone}/${trials}`,
   ]);
-  const table = { rows: [["Sweep", "Name", "State", "Runs", "Trials"], ...rows], textColumns: 3 };
-  process.stdout.write(`${layOut(table, painter(viewOptionsOf(process.stdout).color)).join("\n")}\n`);
+  printTable(withHeader([["Sweep", "Name", "State", "Runs", "Trials"], ...rows], 3));
 }
 
 export async function cancelSweep(id: string, options: SweepOptions): Promise<void> {
   const { state } = await withConnection(options, ({ api }) => api.cancelSweep({ id }));
-  say(`${id} is ${state}. Replies that were bought stay stored.`);
+  say(`${id} is ${state}. Its replies stay stored.`);
 }
 
 function isUnfinished({ state, outcomes }: Evaluation): boolean {
@@ -109,14 +109,14 @@ async function follow({ api, signal, workOn, flags, isRemote }: Connection, star
   let sweep = started;
   for (const { evaluation } of sweep.runs) workOn(evaluation.id);
   try {
-    while (!sweep.reportReady) {
-      await sleep(POLL_MS, undefined, { signal });
+    for await (const _ of poll(POLL_MS, signal)) {
       const showOutage = (error: unknown): void =>
         bar.update({ ...progressOf(sweep), waitingFor: `the server: ${messageOf(error)}` });
-      sweep = await outlastOutage(() => api.getSweep({ id }), signal, showOutage);
+      sweep = await retryOutages(() => api.getSweep({ id }), signal, showOutage);
       bar.update(progressOf(sweep));
+      if (sweep.reportReady) return sweep;
     }
-    return sweep;
+    throw signal.reason;
   } finally {
     bar.end();
     const state = isRemote ? "It goes on at the server" : "Nothing is lost";
@@ -142,7 +142,7 @@ async function conclude({ api }: Connection, { id, state, runs }: Sweep, options
   const unfinished = runs.filter(({ evaluation }) => isUnfinished(evaluation)).length;
   if (unfinished === 0) return;
   say(
-    `${counted(unfinished, "run is", "runs are")} not whole. Run the sweep's file again to buy only what is missing.`,
+    `${counted(unfinished, "run is", "runs are")} not whole. Run the sweep's file again to ask only what is missing.`,
   );
   process.exitCode = state === "completed" ? EXIT.failedTrials : EXIT.error;
 }

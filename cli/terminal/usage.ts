@@ -17,8 +17,8 @@ export function describeUsage(usage: Usage): string {
     counted(completionTokens, "completion token"),
     ...(cost === undefined ? [] : [`a cost of ${Number(cost.toPrecision(4))}`]),
   ];
-  const bought = `The evaluation has bought ${counted(calls, "reply", "replies")} at ${meanLatencySeconds.toFixed(2)} s each`;
-  if (callsWithoutCounts === calls) return `${bought}. The server gives no token counts.`;
+  const made = `${counted(calls, "model call")}, with a mean latency of ${meanLatencySeconds.toFixed(2)} s`;
+  if (callsWithoutCounts === calls) return `${made}. The server gives no token counts.`;
   const gap = callsWithoutCounts > 0 ? ` That leaves out ${callsWithoutCounts} that came without token counts.` : "";
-  return `${bought}: ${tokens.join(", ")}.${gap}`;
+  return `${made}: ${tokens.join(", ")}.${gap}`;
 }

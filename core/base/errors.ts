@@ -48,7 +48,7 @@ export class FramegaugeError extends Error {
   }
 }
 
-/** Reports every problem at once, so that the user mends them in one go. */
+/** Reports every problem at once, so that the user fixes them in one go. */
 export function refuseProblems(reason: string, subject: string, problems: Problem[]): void {
   if (problems.length === 0) return;
   const count = problems.length === 1 ? "1 problem" : `${problems.length} problems`;

@@ -1,41 +1,91 @@
+import pRetry from "p-retry";
 import { FramegaugeError } from "./errors.ts";
+
+/** The wait doubles with each attempt, with jitter so that callers that failed together do not return together. */
+export interface RetryPolicy {
+  firstMs: number;
+  longestMs: number;
+}
+
+export interface RetryOptions extends RetryPolicy {
+  shouldRetry(error: Error): boolean;
+  /** In all. Default: no limit. */
+  attempts?: number;
+  /** Runs before each wait. */
+  onRetry?(error: Error): unknown;
+  /** Ends the retries. The first attempt is made even so, since a process that is stopping still saves its work. */
+  signal?: AbortSignal;
+}
+
+export async function retry<T>(work: () => Promise<T>, options: RetryOptions): Promise<T> {
+  const { firstMs, longestMs, attempts = Infinity, signal, shouldRetry, onRetry } = options;
+  const retries = new AbortController();
+  const end = (): void => retries.abort(signal?.reason);
+  try {
+    return await pRetry(work, {
+      retries: attempts - 1,
+      minTimeout: firstMs / 2,
+      maxTimeout: longestMs,
+      randomize: true,
+      signal: retries.signal,
+      async shouldRetry({ error }) {
+        if (signal?.aborted || !shouldRetry(error)) return false;
+        signal?.addEventListener("abort", end);
+        await onRetry?.(error);
+        return true;
+      },
+    });
+  } finally {
+    signal?.removeEventListener("abort", end);
+  }
+}
+
+/** The wait that `retry` would make, for a loop that decides for itself what to do next. */
+export function backoffMs(attempt: number, { firstMs, longestMs }: RetryPolicy): number {
+  return jittered(Math.min(longestMs, firstMs * 2 ** (attempt - 1)));
+}
+
+export function jittered(longestMs: number): number {
+  return longestMs * (0.5 + Math.random() / 2);
+}
 
 /** In all, for one call. */
 const LONGEST_WAIT_SECONDS = 600;
 
-export interface Patience {
+export interface RateLimitOptions {
   signal?: AbortSignal;
   /** Hears of each refusal that is being waited out. */
   onWait?(refusal: FramegaugeError): void;
 }
 
 /** Repeats a call that the server has refused for now, after the wait that it asked for. */
-export async function patiently<T>(call: () => Promise<T>, { signal, onWait }: Patience): Promise<T> {
-  for (let waited = 0; ; ) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!(error instanceof FramegaugeError) || !error.retryAfterSeconds) throw error;
-      waited += error.retryAfterSeconds;
-      if (waited > LONGEST_WAIT_SECONDS) throw error;
-      onWait?.(error);
-      await sleep(error.retryAfterSeconds, signal);
-    }
-  }
+export function retryRateLimits<T>(call: () => Promise<T>, { signal, onWait }: RateLimitOptions): Promise<T> {
+  let waited = 0;
+  const secondsOf = (error: Error): number => (error instanceof FramegaugeError && error.retryAfterSeconds) || 0;
+  return retry(call, {
+    firstMs: 0,
+    longestMs: 0,
+    signal,
+    shouldRetry(error) {
+      waited += secondsOf(error);
+      return secondsOf(error) > 0 && waited <= LONGEST_WAIT_SECONDS;
+    },
+    onRetry(error) {
+      onWait?.(error as FramegaugeError);
+      return pause(secondsOf(error) * 1000, signal);
+    },
+  });
 }
 
-/** Without Node's timers, since the web app waits too. */
-function sleep(seconds: number, signal?: AbortSignal): Promise<void> {
-  signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const abort = (): void => {
+/** Resolves after the time, or as soon as the signal aborts. It uses no Node timer, since the web app waits too. */
+export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(end, signal?.aborted ? 0 : milliseconds);
+    function end(): void {
       clearTimeout(timer);
-      reject(signal?.reason);
-    };
-    const timer = setTimeout(() => {
-      signal?.removeEventListener("abort", abort);
+      signal?.removeEventListener("abort", end);
       resolve();
-    }, seconds * 1000);
-    signal?.addEventListener("abort", abort, { once: true });
+    }
+    signal?.addEventListener("abort", end);
   });
 }

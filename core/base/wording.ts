@@ -1,5 +1,4 @@
-import type { CheckpointName, Delivery, Provenance, Report } from "../../protos/types.ts";
-import { METRIC_NAMES } from "../scoring/open-ended/metrics.ts";
+import type { CheckpointName, Interval, Provenance } from "../../protos/types.ts";
 
 export const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 
@@ -31,12 +30,6 @@ export function formatPValue(pValue: number | undefined): string {
 export const CALIBRATION_NOTICE =
   "This is a calibration, not a real model. Its curve was planted, to check that framegauge measures it.";
 
-export function titleOf({ protocol, provenance }: Report): string {
-  if (provenance.calibration) return "Calibration";
-  if (provenance.settings?.blind) return "Blind baseline";
-  return protocol === "budget" ? "Frame budget" : "Positional bias";
-}
-
 /** What a report is about: the model, or else the files that were analysed. */
 export function subjectOf({ model, checkpoint, files }: Provenance): string {
   const name = model ?? (files.join(", ") || "Stored results");
@@ -45,32 +38,6 @@ export function subjectOf({ model, checkpoint, files }: Provenance): string {
 
 export function labelOf({ model, checkpoint }: CheckpointName): string {
   return `${model}@${checkpoint}`;
-}
-
-const DELIVERIES: Record<Delivery, string> = {
-  images: "sent as images",
-  "frame-lists": "sent as frame lists",
-  mp4: "sent as one MP4",
-};
-
-/** What the figures rest on. */
-export function basisOf({ provenance, items, position, budget }: Report): string {
-  const sizes = [counted(items, "item"), ...(position ? [counted(position.positions.length, "position")] : [])];
-  const { delivery, timestamps, captioner, judge, metric } = provenance.settings ?? {};
-  const form = delivery && `${DELIVERIES[delivery]}${timestamps ? " with timestamps" : ""}`;
-  const sent = captioner ? `captions by ${labelOf(captioner)}` : form;
-  const shown = provenance.settings?.blind ? "without any video" : sent;
-  const scoring = metric && `scored by ${judge ? labelOf(judge) : METRIC_NAMES[metric]}`;
-  return [provenance.dataset, ...sizes, budget?.source && `${budget.source} frames`, shown, scoring]
-    .filter((fact) => fact !== undefined)
-    .join(" · ");
-}
-
-/** What a reader must know before any figure, if the report is not whole. */
-export function gapOf({ complete, stoppedEarly, itemsLeftOut }: Report): string | undefined {
-  if (complete && !stoppedEarly) return undefined;
-  const state = stoppedEarly ? "Stopped early" : "Incomplete";
-  return itemsLeftOut === 0 ? `${state}.` : `${state}: ${counted(itemsLeftOut, "item is", "items are")} left out.`;
 }
 
 const NAMES_SHOWN = 5;
@@ -83,3 +50,22 @@ export function someOf(names: string[]): string {
 
 /** What a running evaluation waits for when nothing holds it up. */
 export const WAITING_FOR_REPLIES = "the model's replies";
+
+/** The user's text as a message shows it: short, and harmless in a terminal. */
+export function quote(text: string): string {
+  return `"${printable(text.length > 60 ? `${text.slice(0, 60)}…` : text)}"`;
+}
+
+export function quoteSome(texts: Iterable<string>): string {
+  const all = [...texts];
+  const shown = all.slice(0, 20).map(quote).join(", ");
+  return all.length > 20 ? `${shown} and ${all.length - 20} more` : shown;
+}
+
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cs}]/gu, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function formatInterval(interval: Interval | undefined, digits = 1): string | undefined {
+  return interval && `${formatScore(interval.low, digits)} to ${formatScore(interval.high, digits)}`;
+}

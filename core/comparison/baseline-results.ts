@@ -2,7 +2,7 @@
 import type { BaselineResults } from "../../protos/types.ts";
 import { at, groupBy } from "../base/collections.ts";
 import { refuseProblems } from "../base/errors.ts";
-import { quote } from "../formats/source.ts";
+import { quote } from "../base/wording.ts";
 import type { Side } from "./compare.ts";
 
 export function packSide({ provenance, results }: Side): BaselineResults {

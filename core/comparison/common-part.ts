@@ -1,15 +1,15 @@
 // What two sets of results have in common, judged from what they asked and not from how it was answered.
+
 import type { Provenance, Warning } from "../../protos/types.ts";
 import { digestOf } from "../base/digest.ts";
 import { FramegaugeError } from "../base/errors.ts";
-import { counted, someOf } from "../base/wording.ts";
+import { counted, quote, quoteSome, someOf } from "../base/wording.ts";
 import { DEFAULT_TASK } from "../evaluation/item.ts";
-import { quote, quoteSome } from "../formats/source.ts";
-import { type Columns, conditionsOf } from "../protocols/common/score-table.ts";
-import { ALONE } from "../protocols/position/conditions.ts";
+import type { Columns } from "../protocols/common/score-table.ts";
+import { protocolNamed } from "../protocols/index.ts";
 import { resolveSettings } from "../protocols/settings.ts";
 import { refuseMismatches, servingWarnings, unknownMeasures } from "./mismatches.ts";
-import { columnsOf, type ItemFacts, isContinuous, type Outline } from "./result-shape.ts";
+import { columnsOf, type ItemFacts, isContinuous, protocolIn, type ResultShape } from "./result-shape.ts";
 
 export interface CommonPart extends Columns {
   /** Each with the clip and the task that either side states. */
@@ -21,24 +21,24 @@ export interface CommonPart extends Columns {
 
 const FACTS = ["question", "options", "truth", "clip", "task"] as const;
 
-export function wholeOf(outline: Outline): CommonPart {
-  return { ...columnsOf(outline), items: outline.items, sameExperiment: true, warnings: [] };
+export function wholeOf(shape: ResultShape): CommonPart {
+  return { ...columnsOf(shape), items: shape.items, sameExperiment: true, warnings: [] };
 }
 
 /** Refuses sides that differ, naming each difference, unless their common part is wanted. */
-export function commonPartOf(baseline: Outline, candidate: Outline, wanted: boolean): CommonPart {
+export function commonPartOf(baseline: ResultShape, candidate: ResultShape, wanted: boolean): CommonPart {
   refuseMismatches(baseline, candidate);
   const stated = statedDifferences(baseline.provenance, candidate.provenance);
   const sameExperiment = stated.length === 0 && [baseline, candidate].every(statesExperiment);
   const { items, changed } = matchItems(baseline.items, candidate.items);
   const differences = [...stated, ...changed, ...(sameExperiment ? [] : unmatched(baseline, candidate))];
-  // Position 5 of 10 is not position 5 of 20.
-  const lengths = new Set([baseline, candidate].flatMap(({ provenance }) => provenance.settings?.positions ?? []));
+  const { isComparable = () => true } = protocolIn(candidate).conditions;
+  const [from, to] = [baseline.provenance.settings, candidate.provenance.settings];
   const [before, after] = [comparedIn(baseline), comparedIn(candidate)];
   const conditions = sameExperiment
     ? [...new Set([...before, ...after])]
-    : before.filter((condition) => after.includes(condition) && (lengths.size < 2 || condition === ALONE));
-  const columns = columnsOf({ ...candidate, conditions, continuous: [baseline, candidate].some(isContinuous) });
+    : before.filter((condition) => after.includes(condition) && isComparable(condition, from, to));
+  const columns = { ...columnsOf(candidate, conditions), continuous: [baseline, candidate].some(isContinuous) };
   const common = { ...columns, items, sameExperiment };
   const unknown = [...unknownMeasures([baseline, candidate]), ...servingWarnings(baseline, candidate)];
   if (differences.length === 0) return { ...common, warnings: [...uncheckedWarnings(baseline, candidate), ...unknown] };
@@ -61,19 +61,19 @@ export function commonPartOf(baseline: Outline, candidate: Outline, wanted: bool
   return { ...common, warnings: [{ reason: "COMMON_PART", message }, ...unknown] };
 }
 
-function comparedIn(outline: Outline): string[] {
-  return conditionsOf(columnsOf(outline));
+function comparedIn(shape: ResultShape): string[] {
+  return columnsOf(shape).conditions;
 }
 
 function byId(items: ItemFacts[]): Map<string, ItemFacts> {
   return new Map(items.map((facts) => [facts.item, facts]));
 }
 
-function statesExperiment({ provenance }: Outline): boolean {
+function statesExperiment({ provenance }: ResultShape): boolean {
   return provenance.datasetDigest !== undefined && provenance.settings !== undefined;
 }
 
-function uncheckedWarnings(baseline: Outline, candidate: Outline): Warning[] {
+function uncheckedWarnings(baseline: ResultShape, candidate: ResultShape): Warning[] {
   if ([baseline, candidate].every(statesExperiment)) return [];
   const message =
     "Results without provenance do not say which videos and settings they come from. Those are taken to be the same.";
@@ -87,8 +87,8 @@ function statedDifferences(baseline: Provenance, candidate: Provenance): string[
   if (areOtherDatasets(baseline, candidate)) differ("The dataset", datasetOf(baseline), datasetOf(candidate));
   if (baseline.settings && candidate.settings) {
     const [before, after] = [resolveSettings(baseline.settings), resolveSettings(candidate.settings)];
-    // The repeat control only adds conditions that no comparison reads.
-    const names = Object.keys({ ...before, ...after }).filter((name) => name !== "repeatControl");
+    const { uncompared = [] } = protocolNamed(before.protocol).settings;
+    const names = Object.keys({ ...before, ...after }).filter((name) => !uncompared.includes(name));
     for (const name of names.sort() as (keyof typeof before)[]) {
       if (digestOf([before[name]]) !== digestOf([after[name]]))
         differ(`The setting ${name}`, spell(before[name]), spell(after[name]));
@@ -147,8 +147,8 @@ function statedFacts(facts: ItemFacts): Partial<Record<(typeof FACTS)[number], s
   };
 }
 
-function unmatched(baseline: Outline, candidate: Outline): string[] {
-  const onlyIn = (side: string, own: Outline, other: Outline): string[] => {
+function unmatched(baseline: ResultShape, candidate: ResultShape): string[] {
+  const onlyIn = (side: string, own: ResultShape, other: ResultShape): string[] => {
     const known = byId(other.items);
     // A stopped side lacks items whatever it was asked, and that keeps its gate from passing.
     const items = own.items.flatMap(({ item }) => (known.has(item) || other.provenance.stopped ? [] : [item])).sort();

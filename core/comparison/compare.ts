@@ -3,15 +3,16 @@ import { refuseProblems } from "../base/errors.ts";
 import { counted, formatScore, someOf } from "../base/wording.ts";
 import type { TrialResult } from "../evaluation/results.ts";
 import { onlyTask, type PairedTable, tasksOf } from "../protocols/common/score-table.ts";
+import { protocolNamed } from "../protocols/index.ts";
 import { changesOf } from "./changes.ts";
 import { type CommonPart, commonPartOf, wholeOf } from "./common-part.ts";
 import { DEFAULT_FLIPS_LISTED, flipsOf, MOST_FLIPS_LISTED } from "./flips.ts";
-import { baselineStanding, candidateObstacles } from "./gate/blockers.ts";
+import { baselineValidity, candidateBlockers } from "./gate/blockers.ts";
 import { type GateOptions, judge } from "./gate/judge.ts";
 import { biasRules, needsBaseline, type Rule, resolveRules } from "./gate/rules.ts";
 import { type Pairs, pairUp, tableOf } from "./pairing.ts";
 import { answeredByBoth, sameAnswers, unansweredWarning } from "./replies.ts";
-import { type Outline, outlineOf } from "./result-shape.ts";
+import { type ResultShape, resultShapeOf } from "./result-shape.ts";
 import { isWorse } from "./verdict.ts";
 
 export const BIAS_GREW = "BIAS_GREW";
@@ -33,18 +34,18 @@ type CompareInput = { baseline?: Side; candidate: Side } & ComparisonOptions & P
 
 /** Holds a candidate against a baseline and a gate. The order of the rows leaves no trace. */
 export function compare({ baseline, candidate, chosenAmong, ...options }: CompareInput): Comparison {
-  const { common, rules } = planComparison(baseline, outlineOf(candidate), options);
+  const { common, rules } = planComparison(baseline, resultShapeOf(candidate), options);
   const { gaps, ...pairs } = pairUp(baseline, candidate, common);
   const table: PairedTable = { ...tableOf(common, pairs), gaps };
-  const standing = baseline && baselineStanding(baseline, rules);
+  const validity = baseline && baselineValidity(baseline, rules);
   const same = sameAnswers(pairs, baseline?.provenance, candidate.provenance);
   const obstacles = [
-    ...(standing?.obstacles ?? []),
-    ...candidateObstacles(candidate, rules),
+    ...(validity?.obstacles ?? []),
+    ...candidateBlockers(candidate, rules),
     ...(same?.blocks ? [same.warning] : []),
-    ...(common.alone && common.positions.length === 0 && !options.gate?.rules.length ? [NO_POSITIONS] : []),
+    ...[(!options.gate?.rules.length && protocolNamed(common.protocol).defaultGate(common).blocker) || []].flat(),
   ];
-  const terms: GateOptions = { ...candidate.provenance, obstacles, chosenAmong, canDecide: standing?.canDecide };
+  const terms: GateOptions = { ...candidate.provenance, obstacles, chosenAmong, canDecide: validity?.canDecide };
   const unanswered = unansweredWarning(pairs);
   const gate = judge(table, rules, terms);
   const asked = new Set([...(baseline?.results ?? []), ...candidate.results].map(({ item }) => item));
@@ -70,14 +71,14 @@ export function compare({ baseline, candidate, chosenAmong, ...options }: Compar
 /** Makes every refusal that `compare` can make. It needs none of the candidate's answers, so it can come before them. */
 export function planComparison(
   baseline: Side | undefined,
-  candidate: Outline,
+  candidate: ResultShape,
   { gate, commonPart = false, maxFlips = DEFAULT_FLIPS_LISTED }: ComparisonOptions,
 ): { common: CommonPart; rules: Rule[] } {
   if (maxFlips < 0 || maxFlips > MOST_FLIPS_LISTED) {
     const problem = { field: "maxFlips", message: `must be from 0 to ${MOST_FLIPS_LISTED}` };
     refuseProblems("REQUEST_INVALID", "the request", [problem]);
   }
-  const before = baseline && outlineOf(baseline);
+  const before = baseline && resultShapeOf(baseline);
   const common = before ? commonPartOf(before, candidate, commonPart) : wholeOf(candidate);
   const mayLackTasks = [before, candidate].some((side) => side?.provenance.stopped);
   // The tasks that a stopped candidate has not reached are parts too, so that they are named.
@@ -85,11 +86,6 @@ export function planComparison(
   const tasks = [...new Set([...common.items, ...unreached].map(({ task }) => task))].sort();
   return { common, rules: resolveRules(gate, { ...common, tasks, mayLackTasks, hasBaseline: before !== undefined }) };
 }
-
-const NO_POSITIONS: Warning = {
-  reason: "NO_POSITIONS",
-  message: "No position is compared, and the default gate needs one.",
-};
 
 /** Judges the items that both sides answered too. The worse verdict stands. */
 function withAnsweredItems(

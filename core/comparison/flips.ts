@@ -1,13 +1,11 @@
 import type { FlippedItem, Flips } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
 import type { TrialResult } from "../evaluation/results.ts";
-import { scoreOf } from "../evaluation/tally.ts";
+import { isClearlyBetter } from "../evaluation/tally.ts";
 import { sum } from "../statistics/summary.ts";
 
 export const DEFAULT_FLIPS_LISTED = 100;
 export const MOST_FLIPS_LISTED = 10_000;
-/** How far a score must move. Right against wrong is 1. */
-const FLIP = 0.25 - 1e-9;
 
 /** Both sides hold the same items and conditions in the same order. */
 export function flipsOf(baseline: TrialResult[][], candidate: TrialResult[][], mostListed: number): Flips {
@@ -28,7 +26,5 @@ export function flipsOf(baseline: TrialResult[][], candidate: TrialResult[][], m
 }
 
 function betterIn(own: TrialResult[], other: TrialResult[]): string[] {
-  return own
-    .filter((trial, index) => scoreOf(trial) - scoreOf(at(other, index)) > FLIP)
-    .map(({ condition }) => condition);
+  return own.filter((trial, index) => isClearlyBetter(trial, at(other, index))).map(({ condition }) => condition);
 }

@@ -1,6 +1,8 @@
 import type { Board, BoardRow, CheckpointName, Report, Settings, UnrankedReason } from "../../protos/types.ts";
 import { digestOf } from "../base/digest.ts";
 import { labelOf } from "../base/wording.ts";
+import { DEFAULT_PROTOCOL, protocolNamed } from "../protocols/index.ts";
+import { metricsOf } from "../protocols/metrics.ts";
 import { resolveSettings } from "../protocols/settings.ts";
 
 export type Entrant = Pick<BoardRow, "model" | "checkpoint" | "evaluation"> & { report: Report };
@@ -9,42 +11,43 @@ const LONGEST_VALUE = 40;
 
 /** Rows that tie share a rank, and keep the order that they came in. */
 export function rankEntrants(entrants: Entrant[]): Pick<Board, "ranked" | "unranked"> {
-  const rows = entrants.map(rowOf);
-  const ranked = rows.filter(({ unrankedReason }) => !unrankedReason).sort((a, b) => costOf(a) - costOf(b));
+  const entries = entrants.map((entrant) => ({ row: rowOf(entrant), cost: costOf(entrant.report) }));
+  const ranked = entries.filter(({ row }) => !row.unrankedReason).sort((a, b) => a.cost - b.cost);
   return {
-    ranked: ranked.map((row) => ({ rank: 1 + ranked.findIndex((other) => costOf(other) === costOf(row)), ...row })),
-    unranked: rows.filter(({ unrankedReason }) => unrankedReason),
+    ranked: ranked.map(({ row, cost }) => ({ rank: 1 + ranked.findIndex((other) => other.cost === cost), ...row })),
+    unranked: entries.map(({ row }) => row).filter(({ unrankedReason }) => unrankedReason),
   };
 }
 
 /** Lower is better. NaN where there is nothing to rank by. */
-function costOf({ position, budget }: BoardRow): number {
-  return position?.composite ?? -(budget?.bestFixed ?? Number.NaN);
+function costOf(report: Report): number {
+  const metric = metricsOf(report.protocol).find(({ leaderboard }) => leaderboard === "ranks");
+  const value = metric?.read?.(report)[0]?.value ?? Number.NaN;
+  return metric?.better === "lower" ? value : -value;
 }
 
 function rowOf({ report, ...names }: Entrant): BoardRow {
-  const { position, budget, items, provenance, complete, stoppedEarly } = report;
-  const row: BoardRow = { ...names, calibration: provenance.calibration, items };
-  if (position) {
-    const { composite, sMeta, pMean, pRan, pVar, pattern } = position;
-    const { verdict, pValue, noiseFloor } = position.evidence;
-    row.position = { composite, sMeta, pMean, pRan, pVar, pattern, verdict, pValue, noiseFloor };
-  }
-  if (budget) {
-    const { bestFixed, oracle, headroom, confusion } = budget;
-    row.budget = { bestFixed, oracle, headroom, confusion };
-  }
-  const obstacles: [UnrankedReason, boolean | undefined][] = [
+  const { items, provenance, complete, stoppedEarly } = report;
+  const protocol = protocolNamed(report.protocol);
+  const shown = metricsOf(protocol.name).filter(({ leaderboard }) => leaderboard);
+  const values = Object.fromEntries(shown.map(({ key, read }) => [key, read?.(report)[0]?.value]));
+  const reasons: [UnrankedReason, boolean][] = [
     ["incomplete", !complete || stoppedEarly],
-    ["uninformative", position?.evidence.verdict === "uninformative" || budget?.uninformative],
-    ["no-figure", Number.isNaN(costOf(row))],
+    ["uninformative", protocol.validity(() => report) !== undefined],
+    ["no-figure", Number.isNaN(costOf(report))],
   ];
-  return { ...row, unrankedReason: obstacles.find(([, stands]) => stands)?.[0] };
+  return {
+    ...names,
+    calibration: provenance.calibration,
+    items,
+    [protocol.name]: { ...values, ...protocol.leaderboardFacts?.(report) },
+    unrankedReason: reasons.find(([, applies]) => applies)?.[0],
+  };
 }
 
 /** The protocol, and the settings that are not its defaults. */
 export function describeSettings(settings: Settings): string {
-  const { protocol = "position", metric, judge, captioner } = settings;
+  const { protocol = DEFAULT_PROTOCOL, metric, judge, captioner } = settings;
   const unset = { metric: undefined, judge: undefined, captioner: undefined };
   const defaults: Record<string, unknown> = { ...resolveSettings({ protocol, metric, judge, captioner }), ...unset };
   const changed = Object.entries(settings)

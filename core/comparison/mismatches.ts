@@ -1,27 +1,27 @@
 // Differences that leave two sides nothing to compare, since their scores do not measure one thing.
 import type { Problem, Provenance, Warning } from "../../protos/types.ts";
 import { FramegaugeError } from "../base/errors.ts";
-import { quote } from "../formats/source.ts";
+import { quote } from "../base/wording.ts";
 import { resolveSettings } from "../protocols/settings.ts";
 import { rubricVersion } from "../scoring/open-ended/judge.ts";
-import { isContinuous, type Outline, protocolIn } from "./result-shape.ts";
+import { isContinuous, protocolIn, type ResultShape } from "./result-shape.ts";
 
 interface Measure {
   subject: string;
   remedy: string;
   /** Undefined where a side does not say. */
-  of(outline: Outline): string | undefined;
+  of(shape: ResultShape): string | undefined;
 }
 
 const RESCORE = "Rescore one of them as the other was scored.";
 
 const MEASURES: Measure[] = [
-  { subject: "The protocol", remedy: "Run both under one protocol.", of: protocolIn },
+  { subject: "The protocol", remedy: "Run both under one protocol.", of: (shape) => protocolIn(shape).name },
   { subject: "The source of the frames", remedy: "Results of two sources are never merged.", of: sourceOf },
   {
     subject: "The scoring",
     remedy: "Ask both the same kind of item.",
-    of: (outline) => (outline.items.length === 0 ? undefined : isContinuous(outline) ? "open-ended" : "by option"),
+    of: (shape) => (shape.items.length === 0 ? undefined : isContinuous(shape) ? "open-ended" : "by option"),
   },
   { subject: "The metric", remedy: RESCORE, of: metricOf },
   { subject: "The judge", remedy: RESCORE, of: judgeOf },
@@ -29,7 +29,7 @@ const MEASURES: Measure[] = [
 ];
 
 /** Not even the common part of such sides can be compared. */
-export function refuseMismatches(baseline: Outline, candidate: Outline): void {
+export function refuseMismatches(baseline: ResultShape, candidate: ResultShape): void {
   const problems = MEASURES.flatMap(({ subject, remedy, of }): Problem[] => {
     const [before, after] = [of(baseline), of(candidate)];
     if (before === undefined || after === undefined || before === after) return [];
@@ -41,13 +41,13 @@ export function refuseMismatches(baseline: Outline, candidate: Outline): void {
 }
 
 /** What `refuseMismatches` could not check. */
-export function unknownMeasures(sides: Outline[]): Warning[] {
+export function unknownMeasures(sides: ResultShape[]): Warning[] {
   const warnings: Warning[] = [];
   if (sides.some((side) => isContinuous(side) && metricOf(side) === undefined)) {
     const message = "A side does not say which metric or judge scored it. Both are taken to be scored alike.";
     warnings.push({ reason: "METRIC_UNKNOWN", message });
   }
-  if (sides.some((side) => protocolIn(side) === "budget" && sourceOf(side) === undefined)) {
+  if (sides.some((side) => "source" in protocolIn(side).settings.fields && sourceOf(side) === undefined)) {
     const message = "A side does not say whether its frames were raw or cached. Both are taken to be of one source.";
     warnings.push({ reason: "SOURCE_UNKNOWN", message });
   }
@@ -55,7 +55,7 @@ export function unknownMeasures(sides: Outline[]): Warning[] {
 }
 
 /** The same settings can reach a model differently: a server's flags decide some of what it is shown. */
-export function servingWarnings(baseline: Outline, candidate: Outline): Warning[] {
+export function servingWarnings(baseline: ResultShape, candidate: ResultShape): Warning[] {
   const differences: [string, string, (provenance: Provenance) => string | undefined][] = [
     ["FRAME_TIMES_DIFFER", "The frame times that the model was told are", frameTimesOf],
     [
@@ -79,23 +79,23 @@ function frameTimesOf({ preflight, settings }: Provenance): string | undefined {
   return (settings?.delivery ?? "images") === "images" ? undefined : (preflight?.frameTimes ?? "wrong");
 }
 
-function sourceOf({ provenance: { settings }, source }: Outline): string | undefined {
+function sourceOf({ provenance: { settings }, source }: ResultShape): string | undefined {
   const resolved = settings && resolveSettings(settings);
-  const stated = resolved?.protocol === "budget" ? resolved.source : source;
+  const stated = resolved && "source" in resolved ? resolved.source : source;
   return stated && quote(stated);
 }
 
-function metricOf({ provenance, metric }: Outline): string | undefined {
+function metricOf({ provenance, metric }: ResultShape): string | undefined {
   const stated = provenance.settings?.metric ?? metric;
   return stated && quote(stated);
 }
 
-function judgeOf({ provenance: { settings } }: Outline): string | undefined {
+function judgeOf({ provenance: { settings } }: ResultShape): string | undefined {
   const judge = settings?.metric === "judge" ? settings.judge : undefined;
   return judge && quote(`${judge.model} @ ${judge.checkpoint}`);
 }
 
-function rubricOf({ provenance: { settings } }: Outline): string | undefined {
+function rubricOf({ provenance: { settings } }: ResultShape): string | undefined {
   const rubric = settings && resolveSettings(settings).rubric;
   return rubric && `version ${rubricVersion(rubric)}`;
 }

@@ -1,9 +1,10 @@
 // Lines up two sides' trials, item by item.
+
 import { at, groupBy } from "../base/collections.ts";
 import type { TrialResult } from "../evaluation/results.ts";
 import { scoreOf, scoresOf, tallyTrials } from "../evaluation/tally.ts";
-import { budgetScores } from "../protocols/budget/statistics.ts";
-import { type Columns, conditionsOf, type PairedTable, UNANSWERED } from "../protocols/common/score-table.ts";
+import { type Columns, type PairedTable, UNANSWERED } from "../protocols/common/score-table.ts";
+import { protocolNamed } from "../protocols/index.ts";
 import type { ItemScores } from "../statistics/scores.ts";
 import { mean } from "../statistics/summary.ts";
 import type { CommonPart } from "./common-part.ts";
@@ -21,7 +22,7 @@ export function pairUp(
   candidate: Side,
   common: CommonPart,
 ): Pairs & Pick<PairedTable, "gaps"> {
-  const conditions = conditionsOf(common);
+  const { conditions } = common;
   // In one experiment, an item that only one side has is a gap in the other, unless that was stopped on its way.
   const oneSided = common.sameExperiment && baseline ? [baseline, candidate] : [];
   const isPartial = oneSided.some(({ provenance }) => provenance.stopped);
@@ -54,7 +55,7 @@ export function pairUp(
 
 export function tableOf(columns: Columns, { before, after }: Pairs): PairedTable {
   const scored = (items: TrialResult[][]): ItemScores[] =>
-    (columns.grid ? budgetScores(items) : scoresOf({ items })).map((item, index) => {
+    (protocolNamed(columns.protocol).scores?.(items) ?? scoresOf({ items })).map((item, index) => {
       const shares = UNANSWERED.map((kind) => mean(at(items, index).map(({ outcome }) => Number(outcome === kind))));
       return { ...item, scores: [...item.scores, ...shares] };
     });

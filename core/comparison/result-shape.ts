@@ -1,16 +1,13 @@
 // What one side of a comparison asked, whether or not it has been answered yet.
-import type { Protocol, Provenance } from "../../protos/types.ts";
-import { range } from "../base/collections.ts";
+import type { Provenance } from "../../protos/types.ts";
 import type { TrialResult } from "../evaluation/results.ts";
-import { arrangeGrid } from "../protocols/budget/table.ts";
 import type { Columns } from "../protocols/common/score-table.ts";
-import { ALONE, BLIND, positionsOf } from "../protocols/position/conditions.ts";
-import { protocolOf } from "../protocols/report.ts";
+import { type AnyProtocol, protocolOf } from "../protocols/index.ts";
 import type { Side } from "./compare.ts";
 
 export type ItemFacts = Pick<TrialResult, "item" | "clip" | "task" | "question" | "options" | "truth">;
 
-export interface Outline {
+export interface ResultShape {
   provenance: Provenance;
   conditions: string[];
   items: ItemFacts[];
@@ -20,12 +17,14 @@ export interface Outline {
   continuous?: boolean;
 }
 
-export function outlineOf({ provenance, results, source, metric }: Side): Outline {
-  const named = [...new Set([...plannedConditions(provenance), ...results.map(({ condition }) => condition)])];
-  const isBudget = protocolOf({ provenance, results, conditions: named }) === "budget";
+export function resultShapeOf({ provenance, results, source, metric }: Side): ResultShape {
+  const asked = results.map(({ condition }) => condition);
+  const protocol = protocolOf(asked, provenance);
+  // A stopped evaluation may have no result at all under some condition.
+  const named = [...new Set([...protocol.conditions.planned(provenance.settings ?? {}), ...asked])];
   return {
     provenance,
-    conditions: isBudget ? arrangeGrid({ results, conditions: named }).grid.conditions.map(({ name }) => name) : named,
+    conditions: protocol.columns(named, results).conditions,
     items: [...new Map(results.map((trial) => [trial.item, trial])).values()],
     source,
     metric,
@@ -33,32 +32,21 @@ export function outlineOf({ provenance, results, source, metric }: Side): Outlin
   };
 }
 
-/** A stopped evaluation may have no result at all under some condition. */
-function plannedConditions({ settings = {} }: Provenance): string[] {
-  const { budgets = [], frameCeiling, blind, positions, atPositions = [] } = settings;
-  // Which budgets a ceiling leaves out depends on the videos, and only the results tell.
-  if (settings.protocol === "budget") return frameCeiling === undefined ? budgets : [];
-  if (blind) return [BLIND];
-  if (positions === undefined) return [];
-  return [ALONE, ...(atPositions.length > 0 ? atPositions : range(positions).map((index) => index + 1)).map(String)];
+export function protocolIn({ provenance, conditions }: ResultShape): AnyProtocol {
+  return protocolOf(conditions, provenance);
 }
 
-export function protocolIn({ provenance, conditions }: Omit<Outline, "items">): Protocol {
-  return protocolOf({ provenance, conditions, results: [] });
-}
-
-export function isContinuous({ provenance, continuous = false }: Omit<Outline, "items">): boolean {
+export function isContinuous({ provenance, continuous = false }: ResultShape): boolean {
   return continuous || provenance.settings?.metric !== undefined;
 }
 
-/** The repeat control's shifted budgets, and tagged fallbacks, get no column. */
-export function columnsOf(outline: Omit<Outline, "items">): Columns {
-  const { conditions } = outline;
-  const none = { alone: false, positions: [], continuous: isContinuous(outline), outcomes: true };
-  if (protocolIn(outline) === "budget") {
-    const { grid } = arrangeGrid({ results: [], conditions });
-    return { ...none, grid: { budgets: grid.conditions.map(({ name }) => name), hasSteps: grid.levels.length > 1 } };
-  }
-  if (conditions.length === 1 && conditions[0] === BLIND) return { ...none, blind: true };
-  return { ...none, alone: conditions.includes(ALONE), positions: positionsOf(conditions) };
+/** Of some of its conditions, or of all. */
+export function columnsOf(shape: ResultShape, conditions = shape.conditions): Columns {
+  const protocol = protocolIn(shape);
+  return {
+    protocol: protocol.name,
+    ...protocol.columns(conditions, []),
+    continuous: isContinuous(shape),
+    outcomes: true,
+  };
 }

@@ -1,6 +1,5 @@
 // Which frames a budget takes, as in Stable Curves, Unstable Items (arXiv 2608.07014).
 import { at, range } from "../base/collections.ts";
-import type { Policy } from "../protocols/budget/conditions.ts";
 import { seededRandom } from "../statistics/random.ts";
 
 export interface BudgetSampling {
@@ -48,3 +47,7 @@ function roundHalfToEven(value: number): number {
   const rounded = Math.round(value);
   return rounded - value === 0.5 && rounded % 2 === 1 ? rounded - 1 : rounded;
 }
+
+export const POLICIES = ["uniform", "random", "dense-start"] as const;
+
+export type Policy = (typeof POLICIES)[number];

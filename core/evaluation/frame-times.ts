@@ -1,7 +1,7 @@
 // When each frame is shown, as a model is told it.
 import type { Clip, FrameSpacing } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
-import { type ClipRequest, type Material, secondsOf, type TrialGroup } from "./plan.ts";
+import { type ClipRequest, type PlanInput, secondsOf, type TrialGroup } from "./plan.ts";
 
 /** vLLM and SGLang keep at most two frames a second of a file for Qwen models, so no MP4 runs faster. */
 export const SHORTEST_MP4_FRAME_SECONDS = 0.5;
@@ -48,7 +48,7 @@ export function mp4FrameSeconds({ frames, start = 0 }: Clip): number {
 }
 
 /** A forecast from the clips' lengths, before any frame is extracted. */
-export function spacingOf(groups: TrialGroup[], videos: Material["videos"]): FrameSpacing {
+export function spacingOf(groups: TrialGroup[], videos: PlanInput["videos"]): FrameSpacing {
   const gapOf = (clip: ClipRequest): number | undefined => {
     const seconds = secondsOf(clip, videos);
     const sampled = clip.sampling?.policy === "dense-start" ? 1 / 3 : 1;

@@ -47,3 +47,8 @@ export function isOpenEnded({ options }: { options: string[] }): boolean {
 export function optionLetter(index: number): string {
   return String.fromCharCode(65 + index);
 }
+
+export function clipNamed(name: string): ClipSpan {
+  const [, video = name, start, end] = /^(.*)#t=([\d.e+-]+),([\d.e+-]*)$/s.exec(name) ?? [];
+  return { video, ...(start && { start: Number(start) }), ...(end && { end: Number(end) }) };
+}

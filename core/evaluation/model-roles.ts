@@ -2,21 +2,21 @@
 // queues it as an evaluation of its own, under its owner's spending cap, and ends it with its owner.
 import type { EvaluationRevision } from "../../protos/types.ts";
 
-export const ERRANDS = ["captioner", "judge", "writer", "checker"] as const;
-export type Errand = (typeof ERRANDS)[number];
+export const MODEL_ROLES = ["captioner", "judge", "writer", "checker"] as const;
+export type ModelRole = (typeof MODEL_ROLES)[number];
 
-export function errandOf(owner: EvaluationRevision, errand: Errand): EvaluationRevision {
-  return { ...owner, id: `${owner.id}+${errand}` };
+export function auxiliaryOf(owner: EvaluationRevision, role: ModelRole): EvaluationRevision {
+  return { ...owner, id: `${owner.id}+${role}` };
 }
 
 /** What an id in the gateway's events stands for. */
-export function parseErrand(id: string): { owner: string; errand?: Errand } {
-  const [owner = id, errand] = id.split("+");
-  return { owner, errand: errand as Errand | undefined };
+export function parseAuxiliaryId(id: string): { owner: string; role?: ModelRole } {
+  const [owner = id, role] = id.split("+");
+  return { owner, role: role as ModelRole | undefined };
 }
 
 /** An evaluation's id and those of its errands, from any one of them. */
-export function withErrands(id: string): string[] {
-  const { owner } = parseErrand(id);
-  return [owner, ...ERRANDS.map((errand) => `${owner}+${errand}`)];
+export function withAuxiliaries(id: string): string[] {
+  const { owner } = parseAuxiliaryId(id);
+  return [owner, ...MODEL_ROLES.map((role) => `${owner}+${role}`)];
 }

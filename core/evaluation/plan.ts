@@ -1,4 +1,4 @@
-import type { Message, Warning } from "../../protos/types.ts";
+import type { Message, TrialShape, Warning } from "../../protos/types.ts";
 import { sha256 } from "../base/digest.ts";
 import type { BudgetSampling } from "./budget-sampling.ts";
 import type { ClipSpan, Item } from "./item.ts";
@@ -17,7 +17,7 @@ export interface VideoShape {
 }
 
 /** All that a plan is made from. */
-export interface Material {
+export interface PlanInput {
   items: Item[];
   /** By name. */
   videos: Map<string, VideoShape>;
@@ -37,6 +37,8 @@ export interface ClipRequest extends ClipSpan {
   height: number;
   /** Without it, exactly `frames` are taken, as the position protocol does. With it, `frames` is a forecast. */
   sampling?: BudgetSampling;
+  /** Which of the sampled frames to show, by their indices and in this order. Their times still rise. */
+  order?: number[];
 }
 
 export interface PlannedTrial {
@@ -65,7 +67,7 @@ export interface Plan {
 
 export function secondsOf(
   { video, start = 0, end = Infinity }: ClipSpan,
-  videos: Material["videos"],
+  videos: PlanInput["videos"],
 ): number | undefined {
   const duration = videos.get(video)?.duration;
   return duration === undefined ? undefined : Math.min(end, duration) - start;
@@ -83,4 +85,10 @@ export function trialId(itemId: string, condition: string): string {
 
 export function parseTrialId(id: string): { itemKey: string; condition: string } {
   return { itemKey: id.slice(0, 16), condition: id.slice(17) };
+}
+
+type Extent = Pick<TrialShape, "frames" | "frameWidth" | "frameHeight">;
+
+export function pixelsIn({ frames, frameWidth, frameHeight }: Extent): number {
+  return frames * frameWidth * frameHeight;
 }

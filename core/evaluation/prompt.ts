@@ -1,24 +1,20 @@
-import type { Message, Part, Problem, Protocol, Settings } from "../../protos/types.ts";
+import type { Message, Part, Problem, Settings } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
 import { refuseProblems } from "../base/errors.ts";
 import { type Item, optionLetter } from "./item.ts";
 
 /** Each paper lists the options in its own way. */
-const STYLES: Record<Protocol, { option(letter: string, text: string): string; letters(all: string[]): string }> = {
-  position: {
-    option: (letter, text) => `(${letter}) ${text}`,
-    letters: (all) => `${all.slice(0, -1).join(", ")}${all.length > 2 ? "," : ""} or ${all.at(-1) ?? ""}`,
-  },
-  budget: { option: (letter, text) => `${letter}. ${text}`, letters: (all) => all.join(", ") },
-};
+export interface PromptStyle {
+  option(letter: string, text: string): string;
+  letters(all: string[]): string;
+}
 
 /** Fills {question}, {options} and {letters} in one pass, so that an item's own text is never taken for a field. */
 export function fillPrompt(
   template: string,
   { question, options }: Pick<Item, "question" | "options">,
-  protocol: Protocol = "position",
+  style: PromptStyle,
 ): string {
-  const style = STYLES[protocol];
   const fields: Record<string, string> = {
     "{question}": question,
     "{options}": options.map((text, index) => style.option(optionLetter(index), text)).join("\n"),
@@ -58,7 +54,8 @@ export function refuseUnknownPlaceholders(settings: Settings): void {
  */
 export function asking(
   item: Item,
-  { protocol, prompt, systemPrompt }: { protocol: Protocol; prompt: string; systemPrompt: string },
+  { prompt, systemPrompt }: { prompt: string; systemPrompt: string },
+  style: PromptStyle,
 ): (shown: Part[]) => Message[] {
   const system: Message[] = systemPrompt === "" ? [] : [{ role: "system", parts: [{ text: systemPrompt }] }];
   const turns: Message[] = [
@@ -66,7 +63,7 @@ export function asking(
       { role: "user", parts: [{ text: question }] },
       { role: "assistant", parts: [{ text: answer }] },
     ]),
-    { role: "user", parts: [{ text: fillPrompt(prompt, item, protocol) }] },
+    { role: "user", parts: [{ text: fillPrompt(prompt, item, style) }] },
   ];
   return (shown) => [...system, { role: "user", parts: [...shown, ...at(turns, 0).parts] }, ...turns.slice(1)];
 }

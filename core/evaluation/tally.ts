@@ -113,3 +113,10 @@ function sortedGroups<T>(values: T[], keyOf: (value: T) => string): Map<string, 
 function inconsistent(message: string): FramegaugeError {
   return new FramegaugeError("invalid", "RESULTS_INCONSISTENT", message);
 }
+
+/** How far a score must move to count as a flip. Right against wrong is 1. */
+const FLIP = 0.25 - 1e-9;
+
+export function isClearlyBetter(trial: TrialResult, than: TrialResult): boolean {
+  return scoreOf(trial) - scoreOf(than) > FLIP;
+}

@@ -52,7 +52,9 @@ export function captionsForFrames<Batch extends { calls: Call[]; clips: Clip[] }
 
 /** An upper bound: two clips may turn out to share frames. */
 export function distinctFrames(groups: TrialGroup[]): number {
-  const clips = new Map(groups.flatMap((group) => group.clips).map((clip) => [JSON.stringify(clip), clip]));
+  const clips = new Map(
+    groups.flatMap((group) => group.clips).map((clip) => [JSON.stringify({ ...clip, order: undefined }), clip]),
+  );
   return sum([...clips.values()].map(({ frames, drawn }) => (drawn === "template" ? 1 : frames)));
 }
 

@@ -1,10 +1,11 @@
 import type { Problem, Warning } from "../../protos/types.ts";
 import { describeProblem, FramegaugeError } from "../base/errors.ts";
 import { MAX_SKIPPED_ROWS } from "../base/limits.ts";
+import { quote, quoteSome } from "../base/wording.ts";
 import type { Item } from "../evaluation/item.ts";
 import { selectItems } from "../evaluation/selection.ts";
 import { type Entry, readEntries } from "./datasets/entries.ts";
-import { inRowOrder, quote, quoteSome, type SourceFile, type SourceFolder, stemOf } from "./source.ts";
+import { inRowOrder, type SourceFile, type SourceFolder, stemOf } from "./source.ts";
 import { taskWarnings } from "./tasks.ts";
 
 /** One table, or a folder whose tables together are one dataset, as MLVU's are. */

@@ -1,8 +1,9 @@
 import { joinPages } from "../base/collections.ts";
+import type { OutputTable } from "../base/output-table.ts";
 import type { TrialResult } from "../evaluation/results.ts";
 import { OWN_COLUMNS, STRATUM_PREFIX } from "./results/columns.ts";
 import type { StatedProvenance } from "./results/provenance.ts";
-import { type OutputTable, type TableFormat, writeTable } from "./table-writer.ts";
+import { type TableFormat, writeTable } from "./table-writer.ts";
 
 export { TABLE_CONTENT_TYPES, type TableFormat, tableFormatOf } from "./table-writer.ts";
 
@@ -32,7 +33,7 @@ export async function* streamResults(
 }
 
 function rowsOf(results: TrialResult[], provenance: StatedProvenance, continues = false): OutputTable["rows"] {
-  const { model, checkpoint, dataset, settings: { protocol, source, metric } = {} } = provenance;
+  const { model, checkpoint, dataset, settings: { source, metric } = {} } = provenance;
   return results.map(({ strata = {}, optionProbabilities = {}, ...result }, index) => {
     const score = result.outcome === "failed" ? undefined : result.score;
     return {
@@ -45,7 +46,7 @@ function rowsOf(results: TrialResult[], provenance: StatedProvenance, continues 
       model,
       checkpoint,
       dataset,
-      source: protocol === "budget" ? source : undefined,
+      source,
       provenance: index === 0 && !continues ? JSON.stringify(provenance) : undefined,
     };
   });

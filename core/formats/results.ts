@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { groupBy } from "../base/collections.ts";
 import { refuseProblems } from "../base/errors.ts";
+import { quoteSome } from "../base/wording.ts";
 import { isLevelGaugeFile, readLevelGaugeResults } from "./results/levelgauge.ts";
 import { isLmmsEvalFile } from "./results/lmms-eval.ts";
 import type { Filter, Reading, ResultSet, ResultSource } from "./results/set.ts";
 import { readResultTables } from "./results/tables.ts";
 import { isVlmEvalKitFile } from "./results/vlmevalkit.ts";
-import { isTable, quoteSome, type SourceFile } from "./source.ts";
+import { isTable, type SourceFile } from "./source.ts";
 import { columnName } from "./table/grid.ts";
 import { taskWarnings } from "./tasks.ts";
 

@@ -3,7 +3,8 @@ import type { z } from "zod";
 import type { Problem } from "../../protos/types.ts";
 import { messageOf, refuseProblems } from "../base/errors.ts";
 import { MAX_NESTING } from "../base/limits.ts";
-import { fileProblem, printable, type SourceFile, UnreadableFile } from "./source.ts";
+import { printable } from "../base/wording.ts";
+import { fileProblem, type SourceFile, UnreadableFile } from "./source.ts";
 import { TOO_DEEP } from "./table/json.ts";
 import { decimalIn, TRUTH_WORDS } from "./table/spelling.ts";
 import { decodeText } from "./table/text.ts";
@@ -70,7 +71,7 @@ function contentOf(document: Document): unknown {
   }
 }
 
-/** Mends what can mean only one thing where it stands, and says whether it did. */
+/** Fixes what can mean only one thing where it stands, and says whether it did. */
 function respell(document: Document, issue: Issue): boolean {
   const node = document.getIn(issue.path, true);
   if (issue.code === "unrecognized_keys" && isMap(node)) {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Problem } from "../../protos/types.ts";
 import { messageOf } from "../base/errors.ts";
+import { printable } from "../base/wording.ts";
 
 export interface SourceFile {
   /** What messages call the file. Its format is told from its content. */
@@ -42,19 +43,4 @@ export function fileProblem(file: SourceFile, error: unknown): Problem {
 
 export function inRowOrder(problems: Problem[]): Problem[] {
   return problems.toSorted((a, b) => (a.row ?? 0) - (b.row ?? 0));
-}
-
-/** The user's text as a message shows it: short, and harmless in a terminal. */
-export function quote(text: string): string {
-  return `"${printable(text.length > 60 ? `${text.slice(0, 60)}…` : text)}"`;
-}
-
-export function quoteSome(texts: Iterable<string>): string {
-  const all = [...texts];
-  const shown = all.slice(0, 20).map(quote).join(", ");
-  return all.length > 20 ? `${shown} and ${all.length - 20} more` : shown;
-}
-
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cs}]/gu, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

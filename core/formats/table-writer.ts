@@ -1,4 +1,5 @@
 import { FramegaugeError } from "../base/errors.ts";
+import type { Cell, OutputTable } from "../base/output-table.ts";
 import { guarded } from "./results/guard.ts";
 
 export type TableFormat = "csv" | "tsv" | "jsonl" | "xlsx" | "parquet";
@@ -10,18 +11,6 @@ export const TABLE_CONTENT_TYPES: Record<TableFormat, string> = {
   xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
   parquet: "application/vnd.apache.parquet",
 };
-
-/** A list or an object is written as JSON text, except in JSON Lines. */
-export type Cell = string | number | boolean | object | null | undefined;
-
-export interface OutputTable {
-  /** What its rows are, such as `trials`. It names the sheet of a workbook. */
-  name: string;
-  columns: readonly string[];
-  rows: Partial<Record<string, Cell>>[];
-  /** Its rows follow others in a file of text, and so get no header. */
-  continues?: boolean;
-}
 
 type FlatCell = string | number | boolean | null;
 

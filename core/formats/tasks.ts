@@ -1,7 +1,7 @@
 import type { Warning } from "../../protos/types.ts";
 import { groupBy } from "../base/collections.ts";
+import { quoteSome } from "../base/wording.ts";
 import { DEFAULT_TASK } from "../evaluation/item.ts";
-import { quoteSome } from "./source.ts";
 
 /** Accuracy is a mean over tasks, so a slip that makes a task of one item weighs as much as a whole task. */
 export function taskWarnings(rows: { task: string }[]): Warning[] {

@@ -1,20 +1,22 @@
-import type { Estimate, GridShape, TrialShape } from "../../protos/types.ts";
+import type { Estimate, TrialShape } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
 import { paddedCount, spacingOf } from "../evaluation/frame-times.ts";
 import { clipName } from "../evaluation/item.ts";
-import type { ClipRequest, Material, Plan, PlannedTrial } from "../evaluation/plan.ts";
+import type { ClipRequest, Plan, PlanInput, PlannedTrial } from "../evaluation/plan.ts";
+import { pixelsIn } from "../evaluation/plan.ts";
 import { distinctFrames } from "../evaluation/two-stage.ts";
 import { sum } from "../statistics/summary.ts";
-import { gridShapeOf, pixelsIn } from "./budget/shapes.ts";
-import { dipOfDataset } from "./position/evidence/planning.ts";
-import type { ResolvedSettings } from "./settings.ts";
+import type { ResolvedSettings } from "./index.ts";
+import { protocolNamed } from "./index.ts";
 
 export function estimatePlan(
-  { items, conditions, groups, warnings = [] }: Plan,
+  plan: Plan,
   settings: ResolvedSettings,
-  videos: Material["videos"] = new Map(),
+  videos: PlanInput["videos"] = new Map(),
 ): Estimate {
+  const { items, conditions, groups, warnings = [] } = plan;
   const shapes = groups.flatMap(({ clips, trials }) => trials.map((trial) => shapeOf(trial, clips, settings)));
+  const { detectableDip, grid } = protocolNamed(settings.protocol).estimate?.(plan, settings, shapes) ?? {};
   return {
     settings,
     items: items.length,
@@ -26,17 +28,11 @@ export function estimatePlan(
       ...largestTrialOf(groups, shapes),
       ...(settings.timestamps && { interleaved: true }),
       spacing: spacingOf(groups, videos),
-      ...(settings.protocol === "budget" && { grid: gridOf(groups, shapes) }),
+      ...(grid && { grid }),
       ...("tokensPerFrame" in settings && { assumedTokensPerFrame: settings.tokensPerFrame }),
     },
     videos: new Set(groups.flatMap(({ clips }) => clips.flatMap(({ video, drawn }) => (drawn ? [] : video)))).size,
-    detectableDip:
-      settings.protocol === "position" && !settings.blind && !settings.metric
-        ? dipOfDataset(
-            items.map(({ clip, task }) => ({ clip: clipName(clip), task })),
-            settings.atPositions?.length ?? settings.positions,
-          )
-        : undefined,
+    detectableDip,
     captions: settings.captioner && distinctFrames(groups),
     warnings,
   };
@@ -55,18 +51,6 @@ function largestTrialOf(groups: Plan["groups"], shapes: TrialShape[]): TrialShap
   };
 }
 
-function gridOf(groups: Plan["groups"], shapes: TrialShape[]): GridShape {
-  const trials = groups.flatMap((group) => group.trials);
-  return gridShapeOf(
-    shapes.map(({ frames, frameWidth, frameHeight }, index) => ({
-      condition: at(trials, index).condition,
-      frames,
-      frameWidth,
-      frameHeight,
-    })),
-  );
-}
-
 function hasTextBeforeClip({ messages }: PlannedTrial): boolean {
   return messages.some(({ parts }) => parts.some(({ clip }, index) => clip !== undefined && parts[index - 1]?.text));
 }
@@ -74,9 +58,10 @@ function hasTextBeforeClip({ messages }: PlannedTrial): boolean {
 function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[], { delivery }: ResolvedSettings): TrialShape {
   const parts = messages.flatMap((message) => message.parts);
   const shown = parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip)]));
+  const counts = shown.map(({ frames, order }) => order?.length ?? frames);
   return {
     clips: shown.length,
-    frames: sum(shown.map(({ frames }) => (delivery === "mp4" ? paddedCount(frames) : frames))),
+    frames: sum(counts.map((frames) => (delivery === "mp4" ? paddedCount(frames) : frames))),
     frameWidth: Math.max(0, ...shown.map(({ width }) => width)),
     frameHeight: Math.max(0, ...shown.map(({ height }) => height)),
     textCharacters: sum(parts.map(({ text = "" }) => text.length)),

@@ -1,22 +1,19 @@
-// The way into both protocols' plans.
 import type { Problem, Settings } from "../../protos/types.ts";
 import { refuseProblems } from "../base/errors.ts";
 import { counted } from "../base/wording.ts";
 import { type Item, isOpenEnded } from "../evaluation/item.ts";
-import type { Material, Plan } from "../evaluation/plan.ts";
+import type { Plan, PlanInput } from "../evaluation/plan.ts";
 import { selectItems } from "../evaluation/selection.ts";
-import { planBudget } from "./budget/plan.ts";
-import { planPosition } from "./position/plan.ts";
-import { type ResolvedSettings, resolveSettings } from "./settings.ts";
+import { protocolNamed, type ResolvedSettings } from "./index.ts";
+import { resolveSettings } from "./settings.ts";
 
 /** The settings come back whole, since some defaults depend on the kind of the items. */
-export function planEvaluation(material: Material, given: Settings = {}): { plan: Plan; settings: ResolvedSettings } {
-  const asked = selectItems(material.items, resolveSettings(given));
+export function planEvaluation(input: PlanInput, given: Settings = {}): { plan: Plan; settings: ResolvedSettings } {
+  const asked = selectItems(input.items, resolveSettings(given));
   const metric = given.metric ?? (given.judge ? "judge" : asked.some(isOpenEnded) ? "token-f1" : undefined);
   const settings = resolveSettings({ ...given, metric });
   refuseProblems("SETTINGS_INVALID", "the settings", kindProblems(asked, settings));
-  if (settings.protocol === "budget") return { plan: planBudget(material, settings, asked), settings };
-  return { plan: planPosition(material.items, settings, asked, material), settings };
+  return { plan: protocolNamed(settings.protocol).plan(input, settings, asked), settings };
 }
 
 /** A mean of accuracies and text scores would mean nothing. */

@@ -1,6 +1,6 @@
 import { FramegaugeError } from "../../core/base/errors.ts";
+import { type RetryPolicy, retry } from "../../core/base/retry.ts";
 import { isDiskFull } from "./disk-full.ts";
-import { backoffMs, pause } from "./waiting.ts";
 
 const NETWORK_CODES = /^(ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)$/;
 /** Lost connection, deadlock or serialisation failure, lack of resources, shutdown, read-only, idle too long. */
@@ -16,19 +16,14 @@ export function isOutage(error: unknown): boolean {
   return isDiskFull(error) || NETWORK_CODES.test(code) || POSTGRES_CODES.test(code) || PG_MESSAGES.test(error.message);
 }
 
+/** Short, since the database and the bus are near and everything waits for them. */
+export const OUTAGE_RETRY: RetryPolicy = { firstMs: 100, longestMs: 2000 };
+
 /** Repeats work through an outage, until it succeeds or the signal aborts. */
-export async function outlastOutage<T>(
+export function retryOutages<T>(
   work: () => Promise<T>,
   signal: AbortSignal,
   onOutage?: (error: unknown) => unknown,
 ): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await work();
-    } catch (error) {
-      if (signal.aborted || !isOutage(error)) throw error;
-      await onOutage?.(error);
-      await pause(backoffMs(attempt, 100, 2000), signal);
-    }
-  }
+  return retry(work, { ...OUTAGE_RETRY, signal, shouldRetry: isOutage, onRetry: onOutage });
 }

@@ -1,44 +1,3 @@
-import { setTimeout } from "node:timers/promises";
-
-/** Resolves after the time, or as soon as the signal aborts. */
-export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
-  await setTimeout(milliseconds, undefined, { signal }).catch(() => undefined);
-}
-
-/** Doubles with each attempt, from 1, with jitter so that callers that failed together do not return together. */
-export function backoffMs(attempt: number, firstMs: number, longestMs: number): number {
-  return jittered(Math.min(longestMs, firstMs * 2 ** (attempt - 1)));
-}
-
-export function jittered(longestMs: number): number {
-  return longestMs * (0.5 + Math.random() / 2);
-}
-
-/** Wakes one waiter. A ring while nobody waits is kept, so that none is missed between a look and a wait. */
-export class Doorbell {
-  #rung = false;
-  #wake: (() => void) | undefined;
-
-  ring = (): void => {
-    this.#rung = true;
-    this.#wake?.();
-  };
-
-  async wait(longestMs: number): Promise<void> {
-    if (!this.#rung) {
-      await new Promise<void>((resolve) => {
-        const timer = globalThis.setTimeout(resolve, longestMs);
-        this.#wake = () => {
-          clearTimeout(timer);
-          resolve();
-        };
-      });
-    }
-    this.#wake = undefined;
-    this.#rung = false;
-  }
-}
-
 /**
  * Runs work under a signal that aborts with any of the given ones. AbortSignal.any would do, but on Node 20 it leaks
  * each derived signal for as long as its source lives.
@@ -67,10 +26,7 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
 
 export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {
   const deadline = new AbortController();
-  const timer = globalThis.setTimeout(
-    () => deadline.abort(new Error(`no answer in ${milliseconds / 1000} s`)),
-    milliseconds,
-  );
+  const timer = setTimeout(() => deadline.abort(new Error(`no answer in ${milliseconds / 1000} s`)), milliseconds);
   return untilAborted(work, deadline.signal).finally(() => clearTimeout(timer));
 }
 

@@ -167,7 +167,7 @@ function chunksOf(stream: Readable, onFailure: (error: unknown) => never): Async
   })();
 }
 
-/** A refusal is an outage too: expired credentials are the operator's to mend, and should cost no evaluation. */
+/** A refusal is an outage too: expired credentials are the operator's to fix, and should cost no evaluation. */
 function blameStore(error: unknown): never {
   // A refusal's own text may name accounts and roles, and this message reaches users.
   if (error instanceof S3ServiceException) {

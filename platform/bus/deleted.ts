@@ -1,12 +1,8 @@
 // What has been deleted leaves its id behind, so that no late event brings it back.
 import { paginate } from "../../core/base/collections.ts";
-import { parseErrand } from "../../core/evaluation/model-roles.ts";
+import { parseAuxiliaryId } from "../../core/evaluation/model-roles.ts";
 import { anyOf, type Database } from "../database/database.ts";
 import { type Envelope, unseal } from "./envelope.ts";
-
-export const DELETED_MIGRATION = [
-  "create table deleted (id text primary key, topic text not null, evaluation text, payload bytea not null)",
-];
 
 const DELETIONS_PER_INSERT = 1000;
 
@@ -16,7 +12,7 @@ export function isDeletion({ topic }: Envelope): boolean {
 
 /** The id of the evaluation or the checkpoint that an event is about. */
 export function subjectOf({ topic, evaluation, payload }: Envelope): string | undefined {
-  if (evaluation) return parseErrand(evaluation).owner;
+  if (evaluation) return parseAuxiliaryId(evaluation).owner;
   if (topic === "checkpoint.moved") return unseal(topic, payload).target.checkpointId;
   return topic === "checkpoint.deleted" ? unseal(topic, payload).checkpointId : undefined;
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/base/errors.ts";
+import { retry } from "../../core/base/retry.ts";
 import type { EventOf, Topic } from "../../protos/topics.ts";
-import { isOutage, outlastOutage } from "../base/outages.ts";
-import { backoffMs, pause } from "../base/waiting.ts";
+import { isOutage, retryOutages } from "../base/outages.ts";
 import type { Database } from "../database/database.ts";
 import type { Log } from "../observability/log.ts";
 import type { Instruments } from "../observability/metrics.ts";
@@ -13,7 +13,7 @@ import type { Subscription } from "./transport.ts";
 /** A handler records the work and returns. It must give the same state if an event comes twice or out of order. */
 export type EventHandlers = { [Name in Topic]?: (event: EventOf<Name>) => Promise<void> };
 
-const ATTEMPTS_BEFORE_PARKING = 3;
+const BEFORE_PARKING = { attempts: 3, firstMs: 50, longestMs: 500 };
 const FREQUENT_TOPICS = ["calls.requested", "calls.answered", "evaluation.progressed"];
 
 export interface DeliveryOptions {
@@ -47,23 +47,18 @@ export function subscribe(options: DeliveryOptions): Subscription {
 
   async function handleOrPark(envelope: Envelope): Promise<"handled" | "parked"> {
     const { topic, evaluation } = envelope;
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await handleUnlessDeleted(envelope);
-        log[FREQUENT_TOPICS.includes(topic) ? "debug" : "info"]({ topic, evaluation }, "handled an event");
-        onHandled();
-        return "handled";
-      } catch (error) {
-        if (isOutage(error) || stopping.aborted) throw error;
-        if (attempt < ATTEMPTS_BEFORE_PARKING) {
-          await pause(backoffMs(attempt, 50, 500));
-          continue;
-        }
-        log.error({ err: error, topic, evaluation }, "parked an event");
-        await park(database, service, envelope, messageOf(error));
-        return "parked";
-      }
+    const isOwnFault = (error: unknown): boolean => !isOutage(error) && !stopping.aborted;
+    try {
+      await retry(() => handleUnlessDeleted(envelope), { ...BEFORE_PARKING, shouldRetry: isOwnFault });
+    } catch (error) {
+      if (!isOwnFault(error)) throw error;
+      log.error({ err: error, topic, evaluation }, "parked an event");
+      await park(database, service, envelope, messageOf(error));
+      return "parked";
     }
+    log[FREQUENT_TOPICS.includes(topic) ? "debug" : "info"]({ topic, evaluation }, "handled an event");
+    onHandled();
+    return "handled";
   }
 
   return {
@@ -71,7 +66,7 @@ export function subscribe(options: DeliveryOptions): Subscription {
     topics: Object.keys(handlers) as Topic[],
     async deliver(envelope, keepAlive) {
       const started = performance.now();
-      const result = await outlastOutage(() => handleOrPark(envelope), stopping, keepAlive);
+      const result = await retryOutages(() => handleOrPark(envelope), stopping, keepAlive);
       instruments.observeEvent(service, envelope.topic, result, (performance.now() - started) / 1000);
     },
   };

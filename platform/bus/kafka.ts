@@ -3,8 +3,10 @@ import type { ConnectionOptions } from "node:tls";
 import kafkajs, { type Admin, type EachBatchPayload, type Kafka, type Producer, type SASLOptions } from "kafkajs";
 import { groupBy, paginate } from "../../core/base/collections.ts";
 import { messageOf } from "../../core/base/errors.ts";
+import { backoffMs, pause } from "../../core/base/retry.ts";
 import { TOPICS } from "../../protos/topics.ts";
-import { backoffMs, pause, untilAborted } from "../base/waiting.ts";
+import { OUTAGE_RETRY } from "../base/outages.ts";
+import { untilAborted } from "../base/waiting.ts";
 import type { Log } from "../observability/log.ts";
 import { type Envelope, LARGEST_EVENT_BYTES } from "./envelope.ts";
 import type { Lag, Subscription, Transport } from "./transport.ts";
@@ -149,7 +151,7 @@ export class KafkaTransport implements Transport {
         this.#troubles.set(service, messageOf(error));
         this.#options.log.warn({ service, cause: messageOf(error) }, "cannot consume from Kafka");
       });
-      await pause(backoffMs(++failures, 200, 2000), signal);
+      await pause(backoffMs(++failures, OUTAGE_RETRY), signal);
     }
   }
 

@@ -1,16 +1,18 @@
-import { backoffMs, Doorbell, pause } from "../base/waiting.ts";
+import { retry } from "../../core/base/retry.ts";
+import { OUTAGE_RETRY } from "../base/outages.ts";
+import { Notifier, poll } from "../base/poll.ts";
 import { type Database, fromNow, NOW } from "../database/database.ts";
 import type { Log } from "../observability/log.ts";
 import type { Transport } from "./transport.ts";
 
 const EVENTS_PER_SEND = 64;
-const POLL_MS = 1000;
 
 export interface RelayOptions {
   database: Database;
   transport: Transport;
   /** How long events that a dead relay had claimed wait for another. */
   claimMs: number;
+  pollMs: number;
   log: Log;
 }
 
@@ -18,7 +20,7 @@ export interface RelayOptions {
 export class OutboxRelay {
   readonly #options: RelayOptions;
   readonly #outbox: Database;
-  readonly #bell = new Doorbell();
+  readonly #notifier = new Notifier();
   readonly #stopping = new AbortController();
   #running: Promise<void> | undefined;
 
@@ -27,7 +29,7 @@ export class OutboxRelay {
     this.#outbox = options.database.withSchema("platform");
   }
 
-  wake = (): void => this.#bell.ring();
+  wake = (): void => this.#notifier.notify();
 
   start(): void {
     this.#running = this.#run();
@@ -36,21 +38,17 @@ export class OutboxRelay {
   /** What is left stays in the outbox, for the next relay. */
   async stop(): Promise<void> {
     this.#stopping.abort();
-    this.wake();
     await this.#running;
   }
 
   async #run(): Promise<void> {
-    let failures = 0;
-    while (!this.#stopping.signal.aborted) {
-      try {
-        const sent = await this.#sendSome();
-        failures = 0;
-        if (sent < EVENTS_PER_SEND) await this.#bell.wait(POLL_MS);
-      } catch (error) {
-        this.#options.log.warn({ err: error }, "cannot relay events");
-        await pause(backoffMs(++failures, 100, 2000), this.#stopping.signal);
-      }
+    const { pollMs, log } = this.#options;
+    const { signal } = this.#stopping;
+    const warn = (error: unknown): void => log.warn({ err: error }, "cannot relay events");
+    const options = { ...OUTAGE_RETRY, signal, shouldRetry: () => true, onRetry: warn };
+    for await (const _ of poll(pollMs, signal, this.#notifier)) {
+      const sent = await retry(() => this.#sendSome(), options).catch(warn);
+      if (sent === EVENTS_PER_SEND) this.wake();
     }
   }
 

@@ -4,8 +4,8 @@ import { z } from "zod";
 import { messageOf, refuseProblems } from "../../core/base/errors.ts";
 import { GIBIBYTE } from "../../core/base/limits.ts";
 import { parseHostPattern } from "../../core/base/network/host-pattern.ts";
-import { parseOrRefuse } from "../../core/protocols/settings.ts";
-import { DEFAULT_TEAM } from "../runtime/service.ts";
+import { parseOrRefuse } from "../../core/base/parse.ts";
+import { DEFAULT_TEAM } from "./service-names.ts";
 
 const text = z.string().trim();
 const list = text.transform((entries) => entries.split(",").flatMap((entry) => entry.trim() || []));

@@ -1,10 +1,10 @@
 // What the operator lets each team reach.
 
 import { ANY_HOST } from "../../core/base/network/host-pattern.ts";
-import { DEFAULT_TEAM } from "../runtime/service.ts";
 import type { Config } from "./config.ts";
 import { hostRule, type RequireHost } from "./host-rule.ts";
 import type { MayUse } from "./secrets.ts";
+import { DEFAULT_TEAM } from "./service-names.ts";
 
 export interface Grant<Value = string> {
   /** `*` stands for every team. */

@@ -1,34 +1,9 @@
 import { type Migration, Migrator, sql } from "kysely";
 import { FramegaugeError } from "../../core/base/errors.ts";
-import { DELETED_MIGRATION } from "../bus/deleted.ts";
 import type { Database } from "./database.ts";
 
 /** SQL statements by migration name. They run in the order of the names, and a released one is never edited. */
 export type Migrations = Record<string, string[]>;
-
-export const PLATFORM_MIGRATIONS: Migrations = {
-  "001-outbox-and-leases": [
-    `create table outbox (
-      id bigint generated always as identity primary key,
-      topic text not null,
-      evaluation text,
-      payload bytea not null,
-      create_time timestamptz not null default now(),
-      claimed_until timestamptz
-    )`,
-    `create table parked (
-      id bigint generated always as identity primary key,
-      service text not null,
-      topic text not null,
-      evaluation text,
-      payload bytea not null,
-      error json not null,
-      create_time timestamptz not null default now()
-    )`,
-    "create table leases (name text primary key, token text not null unique, expire_time timestamptz not null)",
-  ],
-  "002-deleted": DELETED_MIGRATION,
-};
 
 /** Any fixed number: it only has to be the same in every replica. */
 const MIGRATION_LOCK = 74_007_401;

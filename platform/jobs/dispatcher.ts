@@ -1,16 +1,19 @@
 import { setMaxListeners } from "node:events";
+import { backoffMs, pause } from "../../core/base/retry.ts";
 import { isOutage } from "../base/outages.ts";
-import { backoffMs, Doorbell, pause } from "../base/waiting.ts";
+import { Notifier, poll } from "../base/poll.ts";
+import type { Timing } from "../base/timing.ts";
 import { type Lease, LeaseLostError, type Leases } from "../database/leases.ts";
 import type { Log } from "../observability/log.ts";
 import type { Instruments } from "../observability/metrics.ts";
-import { Roster } from "./replica-set.ts";
+import { ReplicaSet } from "./replica-set.ts";
 
 export interface Job {
   id: string;
   lease: Lease;
-  /** Rung whenever the service has handled an event. */
-  bell: Doorbell;
+  timing: Timing;
+  /** Notified whenever the service has handled an event. */
+  notifier: Notifier;
   /** The process is stopping, or another is to take the job: start nothing new, save what is done, and return. */
   draining: AbortSignal;
   /** The time for draining is over: drop what is in flight. */
@@ -29,11 +32,11 @@ export interface Worker {
   onFault(id: string, error: unknown, fatal: boolean): Promise<void>;
 }
 
-const POLL_MS = 1000;
+const LONGEST_FAULT_WAIT_MS = 5000;
 const FAULTS_BEFORE_FATAL = 5;
 
 interface RunningJob {
-  bell: Doorbell;
+  notifier: Notifier;
   drain: AbortController;
   ended: Promise<void>;
 }
@@ -42,71 +45,72 @@ interface RunningJob {
 export class Dispatcher {
   readonly #worker: Worker;
   readonly #leases: Leases;
-  readonly #roster: Roster;
+  readonly #replicas: ReplicaSet;
   readonly #log: Log;
   readonly #faultCount: { inc(by?: number): void };
   readonly #runningCount: { set(jobs: number): void };
-  readonly #bell = new Doorbell();
+  readonly #notifier = new Notifier();
   readonly #aborted = new AbortController();
   readonly #running = new Map<string, RunningJob>();
   readonly #faults = new Map<string, number>();
-  #stopping = false;
-  #looking: Promise<void> | undefined;
+  readonly #timing: Timing;
+  readonly #stopping = new AbortController();
+  #polling: Promise<void> | undefined;
 
-  constructor(worker: Worker, leases: Leases, log: Log, { jobFaults, jobsRunning }: Instruments) {
+  constructor(worker: Worker, leases: Leases, log: Log, { jobFaults, jobsRunning }: Instruments, timing: Timing) {
+    this.#timing = timing;
     this.#worker = worker;
     this.#faultCount = jobFaults.labels(worker.name);
     this.#faultCount.inc(0);
     this.#runningCount = jobsRunning.labels(worker.name);
     this.#runningCount.set(0);
     this.#leases = leases;
-    this.#roster = new Roster(worker.name, leases);
+    this.#replicas = new ReplicaSet(worker.name, leases);
     this.#log = log.child({ worker: worker.name });
     setMaxListeners(0, this.#aborted.signal);
   }
 
   start(): void {
-    this.#looking = this.#look();
+    this.#polling = this.#poll();
   }
 
   wake(): void {
-    this.#bell.ring();
-    for (const { bell } of this.#running.values()) bell.ring();
+    this.#notifier.notify();
+    for (const { notifier } of this.#running.values()) notifier.notify();
   }
 
   async stop(graceMs: number): Promise<void> {
-    this.#stopping = true;
+    this.#stopping.abort();
     for (const { drain } of this.#running.values()) drain.abort();
     this.wake();
     const deadline = setTimeout(() => this.#aborted.abort(), graceMs);
-    await this.#looking;
-    await this.#roster.leave().catch(this.#leftToExpire);
+    await this.#polling;
+    await this.#replicas.leave().catch(this.#leftToExpire);
     await Promise.all([...this.#running.values()].map(({ ended }) => ended));
     clearTimeout(deadline);
   }
 
-  async #look(): Promise<void> {
-    while (!this.#stopping) {
-      await this.#claimPending().catch((error) => this.#log.warn({ err: error }, "cannot look for work"));
-      await this.#bell.wait(POLL_MS);
+  async #poll(): Promise<void> {
+    for await (const _ of poll(this.#timing.pollMs, this.#stopping.signal, this.#notifier)) {
+      await this.#claimPending().catch((error) => this.#log.warn({ err: error }, "cannot poll for work"));
     }
   }
 
   async #claimPending(): Promise<void> {
-    await this.#roster.attend();
+    await this.#replicas.attend();
     const pending = await this.#worker.pending();
-    const share = await this.#roster.shareOf(pending.length);
+    const share = await this.#replicas.shareOf(pending.length);
     const waiting = new Set(pending);
     const kept = [...this.#running].filter(([id, { drain }]) => waiting.has(id) && !drain.signal.aborted);
     // Jobs last for hours, so a replica that joins would otherwise get none.
-    for (const [id, { drain, bell }] of kept.slice(share)) {
+    for (const [id, { drain, notifier }] of kept.slice(share)) {
       this.#log.info({ job: id }, "handing a job to another replica");
       drain.abort();
-      bell.ring();
+      notifier.notify();
     }
     let room = Math.min(share - kept.length, this.#worker.capacity - this.#running.size);
     for (const id of pending) {
-      if (room <= 0 || this.#stopping) return;
+      if (room <= 0 || this.#stopping.signal.aborted) return;
       const lease = this.#running.has(id) ? undefined : await this.#leases.claim(`${this.#worker.name}:${id}`);
       if (!lease) continue;
       this.#begin(id, lease);
@@ -115,15 +119,22 @@ export class Dispatcher {
   }
 
   #begin(id: string, lease: Lease): void {
-    const [bell, drain] = [new Doorbell(), new AbortController()];
+    const [notifier, drain] = [new Notifier(), new AbortController()];
     setMaxListeners(0, drain.signal);
-    if (this.#stopping) drain.abort();
-    const ended = this.#run({ id, lease, bell, draining: drain.signal, aborted: this.#aborted.signal }).finally(() => {
+    if (this.#stopping.signal.aborted) drain.abort();
+    const ended = this.#run({
+      id,
+      lease,
+      notifier,
+      timing: this.#timing,
+      draining: drain.signal,
+      aborted: this.#aborted.signal,
+    }).finally(() => {
       this.#running.delete(id);
       this.#runningCount.set(this.#running.size);
-      this.#bell.ring();
+      this.#notifier.notify();
     });
-    this.#running.set(id, { bell, drain, ended });
+    this.#running.set(id, { notifier, drain, ended });
     this.#runningCount.set(this.#running.size);
   }
 
@@ -153,6 +164,6 @@ export class Dispatcher {
       .confirm()
       .then(() => this.#worker.onFault(id, error, fatal))
       .catch((cause) => log.warn({ err: cause }, "cannot report a fault"));
-    await pause(backoffMs(faults + 1, 500, 5000), draining);
+    await pause(backoffMs(faults + 1, { ...this.#timing.retry, longestMs: LONGEST_FAULT_WAIT_MS }), draining);
   }
 }

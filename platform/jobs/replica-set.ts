@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Lease, LeaseLostError, type Leases } from "../database/leases.ts";
 
 /** Counts the living processes that run one kind of worker, by a lease that each holds on a name of its own. */
-export class Roster {
+export class ReplicaSet {
   readonly #leases: Leases;
   readonly #prefix: string;
   #place: Lease | undefined;

@@ -1,7 +1,5 @@
-import { once } from "node:events";
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
-import pLimit from "p-limit";
+import { Piscina } from "piscina";
 import { FramegaugeError } from "../../core/base/errors.ts";
 import { compiledPath } from "../base/compiled.ts";
 
@@ -15,29 +13,30 @@ export interface Call {
 export type Return =
   { output: unknown } | { refusal: Pick<FramegaugeError, "code" | "reason" | "message" | "problems"> };
 
-const withFreeCore = pLimit(availableParallelism());
+/** An idle thread keeps the memory of its last report, so it does not stay long. */
+const IDLE_MS = 5000;
+
+let pool: Piscina<Call, Return> | undefined;
 
 /**
- * Calls a module's exported function in a thread of its own, so that this one goes on answering. Input and output are
+ * Calls a module's exported function in another thread, so that this one goes on answering. Input and output are
  * copied, so they must be plain data. The signal ends the thread.
  */
-export function callInThread<Work extends (input: never) => unknown>(
+export async function callInThread<Work extends (input: never) => unknown>(
   sourcePath: string,
   name: string,
   input: Parameters<Work>[0],
   signal: AbortSignal,
 ): Promise<Awaited<ReturnType<Work>>> {
-  return withFreeCore(async () => {
-    signal.throwIfAborted();
-    const workerData: Call = { path: compiledPath(sourcePath), name, input };
-    const worker = new Worker(compiledPath("platform/jobs/thread.ts"), { workerData });
-    try {
-      const [returned] = (await once(worker, "message", { signal })) as [Return];
-      if ("output" in returned) return returned.output;
-      const { code, reason, message, problems } = returned.refusal;
-      throw new FramegaugeError(code, reason, message, problems);
-    } finally {
-      await worker.terminate();
-    }
-  }) as Promise<Awaited<ReturnType<Work>>>;
+  pool ??= new Piscina({
+    filename: compiledPath("platform/jobs/thread.ts"),
+    minThreads: 0,
+    maxThreads: availableParallelism(),
+    idleTimeout: IDLE_MS,
+    recordTiming: false,
+  });
+  const returned = await pool.run({ path: compiledPath(sourcePath), name, input }, { signal });
+  if ("output" in returned) return returned.output as Awaited<ReturnType<Work>>;
+  const { code, reason, message, problems } = returned.refusal;
+  throw new FramegaugeError(code, reason, message, problems);
 }

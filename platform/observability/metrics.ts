@@ -1,7 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { within } from "../base/waiting.ts";
-import type { Transport } from "../bus/transport.ts";
-import type { Database } from "../database/database.ts";
 
 /** Gauges whose names end as a counter's does, which promtool refuses. */
 const MISNAMED_DEFAULTS = ["handles", "requests", "resources"].map((kind) => `framegauge_nodejs_active_${kind}_total`);
@@ -69,32 +67,4 @@ export class Instruments {
     const name = `framegauge_${noun}_duration_seconds`;
     return new Histogram({ name, help, labelNames, buckets: SECONDS, registers: [this.registry] });
   }
-}
-
-/** Facts that every replica shares, so take their maximum and never their sum. */
-export function exportBacklog(
-  registry: Registry,
-  database: Database,
-  transport: Transport,
-  workers: { name: string; pending(): Promise<string[]> }[],
-): void {
-  const count = (table: "outbox" | "parked") => async (): Promise<Sample[]> => {
-    const query = database.withSchema("platform").selectFrom(table);
-    const { rows } = await query.select(({ fn }) => fn.countAll<number>().as("rows")).executeTakeFirstOrThrow();
-    return [[{}, rows]];
-  };
-  readGauge(registry, "framegauge_outbox_events", "Events that are committed but not yet sent.", [], count("outbox"));
-  readGauge(registry, "framegauge_parked_events", "Events that wait for an operator.", [], count("parked"));
-  readGauge(
-    registry,
-    "framegauge_kafka_lag_events",
-    "Events that a service has yet to take.",
-    ["service", "topic"],
-    async () => (await transport.lag()).map(({ events, ...labels }) => [labels, events]),
-  );
-  readGauge(registry, "framegauge_jobs_pending", "Jobs that have work left, running or not.", ["worker"], () =>
-    Promise.all(
-      workers.map(async (worker): Promise<Sample> => [{ worker: worker.name }, (await worker.pending()).length]),
-    ),
-  );
 }

@@ -1,6 +1,8 @@
 import type { ChannelCredentials } from "@grpc/grpc-js";
-import { PEERS, type PeerName, type Peers } from "../runtime/service.ts";
+import type { Services } from "../../protos/types.ts";
+import { PEERS, type PeerName } from "../config/service-names.ts";
 import { connectRpc } from "./client.ts";
+import type { Methods } from "./contract.ts";
 
 export interface PeerAddress {
   address: string;
@@ -27,3 +29,5 @@ export class PeerClients {
     for (const client of this.#clients.values()) client.close();
   }
 }
+
+export type Peers = { [Name in PeerName]: Methods<Services[(typeof PEERS)[Name]]> };

@@ -1,11 +1,11 @@
 import { isDiskFull } from "../base/disk-full.ts";
 import { recently } from "../base/waiting.ts";
+import type { PeerName } from "../config/service-names.ts";
 import { type Database, fromNow } from "../database/database.ts";
 import { checkDependencies } from "../observability/readiness.ts";
-import type { PeerName } from "./service.ts";
 
 /** What stands in the way of evaluations that no service can report itself, because it is away or never heard. */
-export interface Holdups {
+export interface Blockers {
   /** `behind`: it answers, but events have waited long in the outbox, as they do on a loaded machine. */
   bus: "working" | "behind" | "down";
   databaseFull: boolean;
@@ -17,11 +17,11 @@ const BEHIND_MS = 5000;
 const FRESH_MS = 1000;
 const PARKED_READ = 1000;
 
-export function watchHoldups(
+export function watchBlockers(
   database: Database,
   checkBus: () => Promise<void>,
   unreadyServices: () => Promise<PeerName[]>,
-): () => Promise<Holdups> {
+): () => Promise<Blockers> {
   const platform = database.withSchema("platform");
   return recently(FRESH_MS, async () => {
     const [stale, parked, unready, busWorks, databaseFull] = await Promise.all([
@@ -44,7 +44,7 @@ export function watchHoldups(
         .execute()
         .then(() => false, isDiskFull),
     ]);
-    const bus: Holdups["bus"] = !busWorks ? "down" : stale.length > 0 ? "behind" : "working";
+    const bus: Blockers["bus"] = !busWorks ? "down" : stale.length > 0 ? "behind" : "working";
     // No service is ready without the bus, and naming them all would hide the cause.
     return { bus, databaseFull, parked, unreadyServices: busWorks ? unready : [] };
   });

@@ -2,9 +2,10 @@ import type { AddressInfo } from "node:net";
 import { ChannelCredentials, ServerCredentials } from "@grpc/grpc-js";
 import { FramegaugeError } from "../../core/base/errors.ts";
 import type { Lifecycle } from "../base/lifecycle.ts";
+import { PEERS, type PeerName, type ServiceName } from "../config/service-names.ts";
 import type { PeerClients } from "../rpc/peers.ts";
 import { hostAndPort } from "../rpc/server.ts";
-import { type Listeners, PEERS, type PeerName, type ServiceName } from "./service.ts";
+import type { Listeners } from "./service.ts";
 
 export interface Network {
   host: string;

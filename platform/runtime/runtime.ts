@@ -2,26 +2,29 @@ import { setMaxListeners } from "node:events";
 import { sql } from "kysely";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Lifecycle } from "../base/lifecycle.ts";
+import type { Timing } from "../base/timing.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import { findDeletion } from "../bus/deleted.ts";
 import { subscribe } from "../bus/delivery.ts";
 import { OutboxRelay } from "../bus/outbox.ts";
 import { openStore, type Store } from "../bus/store.ts";
 import type { Subscription, Transport } from "../bus/transport.ts";
+import { type ServiceName, schemaOf } from "../config/service-names.ts";
 import type { Database } from "../database/database.ts";
 import { Leases } from "../database/leases.ts";
 import { migrate } from "../database/migrate.ts";
 import { BODY_LIMIT_BYTES, createHttpServer } from "../http/server.ts";
 import { Dispatcher, type Worker } from "../jobs/dispatcher.ts";
 import type { Log } from "../observability/log.ts";
-import { exportBacklog, Instruments } from "../observability/metrics.ts";
+import { Instruments } from "../observability/metrics.ts";
 import { checkDependencies } from "../observability/readiness.ts";
 import { admitServices } from "../rpc/internal.ts";
 import { PeerClients } from "../rpc/peers.ts";
 import { RpcServer } from "../rpc/server.ts";
-import { watchHoldups } from "./blockers.ts";
+import { exportBacklog } from "./backlog.ts";
+import { watchBlockers } from "./blockers.ts";
 import { type Addresses, type Network, openInternal, openPublic } from "./listeners.ts";
-import { type Listeners, type Platform, type Service, type ServiceName, schemaOf } from "./service.ts";
+import type { Listeners, Platform, Service } from "./service.ts";
 
 /** The parts in which the embedded and the cluster mode differ. */
 export interface Backends {
@@ -34,6 +37,7 @@ export interface RuntimeOptions {
   services: Partial<Record<ServiceName, (platform: Platform) => Service>>;
   backends: Backends;
   network: Network;
+  timing: Timing;
   leaseMs: number;
   /** How long work in flight may take to finish when the process stops. */
   drainMs: number;
@@ -43,7 +47,7 @@ export interface RuntimeOptions {
 
 export interface Runtime extends Addresses {
   internalAddress: string;
-  /** Makes workers look again now, after `worksOn` has changed. */
+  /** Makes workers poll now, after `worksOn` has changed. */
   wake(): void;
 }
 
@@ -51,17 +55,17 @@ const HEALTH_EVERY_MS = 5000;
 
 /** Runs some services in this process. The lifecycle stops them, in the reverse of the order that they start in. */
 export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle): Promise<Runtime> {
-  const { backends, network, leaseMs, log, worksOn } = options;
+  const { backends, network, timing, leaseMs, log, worksOn } = options;
   const { database, transport, blobs } = backends;
   const stop = new AbortController();
   const stopping = stop.signal;
   setMaxListeners(0, stopping);
   const instruments = new Instruments();
-  const relay = new OutboxRelay({ database, transport, claimMs: leaseMs, log });
+  const relay = new OutboxRelay({ database, transport, claimMs: leaseMs, pollMs: timing.pollMs, log });
   const leases = new Leases(database, leaseMs, log);
   lifecycle.onStop(() => leases.close());
   const peers = new PeerClients();
-  const holdups = watchHoldups(database, () => transport.check(), peers.unready);
+  const blockers = watchBlockers(database, () => transport.check(), peers.unready);
 
   const dependencies: Record<string, () => Promise<unknown>> = {
     database: () => sql`select 1`.execute(database),
@@ -91,9 +95,10 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
       ...own,
       store,
       blobs,
+      timing,
       peers: peers.methods,
       metrics: instruments.registry,
-      holdups,
+      blockers,
       worksOn,
       isDeleted: async (id) => (await findDeletion(database, id)) !== undefined,
     });
@@ -102,7 +107,9 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
     await service.start?.();
     if (service.needsBlobs) dependencies.blobs = () => blobs.check();
     service.offer(listeners);
-    const leasing = (service.workers ?? []).map((worker) => new Dispatcher(worker, leases, own.log, instruments));
+    const leasing = (service.workers ?? []).map(
+      (worker) => new Dispatcher(worker, leases, own.log, instruments, timing),
+    );
     workers.push(...(service.workers ?? []));
     dispatchers.push(...leasing);
     const onHandled = (): void => wake(leasing);

@@ -1,36 +1,16 @@
 import type { FastifyInstance } from "fastify";
 import type { Registry } from "prom-client";
-import type { Services } from "../../protos/types.ts";
+import type { Timing } from "../base/timing.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import type { EventHandlers } from "../bus/delivery.ts";
 import type { Store } from "../bus/store.ts";
 import type { Migrations } from "../database/migrate.ts";
 import type { Worker } from "../jobs/dispatcher.ts";
 import type { Log } from "../observability/log.ts";
-import type { Caller, Methods } from "../rpc/contract.ts";
+import type { Caller } from "../rpc/contract.ts";
+import type { Peers } from "../rpc/peers.ts";
 import type { Admit, RpcServer } from "../rpc/server.ts";
-import type { Holdups } from "./blockers.ts";
-
-/** The team that owns everything on a server without keys. */
-export const DEFAULT_TEAM = "default";
-
-/** The services that answer questions, and the gRPC service that each offers. */
-export const PEERS = {
-  "context-builder": "ContextBuilderService",
-  "inference-gateway": "InferenceGatewayService",
-  scorer: "ScorerService",
-  reporting: "ReportingService",
-} as const satisfies Record<string, keyof Services>;
-
-export type PeerName = keyof typeof PEERS;
-export type ServiceName = "api" | PeerName;
-export type Peers = { [Name in PeerName]: Methods<Services[(typeof PEERS)[Name]]> };
-
-export const SERVICE_NAMES = ["api", ...Object.keys(PEERS)] as ServiceName[];
-
-export function schemaOf(service: string): string {
-  return service.replace("-", "_");
-}
+import type { Blockers } from "./blockers.ts";
 
 /** All that a service is given. None of it tells which mode the service runs in. */
 export interface Platform {
@@ -40,7 +20,8 @@ export interface Platform {
   peers: Peers;
   metrics: Registry;
   log: Log;
-  holdups(): Promise<Holdups>;
+  timing: Timing;
+  blockers(): Promise<Blockers>;
   /** Whether this process may move an evaluation on: `run` works on its own alone. */
   worksOn(evaluation: string): boolean;
   /** True from the moment that api deletes it, before any service has heard. */

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { pause } from "../../platform/base/waiting.ts";
+import { pause } from "../../core/base/retry.ts";
 
 export interface Program {
   name: string;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { range } from "../../core/base/collections.ts";
 import { compiledPath } from "../../platform/base/compiled.ts";
 import type { Environment } from "../../platform/config/config.ts";
-import { SERVICE_NAMES, type ServiceName } from "../../platform/runtime/service.ts";
+import { SERVICE_NAMES, type ServiceName } from "../../platform/config/service-names.ts";
 import { Child, freePort } from "./child.ts";
 
 export interface ServicesOptions {

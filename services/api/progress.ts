@@ -1,7 +1,7 @@
 // Follows what the other services say of an evaluation.
 import type { Transaction, Updateable } from "kysely";
 import { SUPERSEDED } from "../../core/comparison/verdict.ts";
-import { parseErrand } from "../../core/evaluation/model-roles.ts";
+import { parseAuxiliaryId } from "../../core/evaluation/model-roles.ts";
 import { totalOutcomes } from "../../core/evaluation/results.ts";
 import { isProbeBuild } from "../../core/studies/probes/building/funnel.ts";
 import type { EventHandlers } from "../../platform/bus/delivery.ts";
@@ -24,7 +24,7 @@ export function followProgress(store: ApiStore): EventHandlers {
   ): Promise<void> {
     if (isProbeBuild(id)) return;
     return store.transaction(async (db, publish) => {
-      const row = await findEvaluation(db, team, parseErrand(id).owner, true);
+      const row = await findEvaluation(db, team, parseAuxiliaryId(id).owner, true);
       if (row.revision === revision && !row.reportReady) await work(row, db, publish);
     });
   }
@@ -44,10 +44,10 @@ export function followProgress(store: ApiStore): EventHandlers {
       ),
     "evaluation.waiting": ({ evaluation, service, ...wait }) =>
       update(evaluation, ({ waits }) => {
-        const { errand } = parseErrand(evaluation.id);
-        const isLatest = wait.unixMilliseconds >= (waits[errand ?? service]?.unixMilliseconds ?? 0);
-        const waitingFor = errand && wait.waitingFor ? `${wait.waitingFor} (the ${errand})` : wait.waitingFor;
-        return isLatest && { waits: json({ ...waits, [errand ?? service]: { ...wait, waitingFor } }) };
+        const { role } = parseAuxiliaryId(evaluation.id);
+        const isLatest = wait.unixMilliseconds >= (waits[role ?? service]?.unixMilliseconds ?? 0);
+        const waitingFor = role && wait.waitingFor ? `${wait.waitingFor} (the ${role})` : wait.waitingFor;
+        return isLatest && { waits: json({ ...waits, [role ?? service]: { ...wait, waitingFor } }) };
       }),
     "evaluation.built": ({ evaluation }) => update(evaluation, () => ({ built: true })),
     "evaluation.paused": ({ evaluation, capVersion }) =>
@@ -55,8 +55,8 @@ export function followProgress(store: ApiStore): EventHandlers {
     "evaluation.failed": ({ evaluation, cause }) =>
       whileOpen(evaluation, async (row, db, publish) => {
         if (row.state !== "running") return;
-        const { errand } = parseErrand(evaluation.id);
-        const message = errand ? `The ${errand}: ${cause.message}` : cause.message;
+        const { role } = parseAuxiliaryId(evaluation.id);
+        const message = role ? `The ${role}: ${cause.message}` : cause.message;
         await stop(db, publish, row, cause.reason === SUPERSEDED ? "cancelled" : "failed", { ...cause, message });
       }),
     "evaluation.scored": ({ evaluation, outcomes, partial }) =>

@@ -1,7 +1,6 @@
 import type { Generated, Selectable } from "kysely";
 import type { Store } from "../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
-import type { Migrations } from "../../platform/database/migrate.ts";
 import type {
   CreateWebhookRequest,
   Dataset,
@@ -20,8 +19,8 @@ import type {
   WebhookDeliveryState,
   Weights,
 } from "../../protos/types.ts";
-import { LOOKS_MIGRATION, type Look, type LookTables } from "./evaluations/interim-plan.ts";
-import { SWEEPS_MIGRATION, type SweepTable } from "./sweeps/table.ts";
+import type { Look, LookTables } from "./evaluations/interim-plan.ts";
+import type { SweepTable } from "./sweeps/table.ts";
 
 /** By service: its latest word on what holds an evaluation up. */
 export type Waits = Record<string, { waitingFor?: string; unixMilliseconds: number }>;
@@ -132,141 +131,3 @@ export interface ApiTables extends LookTables {
 
 export type EvaluationRow = Selectable<ApiTables["evaluations"]>;
 export type ApiStore = Store<ApiTables>;
-
-export const MIGRATIONS: Migrations = {
-  "001-models-and-evaluations": [
-    "create table teams (name text primary key)",
-    "insert into teams values ('default')",
-    `create table models (
-      team text references teams,
-      name text,
-      sequence bigint generated always as identity,
-      create_time timestamptz not null default now(),
-      primary key (team, name)
-    )`,
-    `create table checkpoints (
-      id text primary key,
-      team text not null,
-      model text not null,
-      name text not null,
-      step integer,
-      labels json not null,
-      serving json not null,
-      serving_version integer not null,
-      weights json,
-      fingerprint text,
-      parent text,
-      gives_way boolean not null,
-      sequence bigint generated always as identity,
-      create_time timestamptz not null default now(),
-      unique (team, model, name),
-      foreign key (team, model) references models
-    )`,
-    `create table suites (
-      team text,
-      model text,
-      suite json not null,
-      primary key (team, model),
-      foreign key (team, model) references models
-    )`,
-    `create table verdicts (
-      id text primary key,
-      team text not null,
-      model text not null,
-      checkpoint text not null,
-      suite json not null,
-      pending boolean not null,
-      awaits text,
-      decided json,
-      unique (team, model, checkpoint),
-      foreign key (team, model, checkpoint) references checkpoints (team, model, name)
-    )`,
-    "create index on verdicts (id) where pending",
-    `create table evaluations (
-      id text primary key,
-      team text not null,
-      model text not null,
-      checkpoint text not null,
-      dataset text not null,
-      dataset_facts json not null,
-      checkpoint_id text not null,
-      settings json not null,
-      experiment text not null,
-      suite_entry text not null,
-      serves json,
-      verdict text references verdicts,
-      largest_trial json not null,
-      spending_cap double precision,
-      cap_version integer not null default 1,
-      paused_at_cap integer,
-      state text not null,
-      revision integer not null,
-      trials integer not null,
-      outcomes json not null,
-      waits json not null,
-      failure json,
-      built boolean not null default false,
-      report_ready boolean not null,
-      sequence bigint generated always as identity,
-      create_time timestamptz not null default now(),
-      end_time timestamptz,
-      foreign key (team, model, checkpoint) references checkpoints (team, model, name)
-    )`,
-    "create index on evaluations (team, sequence)",
-    "create index on evaluations (team, model, experiment)",
-    "create index on evaluations (verdict)",
-    `create table idempotency_keys (
-      team text references teams,
-      key text,
-      request_digest text not null,
-      minted_id text not null,
-      response json,
-      create_time timestamptz not null default now(),
-      primary key (team, key)
-    )`,
-  ],
-  "002-keys": [
-    `create table keys (
-      id text primary key,
-      team text not null references teams,
-      role text not null,
-      name text,
-      hash text not null unique,
-      sequence bigint generated always as identity,
-      create_time timestamptz not null default now(),
-      revoke_time timestamptz
-    )`,
-  ],
-  "003-page-secret": [
-    "create table page_secret as select gen_random_uuid()::text || gen_random_uuid()::text as secret",
-  ],
-  "004-webhooks": [
-    `create table webhooks (
-      id text primary key,
-      team text not null references teams,
-      model text,
-      events json not null,
-      receiver json not null,
-      sequence bigint generated always as identity,
-      create_time timestamptz not null default now(),
-      delete_time timestamptz
-    )`,
-    `create table deliveries (
-      id text primary key,
-      webhook text not null references webhooks,
-      event text not null,
-      news json not null,
-      reports json not null,
-      body text,
-      state text not null default 'pending',
-      attempts json not null,
-      next_attempt_time timestamptz not null default now(),
-      sequence bigint generated always as identity,
-      create_time timestamptz not null default now()
-    )`,
-    "create index on deliveries (webhook, sequence)",
-    "create index on deliveries (next_attempt_time) where state = 'pending'",
-  ],
-  "010-looks": LOOKS_MIGRATION,
-  "040-sweeps": SWEEPS_MIGRATION,
-};

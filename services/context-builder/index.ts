@@ -10,23 +10,25 @@ import { frameKey } from "../../platform/blobs/blobs.ts";
 import type { Grant } from "../../platform/config/grants.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
-import type { Peers, Platform, Service } from "../../platform/runtime/service.ts";
+import type { Peers } from "../../platform/rpc/peers.ts";
+import type { Platform, Service } from "../../platform/runtime/service.ts";
 import type { DatasetRegistration } from "../../protos/types.ts";
 import { getDataset, listDatasets, loadDataset } from "./datasets/datasets.ts";
-import { videoLender } from "./datasets/local-files.ts";
+import { localFiles } from "./datasets/local-files.ts";
 import { ANY_PATH, type PathRule, teamPaths } from "./datasets/path-rule.ts";
 import { checkDataset, type DatasetFiles } from "./datasets/registration.ts";
 import { serverFiles } from "./datasets/server-files.ts";
 import { uploadedFiles } from "./datasets/uploaded-files.ts";
 import { createFrameStore } from "./frames/frame-store.ts";
 import { createMp4Store } from "./frames/mp4-store.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
 import { recordBuildAnswers, recordBuildFailure, recordBuildWait } from "./probes/events.ts";
 import { probeMethods } from "./probes/methods.ts";
 import type { ProbeTables } from "./probes/tables.ts";
 import { probeWorker } from "./probes/worker.ts";
 import { collect } from "./storage/collection.ts";
 import { deleteDataset, forgetEvaluation } from "./storage/deletion.ts";
-import { type BuilderTables, MIGRATIONS } from "./tables.ts";
+import type { BuilderTables } from "./tables.ts";
 import { recordPassedJudge } from "./trials/auxiliary-calls.ts";
 import { findManifest } from "./trials/batches.ts";
 import { buildWorker } from "./trials/build.ts";
@@ -53,7 +55,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
   const frames = createFrameStore({ blobs, concurrency: decoders });
   const mp4s = createMp4Store({ blobs, concurrency: decoders });
   const pathsOf = teamPaths(datasetRoots);
-  const lend = videoLender(blobs, pathsOf);
+  const withLocalFile = localFiles(blobs, pathsOf);
 
   const probes = platform.store<ProbeTables>();
   const pathRule = async (team: string, anyPath: boolean): Promise<PathRule> => (anyPath ? ANY_PATH : pathsOf(team));
@@ -78,11 +80,11 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     deleteDataset: ({ id }, { team }) => deleteDataset(store, team, id),
     collectStorage: (order, caller) => collect(platform, order, caller),
     async estimateEvaluation(request, { team }) {
-      const { material } = await loadDataset(store, team, request.dataset);
-      const { plan, settings } = planEvaluation(material, request.settings);
+      const { planInput } = await loadDataset(store, team, request.dataset);
+      const { plan, settings } = planEvaluation(planInput, request.settings);
       refuseUnknownPlaceholders(settings);
       return {
-        ...estimatePlan(plan, settings, material.videos),
+        ...estimatePlan(plan, settings, planInput.videos),
         itemList: request.listItems ? { items: listItems(plan) } : undefined,
       };
     },
@@ -115,8 +117,8 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     },
     // One more than the decoders, so that the next video's index is read while they work.
     workers: [
-      buildWorker({ store, blobs, frames, mp4s, lend, videosAtOnce: decoders + 1 }, platform),
-      probeWorker(probes, { blobs, frames, lend }, platform),
+      buildWorker({ store, blobs, frames, mp4s, withLocalFile, videosAtOnce: decoders + 1 }, platform),
+      probeWorker(probes, { blobs, frames, withLocalFile }, platform),
     ],
     offer: ({ internal, admitServices }) => internal.add("ContextBuilderService", methods, admitServices),
   };

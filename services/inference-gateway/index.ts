@@ -2,25 +2,27 @@ import { LRUCache } from "lru-cache";
 import type { RequireHost } from "../../platform/config/host-rule.ts";
 import type { Worker } from "../../platform/jobs/dispatcher.ts";
 import { publishFault } from "../../platform/jobs/faults.ts";
-import type { Peers, Platform, Service } from "../../platform/runtime/service.ts";
+import type { Peers } from "../../platform/rpc/peers.ts";
+import type { Platform, Service } from "../../platform/runtime/service.ts";
 import { type LauncherOptions, openCatalogue } from "./launch/catalogue.ts";
 import { type LaunchTools, launchesToTend, serveCheckpoint } from "./launch/launch-job.ts";
 import { checkWeights } from "./launch/weights.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
 import { diagnoseEndpoints } from "./preflight/doctor.ts";
-import { clearingLeftovers, deletionEvents } from "./queue/deletion.ts";
+import { deletionEvents, withCleanup } from "./queue/deletion.ts";
 import { enqueue, recordCap, recordRequest, recordTarget, stopEvaluation, waitingEvaluations } from "./queue/queue.ts";
-import { ReplyStore } from "./queue/response-cache.ts";
+import { ResponseCache } from "./queue/response-cache.ts";
 import { getUsage } from "./queue/usage.ts";
-import { SERVICE } from "./scheduler/checkpoint-worker.ts";
 import { GatewayMetrics } from "./scheduler/metrics.ts";
+import { SERVICE } from "./scheduler/progress.ts";
 import { checkEndpoints, connector } from "./servers/endpoint-check.ts";
 import { cacheEncodedFrames } from "./servers/frame-cache.ts";
 import { HttpClient } from "./servers/http-client.ts";
 import type { Secrets } from "./servers/secrets.ts";
-import { type GatewayTables, MIGRATIONS } from "./tables.ts";
+import type { GatewayTables } from "./tables.ts";
 
 /** A lane that waits on a dead model costs almost nothing, so there is room for many. */
-const LANES_AT_ONCE = 256;
+const CHECKPOINTS_AT_ONCE = 256;
 const RECHECKS_REMEMBERED = 10_000;
 
 export interface GatewayOptions {
@@ -39,7 +41,7 @@ export function createInferenceGateway(
   const http = new HttpClient();
   const connect = connector(http, secrets, requireHost);
   const catalogue = openCatalogue(launchers, http);
-  const replies = new ReplyStore(store);
+  const replies = new ResponseCache(store);
   const metrics = new GatewayMetrics(platform.metrics, store);
 
   const methods: Peers["inference-gateway"] = {
@@ -66,7 +68,7 @@ export function createInferenceGateway(
       "evaluation.capped": ({ evaluation, cap }) => store.transaction((db) => recordCap(db, evaluation, cap)),
     },
     workers: [
-      laneWorker({
+      checkpointWorker({
         store,
         connect,
         replies,
@@ -78,17 +80,17 @@ export function createInferenceGateway(
         frames: cacheEncodedFrames(blobs),
         rechecked: new LRUCache({ max: RECHECKS_REMEMBERED }),
       }),
-    ].map((lanes) => clearingLeftovers(store, lanes)),
+    ].map((worker) => withCleanup(store, worker)),
     offer: ({ internal, admitServices }) => internal.add("InferenceGatewayService", methods, admitServices),
     close: () => http.close(),
   };
 }
 
-function laneWorker(tools: LaunchTools): Worker {
+function checkpointWorker(tools: LaunchTools): Worker {
   const { store, worksOn } = tools;
   return {
     name: "lane",
-    capacity: LANES_AT_ONCE,
+    capacity: CHECKPOINTS_AT_ONCE,
     async pending() {
       const waiting = (await waitingEvaluations(store.db)).filter(({ id }) => worksOn(id));
       return [...new Set([...(await launchesToTend(tools)), ...waiting.map(({ checkpoint }) => checkpoint)])];

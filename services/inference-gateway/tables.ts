@@ -1,7 +1,6 @@
 import type { Generated } from "kysely";
 import type { Store } from "../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
-import type { Migrations } from "../../platform/database/migrate.ts";
 import type {
   CallsRequested,
   CallTarget,
@@ -15,7 +14,7 @@ import type {
   Warning,
 } from "../../protos/types.ts";
 import type { Order } from "./launch/launcher.ts";
-import { LEFTOVERS_MIGRATION, type LeftoverTable } from "./queue/deletion.ts";
+import type { PendingCleanupTable } from "./queue/deletion.ts";
 
 export interface Terms {
   largestTrial: TrialShape;
@@ -28,7 +27,7 @@ export interface Terms {
   sharesModelKey?: boolean;
 }
 
-export interface Clearance {
+export interface PreflightResult {
   server: ServerIdentity;
   preflights: Preflight[];
   /** Every replica takes them. */
@@ -63,7 +62,7 @@ export interface GatewayTables {
     /** Null until the evaluation's request has come. Its calls wait for that. */
     terms: NullableJson<Terms>;
     /** Null until this revision has passed its preflight. */
-    clearance: NullableJson<Clearance>;
+    preflightResult: NullableJson<PreflightResult>;
     spendingCap: number | null;
     capVersion: Generated<number>;
     paused: Generated<boolean>;
@@ -83,7 +82,7 @@ export interface GatewayTables {
     stopTime: Date | null;
   };
   usage: UsageRow;
-  leftovers: LeftoverTable;
+  pendingCleanups: PendingCleanupTable;
   batches: {
     evaluation: string;
     revision: number;
@@ -108,75 +107,3 @@ export interface GatewayTables {
 }
 
 export type GatewayStore = Store<GatewayTables>;
-
-export const MIGRATIONS: Migrations = {
-  "001-queue-and-replies": [
-    "create table targets (checkpoint text primary key, version integer not null, target json not null, identity json)",
-    `create table evaluations (
-      id text primary key,
-      team text not null,
-      revision integer not null,
-      stopped boolean not null,
-      terms json,
-      clearance json,
-      spending_cap double precision,
-      cap_version integer not null default 0,
-      paused boolean not null default false,
-      checkpoint text,
-      request_time timestamptz not null default now()
-    )`,
-    "create index on evaluations (checkpoint) where not stopped",
-    `create table launches (
-      checkpoint text primary key,
-      team text not null,
-      launcher text not null,
-      launch json not null,
-      queue_time timestamptz not null,
-      launched json,
-      stop_time timestamptz
-    )`,
-    `create table usage (
-      team text not null,
-      evaluation text primary key,
-      calls integer not null,
-      calls_without_counts integer not null,
-      prompt_tokens bigint not null,
-      cached_tokens bigint not null,
-      completion_tokens bigint not null,
-      seconds double precision not null,
-      longest_seconds double precision not null,
-      cost double precision
-    )`,
-    `create table batches (
-      evaluation text,
-      revision integer,
-      number integer,
-      checkpoint text not null,
-      payload bytea,
-      primary key (evaluation, revision, number)
-    )`,
-    "create index on batches (checkpoint, evaluation, number) where payload is not null",
-    `create table failures (
-      evaluation text,
-      revision integer,
-      key text,
-      failure json not null,
-      primary key (evaluation, revision, key)
-    )`,
-    `create table replies (
-      key text primary key,
-      team text not null,
-      checkpoint text not null,
-      reply json not null,
-      create_time timestamptz not null default now()
-    )`,
-    "create index on replies (checkpoint)",
-  ],
-  "050-leftovers": LEFTOVERS_MIGRATION,
-  "060-verified-replies": [
-    "alter table replies add verified boolean not null default true",
-    "create index on replies (checkpoint) where not verified",
-    "create table samples (key text primary key, checkpoint text not null, evaluation text not null, batch json not null)",
-    "create index on samples (checkpoint)",
-  ],
-};

@@ -2,7 +2,7 @@ import { groupBy } from "../../core/base/collections.ts";
 import { type EntryFigures, flatMetrics, isCalibration } from "../../core/comparison/flat-metrics.ts";
 import { scoringOf } from "../../core/scoring/scorer-name.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
-import type { Peers } from "../../platform/runtime/service.ts";
+import type { Peers } from "../../platform/rpc/peers.ts";
 import type { Changes, HistoryPoint, PointSource, Report } from "../../protos/types.ts";
 
 /** A point for each source, in the same order, from one question to the scorer. */

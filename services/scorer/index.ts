@@ -1,7 +1,9 @@
-import type { Peers, Platform, Service } from "../../platform/runtime/service.ts";
+import type { Peers } from "../../platform/rpc/peers.ts";
+import type { Platform, Service } from "../../platform/runtime/service.ts";
 import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons/comparisons.ts";
 import { deletionEvents, unlessDeleted } from "./deletion.ts";
 import { exportScores } from "./metrics/metrics.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
 import { gradeWorker } from "./outcomes/grading.ts";
 import { getGrid } from "./outcomes/grid.ts";
 import { intake } from "./outcomes/intake.ts";
@@ -12,7 +14,7 @@ import { getAudit } from "./studies/audits.ts";
 import { matchEvaluations } from "./studies/matched-grid.ts";
 import { getSweepReport } from "./studies/sweeps.ts";
 import { getValidation } from "./studies/validation.ts";
-import { MIGRATIONS, type ScorerTables } from "./tables.ts";
+import type { ScorerTables } from "./tables.ts";
 
 /** Works out every number, and exports the latest to Prometheus. */
 export function createScorer(platform: Platform): Service {

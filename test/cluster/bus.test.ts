@@ -35,7 +35,7 @@ async function startReplica({ dataDir, environment }, services) {
       return subscribe({ ...shared, service, handlers });
     }),
   );
-  const relay = new OutboxRelay({ database, transport, claimMs: 600_000, log });
+  const relay = new OutboxRelay({ database, transport, claimMs: 600_000, pollMs: 1000, log });
   relay.start();
   lifecycle.onStop(() => relay.stop());
   lifecycle.onStop(() => stop.abort());
@@ -134,10 +134,10 @@ describe.each(MODES)("the %s bus", (mode) => {
     expect((await parked("replay", poison.id)).code).toBe(0);
     expect((await parked("drop", "--all")).code).toBe(0);
 
-    const afterMending = [];
-    const second = await startReplica(deployment, { picky: (id) => afterMending.push(id) });
+    const afterFixing = [];
+    const second = await startReplica(deployment, { picky: (id) => afterFixing.push(id) });
     await second.settled();
-    expect(afterMending).toEqual(["ev-1"]);
+    expect(afterFixing).toEqual(["ev-1"]);
     expect(await listParked(second.database)).toEqual([]);
   });
 });

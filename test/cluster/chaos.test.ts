@@ -107,13 +107,13 @@ test.each(range(ROUNDS))(
     for (const name of [first, ...random.shuffled(others)]) {
       console.log(`Round ${round}: ${name}`);
       const holder = await laneHolder();
-      const { strike, mend } = await faults[name]();
+      const { strike, fix } = await faults[name]();
       pace.allow(CONCURRENCY + random.below(6));
       await pace.spent();
       pace.allow(CONCURRENCY);
       await strike();
       pace.allow(3 * CONCURRENCY);
-      await mend();
+      await fix();
       await pace.spent();
       await eventually(async () => {
         for (const { url } of cluster.replicas) expect((await fetch(`${url}/readyz`)).status, url).toBe(200);

@@ -154,10 +154,10 @@ describe.each(MODES)("the %s database", (mode) => {
   });
 
   test("keeps nothing of a migration that fails", async () => {
-    await expect(migrate(database, "mended", { "001": ["create table a (n int)", "nonsense"] })).rejects.toThrow(
+    await expect(migrate(database, "fixed", { "001": ["create table a (n int)", "nonsense"] })).rejects.toThrow(
       "syntax",
     );
-    await expect(migrate(replicas[1], "mended", { "001": ["create table a (n int)"] })).resolves.toBeUndefined();
+    await expect(migrate(replicas[1], "fixed", { "001": ["create table a (n int)"] })).resolves.toBeUndefined();
   });
 
   test("is refused when a newer release has migrated it", async () => {

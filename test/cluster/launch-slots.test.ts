@@ -7,7 +7,7 @@ import { migrate } from "../../platform/database/migrate.ts";
 import { createLog } from "../../platform/observability/log.ts";
 import { openBackends } from "../../server/backends.ts";
 import { allLaunches, forgetLaunch, joinQueue, takeSlot } from "../../services/inference-gateway/launch/records.ts";
-import { MIGRATIONS } from "../../services/inference-gateway/tables.ts";
+import { MIGRATIONS } from "../../services/inference-gateway/migrations/index.ts";
 import { newDeployment } from "../support/cluster/cluster.ts";
 
 test("gateways that ask at once fill each slot once, in the queue's order", async () => {

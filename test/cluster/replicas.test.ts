@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { range } from "../../core/base/collections.ts";
-import { pause } from "../../platform/base/waiting.ts";
+import { pause } from "../../core/base/retry.ts";
 import { eventually, isTrial, newDeployment, readMetric } from "../support/cluster/cluster.ts";
 import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, startEmbedded, startEvaluation } from "../support/platform.ts";

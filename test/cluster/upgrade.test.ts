@@ -88,7 +88,7 @@ describe.each(releasedVersions().flatMap((version) => MODES.map((mode) => [versi
       });
     }
 
-    test("the unfinished evaluation finishes, and buys no reply twice", async () => {
+    test("the unfinished evaluation finishes, and asks for no reply twice", async () => {
       const { api } = platform;
       const { id, model, checkpoint, curve, figures } = unfinished;
       const server = await startCalibrationServer({ curve });

@@ -10,7 +10,7 @@ import { ffmpegIn } from "../support/data/videos.ts";
 import { newDataDir, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 import { holdAfter, serverForTest } from "../support/stand-ins/model-server.ts";
-import { buildEnded, FALSE_ANSWER, LEAK, makeFootage, scriptedCrew } from "../support/stand-ins/probe-models.ts";
+import { buildEnded, FALSE_ANSWER, LEAK, makeFootage, scriptedModels } from "../support/stand-ins/probe-models.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 import { until } from "../support/until.ts";
 
@@ -38,8 +38,8 @@ async function plantFootage() {
   return videos;
 }
 
-test("it drops what was planted, buys no reply twice, and takes a review back", { timeout: 900_000 }, async () => {
-  const [videos, server, cwd] = [await plantFootage(), await serverForTest({ answer: scriptedCrew }), scratch()];
+test("it drops what was planted, asks for no reply twice, and takes a review back", { timeout: 900_000 }, async () => {
+  const [videos, server, cwd] = [await plantFootage(), await serverForTest({ answer: scriptedModels }), scratch()];
   const place = ["--data-dir", newDataDir()];
   await writeFile(
     join(cwd, "tasks.yaml"),
@@ -97,7 +97,7 @@ test("it drops what was planted, buys no reply twice, and takes a review back", 
 });
 
 test("a team builds only from folders under its dataset roots, over gRPC too", async () => {
-  const [root, elsewhere, server] = [scratch(), scratch(), await serverForTest({ answer: scriptedCrew })];
+  const [root, elsewhere, server] = [scratch(), scratch(), await serverForTest({ answer: scriptedModels })];
   await Promise.all([root, elsewhere].map((folder) => makeFootage(folder, "v.mp4", [{ pattern: "a" }])));
   const environment = { FRAMEGAUGE_BOOTSTRAP_KEYS: bootstrapKeys("red"), FRAMEGAUGE_DATASET_ROOTS: `red:${root}` };
   const platform = await startEmbedded({ environment });

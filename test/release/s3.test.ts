@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { CreateBucketCommand, ListMultipartUploadsCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { outlastOutage } from "../../platform/base/outages.ts";
+import { retryOutages } from "../../platform/base/outages.ts";
 import { openBlobs } from "../../platform/blobs/open.ts";
 import { s3Blobs } from "../../platform/blobs/s3-blobs.ts";
 import { S3_CREDENTIALS } from "../support/aws-environment.ts";
@@ -96,7 +96,7 @@ test("a write waits through an outage", async () => {
   await s3.child.stop();
   await expect(blobs.check()).rejects.toMatchObject({ code: "unavailable" });
   const onOutage = vi.fn(() => s3.child.running || s3.child.start());
-  await outlastOutage(() => blobs.put("team/a", Buffer.from("x")), AbortSignal.timeout(150_000), onOutage);
+  await retryOutages(() => blobs.put("team/a", Buffer.from("x")), AbortSignal.timeout(150_000), onOutage);
   expect(onOutage).toHaveBeenCalled();
   expect(String(await blobs.get("team/a"))).toBe("x");
 });

@@ -8,7 +8,7 @@ import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts"
 import { askedIn, makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { evaluate, SMALL, startEmbedded } from "../support/platform.ts";
 import { holdAfter, startModelServer } from "../support/stand-ins/model-server.ts";
-import { buildEnded, makeFootage, scriptedCrew } from "../support/stand-ins/probe-models.ts";
+import { buildEnded, makeFootage, scriptedModels } from "../support/stand-ins/probe-models.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
 
 const HOSTILE = `=1+1</pre><img src=x onerror="alert('&amp;')"><script>alert(1)</script>`;
@@ -76,7 +76,7 @@ test("asks for a key, and then opens the view that the link names", async () => 
   expect(faults.splice(0)).toEqual([expect.stringMatching(REFUSED), expect.stringMatching(REFUSED)]);
 });
 
-test("lists a dataset's problems, and registers it once they are mended", async () => {
+test("lists a dataset's problems, and registers it once they are fixed", async () => {
   const broken = join(dirname(files.path), "broken.jsonl");
   await writeFile(broken, JSON.stringify({ ...files.rows[0], video: "absent.mp4" }));
   await page.getByLabel("Dataset file").fill(broken);
@@ -230,7 +230,7 @@ test("reviews candidate probes by keyboard, and registers those that were kept",
   const videos = join(dirname(files.path), "footage");
   await mkdir(videos);
   await makeFootage(videos, "v.mp4", [{ pattern: "a" }]);
-  server.answer = scriptedCrew;
+  server.answer = scriptedModels;
   const order = { name: "built", videos, captioner: { model: MODEL, checkpoint: "second" } };
   const { id } = await buildEnded(api, await api.createProbeBuild(order));
   const candidates = async () => (await api.listProbeCandidates({ id })).candidates;

@@ -17,11 +17,14 @@ const LOOPBACK_HOSTS = {
   FRAMEGAUGE_WEBHOOK_HOSTS: "*:http://127.0.0.1:*",
 };
 
+const SHORT_WAITS = { pollMs: 1000, watchMs: 40, publishMs: 50, retry: { firstMs: 20, longestMs: 1000 } };
+
 /** The embedded platform in this process, with a client of its REST API. Starting one takes a second or two. */
 export async function startEmbedded({ dataDir = newDataDir(), environment = {} } = {}) {
   const hosts = environment.FRAMEGAUGE_BOOTSTRAP_KEYS && LOOPBACK_HOSTS;
   const platform = await startPlatform({
     dataDir,
+    timing: SHORT_WAITS,
     environment: { FRAMEGAUGE_LOG_LEVEL: "silent", ...hosts, ...environment },
   });
   const { api, close } = connectApi(platform.url, new AbortController().signal);

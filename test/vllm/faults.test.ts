@@ -1,7 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { range } from "../../core/base/collections.ts";
 import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { exchangesWith } from "../support/stand-ins/vllm-exchanges.ts";
 import { doctor, MODELS, realVllm, run } from "./servers.ts";
@@ -119,12 +118,8 @@ describe("vLLM with a reasoning parser, that tells its flags", () => {
   const server = realVllm("tiny-qwen3-vl", flags, { VLLM_SERVER_DEV_MODE: "1" });
 
   test("files a reply that never closes its thoughts under reasoning, which stops a run", () => {
-    // Random weights never end a reply of their own accord.
-    const stop = JSON.stringify({
-      min_tokens: 1,
-      stop: range(26).map((letter) => String.fromCharCode(97 + letter)),
-      include_stop_str_in_output: true,
-    });
+    // Random weights never end a reply of their own accord, so <|im_end|> is made the likeliest token.
+    const stop = JSON.stringify({ min_tokens: 5, logit_bias: { 151645: 100 } });
     return expectStop(
       server,
       [...SMALL, "--max-tokens", 50, "--extra-body", stop],

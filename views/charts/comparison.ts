@@ -1,5 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { formatScore } from "../../core/base/wording.ts";
+import { curveOfChanges } from "../../core/comparison/changes.ts";
+import { labelIn } from "../../core/protocols/common/metrics.ts";
 import type { Change, Changes } from "../../protos/types.ts";
 import type { Chart } from "./chart.ts";
 
@@ -8,18 +10,13 @@ const LEAST_SPAN = 20;
 
 type Point = Change & { name: string };
 
-/** Both sides' curves. `measure` is what stands where there is no RS. Undefined where there is no curve. */
-export function comparisonChart({ byPosition, budget }: Changes, measure: string): Chart | undefined {
-  const hasRs = byPosition.some(({ relativeScore }) => relativeScore);
-  const points = [
-    ...byPosition.map(
-      ({ position, relativeScore, accuracy }) => [String(position), hasRs ? relativeScore : accuracy] as const,
-    ),
-    ...(budget?.byCondition ?? []).map(({ condition, accuracy }) => [condition, accuracy] as const),
-  ].flatMap(([name, change]): Point[] => (change ? [{ ...change, name }] : []));
-  if (points.length === 0) return undefined;
-  const label = hasRs ? "Relative score (RS)" : measure;
-  const axis = budget ? "budget" : "position";
+/** Both sides' curves. Undefined where there is no curve. */
+export function comparisonChart(changes: Changes, continuous: boolean): Chart | undefined {
+  const curve = curveOfChanges(changes);
+  if (!curve) return undefined;
+  const points = curve.points.map(({ at, change }): Point => ({ ...change, name: String(at) }));
+  const label = labelIn({ continuous }, curve.metric.label);
+  const axis = curve.metric.by;
   const listed = (side: "baseline" | "candidate"): string =>
     points.map((point) => formatScore(point[side], 1)).join(", ");
   return {
@@ -32,7 +29,8 @@ export function comparisonChart({ byPosition, budget }: Changes, measure: string
         ? [{ mark: "diamond", colour: "var(--alert)", label: "The change's 95% interval leaves out 0" } as const]
         : []),
     ],
-    plot: (width) => plot(points, label, budget ? "Frame budget" : "Position of the probe in the context", width),
+    plot: (width) =>
+      plot(points, label, axis === "position" ? "Position of the probe in the context" : "Condition", width),
   };
 }
 

@@ -1,18 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { formatScore } from "../../core/base/wording.ts";
 import type { HistoryPoint } from "../../protos/types.ts";
+import type { DriftFigure } from "../model/protocol-view.ts";
 import { type Chart, HALO, type LegendEntry } from "./chart.ts";
-
-/** A figure of the history, by its name among the flat metrics. */
-export interface DriftFigure {
-  metric: string;
-  title: string;
-  unit: string;
-  /** What its `_noise` figure means, if it has one. */
-  noise?: string;
-  /** It is a change, so 0 is drawn. */
-  change?: true;
-}
 
 interface Point {
   index: number;

@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useContext } from "preact/hooks";
+import type { Report } from "../../protos/types.ts";
 import type { Chart, LegendEntry } from "../charts/chart.ts";
+import type { TextTable } from "../model/text-table.ts";
 import { MediumContext } from "./medium.ts";
 
 interface SectionProps {
@@ -145,4 +147,15 @@ export function Facts({ facts }: { facts: Fact[] }): VNode {
       {facts.flatMap(([name, value]) => (value === undefined ? [] : [<dt>{name}</dt>, <dd>{value}</dd>]))}
     </dl>
   );
+}
+
+export function PlainTable({ table: { title = "Table", columns, rows } }: { table: TextTable }): VNode | null {
+  return rows.length === 0 ? null : <Table title={title} columns={columns} rows={rows.map((cells) => ({ cells }))} />;
+}
+
+/** A protocol's part of a report's page. */
+export interface ProtocolPage {
+  Sections(props: { report: Report }): VNode | null;
+  /** The one chart that stands for a report. */
+  chart(report: Report): Chart | undefined;
 }

@@ -1,9 +1,7 @@
 // Reads the rows of the item grid.
 
 import { noOutcomes } from "../../core/evaluation/results.ts";
-import { parseBudget, TEXT } from "../../core/protocols/budget/conditions.ts";
-import { isBetter, reaches } from "../../core/protocols/budget/labels.ts";
-import { isDearer } from "../../core/protocols/budget/table.ts";
+import { reaches } from "../../core/protocols/budget/labels.ts";
 import type { GridRow, Outcome } from "../../protos/types.ts";
 
 export const NO_OUTCOME = ".";
@@ -33,17 +31,8 @@ export function isFlipped(row: GridRow): boolean {
   return reaches(100 * (Math.max(...scores) - Math.min(...scores)), FLIP_POINTS);
 }
 
-/** The test for an item that is right at some cost and wrong at a higher one. The repeat control has no part in it. */
-export function confusedUnder(conditions: string[]): (row: GridRow) => boolean {
-  const columns = conditions
-    .map((name, column) => ({ name, column, budget: parseBudget(name) }))
-    .filter(({ name, budget }) => name === TEXT || (budget && !budget.shift));
-  return (row) => {
-    const cells = columns.flatMap(({ name, column, budget }) => {
-      const score = scoreAt(row, column);
-      const cost = budget ? budget.pixels * (budget.frames ?? row.frames[name] ?? 0) : 0;
-      return score === undefined ? [] : [{ score, cost }];
-    });
-    return cells.some((low) => cells.some((high) => isDearer(high.cost, low.cost) && isBetter(low.score, high.score)));
-  };
+export interface Filter {
+  name: string;
+  meaning: string;
+  holds(row: GridRow): boolean;
 }

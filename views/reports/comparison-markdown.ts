@@ -1,6 +1,7 @@
 import type { Comparison } from "../../protos/types.ts";
+import type { TextTable } from "../model/text-table.ts";
 import { printable } from "../terminal/text.ts";
-import { changeTables, checksTable, factsOf, type Table } from "./comparison-tables.ts";
+import { changeTables, checksTable, factsOf } from "./comparison-tables.ts";
 
 const WORD_JOINER = "&#8288;";
 
@@ -17,8 +18,8 @@ export function renderMarkdown(comparison: Comparison): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-function layOut({ rows, textColumns }: Table): string {
-  const [header = [], ...body] = rows.map((row) => row.map(escaped));
+function layOut({ columns, rows, textColumns = 1 }: TextTable): string {
+  const [header = [], ...body] = [columns, ...rows].map((row) => row.map(escaped));
   const alignments = header.map((_, column) => (column < textColumns ? "---" : "---:"));
   return [header, alignments, ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }

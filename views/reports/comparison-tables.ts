@@ -1,51 +1,16 @@
 // A comparison as plain text in tables, which the terminal and Markdown each escape and lay out.
 
 import { CALIBRATION_NOTICE, counted, formatScore, formatSigned, subjectOf } from "../../core/base/wording.ts";
-import { REGRESSION_DROP } from "../../core/protocols/budget/statistics.ts";
-import { UNANSWERED } from "../../core/protocols/common/score-table.ts";
-import { labelIn } from "../../core/protocols/metrics.ts";
+import { changesIn, curveOfChanges } from "../../core/comparison/changes.ts";
+import { labelIn, type MetricDefinition, UNANSWERED_METRICS } from "../../core/protocols/common/metrics.ts";
+import { ALL_METRICS } from "../../core/protocols/metrics.ts";
 import { METRIC_NAMES } from "../../core/scoring/open-ended/metrics.ts";
-import type { BudgetChanges, Change, Changes, Comparison, Flips, GateCheck, Provenance } from "../../protos/types.ts";
-
-export interface Table {
-  /** The first is the header. */
-  rows: string[][];
-  /** Columns that hold words. The others hold numbers. */
-  textColumns: number;
-}
+import type { Change, Changes, Comparison, Flips, GateCheck, Provenance } from "../../protos/types.ts";
+import type { TextTable } from "../model/text-table.ts";
+import { withHeader } from "../model/text-table.ts";
 
 const FLIPS_SHOWN = 10;
-const FIGURE_LABELS: [Exclude<keyof Changes, "byPosition" | "budget">, string][] = [
-  ["sMeta", "S_meta"],
-  ["pMean", "P_mean"],
-  ["meanAccuracy", "Mean accuracy"],
-  ["middleDip", "Middle dip"],
-  ["tilt", "Tilt"],
-  ["correctedPVar", "Corrected P_var"],
-  ["pVar", "P_var"],
-  ["pRan", "P_ran"],
-  ["composite", "CM"],
-  ["worstPosition", "Worst RS"],
-];
-const OUTCOME_LABELS = { unparsed: "Unparsed replies", truncated: "Truncated replies", refused: "Refused replies" };
-const BUDGET_LABELS: [Exclude<keyof BudgetChanges, "byCondition">, string][] = [
-  ["bestFixed", "Best fixed"],
-  ["oracle", "Oracle"],
-  ["headroom", "Headroom"],
-  ["confusion", "Confusion"],
-  ["textOverwrite", "Text overwrite"],
-  ["regressionRate", `Regression rate at ${REGRESSION_DROP}`],
-];
-/** The first of these that the changes have. */
-const TASK_FIGURES = [
-  "S_meta",
-  "P_mean",
-  "Middle dip",
-  "Mean accuracy",
-  "Oracle",
-  "Confusion",
-  `Regression rate at ${REGRESSION_DROP}`,
-];
+/** The first so many of the metrics that a rule may name. */
 const TASK_COLUMNS = 3;
 
 type Labelled = [label: string, change: Change | undefined];
@@ -62,7 +27,7 @@ export function factsOf({ baseline, candidate, items, itemsLeftOut, flips }: Com
 }
 
 /** The parts that pass share one row. */
-export function checksTable(checks: GateCheck[]): Table {
+export function checksTable(checks: GateCheck[]): TextTable {
   const shown = checks.filter(({ role, verdict }) => role !== "part" || verdict !== "pass");
   const rows = shown.map(({ name, verdict, worsening, lowerBound, upperBound, rule }) => [
     name,
@@ -74,50 +39,45 @@ export function checksTable(checks: GateCheck[]): Table {
   ]);
   const others = checks.length - shown.length;
   if (others > 0) rows.push([`${counted(others, "position or task", "positions and tasks")}`, "pass", "", "", "", ""]);
-  return { rows: [["Check", "Verdict", "Worsening", "At least", "At most", "Tolerance"], ...rows], textColumns: 2 };
+  return withHeader([["Check", "Verdict", "Regression", "At least", "At most", "Tolerance"], ...rows], 2);
 }
 
-export function changeTables({ candidate, overall, byTask, flips }: Comparison): Table[] {
+export function changeTables({ candidate, overall, byTask, flips }: Comparison): TextTable[] {
   if (!overall) return [];
   const worded = (label: string): string => labelIn({ continuous: candidate.settings?.metric !== undefined }, label);
-  const figures = figuresOf(overall);
-  const shown = TASK_FIGURES.filter((label) => figures.get(label)).slice(0, TASK_COLUMNS);
+  const changeOf = (changes: Changes, metric: MetricDefinition): Change | undefined =>
+    changesIn(changes, metric)[0]?.change;
+  const single = ALL_METRICS.filter((metric) => {
+    const change = metric.by ? undefined : changeOf(overall, metric);
+    return UNANSWERED_METRICS.includes(metric) ? change?.baseline || change?.candidate : change;
+  });
+  const shown = single.filter(({ gate }) => gate).slice(0, TASK_COLUMNS);
   const taskRows = byTask.map(({ task, items, changes }) => [
     task,
     String(items),
     ...shown
-      .map((label) => figuresOf(changes).get(label))
+      .map((metric) => changeOf(changes, metric))
       .map((change) => `${formatSigned(change?.difference)} ${intervalOf(change)}`.trim()),
   ]);
   const flipRows = (flips?.listed ?? [])
     .slice(0, FLIPS_SHOWN)
     .map(({ item, task, lost, gained }) => [item, task, lost.join(" "), gained.join(" ")]);
-  const hasRs = overall.byPosition.some(({ relativeScore }) => relativeScore);
+  const curve = curveOfChanges(overall);
   return [
     changesTable(
       "Figure",
-      [...figures].map(([label, change]) => [worded(label), change]),
+      single.map((metric) => [worded(metric.label), changeOf(overall, metric)]),
     ),
-    changesTable(hasRs ? "RS at" : worded("Accuracy at"), [
-      ...overall.byPosition.map((at): Labelled => [String(at.position), hasRs ? at.relativeScore : at.accuracy]),
-      ...(overall.budget?.byCondition ?? []).map(({ condition, accuracy }): Labelled => [condition, accuracy]),
-    ]),
-    { rows: [["Change in task", "Items", ...shown.map(worded)], ...taskRows], textColumns: 1 },
-    { rows: [["Flipped item, worst first", "Task", "Lost at", "Gained at"], ...flipRows], textColumns: 4 },
-  ].filter(({ rows }) => rows.length > 1);
+    changesTable(
+      `${worded(curve?.metric.label ?? "")} at`,
+      curve?.points.map(({ at, change }) => [String(at), change]) ?? [],
+    ),
+    withHeader([["Change in task", "Items", ...shown.map(({ label }) => worded(label))], ...taskRows]),
+    withHeader([["Flipped item, worst first", "Task", "Lost at", "Gained at"], ...flipRows], 4),
+  ].filter(({ rows }) => rows.length > 0);
 }
 
-function figuresOf(changes: Changes): Map<string, Change | undefined> {
-  return new Map([
-    ...FIGURE_LABELS.map(([key, label]): Labelled => [label, changes[key]]),
-    ...BUDGET_LABELS.map(([key, label]): Labelled => [label, changes.budget?.[key]]),
-    ...UNANSWERED.filter((key) => changes[key]?.baseline || changes[key]?.candidate).map(
-      (key): Labelled => [OUTCOME_LABELS[key], changes[key]],
-    ),
-  ]);
-}
-
-function changesTable(subject: string, changes: Labelled[]): Table {
+function changesTable(subject: string, changes: Labelled[]): TextTable {
   const rows = changes.flatMap(([label, change]) =>
     change
       ? [
@@ -131,7 +91,7 @@ function changesTable(subject: string, changes: Labelled[]): Table {
         ]
       : [],
   );
-  return { rows: [[subject, "Baseline", "Candidate", "Change", "95% interval"], ...rows], textColumns: 1 };
+  return withHeader([[subject, "Baseline", "Candidate", "Change", "95% interval"], ...rows]);
 }
 
 function describeSide(provenance: Provenance): string {

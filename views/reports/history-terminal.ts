@@ -1,34 +1,21 @@
 import { stringify } from "csv-stringify/sync";
 import { at, groupBy } from "../../core/base/collections.ts";
-import { formatPValue, formatScore } from "../../core/base/wording.ts";
+import { formatScore } from "../../core/base/wording.ts";
 import { guarded } from "../../core/formats/results/guard.ts";
+import { UNANSWERED_METRICS } from "../../core/protocols/common/metrics.ts";
+import { ALL_METRICS } from "../../core/protocols/metrics.ts";
 import type { HistoryPoint } from "../../protos/types.ts";
 import { painter, type ViewOptions } from "../terminal/style.ts";
 import { layOut } from "../terminal/table.ts";
 import { printable } from "../terminal/text.ts";
 
-type Scores = Record<string, string>;
+interface Column {
+  label: string;
+  /** Among the flat metrics. */
+  name: string;
+  format?(value: number | undefined): string;
+}
 
-const POSITION_SCORES: Scores = {
-  S_meta: "s_meta",
-  P_mean: "p_mean",
-  "vs baseline": "p_mean_vs_baseline",
-  P_ran: "p_ran",
-  P_var: "p_var",
-  "p-value": "p_value",
-};
-const BUDGET_SCORES: Scores = {
-  "Best fixed": "best_fixed",
-  "vs baseline": "best_fixed_vs_baseline",
-  Oracle: "oracle",
-  Headroom: "headroom",
-};
-/** Shown where some checkpoint has such replies. */
-const UNANSWERED_SCORES: Scores = {
-  "Unparsed %": "unparsed_percent",
-  "Truncated %": "truncated_percent",
-  "Refused %": "refused_percent",
-};
 export const CALIBRATION_NOTE = "* A calibration: a planted curve, not a real model's.";
 
 /** A table for each suite entry and its scoring. The verdict is the whole checkpoint's, so one that has no figures gets a line. */
@@ -37,15 +24,11 @@ export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): s
   const scored = points.flatMap((point) => point.reports.map((report) => ({ ...report, point })));
   const titled = groupBy(scored, ({ entry, scoring }) => (scoring ? `${entry}, by ${scoring}` : entry));
   const blocks = [...titled].map(([title, series]) => {
-    const { entry, scoring } = at(series, 0);
-    const has = (name: string): boolean => series.some(({ point }) => `${entry}/${name}` in point.metrics);
-    const occurring = Object.entries(UNANSWERED_SCORES).filter(([, name]) =>
-      series.some(({ point }) => point.metrics[`${entry}/${name}`]),
-    );
-    const scores = { ...scoresOf(has, scoring), ...Object.fromEntries(occurring) };
-    const header = ["Step", "Checkpoint", "Verdict", ...Object.keys(scores)];
-    const rows = [header, ...series.map(({ point }) => rowOf(entry, point, scores))];
-    return [paint("bold", printable(title)), ...layOut({ rows, textColumns: 3 }, paint)];
+    const { entry } = at(series, 0);
+    const columns = columnsOf((name) => series.flatMap(({ point }) => point.metrics[`${entry}/${name}`] ?? []));
+    const header = ["Step", "Checkpoint", "Verdict", ...columns.map(({ label }) => label)];
+    const rows = series.map(({ point }) => rowOf(entry, point, columns));
+    return [paint("bold", printable(title)), ...layOut({ columns: header, rows, textColumns: 3 }, paint)];
   });
   const notes = points
     .filter(({ reports }) => reports.length === 0)
@@ -57,27 +40,30 @@ export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): s
     .join("\n");
 }
 
-function scoresOf(has: (name: string) => boolean, scoring: string | undefined): Scores {
-  if (has("accuracy_blind")) return { Blind: "accuracy_blind", "vs baseline": "mean_accuracy_vs_baseline" };
-  if (!has("oracle")) return POSITION_SCORES;
-  const losses: Scores = scoring
-    ? { "Regression rate at 5": "regression_rate_5" }
-    : { Confusion: "confusion", "Text overwrite": "text_overwrite" };
-  return { ...BUDGET_SCORES, ...losses };
+/** The metrics that the series has, and the shares of unanswered replies where some checkpoint has any. */
+function columnsOf(valuesOf: (name: string) => number[]): Column[] {
+  const own = ALL_METRICS.flatMap(({ label, flat, history }): Column[] => {
+    if (!history || !flat || valuesOf(flat).length === 0) return [];
+    const change = history.change ? [{ label: "vs baseline", name: `${history.change}_vs_baseline` }] : [];
+    return [{ label, name: flat, format: history.format }, ...change];
+  });
+  const unanswered = UNANSWERED_METRICS.map(({ label, flat = "" }) => ({
+    label: label.replace("replies", "%"),
+    name: flat,
+  }));
+  return [...own, ...unanswered.filter(({ name }) => valuesOf(name).some(Boolean))];
 }
 
 function rowOf(
   entry: string,
   { step, checkpoint, calibration, verdict, metrics }: HistoryPoint,
-  scores: Scores,
+  columns: Column[],
 ): string[] {
   return [
     String(step ?? ""),
     calibration ? `${checkpoint} *` : checkpoint,
     verdict ?? "",
-    ...Object.values(scores).map((name) =>
-      (name === "p_value" ? formatPValue : formatScore)(metrics[`${entry}/${name}`]),
-    ),
+    ...columns.map(({ name, format = formatScore }) => format(metrics[`${entry}/${name}`])),
   ];
 }
 

@@ -1,8 +1,11 @@
 // The words in which the terminal and the web app both give a leaderboard.
 
 import { formatScore } from "../../core/base/wording.ts";
-import type { BoardRow, Protocol, UnrankedReason } from "../../protos/types.ts";
-import { VERDICT_NAMES } from "../protocols/position/evidence-presentation.ts";
+import { metricsOf } from "../../core/protocols/metrics.ts";
+import type { BoardRow, Settings, UnrankedReason } from "../../protos/types.ts";
+import { viewOf } from "../protocols/index.ts";
+
+type Columns = Record<string, (row: BoardRow) => string>;
 
 export const REASONS: Record<UnrankedReason, string> = {
   incomplete: "incomplete",
@@ -10,23 +13,12 @@ export const REASONS: Record<UnrankedReason, string> = {
   "no-figure": "it has no figure to rank by",
 };
 
-const score = (value: number | undefined): string => formatScore(value, 1);
-
-export const COLUMNS: Record<Protocol, Record<string, (row: BoardRow) => string>> = {
-  position: {
-    Verdict: ({ position }) => (position ? VERDICT_NAMES[position.verdict] : "n/a"),
-    CM: ({ position }) => score(position?.composite),
-    S_meta: ({ position }) => score(position?.sMeta),
-    P_mean: ({ position }) => score(position?.pMean),
-    "P_ran (noise)": ({ position }) => `${score(position?.pRan)} (${score(position?.noiseFloor?.pRan.high)})`,
-    "P_var (noise)": ({ position }) => `${score(position?.pVar)} (${score(position?.noiseFloor?.pVar.high)})`,
-  },
-  budget: {
-    "Best fixed": ({ budget }) => score(budget?.bestFixed),
-    Oracle: ({ budget }) => score(budget?.oracle),
-    Headroom: ({ budget }) => score(budget?.headroom),
-    Confusion: ({ budget }) => score(budget?.confusion),
-  },
-};
-
-export const NOISE_NOTE = "Lower CM is better. Noise alone stays under the figure in brackets 19 times in 20.";
+export function leaderboardOf(settings: Settings): { columns: Columns; textColumns: number; note?: string } {
+  const { leaderboard } = viewOf(settings);
+  const { protocol } = settings;
+  if (leaderboard || !protocol) return leaderboard ?? { columns: {}, textColumns: 0 };
+  const shown = metricsOf(protocol).filter((metric) => metric.leaderboard);
+  const cellOf = (key: string) => (row: BoardRow) =>
+    formatScore((row[protocol] as Record<string, number | undefined> | undefined)?.[key], 1);
+  return { columns: Object.fromEntries(shown.map(({ label, key }) => [label, cellOf(key)])), textColumns: 0 };
+}

@@ -1,12 +1,11 @@
 import type { VNode } from "preact";
-import { CALIBRATION_NOTICE, formatScore, gapOf } from "../../core/base/wording.ts";
+import { CALIBRATION_NOTICE, formatScore } from "../../core/base/wording.ts";
 import { isShown, totalOutcomes } from "../../core/evaluation/results.ts";
 import type { Outcome, OutcomeCounts, Provenance, Report } from "../../protos/types.ts";
 import { type Fact, Facts, Section, Table } from "../html/parts.tsx";
-import { BudgetSections } from "../protocols/budget/sections.tsx";
-import { BlindSection } from "../protocols/position/blind-section.tsx";
-import { VERDICT_NAMES } from "../protocols/position/evidence-presentation.ts";
-import { PositionSections } from "../protocols/position/sections.tsx";
+import { PAGES } from "../protocols/html.ts";
+import { viewOf } from "../protocols/index.ts";
+import { gapOf } from "./heading.ts";
 
 const OUTCOME_MEANINGS: Record<Outcome, string> = {
   correct: "The reply chose the right option.",
@@ -18,14 +17,10 @@ const OUTCOME_MEANINGS: Record<Outcome, string> = {
   failed: "No reply came, or no grade from the judge. The item is left out of every condition.",
 };
 
-const PAPERS: Record<Report["protocol"], string> = {
-  position: "Video-LevelGauge (arXiv 2508.19650)",
-  budget: "Stable Curves, Unstable Items (arXiv 2608.07014)",
-};
-
 /** All of a report below its title, in the HTML file and in the web app. */
 export function ReportSections({ report }: { report: Report }): VNode {
-  const { provenance, position, budget } = report;
+  const { provenance, protocol } = report;
+  const { Sections } = PAGES[protocol];
   return (
     <>
       <Summary report={report} />
@@ -35,24 +30,22 @@ export function ReportSections({ report }: { report: Report }): VNode {
         </p>
       )}
       <Warnings report={report} />
-      {position && <PositionSections report={position} />}
-      {budget && <BudgetSections report={budget} />}
-      {report.blind && <BlindSection report={report.blind} />}
+      <Sections report={report} />
       <Outcomes counts={report.outcomes} />
       <Section title="Provenance">
         <Facts facts={provenanceFacts(provenance)} />
       </Section>
-      <footer class="note muted">The protocol and its figures are those of {PAPERS[report.protocol]}.</footer>
+      <footer class="note muted">The protocol and its figures are those of {viewOf(report).source}.</footer>
     </>
   );
 }
 
-function Summary({ report: { summary, position } }: { report: Report }): VNode {
-  const verdict = position?.evidence.verdict;
+function Summary({ report }: { report: Report }): VNode {
+  const verdict = viewOf(report).verdict?.(report);
   return (
-    <section class={`summary ${verdict ?? ""}`}>
-      {verdict && <h2>{VERDICT_NAMES[verdict]}</h2>}
-      <p>{summary}</p>
+    <section class={`summary ${verdict?.kind ?? ""}`}>
+      {verdict && <h2>{verdict.name}</h2>}
+      <p>{report.summary}</p>
     </section>
   );
 }

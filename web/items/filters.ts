@@ -1,24 +1,14 @@
 import type { GridRow, Outcome, Protocol } from "../../protos/types.ts";
-import { confusedUnder, hasOutcome, isFlipped } from "../../views/model/item-grid.ts";
-
-export interface Filter {
-  name: string;
-  meaning: string;
-  holds(row: GridRow): boolean;
-}
+import { type Filter, hasOutcome, isFlipped } from "../../views/model/item-grid.ts";
+import { viewOf } from "../../views/protocols/index.ts";
 
 const FAULTS: Outcome[] = ["unparsed", "truncated", "refused", "failed"];
 
 export function filtersOf(protocol: Protocol | undefined, conditions: string[]): Filter[] {
-  const confused = {
-    name: "confused",
-    meaning: "Right at some cost, and wrong at a higher one",
-    holds: confusedUnder(conditions),
-  };
   return [
     { name: "all", meaning: "Every item that has an outcome", holds: () => true },
     { name: "flipped", meaning: "Right under one condition, and not under another", holds: isFlipped },
-    ...(protocol === "budget" ? [confused] : []),
+    ...(viewOf({ protocol }).itemFilters?.(conditions) ?? []),
     ...FAULTS.map((outcome) => ({
       name: outcome,
       meaning: `With a trial that is ${outcome}`,

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { counted, subjectOf } from "../../core/base/wording.ts";
-import type { Comparison, Flips, Provenance } from "../../protos/types.ts";
+import type { Comparison, Flips, GateVerdict, Provenance } from "../../protos/types.ts";
 import { comparisonChart } from "../../views/charts/comparison.ts";
 import { Figure, Section, Table } from "../../views/html/parts.tsx";
-import { type Table as Cells, changeTables, checksTable } from "../../views/reports/comparison-tables.ts";
+import type { TextTable } from "../../views/model/text-table.ts";
+import { changeTables, checksTable } from "../../views/reports/comparison-tables.ts";
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
 import { href, type Query, setQuery } from "../location.ts";
@@ -42,8 +43,8 @@ export function ComparisonPage({ id, query }: { id: string; query: Query }): VNo
 
 function Sections({ comparison, query }: { comparison: Comparison; query: Query }): VNode {
   const { baseline, candidate, gate, warnings, overall, flips } = comparison;
-  const chart = overall && comparisonChart(overall, candidate.settings?.metric ? "Score" : "Accuracy");
-  const [columns = [], ...checks] = checksTable(gate.checks).rows;
+  const chart = overall && comparisonChart(overall, candidate.settings?.metric !== undefined);
+  const { columns, rows: checks } = checksTable(gate.checks);
   const { item, at } = query;
   return (
     <>
@@ -61,8 +62,8 @@ function Sections({ comparison, query }: { comparison: Comparison; query: Query 
           title="Gate"
           class="words-2"
           columns={columns}
-          rows={checks.map(([name, , ...figures], index) => ({
-            cells: [name, <VerdictBadge verdict={gate.checks[index]?.verdict} />, ...figures],
+          rows={checks.map(([name, verdict, ...figures]) => ({
+            cells: [name, <VerdictBadge verdict={verdict as GateVerdict} />, ...figures],
           }))}
         />
       </Section>
@@ -79,7 +80,7 @@ function Sections({ comparison, query }: { comparison: Comparison; query: Query 
   );
 }
 
-function tableOf({ rows: [columns = [], ...rows] }: Cells): VNode {
+function tableOf({ columns, rows }: TextTable): VNode {
   return <Table title={`Changes: ${columns[0]}`} columns={columns} rows={rows.map((cells) => ({ cells }))} />;
 }
 

@@ -93,7 +93,7 @@ export function EvaluationPage({ id, tab = "report", query }: { id: string; tab?
     >
       <Failure error={load.error} retry={load.reload} />
       <Failure error={action.error} />
-      {failure && state === "failed" && <Failure error={new Error(`${failure.message} Mend the cause, and resume.`)} />}
+      {failure && state === "failed" && <Failure error={new Error(`${failure.message} Fix the cause, and resume.`)} />}
       {isUnderWay(evaluation) && (
         <section>
           <Progress of={evaluation} />
@@ -169,7 +169,7 @@ function Details({ evaluation }: Pick<Props, "evaluation">): VNode {
       <Section title="This run">
         <Facts facts={facts} />
       </Section>
-      <Section title="What it has bought" caption="Stored replies that it reused cost nothing.">
+      <Section title="Model calls" caption="Stored replies that it reused cost nothing.">
         <Loaded load={usage}>{(value) => <Facts facts={usageFacts(value)} />}</Loaded>
       </Section>
       <Section title="Settings">

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { Board, BoardRow, Protocol } from "../../protos/types.ts";
 import { Section, Table } from "../../views/html/parts.tsx";
-import { COLUMNS, NOISE_NOTE, REASONS } from "../../views/reports/leaderboard-columns.ts";
+import { PROTOCOL_NAMES } from "../../views/protocols/index.ts";
+import { leaderboardOf, REASONS } from "../../views/reports/leaderboard-columns.ts";
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
 import { href, type Query, setQuery } from "../location.ts";
@@ -27,7 +28,7 @@ export function LeaderboardPage({ query }: { query: Query }): VNode {
         />
         <Select
           label="Protocol"
-          options={[["", "Both"], "position", "budget"]}
+          options={[["", "All"], ...PROTOCOL_NAMES]}
           value={protocol}
           onChange={(chosen) => setQuery({ protocol: chosen, page: undefined })}
         />
@@ -54,8 +55,8 @@ export function LeaderboardPage({ query }: { query: Query }): VNode {
 }
 
 function BoardSection({ board: { dataset, label, settings, ranked, unranked } }: { board: Board }): VNode {
-  const { protocol = "position" } = settings;
-  const columns = Object.entries(COLUMNS[protocol]);
+  const board = leaderboardOf(settings);
+  const columns = Object.entries(board.columns);
   const rowOf = (row: BoardRow): { cells: (VNode | string)[] } => ({
     cells: [
       <>
@@ -76,7 +77,7 @@ function BoardSection({ board: { dataset, label, settings, ranked, unranked } }:
         columns={["Checkpoint", "Rank", ...columns.map(([name]) => name)]}
         rows={[...ranked, ...unranked].map(rowOf)}
       />
-      {protocol === "position" && <p class="note muted">{NOISE_NOTE}</p>}
+      {board.note && <p class="note muted">{board.note}</p>}
     </Section>
   );
 }

@@ -1,11 +1,8 @@
 import type { VNode } from "preact";
 import { counted } from "../../core/base/wording.ts";
-import type { HistoryPoint, Report } from "../../protos/types.ts";
-import type { Chart } from "../../views/charts/chart.ts";
+import type { HistoryPoint } from "../../protos/types.ts";
 import { Figure } from "../../views/html/parts.tsx";
-import { budgetCurve } from "../../views/protocols/budget/curve-chart.ts";
-import { positionCurve } from "../../views/protocols/position/curve-chart.ts";
-import { curveOf } from "../../views/protocols/position/presentation.ts";
+import { PAGES } from "../../views/protocols/html.ts";
 import { call, listAll } from "../api.ts";
 import { pollingMs, useLoad, useSeen } from "../loading.ts";
 import { href } from "../location.ts";
@@ -62,7 +59,7 @@ function ModelCard({ model }: { model: string }): VNode {
       <Loaded load={history}>
         {(points = []) =>
           latest ? (
-            <Standing model={model} history={points} latest={latest} />
+            <LatestResult model={model} history={points} latest={latest} />
           ) : (
             <p class="muted">
               No evaluation has completed. <a href={href(["evaluations"], { model })}>See its evaluations</a>
@@ -74,7 +71,15 @@ function ModelCard({ model }: { model: string }): VNode {
   );
 }
 
-function Standing({ model, history, latest }: { model: string; history: HistoryPoint[]; latest: HistoryPoint }): VNode {
+function LatestResult({
+  model,
+  history,
+  latest,
+}: {
+  model: string;
+  history: HistoryPoint[];
+  latest: HistoryPoint;
+}): VNode {
   const { checkpoint, verdict, verdictRevision, reports } = latest;
   const [entry = ""] = entriesOf(history);
   const own = reports.find((one) => one.entry === entry);
@@ -88,7 +93,7 @@ function Standing({ model, history, latest }: { model: string; history: HistoryP
     [own],
   ).value;
   // One point is no drift, and its own curve says more.
-  const chart = isFirst && own ? report && curveChart(report) : chartsOf(history, entry)[0];
+  const chart = isFirst && own ? report && PAGES[report.protocol].chart(report) : chartsOf(history, entry)[0];
   return (
     <>
       <p class="note muted">
@@ -105,9 +110,4 @@ function Standing({ model, history, latest }: { model: string; history: HistoryP
       )}
     </>
   );
-}
-
-function curveChart({ position, budget }: Report): Chart | undefined {
-  const curve = position && curveOf(position);
-  return curve ? positionCurve(curve) : budget?.items ? budgetCurve(budget) : undefined;
 }

@@ -2,9 +2,11 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { refuseProblems } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
-import type { Context, Dataset, Estimate, Protocol } from "../../protos/types.ts";
+import { describeDip } from "../../core/protocols/position/evidence/summary.ts";
+import type { Dataset, Estimate, Protocol } from "../../protos/types.ts";
 import { Headlines } from "../../views/html/parts.tsx";
-import { describeDip } from "../../views/protocols/position/evidence-presentation.ts";
+import type { SettingFlag } from "../../views/model/protocol-view.ts";
+import { PROTOCOL_NAMES, VIEWS } from "../../views/protocols/index.ts";
 import { call, listAll, newIdempotencyKey, type RequestOf } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query } from "../location.ts";
@@ -14,11 +16,10 @@ import { whole } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded, Warnings } from "../parts/states.tsx";
 
-const CONTEXTS: Context[] = ["multi-video", "template", "short-video", "long-video", "long-text", "interleaved"];
-const PROTOCOLS: [Protocol, string][] = [
-  ["position", "Position: does it matter where the clip stands?"],
-  ["budget", "Budget: do more frames help?"],
-];
+const PROTOCOLS = PROTOCOL_NAMES.map((name): [Protocol, string] => [
+  name,
+  `${name.charAt(0).toUpperCase()}${name.slice(1)}: ${VIEWS[name].question}`,
+]);
 /** A plan of a large dataset takes the server a while, so it is not asked for at each keystroke. */
 const TYPING_MS = 300;
 
@@ -44,8 +45,7 @@ export function NewEvaluationPage({ query }: { query: Query }): VNode {
 function EvaluationForm({ datasets, query }: { datasets: Dataset[]; query: Query }): VNode {
   const [values, setValues] = useState<Values>({
     dataset: datasets[0]?.id,
-    protocol: "position",
-    context: "multi-video",
+    protocol: PROTOCOL_NAMES[0],
     ...query,
   });
   const { dataset = "", model, checkpoint, endpoints, servedModel, apiKeyEnv, cap, ...asked } = values;
@@ -124,13 +124,15 @@ function EvaluationForm({ datasets, query }: { datasets: Dataset[]; query: Query
           <Select label="Protocol" name="protocol" value={asked.protocol} options={PROTOCOLS} />
         </div>
         <div class="fields short">
-          {asked.protocol === "budget"
-            ? text("budgets", "Budgets", { placeholder: "text, 16f, 32f, 64f" })
-            : [
-                <Select key="context" label="Context" name="context" value={asked.context} options={CONTEXTS} />,
-                count("positions", "Positions", "10"),
-                count("framesPerClip", "Frames per clip", "6"),
-              ]}
+          {flagsOf(asked).map(({ takes, form: { field, label, placeholder = "" } }) =>
+            typeof takes !== "string" ? (
+              <Select key={field} label={label} name={field} value={asked[field] ?? takes[0]} options={[...takes]} />
+            ) : takes === "count" ? (
+              count(field, label, placeholder)
+            ) : (
+              text(field, label, { placeholder })
+            ),
+          )}
           {count("limitClips", "Only this many clips", "all")}
           {count("seed", "Seed", "0")}
         </div>
@@ -203,15 +205,21 @@ function Cost({ estimate }: { estimate: Estimate }): VNode {
   );
 }
 
+/** The chosen protocol's settings that the form has a field for. */
+function flagsOf({ protocol }: Values): Required<SettingFlag>[] {
+  const { flags = [] } = VIEWS[protocol as Protocol] ?? {};
+  return flags.filter((flag): flag is Required<SettingFlag> => flag.form !== undefined);
+}
+
 function settingsOf(values: Values): RequestOf<"estimateEvaluation">["settings"] {
-  const { protocol, context, positions, framesPerClip, budgets, limitClips, seed, more = "{}" } = values;
-  const own =
-    protocol === "budget"
-      ? { budgets: listIn(budgets) }
-      : { context: context as Context, positions: numberIn(positions), framesPerClip: numberIn(framesPerClip) };
+  const { protocol, limitClips, seed, more = "{}" } = values;
+  const own = flagsOf(values).map(({ takes, form: { field } }) => {
+    const text = values[field];
+    return [field, takes === "count" ? numberIn(text) : takes === "texts" ? listIn(text) : text];
+  });
   return {
     protocol: protocol as Protocol,
-    ...own,
+    ...Object.fromEntries(own),
     limitClips: numberIn(limitClips),
     seed: numberIn(seed),
     ...objectIn(more, "The other settings"),

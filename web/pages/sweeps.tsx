@@ -11,7 +11,7 @@ import { isUnderWay, useDatasetNames } from "../parts/evaluation-table.tsx";
 import { ActionButton } from "../parts/forms.tsx";
 import { Pager, StateBadge, Time } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
-import { Standing } from "../parts/progress.tsx";
+import { ProgressSummary } from "../parts/progress.tsx";
 import { Empty, Failure, Loaded } from "../parts/states.tsx";
 import { useMayWrite } from "../session.tsx";
 
@@ -26,7 +26,7 @@ export function SweepsPage({ query }: { query: Query }): VNode {
     <a href={href(["sweeps", sweep.id])}>{sweep.name}</a>,
     `${counted(sweep.runs.length, "run")} on ${datasetName(sweep.dataset)}`,
     <StateBadge state={sweep.state} />,
-    <Standing of={sweep} />,
+    <ProgressSummary of={sweep} />,
     <Time at={sweep.createTime} />,
   ];
   return (
@@ -97,7 +97,7 @@ function Sections({ sweep }: { sweep: Sweep }): VNode {
           cells: [
             <a href={href(["evaluations", evaluation.id])}>{label}</a>,
             <StateBadge {...evaluation} />,
-            <Standing of={evaluation} />,
+            <ProgressSummary of={evaluation} />,
           ],
         }))}
       />

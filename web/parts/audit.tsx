@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useCallback } from "preact/hooks";
+import { isBudgetRun } from "../../core/protocols/budget/choose-grid.ts";
 import { RERUN_ITEMS } from "../../core/studies/audit/rerun.ts";
 import type { Evaluation } from "../../protos/types.ts";
 import { AuditSections, type ContactSheet } from "../../views/studies/audit/sections.tsx";
@@ -11,11 +12,11 @@ import { useMayWrite } from "../session.tsx";
 import { describeSettings, isUnderWay } from "./evaluation-table.tsx";
 import { ActionButton, type Option, Select } from "./forms.tsx";
 import { Picture } from "./picture.tsx";
-import { Standing } from "./progress.tsx";
+import { ProgressSummary } from "./progress.tsx";
 import { CalibrationNotice, Failure, Loaded, Warnings } from "./states.tsx";
 
 export function canAudit({ reportReady, settings }: Evaluation): boolean {
-  return reportReady && settings.protocol === "budget";
+  return reportReady && isBudgetRun(settings);
 }
 
 export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query: Query }): VNode {
@@ -23,7 +24,7 @@ export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query:
   const runs = useLoad(
     async (options) => {
       const all = await listAll("listEvaluations", { model }, (page) => page.evaluations, options);
-      return all.filter((other) => other.id !== id && other.settings.protocol === "budget");
+      return all.filter((other) => other.id !== id && isBudgetRun(other.settings));
     },
     [id, query.against],
     (others) => pollingMs(others.some(isUnderWay)),
@@ -78,7 +79,7 @@ export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query:
       <Failure error={action.error} />
       {awaited && (
         <section>
-          <Standing of={awaited} />
+          <ProgressSummary of={awaited} />
         </section>
       )}
       <Loaded load={audit}>

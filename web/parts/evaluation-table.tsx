@@ -1,19 +1,17 @@
 import type { VNode } from "preact";
-import { counted } from "../../core/base/wording.ts";
 import { METRIC_NAMES } from "../../core/scoring/open-ended/metrics.ts";
 import type { Dataset, Evaluation, Settings } from "../../protos/types.ts";
 import { Table } from "../../views/html/parts.tsx";
+import { viewOf } from "../../views/protocols/index.ts";
 import { listAll } from "../api.ts";
 import { type Load, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
 import { StateBadge, Time } from "./labels.tsx";
-import { Standing } from "./progress.tsx";
+import { ProgressSummary } from "./progress.tsx";
 
 export function describeSettings(settings: Settings): string {
-  const { protocol, context, positions = 0, budgets = [], blind, captioner, metric } = settings;
-  const conditions =
-    protocol === "budget" ? `budgets ${budgets.join(", ")}` : `${context}, ${counted(positions, "position")}`;
-  return [conditions, blind && "blind", captioner && "from captions", metric && METRIC_NAMES[metric]]
+  const { captioner, metric } = settings;
+  return [viewOf(settings).describeSettings(settings), captioner && "from captions", metric && METRIC_NAMES[metric]]
     .filter(Boolean)
     .join(" · ");
 }
@@ -47,7 +45,7 @@ export function EvaluationTable({ evaluations }: { evaluations: Evaluation[] }):
           <small class="muted">{describeSettings(settings)}</small>
         </>,
         <StateBadge {...evaluation} />,
-        <Standing of={evaluation} />,
+        <ProgressSummary of={evaluation} />,
         <Time at={evaluation.createTime} />,
       ],
     };

@@ -9,7 +9,7 @@ import { whole } from "./labels.tsx";
 type Counts = Pick<Evaluation, "id" | "trials" | "trialsDone" | "state" | "reportReady"> & Partial<Evaluation>;
 
 /** Its progress while it is under way, and then how it ended. */
-export function Standing({ of }: { of: Counts }): VNode {
+export function ProgressSummary({ of }: { of: Counts }): VNode {
   const { reportReady, trialsDone, outcomes, failure } = of;
   if (!reportReady) return <Progress of={of} />;
   return (

@@ -1,10 +1,9 @@
 // Whether a dataset's questions need their videos, by one evaluation.
 import type { VNode } from "preact";
-import { formatScore } from "../../core/base/wording.ts";
+import { formatInterval, formatScore } from "../../core/base/wording.ts";
 import { TEXT } from "../../core/protocols/budget/conditions.ts";
 import type { Evaluation, LeakVerdict, Validation } from "../../protos/types.ts";
 import { Section, Table } from "../../views/html/parts.tsx";
-import { formatInterval } from "../../views/protocols/position/evidence-presentation.ts";
 import { formatP } from "../../views/protocols/position/evidence-sections.tsx";
 import { call } from "../api.ts";
 import { type Load, useLoad } from "../loading.ts";
@@ -18,8 +17,8 @@ const VERDICTS: Record<LeakVerdict, { name: string; tone: Tone; kind: string }> 
   uninformative: { name: "Uninformative", tone: "unsure", kind: "inconclusive" },
 };
 
-export function canValidate({ reportReady, settings: { protocol, budgets } }: Evaluation): boolean {
-  return reportReady && protocol === "budget" && Boolean(budgets?.includes(TEXT));
+export function canValidate({ reportReady, settings: { budgets } }: Evaluation): boolean {
+  return reportReady && Boolean(budgets?.includes(TEXT));
 }
 
 function useValidation({ id, revision }: Evaluation): Load<Validation> {

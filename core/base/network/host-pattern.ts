@@ -1,4 +1,3 @@
-// biome-ignore lint/style/noRestrictedImports: these only read addresses
 import { BlockList, isIP } from "node:net";
 
 /** It judges the parsed URL, which is what is then called, so no spelling reads one way here and another there. */

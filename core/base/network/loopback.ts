@@ -1,4 +1,3 @@
-// biome-ignore lint/style/noRestrictedImports: these only read addresses
 import { isIPv4 } from "node:net";
 
 export function isLoopback(host: string): boolean {

@@ -3,7 +3,7 @@ import type { GateCheck } from "../../../protos/types.ts";
 import { counted } from "../../base/wording.ts";
 import { normalQuantile } from "../../statistics/distributions.ts";
 import { MIN_CLIPS } from "../../statistics/jackknife.ts";
-import type { Worsening } from "./regression.ts";
+import type { Regression } from "./regression.ts";
 
 /** How often the items that we ask for should decide a check, were its estimate the truth. */
 const POWER = 0.8;
@@ -11,7 +11,7 @@ const POWER = 0.8;
 const MOST_MORE_ITEMS = 100_000;
 
 export interface OpenCheck {
-  worsening: Worsening;
+  worsening: Regression;
   check: GateCheck;
 }
 

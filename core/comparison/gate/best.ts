@@ -1,7 +1,3 @@
-import type { Report } from "../../../protos/types.ts";
-import { TEXT } from "../../protocols/budget/conditions.ts";
-import { mean } from "../../statistics/summary.ts";
-
 /** The best by each main check of the default gate, since one accuracy may slip while another rises. */
 export function bestOf<Entrant>(entrants: Entrant[], accuraciesOf: (entrant: Entrant) => number[]): Entrant[] {
   const leaders = new Map<number, { entrant: Entrant; accuracy: number }>();
@@ -11,11 +7,4 @@ export function bestOf<Entrant>(entrants: Entrant[], accuraciesOf: (entrant: Ent
     }
   }
   return [...new Set([...leaders.values()].map(({ entrant }) => entrant))];
-}
-
-export function mainAccuracies({ position, budget, blind }: Report): number[] {
-  if (position) return [mean(position.accuracies), position.sMeta ?? Number.NaN];
-  if (!budget) return blind ? [blind.overall.accuracy] : [];
-  const seeing = budget.conditions.filter(({ condition }, _, all) => condition !== TEXT || all.length === 1);
-  return seeing.map(({ accuracy }) => accuracy ?? Number.NaN);
 }

@@ -1,13 +1,11 @@
 // What keeps a gate from passing, whatever its checks say.
 import type { Obstacle, Warning } from "../../../protos/types.ts";
-import { counted } from "../../base/wording.ts";
-import { quote } from "../../formats/source.ts";
-import { metricOf } from "../../protocols/metrics.ts";
+import { counted, quote } from "../../base/wording.ts";
 import { buildReport } from "../../protocols/report.ts";
 import type { Side } from "../compare.ts";
-import { outlineOf } from "../result-shape.ts";
+import { protocolIn, resultShapeOf } from "../result-shape.ts";
+import { metricOf } from "./rule-metrics.ts";
 import { needsBaseline, type Rule } from "./rules.ts";
-import { otherObstacle, positionObstacle } from "./standing.ts";
 
 const WHY: Partial<Record<Obstacle, string>> = {
   unanswered: "over a fifth of its replies hold no answer",
@@ -15,7 +13,7 @@ const WHY: Partial<Record<Obstacle, string>> = {
   unchanging: "no score depends on what it is shown",
 };
 
-export function candidateObstacles(candidate: Side, rules: Rule[]): Warning[] {
+export function candidateBlockers(candidate: Side, rules: Rule[]): Warning[] {
   const { stopped, passedEarly } = candidate.provenance;
   const why = uninformativeIn(candidate);
   // A part is one of many, and the model need not be good at each.
@@ -27,15 +25,15 @@ export function candidateObstacles(candidate: Side, rules: Rule[]): Warning[] {
   ];
 }
 
-export interface BaselineStanding {
+export interface BaselineValidity {
   obstacles: Warning[];
   /** False where the baseline guesses, and the rule's metric would flatter it. */
   canDecide(rule: Rule): boolean;
 }
 
-export function baselineStanding(baseline: Side, rules: Rule[]): BaselineStanding {
+export function baselineValidity(baseline: Side, rules: Rule[]): BaselineValidity {
   const why = uninformativeIn(baseline);
-  const isRelative = (rule: Rule): boolean => needsBaseline(rule) && metricOf(rule.metric).kind !== undefined;
+  const isRelative = (rule: Rule): boolean => needsBaseline(rule) && metricOf(rule).gate.kind !== undefined;
   const message = "The baseline was stopped before its end. `framegauge retry` completes it.";
   const obstacles = [
     ...(baseline.provenance.stopped ? [{ reason: "STOPPED", message }] : []),
@@ -57,7 +55,8 @@ type Why = (task?: string) => Obstacle | undefined;
 
 /** Why a side, or one of its tasks, says nothing about its model. The reports are built when they are first needed. */
 function uninformativeIn(side: Side): Why {
-  const { provenance, conditions } = outlineOf(side);
+  const shape = resultShapeOf(side);
+  const { provenance, conditions } = shape;
   const reports = new Map<string | undefined, ReturnType<typeof buildReport>>();
   function reportOn(task?: string): ReturnType<typeof buildReport> {
     const results = (): Side["results"] =>
@@ -67,7 +66,7 @@ function uninformativeIn(side: Side): Why {
     reports.set(task, report);
     return report;
   }
-  return (task) => (reportOn().position ? positionObstacle(reportOn(), task) : otherObstacle(reportOn(task)));
+  return (task) => protocolIn(shape).validity(reportOn, task);
 }
 
 /** A side that is uninformative as a whole is not also named for each task. */

@@ -15,7 +15,7 @@ export const GATE_PASSED = "GATE_PASSED";
 const LOOK_SHARES = { stop: [1 / 3], pass: [0.25, 0.4, 0.65] };
 
 /** Pocock's bound for the four looks of passing early: together they pass a loss at the tolerance one time in 20. */
-export const PASS_LOOK_ALPHA = 0.016;
+export const PASS_LOOK_ALPHA = 0.013;
 
 export function looksInAll(passEarly: boolean): number {
   return LOOK_SHARES[passEarly ? "pass" : "stop"].length + 1;

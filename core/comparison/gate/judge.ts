@@ -5,7 +5,7 @@ import { type JackknifeEstimate, MIN_CLIPS } from "../../statistics/jackknife.ts
 import { adviceOn, type OpenCheck } from "./advice.ts";
 import { lowerBoundOf, upperBoundOf } from "./bounds.ts";
 import { PASS_LOOK_ALPHA } from "./interim.ts";
-import { type Worsening, worseningsOf } from "./regression.ts";
+import { type Regression, regressionsOf } from "./regression.ts";
 import { needsBaseline, type Rule } from "./rules.ts";
 
 const ALPHA = 0.05;
@@ -22,7 +22,7 @@ export interface GateOptions extends Pick<Provenance, "gateLooks" | "passLooks" 
 /** Takes the rules that `resolveRules` gives. */
 export function judge(table: PairedTable, rules: Rule[], options: GateOptions = {}): GateResult {
   const { obstacles: given = [], gateLooks = 1, chosenAmong = 1, canDecide = () => true } = options;
-  const all = worseningsOf(table, rules).map((one) =>
+  const all = regressionsOf(table, rules).map((one) =>
     canDecide(one.rule) ? one : { ...one, estimate: undefined, worstCase: undefined },
   );
   const sharing = all.filter((one) => !isSmallPart(one));
@@ -34,7 +34,7 @@ export function judge(table: PairedTable, rules: Rule[], options: GateOptions = 
   });
   const tooSmall = judged.filter((one) => isSmallPart(one.worsening) && one.check.verdict === "pass");
   const checks = judged.filter((one) => !tooSmall.includes(one)).map(({ check }) => check);
-  const obstacles = [...given, ...(judged.some(({ isHeldByGaps }) => isHeldByGaps) ? [gapObstacle(table)] : [])];
+  const obstacles = [...given, ...(judged.some(({ isHeldByGaps }) => isHeldByGaps) ? [gapBlocker(table)] : [])];
   const names = tooSmall.map(({ check }) => check.name);
   const result = (verdict: GateVerdict, sentences: string[], moreItems?: number): GateResult => ({
     verdict,
@@ -57,12 +57,12 @@ export function judge(table: PairedTable, rules: Rule[], options: GateOptions = 
   return result("inconclusive", [`Undecided: ${someOf(open.map(({ check }) => check.name))}.`, advice], moreItems);
 }
 
-function isSmallPart({ rule, clips }: Worsening): boolean {
+function isSmallPart({ rule, clips }: Regression): boolean {
   return rule.role === "part" && clips < MIN_CLIPS;
 }
 
 function judgeOne(
-  worsening: Worsening,
+  worsening: Regression,
   { continuous, gaps }: PairedTable,
   failAlpha: number,
   { passLooks, passedEarly }: GateOptions,
@@ -101,7 +101,7 @@ function judgeOne(
   return { worsening, check, isHeldByGaps: verdict === "inconclusive" && isCleared(estimate) };
 }
 
-function gapObstacle({ gaps }: PairedTable): Warning {
+function gapBlocker({ gaps }: PairedTable): Warning {
   const message =
     `${counted(gaps?.candidate.length ?? 0, "item has", "items have")} a failed or missing trial, which could hide ` +
     "a loss. Run those trials with `framegauge retry`.";

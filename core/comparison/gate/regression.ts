@@ -1,8 +1,8 @@
 // Turns rules into one-sided estimates, each above 0 where the candidate is worse.
 
 import type { GateRule } from "../../../protos/types.ts";
+import { labelIn } from "../../protocols/common/metrics.ts";
 import { onlyTask, type PairedTable, weighed } from "../../protocols/common/score-table.ts";
-import { labelIn, metricOf } from "../../protocols/metrics.ts";
 import {
   type Jackknife,
   type JackknifeEstimate,
@@ -13,9 +13,10 @@ import {
   type Statistic,
 } from "../../statistics/jackknife.ts";
 import { curveOf, type ItemScores } from "../../statistics/scores.ts";
+import { metricOf, statisticOf } from "./rule-metrics.ts";
 import type { Rule } from "./rules.ts";
 
-export interface Worsening {
+export interface Regression {
   name: string;
   rule: Rule;
   clips: number;
@@ -29,7 +30,7 @@ const CLEAR_LEAN = 0.95;
 /** A part that is too small to fail can still be in doubt. */
 const LEAST_CLIPS_OF_PART = 2;
 
-export function worseningsOf(table: PairedTable, rules: Rule[]): Worsening[] {
+export function regressionsOf(table: PairedTable, rules: Rule[]): Regression[] {
   const scopes = new Map<string, Scope>();
   function scopeFor({ task, role }: Rule, worseHigh?: boolean[]): Scope {
     const key = JSON.stringify([task, role, worseHigh]);
@@ -47,9 +48,9 @@ export function worseningsOf(table: PairedTable, rules: Rule[]): Worsening[] {
   const curve = table.gaps?.candidate.length && table.candidate.length > 0 ? curveOf(table.candidate) : undefined;
   return rules.flatMap((rule) => {
     const scope = scopeFor(rule);
-    const figure = metricOf(rule.metric).statistic(table, rule) as Statistic;
+    const statistic = statisticOf(rule, table) as Statistic;
     return directionsOf(rule).map(({ label, sign }) => {
-      const badness: Statistic = (means) => sign * figure(means);
+      const badness: Statistic = (means) => sign * statistic(means);
       const estimate = estimateOf(scope, rule, badness);
       const worseHigh = curve?.map((value, column) => badness(curve.with(column, value + 1)) > badness(curve));
       const worstCase = worseHigh ? estimateOf(scopeFor(rule, worseHigh), rule, badness) : estimate;
@@ -101,21 +102,19 @@ function lazily(make: () => Jackknife): Jackknife {
   };
 }
 
-function directionsOf({ metric }: GateRule): { label: string; sign: number }[] {
-  const { label, bound } = metricOf(metric);
-  if (metric !== "tilt") return [{ label, sign: bound === "min" ? -1 : 1 }];
-  return [
-    { label: `${label} to the start`, sign: 1 },
-    { label: `${label} to the end`, sign: -1 },
-  ];
+function directionsOf(rule: GateRule): { label: string; sign: number }[] {
+  const { label, better, gate } = metricOf(rule);
+  if (!gate.directions) return [{ label, sign: better === "higher" ? -1 : 1 }];
+  return gate.directions.map((direction, index) => ({ label: `${label} ${direction}`, sign: index === 0 ? 1 : -1 }));
 }
 
-function estimateOf(scope: Scope, { metric, min, max }: GateRule, badness: Statistic): JackknifeEstimate | undefined {
-  // Mending a tilt moves it towards the other end, which is no worsening until it passes level.
-  const level = metric === "tilt" && leansAway(scope.baseline(badness)) ? 0 : undefined;
-  const bound = min === undefined ? (max ?? level) : -min;
+function estimateOf(scope: Scope, rule: GateRule, badness: Statistic): JackknifeEstimate | undefined {
+  const { gate, isCorrected } = metricOf(rule);
+  // A move towards 0 from the other side is no regression until it passes 0.
+  const level = gate.directions && leansAway(scope.baseline(badness)) ? 0 : undefined;
+  const bound = rule.min === undefined ? (rule.max ?? level) : -rule.min;
   const estimate = bound === undefined ? scope.paired(badness) : scope.candidate((curve) => badness(curve) - bound);
-  return estimate && metric === "correctedPVar" ? { ...estimate, value: estimate.corrected } : estimate;
+  return estimate && isCorrected ? { ...estimate, value: estimate.corrected } : estimate;
 }
 
 function leansAway(tilt: JackknifeEstimate | undefined): boolean {

@@ -1,11 +1,11 @@
 import type { CheckRole, Gate, GateRule, Problem } from "../../../protos/types.ts";
 import { digestOf } from "../../base/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../base/errors.ts";
-import { someOf } from "../../base/wording.ts";
-import { quote, quoteSome } from "../../formats/source.ts";
-import { budgetConditionName, TEXT } from "../../protocols/budget/conditions.ts";
-import { type Columns, conditionsOf } from "../../protocols/common/score-table.ts";
-import { METRIC_NAMES, type MetricName, metricNamed, metricOf, whyNoMetric } from "../../protocols/metrics.ts";
+import { quote, quoteSome, someOf } from "../../base/wording.ts";
+import type { Columns } from "../../protocols/common/score-table.ts";
+import { conditionName, protocolNamed, unknownCondition } from "../../protocols/index.ts";
+import { metricsOf } from "../../protocols/metrics.ts";
+import { boundOf, metricNamed, metricOf, type RuleMetric, statisticOf, whyNoMetric } from "./rule-metrics.ts";
 
 /** What the rules will be applied to. */
 export interface Subject extends Columns {
@@ -50,85 +50,69 @@ export function needsBaseline({ min, max }: GateRule): boolean {
 
 /** Accuracies alone, since ratios and shapes can worsen when a model only improves. */
 function defaultRules(subject: Subject): Rule[] {
-  const { positions, tasks } = subject;
-  const hasMean = metricOf("meanAccuracy").statistic(subject, {}) !== undefined;
-  // A lone position or task would repeat a main check.
-  const parts: GateRule[] = [
-    ...(positions.length > 1 ? positions.map((position) => ({ metric: "accuracy", position })) : []),
-    ...(tasks.length > 1 && hasMean ? tasks.map((task) => ({ metric: "meanAccuracy", task })) : []),
-  ];
+  const { tasks, averaged, protocol } = subject;
+  const { main, parts = [] } = protocolNamed(protocol).defaultGate(subject);
+  // A lone task would repeat a main check.
+  const ofTasks =
+    tasks.length > 1 && averaged.length > 0 ? tasks.map((task) => ({ metric: "meanAccuracy", task })) : [];
   return [
-    ...mainRules(subject).map((rule): Rule => ({ ...fillIn(rule), role: "main" })),
-    ...parts.map((rule): Rule => ({ ...fillIn(rule), role: "part" })),
+    ...main.map((rule): Rule => ({ ...fillIn(rule), role: "main" })),
+    ...[...parts, ...ofTasks].map((rule): Rule => ({ ...fillIn(rule), role: "part" })),
   ];
-}
-
-/** `text` is left out if it can be, since a model that guesses less well is no worse at seeing. */
-function mainRules(columns: Columns): GateRule[] {
-  const budgets = columns.grid?.budgets;
-  if (!budgets)
-    return ["sMeta", "meanAccuracy"].filter((metric) => isDefined(metric, columns)).map((metric) => ({ metric }));
-  const seeing = budgets.filter((condition) => condition !== TEXT || budgets.length === 1);
-  return seeing.map((condition) => ({ metric: "accuracy", condition }));
 }
 
 /** The rules whose failure gives the warning BIAS_GREW. */
 export function biasRules(columns: Columns): Rule[] {
-  const names = METRIC_NAMES.filter((metric) => metricOf(metric).kind === "bias" && isDefined(metric, columns));
-  return names.map((metric) => fillIn({ metric }));
-}
-
-function isDefined(metric: string, columns: Columns): boolean {
-  return metricOf(metric).statistic(columns, {}) !== undefined;
+  return metricsOf(columns.protocol)
+    .filter(({ gate, statistic }) => gate?.kind === "bias" && statistic?.(columns))
+    .map(({ key }) => fillIn({ metric: key }));
 }
 
 function fillIn(rule: GateRule): GateRule {
-  const metric = metricNamed(rule.metric) as string;
-  const tolerance = rule.tolerance ?? (needsBaseline(rule) ? metricOf(metric).tolerance : 0);
-  return { ...rule, metric, tolerance, ...(rule.condition && { condition: budgetConditionName(rule.condition) }) };
+  const { key, gate } = metricNamed(rule.metric) as RuleMetric;
+  const tolerance = rule.tolerance ?? (needsBaseline(rule) ? gate.tolerance : 0);
+  return { ...rule, metric: key, tolerance, ...(rule.condition && { condition: conditionName(rule.condition) }) };
 }
 
 /** A message for each field that is wrong. */
 type Faults = Partial<Record<keyof GateRule, string | false>>;
 
 function ownFaults(rule: GateRule): Faults {
-  const name = metricNamed(rule.metric);
-  if (!name) return { metric: whyNoMetric(rule.metric) };
-  const { bound } = metricOf(name);
+  const metric = metricNamed(rule.metric);
+  if (!metric) return { metric: whyNoMetric(rule.metric) };
+  const bound = boundOf(metric);
   const other = bound === "min" ? "max" : "min";
   const given = rule[bound] ?? 0;
   return {
     task: rule.task?.trim() === "" && "is empty: name a task, or leave the field out for all tasks",
     tolerance: (rule.tolerance ?? 0) < 0 && "cannot be negative",
-    [other]:
-      rule[other] !== undefined && `${name} takes ${bound}, since ${bound === "min" ? "higher" : "lower"} is better`,
+    [other]: rule[other] !== undefined && `${metric.key} takes ${bound}, since ${metric.better} is better`,
     [bound]: given < 0 && "cannot be negative",
-    ...placeFaults(name, rule),
+    ...placeFaults(metric, rule),
   };
 }
 
-function placeFaults(name: MetricName, { position, condition }: GateRule): Faults {
-  if (name !== "accuracy") {
+function placeFaults({ by }: RuleMetric, { position, condition }: GateRule): Faults {
+  if (!by) {
     const message = "goes with accuracy only";
     return { position: position !== undefined && message, condition: condition !== undefined && message };
   }
   if (condition === undefined) {
-    const message = "is required for accuracy, or else a budget as condition; for the probe alone, use sMeta";
+    const message = "is required for accuracy, or else a condition; for the probe alone, use sMeta";
     return { position: position === undefined && message };
   }
   return {
     position: position !== undefined && "cannot go with a condition",
-    condition: !budgetConditionName(condition) && `${quote(condition)} is no budget, such as 64f or text`,
+    condition: !conditionName(condition) && unknownCondition(condition),
   };
 }
 
 function misfits(rule: GateRule, subject: Subject): Faults {
   const { metric, task } = rule;
-  const { statistic, needs } = metricOf(metric);
-  const { tasks, mayLackTasks, grid } = subject;
-  const budgets = grid ? `; their conditions are ${someOf(conditionsOf(subject))}` : "";
+  const { tasks, mayLackTasks, conditions } = subject;
+  const lack = `${metric} needs ${metricOf(rule).gate.needs}, which the compared results do not have`;
   return {
-    metric: !statistic(subject, rule) && `${metric} needs ${needs}, which the compared results do not have${budgets}`,
+    metric: !statisticOf(rule, subject) && `${lack}; their conditions are ${someOf(conditions)}`,
     task:
       task !== undefined &&
       !mayLackTasks &&

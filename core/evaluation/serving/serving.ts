@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Serving, Weights } from "../../../protos/types.ts";
 import { refuseProblems } from "../../base/errors.ts";
-import { parseOrRefuse } from "../../protocols/settings.ts";
+import { parseOrRefuse } from "../../base/parse.ts";
 
 export const PROFILE_NAMES = [
   "openai-compatible",

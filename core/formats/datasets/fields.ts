@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { quote } from "../../base/wording.ts";
 import { optionLetter } from "../../evaluation/item.ts";
-import { quote } from "../source.ts";
 import type { Row } from "../table/row.ts";
 
 // The rules that every dataset format shares. Each notes its problems on the row and returns what it could read.

@@ -7,7 +7,7 @@ import type { Table } from "../table/table.ts";
 export interface DatasetFormat {
   /** The columns that every row needs. A file is read as the format of whose columns it has the most. */
   required: readonly string[];
-  /** Whether it is a benchmark's own file, whose bad rows a user would rather skip than mend. */
+  /** Whether it is a benchmark's own file, whose bad rows a user would rather skip than fix. */
   published?: boolean;
   /** The columns that become the items' strata. Default: none. */
   strata?(table: Table): string[];

@@ -1,5 +1,5 @@
+import { quote } from "../../base/wording.ts";
 import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
-import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
 import { checkOptions, checkTexts, readIndexedTruth, readName, readReference, readVideo, videoPath } from "./fields.ts";

@@ -1,7 +1,8 @@
 import type { Warning } from "../../../protos/types.ts";
 import { groupBy } from "../../base/collections.ts";
+import { printable, quote, quoteSome } from "../../base/wording.ts";
 import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
-import { printable, quote, quoteSome, stemOf } from "../source.ts";
+import { stemOf } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";
 import { checkOptions, checkTexts, readName, readReference, readVideo } from "./fields.ts";

@@ -1,7 +1,7 @@
 import type { Warning } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
+import { quote, quoteSome } from "../../base/wording.ts";
 import { type ClipSpan, DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
-import { quote, quoteSome } from "../source.ts";
 import { stratumColumns } from "../strata.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";

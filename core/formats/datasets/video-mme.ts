@@ -1,5 +1,5 @@
+import { quote } from "../../base/wording.ts";
 import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
-import { quote } from "../source.ts";
 import { stratumColumns } from "../strata.ts";
 import type { Row } from "../table/row.ts";
 import { checkOptions, checkTexts, letterIn, readName, videoPath } from "./fields.ts";

@@ -1,8 +1,7 @@
 import type { Warning } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
-import { counted, someOf } from "../../base/wording.ts";
+import { counted, printable, quote, someOf } from "../../base/wording.ts";
 import type { TrialResult } from "../../evaluation/results.ts";
-import { printable, quote } from "../source.ts";
 import type { ReadTrial } from "./set.ts";
 
 interface Distinct {

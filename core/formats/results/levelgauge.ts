@@ -1,12 +1,13 @@
 import type { Problem, Warning } from "../../../protos/types.ts";
 import { at, groupBy, range } from "../../base/collections.ts";
+import { quote, quoteSome } from "../../base/wording.ts";
 import { DEFAULT_TASK } from "../../evaluation/item.ts";
 import type { TaskTotal, TrialResult } from "../../evaluation/results.ts";
 import { ALONE } from "../../protocols/position/conditions.ts";
 import { readOutcome } from "../../scoring/answers/outcome.ts";
 import { checkOptions } from "../datasets/fields.ts";
 import { levelGaugeTask, levelGaugeTruth } from "../datasets/levelgauge.ts";
-import { inRowOrder, quote, quoteSome, type SourceFile } from "../source.ts";
+import { inRowOrder, type SourceFile } from "../source.ts";
 import { columnName } from "../table/grid.ts";
 import { JsonObject, parseJson } from "../table/json.ts";
 import type { Row } from "../table/row.ts";

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Provenance, Settings, Warning } from "../../../protos/types.ts";
 import { describeProblem, FramegaugeError, messageOf } from "../../base/errors.ts";
+import { parseOrRefuse } from "../../base/parse.ts";
+import { printable } from "../../base/wording.ts";
 import { PROFILE_NAMES } from "../../evaluation/serving/serving.ts";
-import { parseOrRefuse, resolveSettings } from "../../protocols/settings.ts";
-import { printable } from "../source.ts";
+import { resolveSettings } from "../../protocols/settings.ts";
 import type { Row } from "../table/row.ts";
 
 /** With the evaluation's warnings that its rows do not tell. */

@@ -1,9 +1,8 @@
 // Other tools' replies are read by our rules, so that a budget means the same wherever it was run.
 import type { Warning } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
-import { counted, someOf } from "../../base/wording.ts";
+import { counted, quote, someOf } from "../../base/wording.ts";
 import { readOutcome } from "../../scoring/answers/outcome.ts";
-import { quote } from "../source.ts";
 import type { ReadTrial } from "./set.ts";
 
 /** Whether the other tool took the reply for right. No header can spell this name. */

@@ -1,6 +1,6 @@
+import { quote } from "../../base/wording.ts";
 import { budgetConditionName, TEXT } from "../../protocols/budget/conditions.ts";
 import { letterIn } from "../datasets/fields.ts";
-import { quote } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import type { ResultsLayout } from "./layout.ts";
 import { readScore } from "./trial.ts";

@@ -1,6 +1,7 @@
 import type { Problem, Provenance, Warning } from "../../../protos/types.ts";
+import { quote } from "../../base/wording.ts";
 import type { TaskTotal, TrialResult } from "../../evaluation/results.ts";
-import { quote, type SourceFile } from "../source.ts";
+import type { SourceFile } from "../source.ts";
 import type { Row } from "../table/row.ts";
 
 /** One file, or the files of a folder. */

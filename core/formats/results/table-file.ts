@@ -1,7 +1,8 @@
 import type { Problem, Warning } from "../../../protos/types.ts";
 import { describeProblem } from "../../base/errors.ts";
-import { counted, someOf } from "../../base/wording.ts";
-import { quote, quoteSome, type SourceFile } from "../source.ts";
+import { counted, quote, quoteSome, someOf } from "../../base/wording.ts";
+import { conditionName, unknownCondition } from "../../protocols/index.ts";
+import type { SourceFile } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { readTable, shapeProblems, type Table } from "../table/table.ts";
 import { STRATUM_PREFIX, VERDICT_COLUMNS } from "./columns.ts";
@@ -10,7 +11,7 @@ import type { Origin, ResultsLayout } from "./layout.ts";
 import { lmmsEvalLayout } from "./lmms-eval.ts";
 import { scalegridLayout } from "./scalegrid.ts";
 import type { Filter, ReadTrial } from "./set.ts";
-import { conditionName, readTrial, unknownCondition } from "./trial.ts";
+import { readTrial } from "./trial.ts";
 import { vlmEvalKitLayout } from "./vlmevalkit.ts";
 
 const LAYOUTS: ResultsLayout[] = [scalegridLayout, lmmsEvalLayout, vlmEvalKitLayout];

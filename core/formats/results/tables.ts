@@ -1,7 +1,8 @@
 import type { Warning } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
-import { budgetConditionName } from "../../protocols/budget/conditions.ts";
-import { inRowOrder, quote, quoteSome } from "../source.ts";
+import { quote, quoteSome } from "../../base/wording.ts";
+import { type AnyProtocol, protocolOf } from "../../protocols/index.ts";
+import { inRowOrder } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { distinctTrials } from "./duplicates.ts";
 import { isExported, textOf } from "./guard.ts";
@@ -49,13 +50,12 @@ function setKey(row: Row): string {
 }
 
 function toSet(all: ReadTrial[], stated: StatedProvenance | undefined, files: string[]): ResultSet {
-  checkProtocol(all);
-  // Only a budget report has cells that can be marked as unclean.
-  const { trials, duplicates, warnings } = all.some(isBudget)
+  const { conditions } = checkProtocol(all);
+  const { trials, duplicates, warnings } = conditions.allowsRepeats
     ? distinctTrials(all)
     : { trials: all, duplicates: [], warnings: [] };
-  // Budgets share their prompt, so another right answer shows that the ids are those of another dataset.
-  checkAgreement(trials, all.some(isBudget) ? ["task", "clip", "truth"] : ["task", "clip"]);
+  // Where conditions share their prompt, another right answer shows that the ids are those of another dataset.
+  checkAgreement(trials, conditions.allowsShuffledOptions ? ["task", "clip"] : ["task", "clip", "truth"]);
   checkMetric(all.map(({ row }) => row));
   const { row } = at(trials, 0);
   const { warnings: ofRun = [], ...provenance } = { ...unknownProvenance(files), ...stated, files };
@@ -76,16 +76,22 @@ function toSet(all: ReadTrial[], stated: StatedProvenance | undefined, files: st
   };
 }
 
-function isBudget({ result }: ReadTrial): boolean {
-  return budgetConditionName(result.condition) !== undefined;
-}
-
-function checkProtocol(trials: ReadTrial[]): void {
-  const [first, ...rest] = trials.filter(({ result }) => result.condition !== "");
-  const other = first && rest.find((trial) => isBudget(trial) !== isBudget(first));
-  if (!other) return;
-  const both = `${first.result.condition} and ${other.result.condition}`;
-  other.row.reject("condition", `The conditions ${both} mix positions and budgets. Sixteen frames are written 16f.`);
+/** The protocol of the rows. The first row of another protocol is a problem. */
+function checkProtocol(trials: ReadTrial[]): AnyProtocol {
+  const named = groupBy(
+    trials.filter(({ result }) => result.condition !== ""),
+    ({ result }) => result.condition,
+  );
+  const protocol = protocolOf(named.keys());
+  const [own, foreign] = [true, false].map((isOwn) =>
+    [...named.keys()].find((name) => Boolean(protocol.conditions.spell(name)) === isOwn),
+  );
+  if (foreign) {
+    const [one, other] = [protocol.conditions, protocolOf([foreign]).conditions];
+    const message = `The conditions ${own} and ${foreign} mix ${one.plural} and ${other.plural}. Use ${one.examples}; or else ${other.examples}.`;
+    named.get(foreign)?.[0]?.row.reject("condition", message);
+  }
+  return protocol;
 }
 
 /** Scores of two metrics cannot be averaged, so the first row of each further metric is a problem. */

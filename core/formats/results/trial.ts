@@ -1,13 +1,12 @@
 import { z } from "zod";
 import type { Outcome } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
+import { quote } from "../../base/wording.ts";
 import { DEFAULT_TASK, optionLetter } from "../../evaluation/item.ts";
 import { noOutcomes, type TrialResult } from "../../evaluation/results.ts";
-import { budgetConditionName } from "../../protocols/budget/conditions.ts";
-import { ALONE, BLIND } from "../../protocols/position/conditions.ts";
+import { conditionName, unknownCondition } from "../../protocols/index.ts";
 import { readOutcome } from "../../scoring/answers/outcome.ts";
 import { checkOptions, letterIn } from "../datasets/fields.ts";
-import { quote } from "../source.ts";
 import { JsonObject } from "../table/json.ts";
 import type { Row } from "../table/row.ts";
 import { TRUTH_WORDS } from "../table/spelling.ts";
@@ -47,18 +46,6 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
     if (result[field] === undefined) delete result[field];
   }
   return result;
-}
-
-/** `alone`, a position or a budget, spelt as reports spell it. */
-export function conditionName(text: string): string | undefined {
-  const name = text.trim().toLowerCase();
-  return name === ALONE || name === BLIND
-    ? name
-    : (/^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1] ?? budgetConditionName(name));
-}
-
-export function unknownCondition(text: string): string {
-  return `${quote(text)} is not a condition. Use alone or a position from 1, or a budget such as text, 16f or 64f@302k.`;
 }
 
 /** An empty reply is "". Null, or no field at all, means that none came. */

@@ -1,8 +1,9 @@
+import { quote, quoteSome } from "../../base/wording.ts";
 import { optionLetter } from "../../evaluation/item.ts";
 import { budgetConditionName, parseBudget } from "../../protocols/budget/conditions.ts";
 import { checkOptions, letterIn, readIndexedTruth, withoutLetters } from "../datasets/fields.ts";
 import { readOptionColumns } from "../datasets/own.ts";
-import { quote, quoteSome, stemOf } from "../source.ts";
+import { stemOf } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { STRATUM_PREFIX } from "./columns.ts";
 import type { Origin, ResultsLayout } from "./layout.ts";

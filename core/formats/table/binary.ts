@@ -1,5 +1,6 @@
 import { zipSync } from "fflate";
-import { quoteSome, UnreadableFile } from "../source.ts";
+import { quoteSome } from "../../base/wording.ts";
+import { UnreadableFile } from "../source.ts";
 import { type GridLine, headerIndex, noHeader } from "./grid.ts";
 import { JsonObject, type JsonRecord } from "./json.ts";
 import { checkParquetSize, unpackXlsx } from "./unpacked-size.ts";

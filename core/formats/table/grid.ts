@@ -1,4 +1,5 @@
-import { quoteSome, UnreadableFile } from "../source.ts";
+import { quoteSome } from "../../base/wording.ts";
+import { UnreadableFile } from "../source.ts";
 
 /** A row of a sheet or of delimited text. */
 export interface GridLine {

@@ -1,8 +1,10 @@
+import { type JSONVisitor, printParseErrorCode, visit } from "jsonc-parser";
 import type { Problem } from "../../../protos/types.ts";
 import { messageOf } from "../../base/errors.ts";
 import { MAX_NESTING } from "../../base/limits.ts";
-import { printable, UnreadableFile } from "../source.ts";
-import { LINE_BREAK, lineAt } from "./text.ts";
+import { printable } from "../../base/wording.ts";
+import { UnreadableFile } from "../source.ts";
+import { LINE_BREAK } from "./text.ts";
 
 /** Every member in file order. A plain object would move integer-like keys to the front, and drop repeated ones. */
 export class JsonObject {
@@ -24,66 +26,52 @@ export interface JsonRecord {
   value: unknown;
 }
 
-const STRAY_TOKEN = "Unexpected token";
-const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|\bNaN\b|-?\bInfinity\b|-?\d[\d.eE+-]*|[[\]{}]/g;
-const DEPTH_STEPS: Record<string, number> = { "[": 1, "{": 1, "]": -1, "}": -1 };
+const PYTHON_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|\bNaN\b|-?\bInfinity\b/g;
+const LONG_INTEGER = /^-?\d{16,}$/;
 
 export const TOO_DEEP = `Lists and objects are nested more than ${MAX_NESTING} deep.`;
 
-/** JSON, with objects as JsonObject. Python's NaN is null, and its Infinity and an integer too long for a double are text. */
-export function parseJson(text: string): unknown {
-  let [keys, depth] = [0, 0];
-  const marked = text.replace(TOKEN, (token, string?: string, colon?: string) => {
-    if (string !== undefined) return colon ? `"${keys++}:${token.slice(1)}` : token;
-    depth += DEPTH_STEPS[token] ?? 0;
-    if (depth > MAX_NESTING) throw new UnreadableFile(TOO_DEEP);
-    if (token === "NaN") return "null";
-    if (token.endsWith("Infinity")) return `"${token}"`;
-    return /^-?\d{16,}$/.test(token) ? `"${token}"` : token;
-  });
-  try {
-    return unmark(JSON.parse(marked));
-  } catch (error) {
-    throw syntaxFault(text) ?? error;
-  }
-}
-
-function unmark(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(unmark);
-  if (value === null || typeof value !== "object") return value;
-  return new JsonObject(
-    Object.entries(value).map(([key, member]) => [key.slice(key.indexOf(":") + 1), unmark(member)]),
+/**
+ * JSON, which may have comments and trailing commas. Objects come as JsonObject. Python's NaN is null, and its Infinity
+ * and an integer too long for a double are text.
+ */
+export function parseJson(written: string): unknown {
+  const text = written.replace(PYTHON_NUMBER, (token) =>
+    token[0] === '"' ? token : token === "NaN" ? "null" : `"${token}"`,
   );
-}
-
-/** Parses the text as the user wrote it, so that the message points at their line. */
-function syntaxFault(written: string): UnreadableFile | undefined {
-  const text = written.replace(TOKEN, (token) => (/^(NaN|-?Infinity)$/.test(token) ? "0".padEnd(token.length) : token));
-  const message = syntaxMessage(text);
-  if (message === undefined) return undefined;
-  const cause = message.replace(/(?: in JSON)? at position \d+.*|, (?:\.\.\.)?".*/s, "");
-  const offset = message.startsWith(STRAY_TOKEN) ? strayTokenOffset(text) : /at position (\d+)/.exec(message)?.[1];
-  return new UnreadableFile(`This is not valid JSON: ${cause}.`, lineAt(text, Number(offset ?? text.length)));
-}
-
-function syntaxMessage(text: string): string | undefined {
-  try {
-    JSON.parse(text);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
+  const document: unknown[] = [];
+  const open: (unknown[] | JsonObject)[] = [document];
+  let key = "";
+  function add(value: unknown): void {
+    const parent = open.at(-1);
+    if (parent instanceof JsonObject) parent.entries.push([key, value]);
+    else parent?.push(value);
   }
-}
-
-/** V8 gives no position for this fault, so bisect for the shortest start of the text that has it. */
-function strayTokenOffset(text: string): number {
-  let [clean, faulty] = [0, text.length];
-  while (faulty - clean > 1) {
-    const middle = Math.floor((clean + faulty) / 2);
-    if (syntaxMessage(text.slice(0, middle))?.startsWith(STRAY_TOKEN)) faulty = middle;
-    else clean = middle;
+  function begin(container: unknown[] | JsonObject): void {
+    add(container);
+    if (open.push(container) > MAX_NESTING + 1) throw new UnreadableFile(TOO_DEEP);
   }
-  return clean;
+  const visitor: JSONVisitor = {
+    onObjectBegin: () => begin(new JsonObject([])),
+    onArrayBegin: () => begin([]),
+    onObjectEnd: () => void open.pop(),
+    onArrayEnd: () => void open.pop(),
+    onObjectProperty(name) {
+      key = name;
+    },
+    onLiteralValue(value, offset, length) {
+      const digits = typeof value === "number" ? text.slice(offset, offset + length) : "";
+      add(LONG_INTEGER.test(digits) ? digits : value);
+    },
+    onError(code, _offset, _length, line) {
+      const cause = printParseErrorCode(code)
+        .replace(/\B[A-Z]/g, " $&")
+        .toLowerCase();
+      throw new UnreadableFile(`This is not valid JSON: ${cause}.`, line + 1);
+    },
+  };
+  visit(text, visitor, { allowTrailingComma: true });
+  return document[0];
 }
 
 /** The records of a JSON document or of JSON Lines, whatever the file is called. */

@@ -1,5 +1,5 @@
 import type { Problem } from "../../../protos/types.ts";
-import { quote } from "../source.ts";
+import { quote } from "../../base/wording.ts";
 import { columnName, isBlank } from "./grid.ts";
 import { membersOf } from "./json.ts";
 import { parseList } from "./list.ts";

@@ -1,10 +1,11 @@
 import type { Problem } from "../../../protos/types.ts";
 import { at } from "../../base/collections.ts";
-import { fileProblem, quote, quoteSome, type SourceFile, UnreadableFile } from "../source.ts";
+import { quote, quoteSome } from "../../base/wording.ts";
+import { fileProblem, type SourceFile, UnreadableFile } from "../source.ts";
 import { columnName, type GridLine, isBlank } from "./grid.ts";
 import { JsonObject, type JsonRecord, jsonRecords } from "./json.ts";
 import { Row } from "./row.ts";
-import { decodeText } from "./text.ts";
+import { decodeText, LINE_BREAK } from "./text.ts";
 
 export interface Table {
   /** As `columnName` spells them. */
@@ -32,6 +33,7 @@ export async function readTable(file: SourceFile, known: readonly string[]): Pro
       throw new UnreadableFile("This is an xls workbook, or one with a password. Save it as plain xlsx or as CSV.");
     }
     const text = decodeText(file.bytes);
+    refuseGarbled(file, text);
     if (text.trim() === "") throw new UnreadableFile("The file is empty.");
     if (/^\s*(\{|\[\s*([[\]{"\d]|$))/.test(text) || /\.(jsonl?|ndjson)$/i.test(file.name)) {
       const { records, problems } = jsonRecords(text);
@@ -106,4 +108,12 @@ function fromGrid(file: string, lines: GridLine[]): Table {
 function firstRepeat(names: string[]): string | undefined {
   const seen = new Set<string>();
   return names.find((name) => name !== "" && seen.size === seen.add(name).size);
+}
+
+/** Any bytes decode as Windows-1252, and a model would be scored on the nonsense that another encoding then gives. */
+function refuseGarbled({ bytes }: SourceFile, text: string): void {
+  const garbled = text.length === bytes.length ? /\0|[Â-ßà-ï][^ -~\sÀ-ÿ]|[^ -~\s]{4}/.exec(text) : null;
+  if (!garbled) return;
+  const message = "The file is not a table in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. Save it as UTF-8.";
+  throw new UnreadableFile(message, text.slice(0, garbled.index).split(LINE_BREAK).length);
 }

@@ -1,5 +1,5 @@
 // Narrows results to the budgets that a user names.
-import type { Provenance } from "../../../protos/types.ts";
+import type { Provenance, Settings } from "../../../protos/types.ts";
 import { FramegaugeError, refuseProblems } from "../../base/errors.ts";
 import { someOf } from "../../base/wording.ts";
 import type { BudgetInput } from "./analysis/analysis.ts";
@@ -37,9 +37,13 @@ export function onBudgets<Input extends BudgetInput>(input: Input, budgets: stri
   };
 }
 
+export function isBudgetRun(settings: Pick<Settings, "protocol"> | undefined): boolean {
+  return settings?.protocol === "budget";
+}
+
 /** For what only the budget protocol has: labels and matched grids. */
 export function requireBudgets({ evaluation = "This evaluation", settings }: Provenance): void {
-  if (settings?.protocol === "budget") return;
+  if (isBudgetRun(settings)) return;
   throw new FramegaugeError(
     "precondition",
     "NOT_A_BUDGET_EVALUATION",

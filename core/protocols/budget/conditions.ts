@@ -1,10 +1,8 @@
 import { FramegaugeError } from "../../base/errors.ts";
+import { POLICIES, type Policy } from "../../evaluation/budget-sampling.ts";
 
 /** The question without any frames. */
 export const TEXT = "text";
-
-export const POLICIES = ["uniform", "random", "dense-start"] as const;
-export type Policy = (typeof POLICIES)[number];
 
 /** A visual condition. It has either `frames` or `fps`. */
 export interface Budget {

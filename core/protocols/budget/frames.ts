@@ -2,23 +2,23 @@
 
 import { type BudgetSampling, cachedCount } from "../../evaluation/budget-sampling.ts";
 import type { ClipSpan } from "../../evaluation/item.ts";
-import { type ClipRequest, type Material, secondsOf, type VideoShape } from "../../evaluation/plan.ts";
-import type { BudgetSettings } from "../settings.ts";
+import { type ClipRequest, type PlanInput, secondsOf, type VideoShape } from "../../evaluation/plan.ts";
 import type { Budget } from "./conditions.ts";
+import type { BudgetSettings } from "./settings.ts";
 
 /** `frames` is what the packet index promises. The frames that really decode have the last word. */
 export function requestOf(
   clip: ClipSpan,
   { frames, fps = 0, pixels, policy }: Budget,
-  material: Material,
-  { source, delivery }: BudgetSettings,
+  input: PlanInput,
+  { source, delivery }: Pick<BudgetSettings, "source" | "delivery">,
   shift?: BudgetSampling["shift"],
 ): ClipRequest {
-  const { video, seconds } = measure(clip, material);
+  const { video, seconds } = measure(clip, input);
   const most = frames ?? Math.max(1, Math.round(seconds * fps));
   return {
     ...clip,
-    frames: Math.min(most, framesHeld(clip, material, source)),
+    frames: Math.min(most, framesHeld(clip, input, source)),
     // An MP4's sides are even, and its encoder would round them up.
     ...sizeWithin(video, pixels, delivery === "mp4" ? 2 : 1),
     sampling: { most, policy, source, ...(shift && { shift }) },
@@ -26,13 +26,13 @@ export function requestOf(
 }
 
 /** How many frames there are to choose from. A part of a video is taken to have its share of them. */
-export function framesHeld(clip: ClipSpan, material: Material, source: BudgetSampling["source"]): number {
-  const { video, seconds } = measure(clip, material);
+export function framesHeld(clip: ClipSpan, input: PlanInput, source: BudgetSampling["source"]): number {
+  const { video, seconds } = measure(clip, input);
   if (source === "cache") return cachedCount(seconds);
   return Math.max(1, Math.round(video.frameCount * (seconds < video.duration ? seconds / video.duration : 1)));
 }
 
-function measure(clip: ClipSpan, { videos }: Material): { video: VideoShape; seconds: number } {
+function measure(clip: ClipSpan, { videos }: PlanInput): { video: VideoShape; seconds: number } {
   const [video, seconds] = [videos.get(clip.video), secondsOf(clip, videos)];
   if (!video || seconds === undefined) throw new RangeError(`The dataset has no video "${clip.video}"`);
   return { video, seconds };

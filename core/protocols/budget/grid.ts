@@ -4,8 +4,8 @@ import { range } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";
 import type { ClipRequest } from "../../evaluation/plan.ts";
-import type { BudgetSettings } from "../settings.ts";
 import { type Budget, budgetName, budgetOf, TEXT } from "./conditions.ts";
+import type { BudgetSettings } from "./settings.ts";
 
 /** What one batch of calls can list and still be a Kafka message of 1 MB. Two hours at 1 fps are within it. */
 export const MOST_FRAMES = 8192;

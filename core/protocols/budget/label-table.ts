@@ -1,6 +1,6 @@
 // Each item's labels, as a table to export.
 import { at } from "../../base/collections.ts";
-import type { OutputTable } from "../../formats/table-writer.ts";
+import type { OutputTable } from "../../base/output-table.ts";
 import { type BudgetInput, sourceOf } from "./analysis/analysis.ts";
 import { labelRow } from "./labels.ts";
 import { arrangeGrid } from "./table.ts";

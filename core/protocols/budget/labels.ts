@@ -2,7 +2,7 @@
 import type { TrajectoryClass } from "../../../protos/types.ts";
 import { at } from "../../base/collections.ts";
 import { TEXT } from "./conditions.ts";
-import { arrangeGrid, type Grid, type GridInput, type GridRow, isDearer, ladderOf } from "./table.ts";
+import { arrangeGrid, costsMore, type Grid, type GridInput, type GridRow, ladderOf } from "./table.ts";
 
 /** For continuous scores, "correct here and wrong there" reads as "a point or more better here than there". */
 export interface ItemLabels {
@@ -60,15 +60,15 @@ export function isBetter(score: number, than: number): boolean {
 /** The item's best score at a strictly lower cost than this column's, or 0. */
 export function bestBelow({ scores, costs }: GridRow, column: number): number {
   const cost = at(costs, column);
-  return scores.reduce((best, score, other) => (isDearer(cost, at(costs, other)) ? Math.max(best, score) : best), 0);
+  return scores.reduce((best, score, other) => (costsMore(cost, at(costs, other)) ? Math.max(best, score) : best), 0);
 }
 
 export function labelRow(row: GridRow, grid: Omit<Grid, "rows">): ItemLabels {
   const { item, clip, task, scores, costs } = row;
   const marks = (columns: number[]): string => columns.map((column) => at(scores, column)).join("");
-  // A rate may be dearer than a count of frames for one item, and cheaper for the next.
+  // A rate may be larger than a count of frames for one item, and cheaper for the next.
   const byOwnCost = (a: number, b: number): number =>
-    Number(isDearer(at(costs, a), at(costs, b))) - Number(isDearer(at(costs, b), at(costs, a)));
+    Number(costsMore(at(costs, a), at(costs, b))) - Number(costsMore(at(costs, b), at(costs, a)));
   const ladder = ladderOf(grid);
   const ownLadder = ladder.toSorted(byOwnCost);
   const top = at(ownLadder, ladder.length - 1);

@@ -2,15 +2,15 @@ import type { Warning } from "../../../protos/types.ts";
 import { at, groupBy, paginate } from "../../base/collections.ts";
 import { counted, someOf } from "../../base/wording.ts";
 import type { Item } from "../../evaluation/item.ts";
-import type { ClipRequest, Material, Plan, TrialGroup } from "../../evaluation/plan.ts";
+import type { ClipRequest, Plan, PlanInput, TrialGroup } from "../../evaluation/plan.ts";
+import { type Probe, probesInOrder } from "../../evaluation/probes.ts";
 import { asking } from "../../evaluation/prompt.ts";
 import { checkTrialCount } from "../../evaluation/trial-set.ts";
-import { seededRandom } from "../../statistics/random.ts";
-import { type Probe, probesOf } from "../position/backgrounds.ts";
-import type { BudgetSettings } from "../settings.ts";
 import { budgetOf } from "./conditions.ts";
 import { framesHeld, requestOf } from "./frames.ts";
 import { gridOf, MOST_FRAMES } from "./grid.ts";
+import type { BudgetSettings } from "./settings.ts";
+import { BUDGET_STYLE } from "./settings.ts";
 
 /** What one condition shows of one clip. `text` shows nothing. */
 interface View {
@@ -18,21 +18,11 @@ interface View {
   request: ClipRequest | undefined;
 }
 
-/** The items to ask, by clip and in the order of asking. */
-function budgetProbes(material: Material, { seed, limitClips }: BudgetSettings, wanted: Item[]): Probe[] {
-  const isWanted = new Set(wanted);
-  return seededRandom(seed, "clip order")
-    .shuffled(probesOf(material.items))
-    .map((probe) => ({ ...probe, items: probe.items.filter((item) => isWanted.has(item)) }))
-    .filter(({ items }) => items.length > 0)
-    .slice(0, limitClips);
-}
-
 /** Asks each item under every budget of the grid. */
-export function planBudget(material: Material, settings: BudgetSettings, wanted = material.items): Plan {
-  const probes = budgetProbes(material, settings, wanted);
+export function planBudget(input: PlanInput, settings: BudgetSettings, wanted = input.items): Plan {
+  const probes = probesInOrder(input.items, settings, wanted);
   const { conditions, repeats, warnings } = gridOf(settings, (budget) =>
-    probes.map(({ clip }) => requestOf(clip, budget, material, settings)),
+    probes.map(({ clip }) => requestOf(clip, budget, input, settings)),
   );
   const asked = new Set(probes.flatMap(({ items }) => items));
   checkTrialCount(asked.size, conditions.length);
@@ -41,11 +31,11 @@ export function planBudget(material: Material, settings: BudgetSettings, wanted 
     views: conditions.map((condition): View => {
       const budget = budgetOf(condition);
       const shift = budget?.shift ? { by: budget.shift, of: repeats } : undefined;
-      return { condition, request: budget && requestOf(probe.clip, budget, material, settings, shift) };
+      return { condition, request: budget && requestOf(probe.clip, budget, input, settings, shift) };
     }),
   }));
   return {
-    items: material.items.filter((item) => asked.has(item)),
+    items: input.items.filter((item) => asked.has(item)),
     conditions,
     groups: scenes.flatMap(({ probe, views }) =>
       paginate(views, MOST_FRAMES, ({ request }) => request?.sampling?.most ?? 0).map((page) =>
@@ -55,14 +45,14 @@ export function planBudget(material: Material, settings: BudgetSettings, wanted 
     framesByRate: new Map(
       scenes.flatMap(({ probe, views }) => probe.items.map(({ id }) => [id, framesOfRates(views)])),
     ),
-    warnings: [...warnings, ...sameInputWarnings(scenes, material, settings)],
+    warnings: [...warnings, ...sameInputWarnings(scenes, input, settings)],
   };
 }
 
 /** Condition by condition, so that a clip's questions follow one another behind the same frames. */
 function groupOf(items: Item[], views: View[], settings: BudgetSettings): TrialGroup {
   const clips = views.flatMap(({ request }) => request ?? []);
-  const questions = items.map((item) => ({ item: item.id, ask: asking(item, settings) }));
+  const questions = items.map((item) => ({ item: item.id, ask: asking(item, settings, BUDGET_STYLE) }));
   return {
     clips,
     trials: views.flatMap(({ condition, request }) => {
@@ -83,12 +73,12 @@ function framesOfRates(views: View[]): Record<string, number> {
 /** One warning for each set of conditions that cannot differ on some clips, or that gets fewer frames than it names. */
 function sameInputWarnings(
   scenes: { probe: Probe; views: View[] }[],
-  material: Material,
+  input: PlanInput,
   { source }: BudgetSettings,
 ): Warning[] {
   const findings = scenes.flatMap(({ probe, views }) => {
     const visual = views.flatMap(({ condition, request }) => (request ? [{ condition, request }] : []));
-    const held = framesHeld(probe.clip, material, source);
+    const held = framesHeld(probe.clip, input, source);
     const inputs = groupBy(visual, ({ request: { frames, width, height, sampling } }) =>
       JSON.stringify([frames, width, height, frames < held && [sampling?.policy, sampling?.shift]]),
     );

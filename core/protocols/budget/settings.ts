@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { PromptStyle } from "../../evaluation/prompt.ts";
+import type { SettingsWith } from "../common/settings.ts";
 import { budgetConditionName, parseBudget, TEXT } from "./conditions.ts";
 
 /** The prompt of Stable Curves, Unstable Items (arXiv 2608.07014), laid out as its released code does. */
@@ -35,4 +37,11 @@ export const BUDGET_FIELDS = {
   source: z.enum(["raw", "cache"]).default("raw"),
   repeatControl: condition.optional(),
   frameCeiling: z.int32().min(1).optional(),
+};
+
+export type BudgetSettings = SettingsWith<"budget", typeof BUDGET_FIELDS>;
+
+export const BUDGET_STYLE: PromptStyle = {
+  option: (letter, text) => `${letter}. ${text}`,
+  letters: (all) => all.join(", "),
 };

@@ -1,16 +1,12 @@
 // What preflight must know of a grid, whose trials differ in both the number and the size of their frames.
+
 import type { BudgetShape, GridShape, TrialShape } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
+import { pixelsIn } from "../../evaluation/plan.ts";
 import { parseBudget } from "./conditions.ts";
 
 /** Each costs preflight two small requests. */
 const SIZES_MEASURED = 8;
-
-type Extent = Pick<TrialShape, "frames" | "frameWidth" | "frameHeight">;
-
-export function pixelsIn({ frames, frameWidth, frameHeight }: Extent): number {
-  return frames * frameWidth * frameHeight;
-}
 
 /** Some models spend tokens by the pixel, and some by the frame, so each budget gives its largest trial by both. */
 export function gridShapeOf(trials: BudgetShape[]): GridShape {

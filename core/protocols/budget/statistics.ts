@@ -6,7 +6,6 @@ import { scoreOf } from "../../evaluation/tally.ts";
 import type { Statistic } from "../../statistics/jackknife.ts";
 import type { ItemScores } from "../../statistics/scores.ts";
 import type { Columns } from "../common/score-table.ts";
-import type { Figure } from "../position/statistics.ts";
 import { TEXT } from "./conditions.ts";
 import { labelRow, reaches } from "./labels.ts";
 import { arrangeGrid } from "./table.ts";
@@ -28,26 +27,36 @@ export function budgetScores(items: TrialResult[][]): ItemScores[] {
   });
 }
 
-function meanOf(mark: (typeof MARKS)[number], { grid }: Columns, isDefined = true): Statistic | undefined {
-  return grid && isDefined ? (curve) => at(curve, grid.budgets.length + MARKS.indexOf(mark)) : undefined;
+function meanOf(mark: (typeof MARKS)[number], { conditions }: Columns): Statistic {
+  return (means) => at(means, conditions.length + MARKS.indexOf(mark));
 }
 
-export const oracle: Figure = (columns) => meanOf("best", columns);
+function hasTwoCosts({ conditions }: Columns): boolean {
+  return arrangeGrid({ results: [], conditions }).grid.levels.length > 1;
+}
 
-export const confusion: Figure = (columns) =>
-  meanOf("regresses", columns, columns.grid?.hasSteps === true && !columns.continuous);
+export function oracle(columns: Columns): Statistic {
+  return meanOf("best", columns);
+}
 
-export const regressionRate: Figure = (columns) =>
-  meanOf("regresses", columns, columns.grid?.hasSteps === true && columns.continuous === true);
+export function confusion(columns: Columns): Statistic | undefined {
+  return !columns.continuous && hasTwoCosts(columns) ? meanOf("regresses", columns) : undefined;
+}
 
-export const textOverwrite: Figure = (columns) => {
-  const budgets = columns.grid?.budgets ?? [];
-  return meanOf("overwritten", columns, budgets.includes(TEXT) && budgets.length > 1 && !columns.continuous);
-};
+export function regressionRate(columns: Columns): Statistic | undefined {
+  return columns.continuous && hasTwoCosts(columns) ? meanOf("regresses", columns) : undefined;
+}
 
-export const bestFixed: Figure = ({ grid }) => grid && ((curve) => Math.max(...curve.slice(0, grid.budgets.length)));
+export function textOverwrite(columns: Columns): Statistic | undefined {
+  const { conditions, continuous } = columns;
+  return conditions.includes(TEXT) && conditions.length > 1 && !continuous ? meanOf("overwritten", columns) : undefined;
+}
 
-export const headroom: Figure = (columns) => {
+export function bestFixed({ conditions }: Columns): Statistic {
+  return (means) => Math.max(...means.slice(0, conditions.length));
+}
+
+export function headroom(columns: Columns): Statistic {
   const [best, fixed] = [oracle(columns), bestFixed(columns)];
-  return best && fixed && ((curve) => best(curve) - fixed(curve));
-};
+  return (means) => best(means) - fixed(means);
+}

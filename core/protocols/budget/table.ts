@@ -1,11 +1,12 @@
 // Budget results as a table of items by conditions, in the order of their cost.
 import type { CellRole } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
+import { POLICIES } from "../../evaluation/budget-sampling.ts";
 import type { TrialResult } from "../../evaluation/results.ts";
 import { scoreOf, type Tally, tallyTrials } from "../../evaluation/tally.ts";
 import type { ItemScores } from "../../statistics/scores.ts";
 import { mean } from "../../statistics/summary.ts";
-import { type Budget, budgetOf, DEFAULT_PIXELS, POLICIES } from "./conditions.ts";
+import { type Budget, budgetOf, DEFAULT_PIXELS } from "./conditions.ts";
 
 export interface GridCondition {
   name: string;
@@ -53,7 +54,7 @@ export interface Arranged {
 export const NOTIONAL_SECONDS = 60;
 const EQUAL_COSTS = 1.01;
 
-export function isDearer(cost: number, than: number): boolean {
+export function costsMore(cost: number, than: number): boolean {
   return cost > than * EQUAL_COSTS;
 }
 
@@ -135,7 +136,7 @@ function inLevels<Entry extends { cost: number }>(entries: Entry[]): Entry[][] {
   const levels: Entry[][] = [];
   for (const entry of entries.toSorted((a, b) => a.cost - b.cost)) {
     const level = levels.at(-1);
-    if (level && !isDearer(entry.cost, at(level, 0).cost)) level.push(entry);
+    if (level && !costsMore(entry.cost, at(level, 0).cost)) level.push(entry);
     else levels.push([entry]);
   }
   return levels;

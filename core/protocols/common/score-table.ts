@@ -1,16 +1,18 @@
-import { groupBy } from "../../base/collections.ts";
+// The table that comparisons and gates work on: a row for each item, and a column for each condition.
+import type { Protocol as ProtocolName } from "../../../protos/types.ts";
+import { at, groupBy } from "../../base/collections.ts";
+import type { Statistic } from "../../statistics/jackknife.ts";
 import { asOneTask } from "../../statistics/pooled.ts";
 import type { ItemScores } from "../../statistics/scores.ts";
-import { ALONE, BLIND } from "../position/conditions.ts";
 
-/** The columns of a table of scores: the probe alone, if it was asked, and then the positions in order. */
 export interface Columns {
-  alone: boolean;
-  positions: number[];
-  /** In their place: the one column of a blind evaluation. */
-  blind?: boolean;
-  /** In their place: the budgets by rising cost, and then each item's marks (see budget-table.ts). */
-  grid?: { budgets: string[]; hasSteps: boolean };
+  protocol: ProtocolName;
+  /** The first columns. A protocol's `scores` may add its own after them. */
+  conditions: string[];
+  /** The conditions that the mean accuracy is over. */
+  averaged: string[];
+  /** Every item counts equally. Otherwise every task does. */
+  isPooled: boolean;
   /** The scores are those of open-ended items. */
   continuous?: boolean;
   /** The last columns are each item's shares of `UNANSWERED`. */
@@ -27,8 +29,9 @@ export interface PairedTable extends Columns {
   gaps?: { baseline?: ItemScores[]; candidate: ItemScores[] };
 }
 
-export function conditionsOf({ alone, positions, blind, grid }: Columns): string[] {
-  return grid?.budgets ?? (blind ? [BLIND] : [...(alone ? [ALONE] : []), ...positions.map(String)]);
+export function accuracyAt({ conditions }: Columns, condition?: number | string): Statistic | undefined {
+  const column = conditions.indexOf(String(condition));
+  return column < 0 ? undefined : (means) => at(means, column);
 }
 
 export function tasksOf({ candidate }: PairedTable): string[] {
@@ -44,7 +47,7 @@ export function onlyTask(table: PairedTable, task: string): PairedTable {
   return { ...table, ...own(table), gaps: table.gaps && own(table.gaps) };
 }
 
-/** The statistics weigh tasks equally, as the position protocol does. The budget protocol pools its items. */
-export function weighed({ grid }: Columns, items: ItemScores[]): ItemScores[] {
-  return grid ? asOneTask(items, ({ scores }) => scores) : items;
+/** The statistics weigh tasks equally, so pooled items are given to them as one task. */
+export function weighed({ isPooled }: Columns, items: ItemScores[]): ItemScores[] {
+  return isPooled ? asOneTask(items, ({ scores }) => scores) : items;
 }

@@ -1,36 +1,16 @@
 import type { Problem } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
-import { type ClipSpan, clipName, type Item } from "../../evaluation/item.ts";
+import type { ClipSpan, Item } from "../../evaluation/item.ts";
+import type { Probe } from "../../evaluation/probes.ts";
 import { type Random, seededRandom } from "../../statistics/random.ts";
-import type { PositionSettings } from "../settings.ts";
-
-/** A clip with the items that ask about it. */
-export interface Probe {
-  name: string;
-  clip: ClipSpan;
-  videoType: string | undefined;
-  items: Item[];
-}
+import type { PositionSettings } from "./settings.ts";
 
 /** Items that see the same probe and background. */
 export interface Scene<Segment = ClipSpan> {
   probe: Probe;
   background: Segment[];
   items: Item[];
-}
-
-/** Probes by name and their items by id, so that the order of a dataset's rows decides nothing. */
-export function probesOf(items: Item[]): Probe[] {
-  const byId = items.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  return [...groupBy(byId, ({ clip }) => clipName(clip))]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, items]) => ({
-      name,
-      clip: at(items, 0).clip,
-      videoType: items.find(({ videoType }) => videoType !== undefined)?.videoType,
-      items,
-    }));
 }
 
 /** The scenes of each probe. Backgrounds are the dataset's where it names them, and otherwise drawn by seed. */

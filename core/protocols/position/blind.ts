@@ -1,8 +1,7 @@
 // The text-only baseline of Video-LevelGauge (arXiv 2508.19650, table 1): what the questions give away.
 import type { BlindFigures, BlindReport } from "../../../protos/types.ts";
-import { formatInterval } from "../../../views/protocols/position/evidence-presentation.ts";
 import { at, groupBy } from "../../base/collections.ts";
-import { formatScore, someOf } from "../../base/wording.ts";
+import { formatInterval, formatScore, someOf } from "../../base/wording.ts";
 import type { TrialResult } from "../../evaluation/results.ts";
 import { scoresOf, type Tally } from "../../evaluation/tally.ts";
 import { chanceOf } from "../../scoring/chance.ts";
@@ -37,7 +36,7 @@ function figuresOf(rows: TrialResult[][]): BlindFigures {
 
 /** What was found and what to do about it, as the body of a sentence. */
 export function blindFinding(blind: BlindReport | undefined): string {
-  if (!blind) return "no item has a result, so mend the faults and retry";
+  if (!blind) return "no item has a result, so fix the faults and retry";
   const { accuracy, interval, chanceAccuracy, aboveChance, unanswered } = blind.overall;
   const score = `without any video the model scores ${formatScore(accuracy, 1)}%${interval ? ` (95%: ${formatInterval(interval)})` : ""}`;
   if (chanceAccuracy === undefined) return `${score}, so read its scores with video against that floor`;

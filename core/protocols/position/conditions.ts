@@ -1,4 +1,7 @@
+import type { Settings } from "../../../protos/types.ts";
+import { range } from "../../base/collections.ts";
 import { FramegaugeError } from "../../base/errors.ts";
+import type { ConditionRules } from "../common/protocol.ts";
 
 /** The probe without any context. */
 export const ALONE = "alone";
@@ -16,4 +19,34 @@ export function positionsOf(conditions: Iterable<string>): number[] {
     throw new FramegaugeError("invalid", "CONDITION_UNKNOWN", message);
   }
   return placed.map(Number).sort((a, b) => a - b);
+}
+
+/** Each once: the probe alone and then the positions, or else the one blind condition. */
+export function inOrder(conditions: string[]): string[] {
+  const named = new Set(conditions);
+  if (named.size === 1 && named.has(BLIND)) return [BLIND];
+  return [...(named.has(ALONE) ? [ALONE] : []), ...positionsOf(named).map(String)];
+}
+
+export const POSITION_CONDITIONS: ConditionRules = {
+  plural: "positions",
+  examples: "alone or a position from 1",
+  spell(text) {
+    const name = text.trim().toLowerCase();
+    return name === ALONE || name === BLIND ? name : /^0*([1-9]\d{0,2})(?:[.,]0+)?$/.exec(name)?.[1];
+  },
+  planned({ blind, positions, atPositions = [] }) {
+    if (blind) return [BLIND];
+    if (positions === undefined) return [];
+    return [ALONE, ...(atPositions.length > 0 ? atPositions : range(positions).map((index) => index + 1)).map(String)];
+  },
+  // Position 5 of 10 is not position 5 of 20.
+  isComparable: (condition, baseline, candidate) =>
+    condition === ALONE || !baseline?.positions || !candidate?.positions || baseline.positions === candidate.positions,
+  allowsShuffledOptions: true,
+};
+
+/** Whether these settings give a curve by position. */
+export function drawsCurve({ protocol = "position", blind }: Settings = {}): boolean {
+  return protocol === "position" && !blind;
 }

@@ -3,11 +3,12 @@ import type { Context, Warning } from "../../../protos/types.ts";
 import { at, range } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";
-import type { ClipRequest, Material } from "../../evaluation/plan.ts";
+import type { ClipRequest, PlanInput } from "../../evaluation/plan.ts";
+import type { Probe } from "../../evaluation/probes.ts";
 import { seededRandom } from "../../statistics/random.ts";
-import type { PositionSettings } from "../settings.ts";
-import { chooseBackgrounds, drawSome, type Probe, type Scene } from "./backgrounds.ts";
+import { chooseBackgrounds, drawSome, type Scene } from "./backgrounds.ts";
 import { cutPassages, generatePassage } from "./passages.ts";
+import type { PositionSettings } from "./settings.ts";
 
 /** A clip, or a passage. */
 export type Segment = Omit<ClipRequest, "frames" | "width" | "height"> | string;
@@ -18,8 +19,8 @@ export interface Surroundings {
   warnings: Warning[];
 }
 
-export type ContextMaterial = Omit<Material, "items">;
-type Surround = (probes: Probe[], settings: PositionSettings, material: ContextMaterial) => Surroundings;
+export type ContextInput = Omit<PlanInput, "items">;
+type Surround = (probes: Probe[], settings: PositionSettings, input: ContextInput) => Surroundings;
 
 /** Video-MME's short videos last up to 2 minutes, and its medium ones from 4. */
 const LONGEST_SHORT_SECONDS = 240;
@@ -35,12 +36,12 @@ export const CONTEXTS: Record<Context, Surround> = {
   }),
   "short-video": withinOneVideo("short"),
   "long-video": withinOneVideo("long"),
-  "long-text"(probes, settings, material) {
-    const { passagesOf, warnings } = passageSupply(settings, material);
+  "long-text"(probes, settings, input) {
+    const { passagesOf, warnings } = passageSupply(settings, input);
     return { scenes: scenesOf(probes, passagesOf), warnings };
   },
-  interleaved(probes, settings, material) {
-    const { passagesOf, warnings } = passageSupply(settings, material);
+  interleaved(probes, settings, input) {
+    const { passagesOf, warnings } = passageSupply(settings, input);
     const mix = (scene: Scene): Scene<Segment> => {
       const coin = seededRandom(settings.seed, "interleaving", scene.probe.name);
       const passages = passagesOf(scene.probe);
@@ -102,7 +103,7 @@ function withinOneVideo(length: "short" | "long"): Surround {
 /** A probe's passages are the head of one shuffle, so a longer context begins with those of a shorter one. */
 function passageSupply(
   { positions, seed, framesPerClip, tokensPerFrame = 0 }: PositionSettings,
-  { passages = [] }: ContextMaterial,
+  { passages = [] }: ContextInput,
 ): { passagesOf(probe: Probe): string[]; warnings: Warning[] } {
   const tokens = framesPerClip * tokensPerFrame;
   const pool =

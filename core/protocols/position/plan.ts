@@ -2,26 +2,28 @@ import type { Part, Warning } from "../../../protos/types.ts";
 import { at, range } from "../../base/collections.ts";
 import type { Item } from "../../evaluation/item.ts";
 import type { ClipRequest, Plan, PlannedTrial, TrialGroup } from "../../evaluation/plan.ts";
+import { probesOf } from "../../evaluation/probes.ts";
 import { asking } from "../../evaluation/prompt.ts";
 import { checkTrialCount } from "../../evaluation/trial-set.ts";
 import { seededRandom } from "../../statistics/random.ts";
-import type { PositionSettings } from "../settings.ts";
-import { probesOf, type Scene } from "./backgrounds.ts";
+import type { Scene } from "./backgrounds.ts";
 import { ALONE, BLIND } from "./conditions.ts";
-import { CONTEXTS, type ContextMaterial, type Segment, type Surroundings } from "./contexts.ts";
+import { CONTEXTS, type ContextInput, type Segment, type Surroundings } from "./contexts.ts";
+import type { PositionSettings } from "./settings.ts";
+import { POSITION_STYLE } from "./settings.ts";
 
 /** Asks each item with its probe alone, and at each position among the same backgrounds, which any item may lend. */
 export function planPosition(
   items: Item[],
   settings: PositionSettings,
   wanted = items,
-  material: ContextMaterial = { videos: new Map() },
+  input: ContextInput = { videos: new Map() },
 ): Plan {
   const { blind, positions, atPositions = range(positions).map((before) => before + 1) } = settings;
   const probes = probesOf(items);
   const surroundings: Surroundings = blind
     ? { scenes: probes.map((probe) => [{ probe, background: [], items: probe.items }]), warnings: [] }
-    : CONTEXTS[settings.context](probes, settings, material);
+    : CONTEXTS[settings.context](probes, settings, input);
   const isWanted = new Set(wanted);
   const scenes = seededRandom(settings.seed, "clip order")
     .shuffled(surroundings.scenes)
@@ -55,7 +57,7 @@ function groupOf(scene: Scene<Segment>, conditions: string[], settings: Position
     if (typeof segment !== "string") clips.push({ ...segment, frames, width, height });
     background.push(typeof segment === "string" ? { text: segment } : { clip: clips.length - 1 });
   }
-  const questions = scene.items.map((item) => ({ item: item.id, ask: asking(item, settings) }));
+  const questions = scene.items.map((item) => ({ item: item.id, ask: asking(item, settings, POSITION_STYLE) }));
   const trials = conditions.flatMap((condition) => {
     const shown = shownUnder(condition, background);
     return questions.map(({ item, ask }): PlannedTrial => ({ item, condition, messages: ask(shown) }));

@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { Problem } from "../../../protos/types.ts";
 import { refuseProblems } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";
+import type { PromptStyle } from "../../evaluation/prompt.ts";
 import { MOST_SHARED_BYTES } from "../../evaluation/shared-texts.ts";
-import type { PositionSettings } from "../settings.ts";
+import type { SettingsWith } from "../common/settings.ts";
 import { BYTES_PER_TOKEN } from "./passages.ts";
 
 /** The prompts of Video-LevelGauge (arXiv 2508.19650, appendix A.4), laid out as its released code does. */
@@ -40,11 +41,18 @@ export const POSITION_FIELDS = {
   blind: z.boolean().optional(),
 };
 
+export type PositionSettings = SettingsWith<"position", typeof POSITION_FIELDS>;
+
+export const POSITION_STYLE: PromptStyle = {
+  option: (letter, text) => `(${letter}) ${text}`,
+  letters: (all) => `${all.slice(0, -1).join(", ")}${all.length > 2 ? "," : ""} or ${all.at(-1) ?? ""}`,
+};
+
 /** The side of the square of pixels that Qwen2.5-VL makes one token of. */
 const TOKEN_SIDE = 28;
 
 /** Refuses fields that do not go together, and spells each experiment one way, so that equal ones are found equal. */
-export function settlePosition(given: PositionSettings): PositionSettings {
+export function normalisePosition(given: PositionSettings): PositionSettings {
   const { atPositions = [], probeFrames, tokensPerFrame, blind, ...rest } = given;
   const { context, positions, framesPerClip, frameWidth, frameHeight } = rest;
   const asked = [...new Set(atPositions)].sort((a, b) => a - b);

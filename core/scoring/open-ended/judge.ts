@@ -50,7 +50,7 @@ export function judgeMessages(rubric: string, { question, reference, answer }: C
 }
 
 /** Each `attempt` after the first is bought anew, where a stored reply would be as useless as before. */
-export function errandGeneration(maxTokens: number, attempt: number): Generation {
+export function auxiliaryGeneration(maxTokens: number, attempt: number): Generation {
   return { maxTokens, temperature: 0, delivery: "images", replicate: attempt || undefined };
 }
 

@@ -1,5 +1,5 @@
 import type { Audit } from "../../../protos/types.ts";
-import type { OutputTable } from "../../formats/table-writer.ts";
+import type { OutputTable } from "../../base/output-table.ts";
 
 const COLUMNS = ["signature", "rule", "item", "clip", "task", "question", "options", "truth", "shown", "choices"];
 

@@ -5,7 +5,7 @@ import { digestOf } from "../../base/digest.ts";
 import { trialId } from "../../evaluation/plan.ts";
 import { budgetName } from "../../protocols/budget/conditions.ts";
 import { bestBelow, isBetter } from "../../protocols/budget/labels.ts";
-import { type Grid, type GridRow, isDearer, ladderOf } from "../../protocols/budget/table.ts";
+import { costsMore, type Grid, type GridRow, ladderOf } from "../../protocols/budget/table.ts";
 import { namesOf, videoOf } from "./by-video.ts";
 
 interface Rule extends Pick<Signature, "name" | "rule"> {
@@ -54,7 +54,7 @@ function fallTo(row: GridRow, column: number): number[] {
   const best = bestBelow(row, column);
   if (!isBetter(best, at(scores, column))) return [];
   return [
-    scores.findLastIndex((score, other) => score === best && isDearer(at(costs, column), at(costs, other))),
+    scores.findLastIndex((score, other) => score === best && costsMore(at(costs, column), at(costs, other))),
     column,
   ];
 }

@@ -19,7 +19,7 @@ interface Change extends JackknifeEstimate {
   to: string;
 }
 
-/** The change from each visual step of the ladder to each dearer one. */
+/** The change from each visual step of the ladder to each larger one. */
 export function curveOf(name: string, grid: Grid): Curve {
   const steps = ladderOf(grid).filter((column) => visualColumns(grid).includes(column));
   const names = pick(namesOf(grid), steps);

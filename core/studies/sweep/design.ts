@@ -1,10 +1,13 @@
 // Which evaluations a sweep makes, and which of them are drawn together.
+
 import type { CreateSweepRequest, Settings, SweepAxis, SweepCheckpoint, SweepPanel } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";
-import { type PositionSettings, resolveSettings } from "../../protocols/settings.ts";
+import { drawsCurve } from "../../protocols/position/conditions.ts";
+import type { PositionSettings } from "../../protocols/position/settings.ts";
+import { resolveSettings } from "../../protocols/settings.ts";
 
 export interface Design {
   /** The distinct settings, without their defaults. */
@@ -118,8 +121,8 @@ function settle(base: Settings, change: Settings): PositionSettings {
 }
 
 function checkRequest({ settings, checkpoints }: CreateSweepRequest, runs: number): void {
-  if (settings?.protocol === "budget" || settings?.blind) {
-    refuse("settings", "a sweep draws curves by position, so it is neither blind nor of the budget protocol");
+  if (!drawsCurve(settings)) {
+    refuse("settings", "a sweep draws curves by position, so it needs the position protocol, and is not blind");
   }
   if (checkpoints.length === 0) refuse("checkpoints", "must name one or more");
   if (runs > MOST_RUNS) refuse("axes", `they make ${runs} runs, and a sweep has at most ${MOST_RUNS}`);

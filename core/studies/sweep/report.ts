@@ -1,7 +1,6 @@
-import type { RunReport, SweepPanel, SweepReport, SweepStep, Warning } from "../../../protos/types.ts";
-import { describeStep, isShift } from "../../../views/studies/sweep/presentation.ts";
+import type { Pattern, RunReport, SweepPanel, SweepReport, SweepStep, Warning } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
-import { counted } from "../../base/wording.ts";
+import { counted, formatPValue, formatSigned } from "../../base/wording.ts";
 import type { TrialResult } from "../../evaluation/results.ts";
 import { scoresOf, tallyTrials } from "../../evaluation/tally.ts";
 import { ALONE } from "../../protocols/position/conditions.ts";
@@ -106,4 +105,20 @@ export function mergeWarnings(runs: { label: string; warnings: Warning[] }[]): W
     const where = labels.length > RUNS_NAMED ? `${labels.length} of the ${runs.length} runs` : labels.join(" and ");
     return { reason: at(own, 0).reason, message: own.length === runs.length ? message : `In ${where}: ${message}` };
   });
+}
+
+/** For a step whose shape has changed. */
+export function describeStep(step: SweepStep, held: string): string {
+  const { from, to, fromPattern, toPattern, tilt, middleDip: dip } = step;
+  const [figure, change] = dip && tilt && dip.adjustedPValue < tilt.adjustedPValue ? ["dip", dip] : ["tilt", tilt];
+  const spoken = (pattern: Pattern | undefined): string | undefined => pattern?.replaceAll("-", " ");
+  const what = isShift(step)
+    ? `the pattern shifts from ${spoken(fromPattern)} to ${spoken(toPattern)}`
+    : "the shape changes";
+  const evidence = `${figure} ${formatSigned(change?.difference ?? 0, 1)}, ${formatPValue(change?.adjustedPValue)}`;
+  return `From ${from} to ${to}${held && `, with ${held},`} ${what} (${evidence}).`;
+}
+
+export function isShift({ fromPattern, toPattern }: SweepStep): boolean {
+  return fromPattern !== undefined && toPattern !== undefined && fromPattern !== toPattern;
 }

@@ -2,7 +2,8 @@ import type { RequestCount } from "../../../protos/types.ts";
 import { at } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import type { Plan } from "../../evaluation/plan.ts";
-import { generationOf, type ResolvedSettings } from "../../protocols/settings.ts";
+import { generationOf } from "../../protocols/common/settings.ts";
+import type { ResolvedSettings } from "../../protocols/index.ts";
 import { sum } from "../../statistics/summary.ts";
 
 /**

@@ -40,7 +40,7 @@ spec:
           ports:
             - { name: http, containerPort: 7400 }
             - { name: internal, containerPort: 7402 }
-          # Only readiness looks at Postgres, Kafka and the blob store: a restart would not mend their outage.
+          # Only readiness looks at Postgres, Kafka and the blob store: a restart would not fix their outage.
           startupProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2

@@ -7,34 +7,34 @@ import { findCheckpoint } from "../models/checkpoints.ts";
 import { findBaseline, findParent, isBaseline } from "../suites/references.ts";
 import { evaluationsOf } from "../suites/verdicts.ts";
 import type { ApiTables } from "../tables.ts";
-import { type Doomed, sweepsOf } from "./plan.ts";
+import { type DeletionPlan, sweepsOf } from "./plan.ts";
 
 type Db = Transaction<ApiTables>;
 
-interface Inquiry extends Doomed {
+interface Inquiry extends DeletionPlan {
   db: Db;
   takesEvaluation(id: string | undefined): boolean;
   takesCheckpoint(name: CheckpointName | undefined): boolean;
 }
 
-export async function holdersOf(db: Db, doomed: Doomed, runningBuilds: ProbeBuild[]): Promise<string[]> {
-  const evaluations = new Set<string | undefined>(doomed.evaluations.map(({ id }) => id));
-  const checkpoints = new Set(doomed.checkpoints.map(({ model, name }) => JSON.stringify([model, name])));
+export async function blockersOf(db: Db, plan: DeletionPlan, runningBuilds: ProbeBuild[]): Promise<string[]> {
+  const evaluations = new Set<string | undefined>(plan.evaluations.map(({ id }) => id));
+  const checkpoints = new Set(plan.checkpoints.map(({ model, name }) => JSON.stringify([model, name])));
   const inquiry: Inquiry = {
-    ...doomed,
+    ...plan,
     db,
     takesEvaluation: (id) => evaluations.has(id),
     takesCheckpoint: (name) => checkpoints.has(JSON.stringify([name?.model, name?.checkpoint])),
   };
-  const holders: string[] = [];
+  const blockers: string[] = [];
   for (const find of [running, sweeps, verdicts, suites, children]) {
-    for await (const holder of find(inquiry)) holders.push(holder);
+    for await (const blocker of find(inquiry)) blockers.push(blocker);
   }
   for (const { id, captioner, writer, checker } of runningBuilds) {
     if ([captioner, writer, checker].some(inquiry.takesCheckpoint))
-      holders.push(`Probe build ${id} is calling it. Cancel that first.`);
+      blockers.push(`Probe build ${id} is calling it. Cancel that first.`);
   }
-  return [...new Set(holders)];
+  return [...new Set(blockers)];
 }
 
 async function* running(inquiry: Inquiry): AsyncIterable<string> {
@@ -50,7 +50,7 @@ async function* running(inquiry: Inquiry): AsyncIterable<string> {
     if (takesEvaluation(id)) yield `Evaluation ${id} is running. Cancel it first.`;
     else if (takesEvaluation(terms?.baseline))
       yield `Evaluation ${id} is running, with ${terms?.baseline} as its baseline.`;
-    else for (const errand of errandsIn(settings, inquiry)) yield `Evaluation ${id} is running, with ${errand}.`;
+    else for (const role of rolesIn(settings, inquiry)) yield `Evaluation ${id} is running, with ${role}.`;
   }
 }
 
@@ -95,7 +95,7 @@ async function* suites(inquiry: Inquiry): AsyncIterable<string> {
     if (baseline && takesCheckpoint(baseline)) yield holding(`has ${labelOf(baseline)} as its baseline`);
     for (const entry of entries) {
       if (datasets.includes(entry.dataset)) yield holding(`runs ${entry.dataset} as "${entry.name}"`);
-      for (const errand of errandsIn(entry.settings, inquiry)) yield holding(`runs "${entry.name}" with ${errand}`);
+      for (const role of rolesIn(entry.settings, inquiry)) yield holding(`runs "${entry.name}" with ${role}`);
       const last = baseline && !takesCheckpoint(baseline) && (await lastOfBaseline(inquiry, baseline, entry));
       if (last) yield holding(`has ${last} as the baseline of "${entry.name}"`);
     }
@@ -133,7 +133,7 @@ async function* children({ db, team, kind, checkpoints }: Inquiry): AsyncIterabl
   }
 }
 
-function errandsIn(settings: Settings | undefined, { takesCheckpoint }: Inquiry): string[] {
+function rolesIn(settings: Settings | undefined, { takesCheckpoint }: Inquiry): string[] {
   return (["judge", "captioner"] as const).flatMap((role) => {
     const name = settings?.[role];
     return name && takesCheckpoint(name) ? [`${labelOf(name)} as its ${role}`] : [];

@@ -1,19 +1,27 @@
 import type { Transaction } from "kysely";
 import { FramegaugeError } from "../../../core/base/errors.ts";
+import { allPages } from "../../../core/base/pages.ts";
 import { counted } from "../../../core/base/wording.ts";
 import type { Methods } from "../../../platform/rpc/contract.ts";
 import type { Platform } from "../../../platform/runtime/service.ts";
 import type { Deletion, FramegaugeService, ProbeBuild } from "../../../protos/types.ts";
 import type { ApiCaller } from "../auth/caller.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
-import { holdersOf } from "./blockers.ts";
-import { type Doomed, doomCheckpoint, doomDataset, doomEvaluation, doomModel, doomSweep } from "./plan.ts";
+import { blockersOf } from "./blockers.ts";
+import {
+  type DeletionPlan,
+  planForCheckpoint,
+  planForDataset,
+  planForEvaluation,
+  planForModel,
+  planForSweep,
+} from "./plan.ts";
 import { remove } from "./removal.ts";
 
-type DeletionMethods = Pick<FramegaugeService, `delete${Capitalize<Doomed["kind"]>}` | "collectStorage">;
+type DeletionMethods = Pick<FramegaugeService, `delete${Capitalize<DeletionPlan["kind"]>}` | "collectStorage">;
 
 /** So that a refusal fits a gRPC error. */
-const HOLDERS_NAMED = 20;
+const BLOCKERS_NAMED = 20;
 
 export function deletionHandlers(
   store: ApiStore,
@@ -21,37 +29,36 @@ export function deletionHandlers(
 ): Methods<DeletionMethods, ApiCaller> {
   /** All of it or nothing. */
   function deleteAll(
-    doom: (db: Transaction<ApiTables>) => Promise<Doomed>,
+    planOf: (db: Transaction<ApiTables>) => Promise<DeletionPlan>,
     cascade = false,
     builds: ProbeBuild[] = [],
   ): Promise<Deletion> {
     return store.transaction(async (db, publish) => {
-      const doomed = await doom(db);
-      refuseHeld(doomed, await holdersOf(db, doomed, builds));
-      if (cascade || doomed.kind === "evaluation") return remove(db, publish, doomed);
-      if (doomed.kind === "sweep") return remove(db, publish, { ...doomed, evaluations: [] });
-      refuseContents(doomed);
-      return remove(db, publish, doomed);
+      const plan = await planOf(db);
+      refuseBlocked(plan, await blockersOf(db, plan, builds));
+      if (cascade || plan.kind === "evaluation") return remove(db, publish, plan);
+      if (plan.kind === "sweep") return remove(db, publish, { ...plan, evaluations: [] });
+      refuseContents(plan);
+      return remove(db, publish, plan);
     });
   }
 
-  async function runningBuilds(caller: ApiCaller, pageToken?: string): Promise<ProbeBuild[]> {
-    const { builds, nextPageToken } = await peers["context-builder"].listProbeBuilds({ pageToken }, caller);
-    const older = nextPageToken ? await runningBuilds(caller, nextPageToken) : [];
-    return [...builds.filter(({ state }) => state === "running"), ...older];
+  async function runningBuilds(caller: ApiCaller): Promise<ProbeBuild[]> {
+    const pages = await allPages((pageToken) => peers["context-builder"].listProbeBuilds({ pageToken }, caller));
+    return pages.flatMap(({ builds }) => builds).filter(({ state }) => state === "running");
   }
 
   return {
-    deleteEvaluation: ({ id }, { team }) => deleteAll((db) => doomEvaluation(db, team, id)),
-    deleteSweep: ({ id, cascade }, { team }) => deleteAll((db) => doomSweep(db, team, id), cascade),
+    deleteEvaluation: ({ id }, { team }) => deleteAll((db) => planForEvaluation(db, team, id)),
+    deleteSweep: ({ id, cascade }, { team }) => deleteAll((db) => planForSweep(db, team, id), cascade),
     deleteCheckpoint: async (request, caller) =>
-      deleteAll((db) => doomCheckpoint(db, caller.team, request), request.cascade, await runningBuilds(caller)),
+      deleteAll((db) => planForCheckpoint(db, caller.team, request), request.cascade, await runningBuilds(caller)),
     deleteModel: async ({ model, cascade }, caller) =>
-      deleteAll((db) => doomModel(db, caller.team, model), cascade, await runningBuilds(caller)),
+      deleteAll((db) => planForModel(db, caller.team, model), cascade, await runningBuilds(caller)),
     // Not by an event: the same content gets the same id again, and a late one would delete that dataset too.
     async deleteDataset(request, caller) {
       const { id } = await peers["context-builder"].getDataset({ id: request.id }, caller);
-      const deletion = await deleteAll((db) => doomDataset(db, caller.team, id), request.cascade);
+      const deletion = await deleteAll((db) => planForDataset(db, caller.team, id), request.cascade);
       await peers["context-builder"].deleteDataset({ id }, caller);
       return deletion;
     },
@@ -68,15 +75,15 @@ export function deletionHandlers(
   };
 }
 
-function refuseHeld({ kind, name }: Doomed, holders: string[]): void {
-  if (holders.length === 0) return;
-  const more = holders.length > HOLDERS_NAMED ? [`And ${holders.length - HOLDERS_NAMED} more.`] : [];
-  const problems = [...holders.slice(0, HOLDERS_NAMED), ...more].map((message) => ({ message }));
+function refuseBlocked({ kind, name }: DeletionPlan, blockers: string[]): void {
+  if (blockers.length === 0) return;
+  const more = blockers.length > BLOCKERS_NAMED ? [`And ${blockers.length - BLOCKERS_NAMED} more.`] : [];
+  const problems = [...blockers.slice(0, BLOCKERS_NAMED), ...more].map((message) => ({ message }));
   const message = `The ${kind} "${name}" is in use, so nothing was deleted.`;
   throw new FramegaugeError("precondition", `${kind.toUpperCase()}_IN_USE`, message, problems);
 }
 
-function refuseContents({ kind, name, checkpoints, sweeps, evaluations }: Doomed): void {
+function refuseContents({ kind, name, checkpoints, sweeps, evaluations }: DeletionPlan): void {
   const counts = { checkpoint: kind === "model" ? checkpoints : [], sweep: sweeps, evaluation: evaluations };
   const contents = Object.entries(counts).flatMap(([noun, { length }]) => (length > 0 ? [counted(length, noun)] : []));
   if (contents.length === 0) return;

@@ -12,7 +12,7 @@ import type { ApiTables, EvaluationRow } from "../tables.ts";
 type Db = Transaction<ApiTables>;
 export type SweepRow = Pick<Selectable<SweepTable>, "id" | "runs">;
 
-export interface Doomed {
+export interface DeletionPlan {
   team: string;
   kind: "evaluation" | "sweep" | "checkpoint" | "model" | "dataset";
   /** As the user knows it. */
@@ -24,15 +24,15 @@ export interface Doomed {
   evaluations: EvaluationRow[];
 }
 
-function nothing(team: string, kind: Doomed["kind"], name: string): Doomed {
+function nothing(team: string, kind: DeletionPlan["kind"], name: string): DeletionPlan {
   return { team, kind, name, models: [], checkpoints: [], datasets: [], sweeps: [], evaluations: [] };
 }
 
-export async function doomEvaluation(db: Db, team: string, id: string): Promise<Doomed> {
+export async function planForEvaluation(db: Db, team: string, id: string): Promise<DeletionPlan> {
   return { ...nothing(team, "evaluation", id), evaluations: [await findEvaluation(db, team, id, true)] };
 }
 
-export async function doomSweep(db: Db, team: string, id: string): Promise<Doomed> {
+export async function planForSweep(db: Db, team: string, id: string): Promise<DeletionPlan> {
   const query = db.selectFrom("sweeps").select(["id", "runs"]).forUpdate();
   const sweep = await query.where((row) => row.and({ team, id })).executeTakeFirst();
   if (!sweep) throw notFound("sweep", id);
@@ -41,11 +41,11 @@ export async function doomSweep(db: Db, team: string, id: string): Promise<Doome
   return { ...nothing(team, "sweep", id), sweeps: [sweep], evaluations };
 }
 
-export async function doomCheckpoint(
+export async function planForCheckpoint(
   db: Db,
   team: string,
   { model, checkpoint }: GetCheckpointRequest,
-): Promise<Doomed> {
+): Promise<DeletionPlan> {
   await findCheckpoint(db, team, model, checkpoint);
   const checkpoints = await lockCheckpoints(db, { team, model, name: checkpoint });
   return {
@@ -55,7 +55,7 @@ export async function doomCheckpoint(
   };
 }
 
-export async function doomModel(db: Db, team: string, model: string): Promise<Doomed> {
+export async function planForModel(db: Db, team: string, model: string): Promise<DeletionPlan> {
   const row = db.selectFrom("models").select("name").forUpdate();
   await row.where((one) => one.and({ team, name: model })).execute();
   await getModel(db, team, model);
@@ -63,7 +63,7 @@ export async function doomModel(db: Db, team: string, model: string): Promise<Do
   return { ...nothing(team, "model", model), models: [model], checkpoints, ...(await runsOf(db, team, { model })) };
 }
 
-export async function doomDataset(db: Db, team: string, dataset: string): Promise<Doomed> {
+export async function planForDataset(db: Db, team: string, dataset: string): Promise<DeletionPlan> {
   return { ...nothing(team, "dataset", dataset), datasets: [dataset], ...(await runsOf(db, team, { dataset })) };
 }
 
@@ -76,7 +76,7 @@ async function runsOf(
   db: Db,
   team: string,
   owner: Partial<Pick<EvaluationRow, "model" | "checkpoint" | "dataset">>,
-): Promise<Pick<Doomed, "evaluations" | "sweeps">> {
+): Promise<Pick<DeletionPlan, "evaluations" | "sweeps">> {
   const evaluations = await lockedEvaluations(db, team)
     .where((row) => row.and(owner))
     .execute();

@@ -3,13 +3,13 @@ import type { Publish } from "../../../platform/bus/store.ts";
 import { anyOf } from "../../../platform/database/database.ts";
 import type { Deletion } from "../../../protos/types.ts";
 import type { ApiTables } from "../tables.ts";
-import type { Doomed } from "./plan.ts";
+import type { DeletionPlan } from "./plan.ts";
 
 /** Removes api's own rows, and has the other services remove theirs. */
-export async function remove(db: Transaction<ApiTables>, publish: Publish, doomed: Doomed): Promise<Deletion> {
-  const { team, models, checkpoints, datasets } = doomed;
-  const evaluations = doomed.evaluations.map(({ id }) => id);
-  const sweeps = doomed.sweeps.map(({ id }) => id);
+export async function remove(db: Transaction<ApiTables>, publish: Publish, plan: DeletionPlan): Promise<Deletion> {
+  const { team, models, checkpoints, datasets } = plan;
+  const evaluations = plan.evaluations.map(({ id }) => id);
+  const sweeps = plan.sweeps.map(({ id }) => id);
 
   // A message whose body has yet to be written would go out without its figures.
   await db
@@ -40,10 +40,10 @@ export async function remove(db: Transaction<ApiTables>, publish: Publish, doome
   await db.deleteFrom("suites").where("team", "=", team).where("model", "=", anyOf(models)).execute();
   await db.deleteFrom("models").where("team", "=", team).where("name", "=", anyOf(models)).execute();
 
-  for (const { id, revision } of doomed.evaluations)
+  for (const { id, revision } of plan.evaluations)
     publish("evaluation.deleted", { evaluation: { team, id, revision } });
   // A checkpoint had other ids before its replies were discarded.
-  const earlier = checkpoints.length > 0 ? doomed.evaluations.map(({ checkpointId }) => checkpointId) : [];
+  const earlier = checkpoints.length > 0 ? plan.evaluations.map(({ checkpointId }) => checkpointId) : [];
   for (const checkpointId of new Set([...checkpoints.map(({ id }) => id), ...earlier])) {
     publish("checkpoint.deleted", { team, checkpointId });
   }

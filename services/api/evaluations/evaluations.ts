@@ -2,7 +2,7 @@ import type { Kysely } from "kysely";
 import { notFound } from "../../../core/base/errors.ts";
 import { totalOutcomes } from "../../../core/evaluation/results.ts";
 import { readPage } from "../../../platform/database/pages.ts";
-import type { Holdups } from "../../../platform/runtime/blockers.ts";
+import type { Blockers } from "../../../platform/runtime/blockers.ts";
 import type { Evaluation, ListEvaluationsRequest, ListEvaluationsResponse } from "../../../protos/types.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
 import { isPaused, waitingFor } from "./waiting-for.ts";
@@ -23,7 +23,7 @@ export async function listEvaluations(
   db: Db,
   team: string,
   request: ListEvaluationsRequest,
-  holdups: Holdups,
+  blockers: Blockers,
 ): Promise<ListEvaluationsResponse> {
   const { model, checkpoint, dataset, state } = request;
   const query = db
@@ -31,10 +31,10 @@ export async function listEvaluations(
     .selectAll()
     .where((row) => row.and({ team, model, checkpoint, dataset, state }));
   const { rows, nextPageToken } = await readPage(query, request, "desc");
-  return { evaluations: rows.map((row) => toEvaluation(row, holdups)), nextPageToken };
+  return { evaluations: rows.map((row) => toEvaluation(row, blockers)), nextPageToken };
 }
 
-export function toEvaluation(row: EvaluationRow, holdups?: Holdups): Evaluation {
+export function toEvaluation(row: EvaluationRow, blockers?: Blockers): Evaluation {
   const { id, model, checkpoint, dataset, settings, state, revision, trials, outcomes, reportReady } = row;
   return {
     id,
@@ -47,7 +47,7 @@ export function toEvaluation(row: EvaluationRow, holdups?: Holdups): Evaluation 
     trials,
     trialsDone: totalOutcomes(outcomes),
     outcomes,
-    waitingFor: reportReady ? undefined : holdups && waitingFor(row, holdups),
+    waitingFor: reportReady ? undefined : blockers && waitingFor(row, blockers),
     failure: row.failure ?? undefined,
     reportReady,
     spendingCap: row.spendingCap ?? undefined,

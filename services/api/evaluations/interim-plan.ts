@@ -6,7 +6,7 @@ import { itemsByLook } from "../../../core/comparison/gate/interim.ts";
 import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
 import type { Json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { CreateEvaluationRequest, EarlyStop, Estimate, Judgement } from "../../../protos/types.ts";
 import type { ApiStore } from "../tables.ts";
 import { findEvaluation } from "./evaluations.ts";
@@ -31,11 +31,6 @@ export interface LookTables {
   /** Those still to be taken. A suite's have no terms of their own. */
   looks: { evaluation: string; terms: Json<EarlyStop> };
 }
-
-export const LOOKS_MIGRATION = [
-  "alter table evaluations add look json",
-  "create table looks (evaluation text primary key references evaluations on delete cascade, terms json not null)",
-];
 
 /** Takes an estimate that lists its items. */
 export function planLook(

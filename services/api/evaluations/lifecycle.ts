@@ -1,13 +1,15 @@
 // The life of an evaluation: started, then completed, failed or cancelled.
+
 import type { Transaction } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
 import { noOutcomes } from "../../../core/evaluation/results.ts";
+import { DEFAULT_PROTOCOL } from "../../../core/protocols/index.ts";
 import { experimentDigest, resolveSettings } from "../../../core/protocols/settings.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
 import { json, NOW } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type {
   CreateEvaluationRequest,
   Dataset,
@@ -18,7 +20,7 @@ import type {
 } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../auth/caller.ts";
 import { type CheckpointRow, findCheckpoint } from "../models/checkpoints.ts";
-import { errandTargets, requireErrands } from "../models/model-roles.ts";
+import { requireRoles, roleTargets } from "../models/model-roles.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
@@ -61,7 +63,7 @@ export async function startEvaluation(
   const earlyGate = gateOfLooks(request);
   if (earlyGate) await checkEarlyStop(store, peers, earlyGate, experiment, caller);
   const serves = await requireServer(peers, checkpoint, caller);
-  await requireErrands(store.db, peers, experiment.estimate.settings, caller, checkpoint);
+  await requireRoles(store.db, peers, experiment.estimate.settings, caller, checkpoint);
   const terms = { ...request, serves, mintedId: caller.mintedId };
   return store.transaction((db, publish) => recordEvaluation(db, publish, checkpoint, experiment, terms));
 }
@@ -129,7 +131,7 @@ export async function recordEvaluation(
       .insertInto("looks")
       .values({ evaluation: id, terms: json(earlyGate) })
       .execute();
-  const targets = await errandTargets(db, team, settings, checkpoint);
+  const targets = await roleTargets(db, team, settings, checkpoint);
   if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), ...targets });
   return row ?? findEvaluation(db, team, id);
 }
@@ -175,7 +177,8 @@ export async function requireServer(
 export function entryNameOf(dataset: string, settings: Settings): string {
   const defaults: Record<string, unknown> = resolveSettings({ protocol: settings.protocol });
   const changed = Object.entries(settings).filter(([name, value]) => digestOf([value]) !== digestOf([defaults[name]]));
-  const name = settings.protocol === "budget" ? `${dataset}-budget` : dataset;
+  const { protocol = DEFAULT_PROTOCOL } = settings;
+  const name = protocol === DEFAULT_PROTOCOL ? dataset : `${dataset}-${protocol}`;
   return changed.length === 0 ? name : `${name}-${digestOf(Object.fromEntries(changed)).slice(0, 6)}`;
 }
 

@@ -5,10 +5,10 @@ import { experimentDigest, resolveSettings } from "../../../core/protocols/setti
 import { rescoredSettings } from "../../../core/scoring/open-ended/settings.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { FileChunk, RescoreEvaluationRequest } from "../../../protos/types.ts";
 import { findCheckpoint } from "../models/checkpoints.ts";
-import { errandTargets, requireErrands } from "../models/model-roles.ts";
+import { requireRoles, roleTargets } from "../models/model-roles.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
@@ -42,7 +42,7 @@ export async function rescoreEvaluation(
   }
   const named = { judge: settings.judge };
   const checkpoint = await findCheckpoint(store.db, team, ended.model, ended.checkpoint);
-  await requireErrands(store.db, peers, named, caller, checkpoint);
+  await requireRoles(store.db, peers, named, caller, checkpoint);
 
   return store.transaction(async (db, publish) => {
     const row = await reopen(db, ended, {
@@ -54,7 +54,7 @@ export async function rescoreEvaluation(
       built: true,
     });
     if (!row) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has just been started again.`);
-    const targets = await errandTargets(db, team, named, checkpoint, false);
+    const targets = await roleTargets(db, team, named, checkpoint, false);
     publish("evaluation.requested", { ...requestFor(row, checkpoint), ...targets, rescoring: true });
     return row;
   });

@@ -3,10 +3,10 @@ import type { Transaction, Updateable } from "kysely";
 import { countTrials } from "../../../core/evaluation/trial-set.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { RetryEvaluationRequest } from "../../../protos/types.ts";
 import { findCheckpoint } from "../models/checkpoints.ts";
-import { errandTargets, requireErrands } from "../models/model-roles.ts";
+import { requireRoles, roleTargets } from "../models/model-roles.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
@@ -36,11 +36,11 @@ export async function retryEvaluation(
   }
   if (callsModel) await requireServer(peers, checkpoint, caller);
   const others = callsModel ? ended.settings : { judge: ended.settings.judge };
-  await requireErrands(store.db, peers, others, caller, checkpoint);
+  await requireRoles(store.db, peers, others, caller, checkpoint);
 
   return store.transaction(async (db, publish) => {
     const row = await reopen(db, ended, { outcomes: json({ ...ended.outcomes, failed: 0 }), built: false });
-    const targets = await errandTargets(db, team, others, checkpoint, callsModel);
+    const targets = await roleTargets(db, team, others, checkpoint, callsModel);
     if (row) publish("evaluation.requested", { ...requestFor(row, checkpoint, skipPreflight), ...targets, answered });
     return row ?? findEvaluation(db, team, id);
   });

@@ -1,10 +1,10 @@
 import { WAITING_FOR_REPLIES } from "../../../core/base/wording.ts";
 import { totalOutcomes } from "../../../core/evaluation/results.ts";
-import type { Holdups } from "../../../platform/runtime/blockers.ts";
-import type { PeerName } from "../../../platform/runtime/service.ts";
+import type { PeerName } from "../../../platform/config/service-names.ts";
+import type { Blockers } from "../../../platform/runtime/blockers.ts";
 import type { EvaluationRow } from "../tables.ts";
 
-const BUS_OBSTACLES: Record<Holdups["bus"], string[]> = {
+const BUS_OBSTACLES: Record<Blockers["bus"], string[]> = {
   working: [],
   behind: ["the event bus to catch up"],
   down: ["the event bus, which is not taking events"],
@@ -19,7 +19,7 @@ export function isLookDue({ state, look, outcomes }: Pick<EvaluationRow, "state"
 }
 
 /** What an evaluation that has no report yet is waiting for, in words: its obstacles, or else its next step. */
-export function waitingFor(row: EvaluationRow, { bus, databaseFull, parked, unreadyServices }: Holdups): string {
+export function waitingFor(row: EvaluationRow, { bus, databaseFull, parked, unreadyServices }: Blockers): string {
   if (databaseFull) return "room on the disk that holds the database, which is full";
   if (isPaused(row)) return `a spending cap above ${row.spendingCap}`;
   const { id, state, waits, built } = row;

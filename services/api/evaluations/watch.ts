@@ -1,8 +1,8 @@
 import { FramegaugeError } from "../../../core/base/errors.ts";
-import { pause } from "../../../platform/base/waiting.ts";
+import { poll } from "../../../platform/base/poll.ts";
+import type { Platform } from "../../../platform/runtime/service.ts";
 import type { ApiCaller } from "../auth/caller.ts";
 
-const POLL_MS = 200;
 /** Proxies close a stream that stays silent. */
 const REPEAT_MS = 15_000;
 
@@ -11,10 +11,10 @@ export async function* watch<T>(
   read: () => Promise<T>,
   isFinal: (value: T) => boolean,
   { signal, confirm }: ApiCaller,
-  stopping: AbortSignal,
+  { stopping, timing }: Pick<Platform, "stopping" | "timing">,
 ): AsyncIterable<T> {
   let sent = { text: "", at: 0 };
-  while (!signal.aborted) {
+  for await (const _ of poll(timing.watchMs, signal)) {
     if (stopping.aborted) throw new FramegaugeError("unavailable", "STOPPING", "The server is stopping. Watch again.");
     // A watch that has nothing to send must end with its key too.
     await confirm();
@@ -25,6 +25,5 @@ export async function* watch<T>(
       sent = { text, at: performance.now() };
     }
     if (isFinal(value)) return;
-    await pause(POLL_MS, signal);
   }
 }

@@ -5,7 +5,7 @@ import { scoringOf } from "../../../core/scoring/scorer-name.ts";
 import { anyOf } from "../../../platform/database/database.ts";
 import { invalidPageToken, pageSizeOf } from "../../../platform/database/pages.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { GetHistoryRequest, History, PointSource } from "../../../protos/types.ts";
 import type { ApiTables } from "../tables.ts";
 import { getModel } from "./models.ts";

@@ -4,7 +4,7 @@ import { describeSettings, rankEntrants } from "../../../core/comparison/leaderb
 import { anyOf } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { Board, GetLeaderboardRequest, Leaderboard, Report } from "../../../protos/types.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
 

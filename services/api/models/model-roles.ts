@@ -2,19 +2,19 @@
 import type { Kysely } from "kysely";
 import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
 import { labelOf } from "../../../core/base/wording.ts";
-import { ERRANDS, type Errand } from "../../../core/evaluation/model-roles.ts";
+import { MODEL_ROLES, type ModelRole } from "../../../core/evaluation/model-roles.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { CallTarget, CheckpointName, Problem } from "../../../protos/types.ts";
 import type { ApiTables } from "../tables.ts";
 import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
 
 type Db = Kysely<ApiTables>;
-type Named = Partial<Record<Errand, CheckpointName>>;
+type Named = Partial<Record<ModelRole, CheckpointName>>;
 
-async function findErrands(db: Db, team: string, settings: Named): Promise<[keyof Named, CheckpointRow][]> {
+async function findRoles(db: Db, team: string, settings: Named): Promise<[keyof Named, CheckpointRow][]> {
   const found: [keyof Named, CheckpointRow][] = [];
-  for (const role of ERRANDS) {
+  for (const role of MODEL_ROLES) {
     const name = settings[role];
     if (!name) continue;
     const row = await findCheckpoint(db, team, name.model, name.checkpoint).catch((error: unknown) => {
@@ -37,12 +37,12 @@ function sharesKey({ serving }: Served, model: Served | undefined): boolean {
 
 /** A probe build evaluates no model. Where it calls one server only, the default key can be meant for no other. */
 export async function loneServer(db: Db, team: string, roles: Named): Promise<CheckpointRow | undefined> {
-  const [first, ...others] = (await findErrands(db, team, roles)).map(([, row]) => row);
+  const [first, ...others] = (await findRoles(db, team, roles)).map(([, row]) => row);
   return others.every((row) => sharesKey(row, first)) ? first : undefined;
 }
 
 /** Refuses a judge or a captioner that is unknown, or does not answer. `model` is the one that is evaluated. */
-export async function requireErrands(
+export async function requireRoles(
   db: Db,
   peers: Peers,
   settings: Named,
@@ -50,7 +50,7 @@ export async function requireErrands(
   model?: Served,
 ): Promise<void> {
   const problems: Problem[] = [];
-  for (const [field, row] of await findErrands(db, caller.team, settings)) {
+  for (const [field, row] of await findRoles(db, caller.team, settings)) {
     const checked = await peers["inference-gateway"].checkEndpoints(
       {
         model: row.model,
@@ -68,16 +68,16 @@ export async function requireErrands(
 /**
  * A launched server keeps its slot until the evaluation ends, so two of one launcher could each wait for the other.
  */
-export async function errandTargets(
+export async function roleTargets(
   db: Db,
   team: string,
   settings: Named,
   model?: CheckpointRow,
   callsModel = true,
-): Promise<Partial<Record<Errand, CallTarget>>> {
-  const errands = await findErrands(db, team, settings);
-  const called = [...errands, ...(model && callsModel ? [["model", model] as const] : [])];
-  for (const [role, { id, weights }] of errands) {
+): Promise<Partial<Record<ModelRole, CallTarget>>> {
+  const auxiliaries = await findRoles(db, team, settings);
+  const called = [...auxiliaries, ...(model && callsModel ? [["model", model] as const] : [])];
+  for (const [role, { id, weights }] of auxiliaries) {
     const rival =
       weights && called.find(([, other]) => other.id !== id && other.weights?.launcher === weights.launcher);
     if (!rival) continue;
@@ -87,6 +87,6 @@ export async function errandTargets(
     throw new FramegaugeError("precondition", "LAUNCHER_SHARED", message);
   }
   return Object.fromEntries(
-    errands.map(([role, row]) => [role, { ...toTarget(row), sharesModelKey: sharesKey(row, model) }]),
+    auxiliaries.map(([role, row]) => [role, { ...toTarget(row), sharesModelKey: sharesKey(row, model) }]),
   );
 }

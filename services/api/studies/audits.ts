@@ -3,20 +3,24 @@ import { refuseProblems } from "../../../core/base/errors.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
 import { RERUN_ITEMS, rerunSettings } from "../../../core/studies/audit/rerun.ts";
 import { measuredCondition } from "../../../core/studies/audit/video-features.ts";
+import type { Methods } from "../../../platform/rpc/contract.ts";
 import type { Platform } from "../../../platform/runtime/service.ts";
-import type { Settings } from "../../../protos/types.ts";
-import { mintId } from "../auth/caller.ts";
+import type { FramegaugeService, Settings } from "../../../protos/types.ts";
+import { type ApiCaller, mintId } from "../auth/caller.ts";
 import { findEvaluation, toEvaluation } from "../evaluations/evaluations.ts";
 import { refusal, startEvaluation } from "../evaluations/lifecycle.ts";
 import type { ApiStore, EvaluationRow } from "../tables.ts";
-import type { Handlers } from "../transport/handlers.ts";
 
+type Handlers = Methods<FramegaugeService, ApiCaller>;
 type AuditHandlers = Pick<Handlers, "getAudit" | "renderAudit" | "exportCases" | "getContactSheet" | "rerunEvaluation">;
 
 /** The scorer reads all the trials of each. */
 const MOST_OTHER_RUNS = 8;
 
-export function auditHandlers(store: ApiStore, { peers, holdups }: Pick<Platform, "peers" | "holdups">): AuditHandlers {
+export function auditHandlers(
+  store: ApiStore,
+  { peers, blockers }: Pick<Platform, "peers" | "blockers">,
+): AuditHandlers {
   const { db } = store;
 
   async function findBudgetRun(team: string, id: string): Promise<EvaluationRow> {
@@ -96,7 +100,7 @@ export function auditHandlers(store: ApiStore, { peers, holdups }: Pick<Platform
         replicate: await unusedReplicate(run, mintedId),
       };
       const request = { ...terms, model, checkpoint, dataset, settings };
-      return toEvaluation(await startEvaluation(store, peers, request, { ...caller, mintedId }), await holdups());
+      return toEvaluation(await startEvaluation(store, peers, request, { ...caller, mintedId }), await blockers());
     },
   };
 }

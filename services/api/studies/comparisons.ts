@@ -1,6 +1,6 @@
 import type { Kysely } from "kysely";
 import { FramegaugeError } from "../../../core/base/errors.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { Comparison, CreateComparisonRequest } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../auth/caller.ts";
 import { findEvaluation } from "../evaluations/evaluations.ts";

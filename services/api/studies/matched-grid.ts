@@ -1,6 +1,6 @@
 import type { Kysely } from "kysely";
 import { refuseProblems } from "../../../core/base/errors.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { MatchEvaluationsRequest, MatchedGrid } from "../../../protos/types.ts";
 import type { ApiCaller } from "../auth/caller.ts";
 import { findEvaluation } from "../evaluations/evaluations.ts";

@@ -1,9 +1,9 @@
 // Builds live in the context-builder. api knows their checkpoints.
 import type { Methods } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { FramegaugeService, ProbeCrew } from "../../../protos/types.ts";
 import type { ApiCaller } from "../auth/caller.ts";
-import { errandTargets, loneServer, requireErrands } from "../models/model-roles.ts";
+import { loneServer, requireRoles, roleTargets } from "../models/model-roles.ts";
 import type { ApiStore } from "../tables.ts";
 
 type ProbeMethods = Pick<FramegaugeService, Extract<keyof FramegaugeService, `${string}Probe${string}`>>;
@@ -14,8 +14,8 @@ export function probeBuildHandlers({ db }: ApiStore, peers: Peers): Methods<Prob
       const { captioner, writer = captioner, checker = captioner } = request;
       const names = { captioner, writer, checker };
       const keyOwner = await loneServer(db, caller.team, names);
-      const targets = await errandTargets(db, caller.team, names, keyOwner, false);
-      await requireErrands(db, peers, names, caller, keyOwner);
+      const targets = await roleTargets(db, caller.team, names, keyOwner, false);
+      await requireRoles(db, peers, names, caller, keyOwner);
       const members = Object.entries(names).map(([role, name]) => [
         role,
         { name, target: targets[role as keyof ProbeCrew] },

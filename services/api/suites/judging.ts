@@ -6,7 +6,7 @@ import { FramegaugeError } from "../../../core/base/errors.ts";
 import { BIAS_GREW } from "../../../core/comparison/compare.ts";
 import { needsBaseline } from "../../../core/comparison/gate/rules.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { EarlyStop, Judgement, Reference, Suite } from "../../../protos/types.ts";
 import { findCheckpoint } from "../models/checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";

@@ -2,12 +2,12 @@ import { type Kysely, sql } from "kysely";
 import { GATE_PASSED } from "../../../core/comparison/gate/interim.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { CreateCheckpointRequest, Suite, SuiteEntry } from "../../../protos/types.ts";
 import { mintId } from "../auth/caller.ts";
 import { planExperiment, recordEvaluation, requireServer } from "../evaluations/lifecycle.ts";
 import { type CheckpointRow, readPosted, saveCheckpoint, wouldMove } from "../models/checkpoints.ts";
-import { requireErrands } from "../models/model-roles.ts";
+import { requireRoles } from "../models/model-roles.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
 import { findSuite } from "./suites.ts";
 import { findVerdict } from "./verdicts.ts";
@@ -34,7 +34,7 @@ export async function postCheckpoint(
     suite.entries.map(async (entry) => ({ entry, experiment: await planExperiment(peers, entry, caller) })),
   );
   for (const { experiment } of planned)
-    await requireErrands(store.db, peers, experiment.estimate.settings, caller, posted);
+    await requireRoles(store.db, peers, experiment.estimate.settings, caller, posted);
   return store.transaction(async (db, publish) => {
     const checkpoint = await saveCheckpoint(db, publish, team, posted, suite.keepLatestOnly ?? false);
     const verdict = await db

@@ -2,9 +2,10 @@
 
 import type { Kysely, SelectQueryBuilder } from "kysely";
 import { paginate } from "../../../core/base/collections.ts";
-import { bestOf, mainAccuracies } from "../../../core/comparison/gate/best.ts";
+import { bestOf } from "../../../core/comparison/gate/best.ts";
+import { protocolNamed } from "../../../core/protocols/index.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { CheckpointName, Judgement } from "../../../protos/types.ts";
 import type { CheckpointRow } from "../models/checkpoints.ts";
 import type { ApiTables, EvaluationRow } from "../tables.ts";
@@ -57,7 +58,9 @@ export async function findBest(
   )) {
     const { reports } = await scorer.getFigures({ evaluations, comparisons: [] }, caller);
     // The latest revision comes first.
-    for (const report of reports.toReversed()) accuracies.set(report.provenance.evaluation, mainAccuracies(report));
+    for (const report of reports.toReversed()) {
+      accuracies.set(report.provenance.evaluation, protocolNamed(report.protocol).mainAccuracies(report));
+    }
   }
   const best = bestOf(ended, ({ id }) => accuracies.get(id) ?? []);
   return { best, among: ended.length, running: earlier.find(({ reportReady }) => !reportReady) };

@@ -6,7 +6,7 @@ import { columnsOf } from "../../../core/comparison/result-shape.ts";
 import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { Problem, Suite, SuiteEntry } from "../../../protos/types.ts";
 import { planLook } from "../evaluations/interim-plan.ts";
 import { planExperiment } from "../evaluations/lifecycle.ts";
@@ -62,7 +62,7 @@ async function pinEntry(peers: Peers, entry: SuiteEntry, suite: Suite, caller: C
   const { dataset, estimate } = await planExperiment(peers, entry, caller);
   if (entry.stopEarly || entry.passEarly) planLook(estimate, entry);
   const { conditions, settings } = estimate;
-  const columns = columnsOf({ provenance: { ...unknownProvenance([]), settings }, conditions });
+  const columns = columnsOf({ provenance: { ...unknownProvenance([]), settings }, conditions, items: [] });
   resolveRules(entry.gate ?? suite.gate, { ...columns, tasks: dataset.tasks, hasBaseline: true });
   return { ...entry, dataset: dataset.id, settings };
 }

@@ -2,7 +2,7 @@ import type { Kysely, Selectable } from "kysely";
 import { FramegaugeError } from "../../../core/base/errors.ts";
 import { totalOutcomes } from "../../../core/evaluation/results.ts";
 import { anyOf } from "../../../platform/database/database.ts";
-import type { Holdups } from "../../../platform/runtime/blockers.ts";
+import type { Blockers } from "../../../platform/runtime/blockers.ts";
 import type { EntryVerdict, GetCheckpointRequest, Judgement, SuiteEntry, Verdict } from "../../../protos/types.ts";
 import { waitingFor } from "../evaluations/waiting-for.ts";
 import { findCheckpoint } from "../models/checkpoints.ts";
@@ -31,7 +31,7 @@ export async function getVerdict(
   db: Db,
   team: string,
   request: GetCheckpointRequest,
-  holdups: Holdups,
+  blockers: Blockers,
 ): Promise<Verdict> {
   const { model, name: checkpoint, step } = await findCheckpoint(db, team, request.model, request.checkpoint);
   const row = await findVerdict(db, team, model, checkpoint);
@@ -46,7 +46,7 @@ export async function getVerdict(
   const awaited = [...own, ...reference].filter(({ reportReady }) => !reportReady);
   const progressOf = (evaluation: EvaluationRow): string => {
     const done = `${totalOutcomes(evaluation.outcomes)} of ${evaluation.trials} trials`;
-    return evaluation.reportReady ? `${done}.` : `${done}, waiting for ${waitingFor(evaluation, holdups)}.`;
+    return evaluation.reportReady ? `${done}.` : `${done}, waiting for ${waitingFor(evaluation, blockers)}.`;
   };
   const nameOf = (evaluation: EvaluationRow): string =>
     own.includes(evaluation) ? evaluation.suiteEntry : `The reference "${evaluation.checkpoint}"`;

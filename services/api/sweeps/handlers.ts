@@ -25,7 +25,7 @@ const STATES: EvaluationState[] = ["running", "failed", "cancelled"];
 
 export function sweepHandlers(
   store: ApiStore,
-  { peers, holdups }: Pick<Platform, "peers" | "holdups">,
+  { peers, blockers }: Pick<Platform, "peers" | "blockers">,
 ): Methods<SweepMethods, ApiCaller> {
   const sweepsOf = (team: string) => store.db.selectFrom("sweeps").selectAll().where("team", "=", team);
 
@@ -38,7 +38,7 @@ export function sweepHandlers(
   async function present(rows: SweepRow[]): Promise<Sweep[]> {
     const ids = rows.flatMap(({ runs }) => runs.map(({ evaluation }) => evaluation));
     const found = await store.db.selectFrom("evaluations").selectAll().where("id", "=", anyOf(ids)).execute();
-    const held = await holdups();
+    const held = await blockers();
     const evaluations = new Map(found.map((row) => [row.id, toEvaluation(row, held)]));
     return rows.map(({ id, name, dataset, digest, createTime, ...row }) => {
       const runs = row.runs.map((run) => {

@@ -6,12 +6,12 @@ import { type Design, designSweep } from "../../../core/studies/sweep/design.ts"
 import { mergeWarnings } from "../../../core/studies/sweep/report.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { Peers } from "../../../platform/runtime/service.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { CreateSweepRequest, Dataset, SweepEstimate } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../auth/caller.ts";
 import { type Experiment, planExperiment, recordEvaluation, requireServer } from "../evaluations/lifecycle.ts";
 import { type CheckpointRow, findCheckpoint } from "../models/checkpoints.ts";
-import { requireErrands } from "../models/model-roles.ts";
+import { requireRoles } from "../models/model-roles.ts";
 import type { ApiStore } from "../tables.ts";
 
 interface PlannedSweep extends Design {
@@ -75,7 +75,7 @@ export async function startSweep(
   }
 
   for (const { row } of targets.values())
-    await requireErrands(store.db, peers, at(experiments, 0).estimate.settings, caller, row);
+    await requireRoles(store.db, peers, at(experiments, 0).estimate.settings, caller, row);
 
   const id = `sw-${caller.mintedId ?? mintId()}`;
   const listed = runs.map(({ label, size, mintedId }) => ({ label, size, evaluation: `ev-${mintedId}` }));

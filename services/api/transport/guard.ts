@@ -1,6 +1,6 @@
 import { FramegaugeError } from "../../../core/base/errors.ts";
+import { parseOrRefuse } from "../../../core/base/parse.ts";
 import { refuseDeepNesting, requestSchema } from "../../../core/base/requests.ts";
-import { parseOrRefuse } from "../../../core/protocols/settings.ts";
 import type { PageRequest } from "../../../platform/database/pages.ts";
 import type { AnyMethod } from "../../../platform/rpc/contract.ts";
 import { type ApiMethod, operations } from "../../../protos/routes.ts";

@@ -31,17 +31,14 @@ import { createWebhook, deleteWebhook, listWebhooks } from "../webhooks/webhooks
 export type Handlers = Methods<FramegaugeService, ApiCaller>;
 
 /** The public API, which REST and gRPC both serve. */
-export function createHandlers(
-  store: ApiStore,
-  { peers, holdups, stopping, worksOn }: Platform,
-  receivers: ReceiverRules,
-): Handlers {
+export function createHandlers(store: ApiStore, platform: Platform, receivers: ReceiverRules): Handlers {
   const { db } = store;
-  const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await holdups());
+  const { peers, blockers, worksOn } = platform;
+  const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await blockers());
   const getEvaluation = async ({ id }: { id: string }, { team }: Caller): Promise<Evaluation> =>
     present(await findEvaluation(db, team, id));
   const readVerdict: Handlers["getVerdict"] = async (request, { team }) =>
-    getVerdict(db, team, request, await holdups());
+    getVerdict(db, team, request, await blockers());
   const checkDataset: Handlers["checkDataset"] = (request, caller) =>
     peers["context-builder"].checkDataset({ request, anyPath: caller.isLocal }, caller);
 
@@ -76,7 +73,7 @@ export function createHandlers(
         () => readVerdict(request, caller),
         ({ state }) => state !== "pending",
         caller,
-        stopping,
+        platform,
       ),
     getHistory: (request, caller) => getHistory(db, peers, request, caller),
     discardReplies: async (request, caller) =>
@@ -90,13 +87,13 @@ export function createHandlers(
     estimateEvaluation: (request, caller) => peers["context-builder"].estimateEvaluation(request, caller),
     createEvaluation: async (request, caller) => present(await startEvaluation(store, peers, request, caller)),
     getEvaluation,
-    listEvaluations: async (request, { team }) => listEvaluations(db, team, request, await holdups()),
+    listEvaluations: async (request, { team }) => listEvaluations(db, team, request, await blockers()),
     watchEvaluation: (request, caller) =>
       watch(
         () => getEvaluation(request, caller),
         ({ reportReady }) => reportReady,
         caller,
-        stopping,
+        platform,
       ),
     cancelEvaluation: async ({ id }, { team }) => present(await cancelEvaluation(store, team, id)),
     retryEvaluation: async (request, caller) => present(await retryEvaluation(store, peers, request, caller)),
@@ -121,6 +118,8 @@ export function createHandlers(
       await findEvaluation(db, caller.team, request.id);
       return peers.scorer.getValidation(request, caller);
     },
+    exportSubset: (request, caller) =>
+      whileScoresStand(db, caller.team, request.id, () => peers.reporting.exportSubset(request, caller)),
     exportLabels: (request, caller) =>
       whileScoresStand(db, caller.team, request.id, () => peers.reporting.exportLabels(request, caller)),
     matchEvaluations: (request, caller) => matchEvaluations(db, peers, request, caller),
@@ -143,8 +142,8 @@ export function createHandlers(
     getComparison: (request, caller) => peers.scorer.getComparison(request, caller),
     listComparisons: (request, caller) => peers.scorer.listComparisons(request, caller),
 
-    ...auditHandlers(store, { peers, holdups }),
-    ...sweepHandlers(store, { peers, holdups }),
+    ...auditHandlers(store, { peers, blockers }),
+    ...sweepHandlers(store, { peers, blockers }),
     getLeaderboard: (request, caller) => getLeaderboard(db, peers, request, caller),
 
     ...deletionHandlers(store, { peers, worksOn }),

@@ -1,6 +1,6 @@
 import { at } from "../../../core/base/collections.ts";
 import { FramegaugeError, messageOf } from "../../../core/base/errors.ts";
-import { jittered } from "../../../platform/base/waiting.ts";
+import { jittered } from "../../../core/base/retry.ts";
 import { fromNow, json, NOW } from "../../../platform/database/database.ts";
 import type { Lease } from "../../../platform/database/leases.ts";
 import type { Job, Worker } from "../../../platform/jobs/dispatcher.ts";

@@ -1,6 +1,6 @@
 import { notFound } from "../../../core/base/errors.ts";
 import type { Item } from "../../../core/evaluation/item.ts";
-import type { Material } from "../../../core/evaluation/plan.ts";
+import type { PlanInput } from "../../../core/evaluation/plan.ts";
 import { json, NOW } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
 import type { Dataset, ListDatasetsRequest, ListDatasetsResponse } from "../../../protos/types.ts";
@@ -51,7 +51,7 @@ export async function loadDataset(
   store: BuilderStore,
   team: string,
   idOrName: string,
-): Promise<{ material: Material; videos: RegisteredVideo[] }> {
+): Promise<{ planInput: PlanInput; videos: RegisteredVideo[] }> {
   const { id } = await getDataset(store, team, idOrName);
   const { items, videos, passages } = await store.db
     .selectFrom("datasets")
@@ -60,7 +60,7 @@ export async function loadDataset(
     .executeTakeFirstOrThrow();
   const shapes = new Map(videos.map(({ name, facts }) => [name, facts]));
   const backgrounds = [...shapes.keys()].filter(isBackground).sort();
-  return { material: { items, videos: shapes, backgrounds, passages }, videos };
+  return { planInput: { items, videos: shapes, backgrounds, passages }, videos };
 }
 
 export async function listDatasets(

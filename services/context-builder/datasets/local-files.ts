@@ -6,10 +6,14 @@ import { withUploadedVideo } from "./uploaded-files.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
 /** Lends a registered video as a local file or folder until `use` settles. Throws a MediaError. */
-export type LendVideo = <T>(video: RegisteredVideo, caller: Caller, use: (path: string) => Promise<T>) => Promise<T>;
+export type WithLocalFile = <T>(
+  video: RegisteredVideo,
+  caller: Caller,
+  use: (path: string) => Promise<T>,
+) => Promise<T>;
 
 /** A path is judged anew each time: a link may have taken its place, or the operator may have taken its folder away. */
-export function videoLender(blobs: Blobs, pathsOf: TeamPaths): LendVideo {
+export function localFiles(blobs: Blobs, pathsOf: TeamPaths): WithLocalFile {
   return async (video, caller, use) => {
     if ("upload" in video) return withUploadedVideo(blobs, video.upload, caller, use);
     return use(video.confined ? await locateVideo(video.path, await pathsOf(caller.team)) : video.path);

@@ -1,7 +1,7 @@
 // Clips that are not simply extracted: segments of one background video, and frames that are drawn.
 import { at, range } from "../../../core/base/collections.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
-import { type ClipRequest, type Material, secondsOf } from "../../../core/evaluation/plan.ts";
+import { type ClipRequest, type PlanInput, secondsOf } from "../../../core/evaluation/plan.ts";
 import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
 import type { Clip, Frame } from "../../../protos/types.ts";
 import { drawFrame } from "./drawn-frames.ts";
@@ -15,7 +15,7 @@ export function footageOf(requests: ClipRequest[]): ClipRequest[] {
 }
 
 /** `extracted` need only know the clips of `footageOf`. */
-export function contextClips(extracted: GetClip, videos: Material["videos"], blobs: Blobs, team: string): GetClip {
+export function contextClips(extracted: GetClip, videos: PlanInput["videos"], blobs: Blobs, team: string): GetClip {
   const drawings = new Map<string, Promise<Clip>>();
 
   async function draw(request: ClipRequest): Promise<Clip> {
@@ -39,19 +39,27 @@ export function contextClips(extracted: GetClip, videos: Material["videos"], blo
   }
 
   return async (request) => {
-    const { segment, frames, drawn, start = 0 } = request;
+    const { segment, frames, drawn, order, start = 0 } = request;
     const whole = await (drawn ? drawOnce : extracted)(wholeOf(request));
     if (typeof whole === "string") return whole;
     // Drawn frames are a second apart.
     const end = start + (secondsOf(request, videos) ?? whole.frames.length);
-    if (!segment) return { ...whole, start, end };
+    if (!segment) return { ...whole, start, end, ...(order && { frames: reordered(whole.frames, order) }) };
     const [first, next] = [segment.index * frames, (segment.index + 1) * frames];
     const span = { start: at(whole.frames, first).time, end: whole.frames[next]?.time ?? end };
     return { ...whole, ...span, frames: whole.frames.slice(first, next) };
   };
 }
 
+/** Each place keeps its time, or the times would give the true order away. Fewer frames may decode than were planned. */
+function reordered(frames: Frame[], order: number[]): Frame[] {
+  const present = order.flatMap((index) => frames[index] ?? []);
+  const shown = present.length > 0 ? present : frames.slice(-1);
+  const times = shown.map(({ time }) => time).sort((a, b) => a - b);
+  return shown.map((frame, place) => ({ ...frame, time: at(times, place) }));
+}
+
 /** Sampling each segment apart would put two neighbouring frames at every seam. */
-function wholeOf({ segment, ...request }: ClipRequest): ClipRequest {
+function wholeOf({ segment, order: _order, ...request }: ClipRequest): ClipRequest {
   return { ...request, frames: request.frames * (segment?.of ?? 1) };
 }

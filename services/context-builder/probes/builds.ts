@@ -1,4 +1,5 @@
 // The life of a build.
+
 import { type Selectable, sql } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
 import { FramegaugeError, notFound } from "../../../core/base/errors.ts";
@@ -9,6 +10,7 @@ import type { Publish } from "../../../platform/bus/store.ts";
 import { json } from "../../../platform/database/database.ts";
 import { type PageRequest, readPage } from "../../../platform/database/pages.ts";
 import type {
+  Deletion,
   EvaluationRevision,
   EvaluationState,
   Failure,
@@ -168,4 +170,16 @@ export async function presentBuild(db: ProbeDb, row: BuildRow): Promise<ProbeBui
     warnings,
     createTime: row.createTime.toISOString(),
   };
+}
+
+/** The other services know a build as an evaluation. */
+export function deleteProbeBuild(store: ProbeStore, team: string, id: string): Promise<Deletion> {
+  return store.transaction(async (db, publish) => {
+    const { state, revision } = await findBuild(db, team, id, true);
+    if (state === "running")
+      throw new FramegaugeError("precondition", "BUILD_IN_USE", `${id} is running. Cancel it first.`);
+    await db.deleteFrom("probeBuilds").where("id", "=", id).execute();
+    publish("evaluation.deleted", { evaluation: { team, id, revision } });
+    return { models: [], checkpoints: [], datasets: [], sweeps: [], evaluations: [], probeBuilds: [id] };
+  });
 }

@@ -2,10 +2,10 @@
 import { sql } from "kysely";
 import { at, groupBy, paginate } from "../../../core/base/collections.ts";
 import { digestOf } from "../../../core/base/digest.ts";
-import { errandOf } from "../../../core/evaluation/model-roles.ts";
-import { errandGeneration } from "../../../core/scoring/open-ended/judge.ts";
+import { auxiliaryOf } from "../../../core/evaluation/model-roles.ts";
+import { auxiliaryGeneration } from "../../../core/scoring/open-ended/judge.ts";
 import { Loss } from "../../../core/studies/probes/building/funnel.ts";
-import type { BuildErrand, Prompt } from "../../../core/studies/probes/building/questions.ts";
+import type { BuildRole, Prompt } from "../../../core/studies/probes/building/questions.ts";
 import type { ReadAnswer } from "../../../core/studies/probes/building/replies.ts";
 import { type Publish, ROWS_PER_INSERT } from "../../../platform/bus/store.ts";
 import { anyOf } from "../../../platform/database/database.ts";
@@ -32,12 +32,12 @@ interface DueCall extends Prompt {
 
 export async function ask<T>(
   build: RunningProbeBuild,
-  errand: BuildErrand,
+  role: BuildRole,
   prompts: Prompt[],
   read: ReadAnswer<T>,
 ): Promise<(T | Loss)[]> {
   const { db, row } = build;
-  const ids = prompts.map(({ shown, text }) => digestOf([errand, shown?.frames.map(({ hash }) => hash), text]));
+  const ids = prompts.map(({ shown, text }) => digestOf([role, shown?.frames.map(({ hash }) => hash), text]));
   const distinct = new Map(prompts.map((prompt, index) => [at(ids, index), prompt]));
   const pages = paginate(distinct.keys(), ROWS_PER_INSERT);
   const recorded = (page: string[]) =>
@@ -51,7 +51,7 @@ export async function ask<T>(
       // The gateway has stored the reply that could not be read, and buys another only for another attempt.
       return [{ ...(distinct.get(id) as Prompt), id, attempt: attempt + (answer?.reply ? 1 : 0) }];
     });
-    if (due.length > 0) await build.commit((db, publish) => send(db, publish, row, errand, due));
+    if (due.length > 0) await build.commit((db, publish) => send(db, publish, row, role, due));
   }
 
   const open = db
@@ -72,7 +72,7 @@ export async function ask<T>(
   return ids.map((id) => results.get(id) as T | Loss);
 }
 
-async function send(db: ProbeDb, publish: Publish, row: BuildRow, errand: BuildErrand, due: DueCall[]): Promise<void> {
+async function send(db: ProbeDb, publish: Publish, row: BuildRow, role: BuildRole, due: DueCall[]): Promise<void> {
   const { team, id, revision, crew, settings } = row;
   await db
     .insertInto("probeCalls")
@@ -99,11 +99,11 @@ async function send(db: ProbeDb, publish: Publish, row: BuildRow, errand: BuildE
       }),
     );
     publish("calls.requested", {
-      evaluation: errandOf({ team, id, revision }, errand),
+      evaluation: auxiliaryOf({ team, id, revision }, role),
       number: sent - batches.length + index,
-      target: crew[errand].target,
+      target: crew[role].target,
       recipient: "context-builder",
-      generation: errandGeneration(settings.maxTokens, at(batch, 0).attempt),
+      generation: auxiliaryGeneration(settings.maxTokens, at(batch, 0).attempt),
       clips,
       calls,
       texts: [],

@@ -1,5 +1,5 @@
 // What the gateway says of a build's errands.
-import { parseErrand } from "../../../core/evaluation/model-roles.ts";
+import { parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import { isProbeBuild } from "../../../core/studies/probes/building/funnel.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { CallsAnswered, EvaluationFailed, EvaluationWaiting } from "../../../protos/types.ts";
@@ -7,7 +7,7 @@ import { endBuild } from "./builds.ts";
 import type { ProbeStore } from "./tables.ts";
 
 export async function recordBuildAnswers(store: ProbeStore, { evaluation, answers }: CallsAnswered): Promise<void> {
-  const { owner: build } = parseErrand(evaluation.id);
+  const { owner: build } = parseAuxiliaryId(evaluation.id);
   await store.transaction(async (db) => {
     for (const answer of answers) {
       await db
@@ -21,9 +21,9 @@ export async function recordBuildAnswers(store: ProbeStore, { evaluation, answer
 }
 
 export async function recordBuildFailure(store: ProbeStore, { evaluation, cause }: EvaluationFailed): Promise<void> {
-  const { owner: id, errand } = parseErrand(evaluation.id);
+  const { owner: id, role } = parseAuxiliaryId(evaluation.id);
   if (!isProbeBuild(id)) return;
-  const message = errand ? `The ${errand}: ${cause.message}` : cause.message;
+  const message = role ? `The ${role}: ${cause.message}` : cause.message;
   await store.transaction((db, publish) =>
     endBuild(db, publish, { ...evaluation, id }, "failed", { ...cause, message }),
   );
@@ -33,7 +33,7 @@ export async function recordBuildWait(
   store: ProbeStore,
   { evaluation, service, ...wait }: EvaluationWaiting,
 ): Promise<void> {
-  const { owner: id, errand } = parseErrand(evaluation.id);
+  const { owner: id, role } = parseAuxiliaryId(evaluation.id);
   if (!isProbeBuild(id)) return;
   await store.transaction(async (db) => {
     const own = db
@@ -41,9 +41,9 @@ export async function recordBuildWait(
       .select("waits")
       .where((row) => row.and({ ...evaluation, id }));
     const { waits } = (await own.forUpdate().executeTakeFirst()) ?? {};
-    const waiter = errand ?? service;
+    const waiter = role ?? service;
     if (!waits || wait.unixMilliseconds < (waits[waiter]?.unixMilliseconds ?? 0)) return;
-    const waitingFor = errand && wait.waitingFor ? `${wait.waitingFor} (the ${errand})` : wait.waitingFor;
+    const waitingFor = role && wait.waitingFor ? `${wait.waitingFor} (the ${role})` : wait.waitingFor;
     await db
       .updateTable("probeBuilds")
       .set({ waits: json({ ...waits, [waiter]: { ...wait, waitingFor } }) })

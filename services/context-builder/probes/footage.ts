@@ -16,7 +16,7 @@ import {
 import type { BuildSettings } from "../../../core/studies/probes/building/settings.ts";
 import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import type { LendVideo } from "../datasets/local-files.ts";
+import type { WithLocalFile } from "../datasets/local-files.ts";
 import type { RegisteredVideo } from "../datasets/videos.ts";
 import type { FrameStore, StoredVideo } from "../frames/frame-store.ts";
 import { openVideo } from "../frames/inspect.ts";
@@ -32,12 +32,12 @@ const LOOKS_PER_SECOND = 4;
 export interface FootageTools {
   blobs: Blobs;
   frames: FrameStore;
-  lend: LendVideo;
+  withLocalFile: WithLocalFile;
 }
 
 /** A fault of the video is a clip with a `failure`. */
 export async function measureVideo(
-  { blobs, frames, lend }: FootageTools,
+  { blobs, frames, withLocalFile }: FootageTools,
   video: RegisteredVideo,
   settings: BuildSettings,
   { team, signal }: Caller,
@@ -83,7 +83,7 @@ export async function measureVideo(
   }
 
   try {
-    return await lend(video, { team, signal }, measureFile);
+    return await withLocalFile(video, { team, signal }, measureFile);
   } catch (error) {
     signal.throwIfAborted();
     if (!(error instanceof MediaError)) throw error;

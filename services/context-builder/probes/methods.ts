@@ -18,10 +18,9 @@ import type {
 import type { PathRule } from "../datasets/path-rule.ts";
 import { checkDataset } from "../datasets/registration.ts";
 import type { RegisteredVideo } from "../datasets/videos.ts";
-import { deleteProbeBuild } from "../storage/deletion.ts";
 import type { BuilderTables } from "../tables.ts";
 import { hasUpload, readUpload } from "../uploads/uploads.ts";
-import { cancelBuild, findBuild, listBuilds, presentBuild, startBuild, videosOf } from "./builds.ts";
+import { cancelBuild, deleteProbeBuild, findBuild, listBuilds, presentBuild, startBuild, videosOf } from "./builds.ts";
 import { importSheet, listCandidates, loadCandidates, reviewCandidate } from "./candidates.ts";
 import { findVideos } from "./sources.ts";
 import type { ProbeTables } from "./tables.ts";

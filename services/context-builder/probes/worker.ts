@@ -65,7 +65,7 @@ export function probeWorker(store: ProbeStore, tools: FootageTools, { worksOn, l
         if (!(await current.forUpdate().executeTakeFirst())) throw new BuildEnded();
         await work(db, publish);
       }, job.lease);
-    const build = { db: store.db, row, signal, bell: job.bell, commit };
+    const build = { db: store.db, row, signal, notifier: job.notifier, timing: job.timing, commit };
     const { settings } = row;
     const tally = tallyOf(row, commit);
     const clips = await chooseClips(await measureAll(build, owner), settings, tally);

@@ -1,16 +1,17 @@
 // What a build waits for from other checkpoints: the check of its judge, and its captions.
+
 import type { Transaction } from "kysely";
-import type { Doorbell } from "../../../platform/base/waiting.ts";
+import { type Notifier, poll } from "../../../platform/base/poll.ts";
+import type { Timing } from "../../../platform/base/timing.ts";
 import type { EventHandlers } from "../../../platform/bus/delivery.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
 import type { EvaluationRequested } from "../../../protos/types.ts";
 import type { BuilderStore, BuilderTables } from "../tables.ts";
 
-const LOOK_MS = 1000;
-
 export interface Waiter {
-  bell: Doorbell;
+  notifier: Notifier;
   signal: AbortSignal;
+  timing: Timing;
   commit(work: () => unknown): Promise<void>;
 }
 
@@ -21,16 +22,20 @@ export interface RunningBuild extends Waiter {
   commit(work: (db: Transaction<BuilderTables>, publish: Publish) => unknown): Promise<void>;
 }
 
-/** Looks again after each event, until there is something to find. */
-export async function waitFor<T>({ bell, signal, commit }: Waiter, find: () => Promise<T | undefined>): Promise<T> {
-  for (let checkedAt = performance.now(); ; await bell.wait(LOOK_MS)) {
-    signal.throwIfAborted();
+/** Polls after each event, until there is something to find. An empty commit now and then shows that the build stands. */
+export async function waitFor<T>(
+  { notifier, signal, commit, timing }: Waiter,
+  find: () => Promise<T | undefined>,
+): Promise<T> {
+  let checkedAt = 0;
+  for await (const elapsed of poll(timing.pollMs, signal, notifier)) {
     const found = await find();
     if (found !== undefined) return found;
-    if (performance.now() - checkedAt < LOOK_MS) continue;
+    if (elapsed - checkedAt < timing.pollMs) continue;
     await commit(() => undefined);
-    checkedAt = performance.now();
+    checkedAt = elapsed;
   }
+  throw signal.reason;
 }
 
 /** No trial leaves before then, so a judge that cannot grade costs none of the model's time. */

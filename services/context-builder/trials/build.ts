@@ -1,7 +1,7 @@
 import type { Plan, TrialGroup } from "../../../core/evaluation/plan.ts";
 import { holdsTrial, trialNumber } from "../../../core/evaluation/trial-set.ts";
+import { generationOf } from "../../../core/protocols/common/settings.ts";
 import { planEvaluation } from "../../../core/protocols/plan.ts";
-import { generationOf } from "../../../core/protocols/settings.ts";
 import { withAnySignal } from "../../../platform/base/waiting.ts";
 import type { Blobs } from "../../../platform/blobs/blobs.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
@@ -12,7 +12,7 @@ import type { Platform } from "../../../platform/runtime/service.ts";
 import { decode } from "../../../protos/codec.ts";
 import type { CallsRequested, EvaluationRequested, TrialSet } from "../../../protos/types.ts";
 import { loadDataset } from "../datasets/datasets.ts";
-import type { LendVideo } from "../datasets/local-files.ts";
+import type { WithLocalFile } from "../datasets/local-files.ts";
 import { ClipSupply, type Extract } from "../frames/clip-supply.ts";
 import { contextClips, footageOf } from "../frames/context-clips.ts";
 import type { FrameStore, StoredVideo } from "../frames/frame-store.ts";
@@ -35,7 +35,7 @@ export interface BuildTools {
   blobs: Blobs;
   frames: FrameStore;
   mp4s: Mp4Store;
-  lend: LendVideo;
+  withLocalFile: WithLocalFile;
   videosAtOnce: number;
 }
 
@@ -90,8 +90,8 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   const { store, blobs, frames, mp4s, videosAtOnce } = tools;
   const { evaluation, dataset, target, answered, largestTrial } = build.request;
   const { team, id, revision } = evaluation;
-  const { material, videos } = await loadDataset(store, team, dataset);
-  const { plan, settings } = planEvaluation(material, build.request.settings);
+  const { planInput, videos } = await loadDataset(store, team, dataset);
+  const { plan, settings } = planEvaluation(planInput, build.request.settings);
   const { groups, firstHeld } = holdBack(plan, answered ? withoutAnswered(plan, answered) : plan.groups, build.request);
 
   const commit: Commit = (progress, work) =>
@@ -105,7 +105,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     }, job.lease);
 
   await commit({ revision }, (_db, publish) => {
-    if (build.groupsDone === 0) publishPlan(publish, evaluation, plan, material);
+    if (build.groupsDone === 0) publishPlan(publish, evaluation, plan, planInput);
     publishWaiting(
       publish,
       SERVICE,
@@ -119,11 +119,11 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     signal.throwIfAborted();
     const video = byName.get(name);
     if (!video) throw new RangeError(`The dataset has no video "${name}"`);
-    const withFile: StoredVideo["withFile"] = (use) => tools.lend(video, { team, signal }, use);
+    const withFile: StoredVideo["withFile"] = (use) => tools.withLocalFile(video, { team, signal }, use);
     return frames.clips(team, { ...video.facts, withFile }, requests, signal);
   };
   const supply = new ClipSupply(footageOf(groups.flatMap(({ clips }) => clips)), extract, videosAtOnce);
-  const clipOf = contextClips((clip) => supply.get(clip), material.videos, blobs, team);
+  const clipOf = contextClips((clip) => supply.get(clip), planInput.videos, blobs, team);
   const shared = {
     evaluation,
     target,
@@ -136,11 +136,12 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     ...build,
     store,
     signal,
-    bell: job.bell,
+    notifier: job.notifier,
+    timing: job.timing,
     commit: (work) => commit({ revision }, work),
   };
   await awaitJudge(running);
-  const hold = holdAt(firstHeld, (looks) => awaitRelease(store, evaluation, looks, signal));
+  const hold = holdAt(firstHeld, (looks) => awaitRelease(store, evaluation, looks, signal, job.timing));
   const captions =
     settings.captioner &&
     new CaptionSupply(running, groups.slice(groupsDone), clipOf, (index) => hold(build.groupsDone + index));

@@ -1,10 +1,10 @@
 // The first stage of a two-stage model. The gateway stores each reply, so later evaluations buy no caption again.
 import { sql } from "kysely";
 import { at, groupBy, paginate } from "../../../core/base/collections.ts";
-import { errandOf, parseErrand } from "../../../core/evaluation/model-roles.ts";
+import { auxiliaryOf, parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import type { TrialGroup } from "../../../core/evaluation/plan.ts";
 import { type Caption, readCaption } from "../../../core/evaluation/two-stage.ts";
-import { errandGeneration } from "../../../core/scoring/open-ended/judge.ts";
+import { auxiliaryGeneration } from "../../../core/scoring/open-ended/judge.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
 import { anyOf, json } from "../../../platform/database/database.ts";
 import type { Call, CallsAnswered, CallTarget, Clip, Frame, FrameSize, Warning } from "../../../protos/types.ts";
@@ -139,11 +139,11 @@ export class CaptionSupply {
     );
     const shape = { clips: 1, frames: 1, textCharacters: settings.captionPrompt?.length ?? 0, frameSizesVary: true };
     publish("calls.requested", {
-      evaluation: errandOf(evaluation, "captioner"),
+      evaluation: auxiliaryOf(evaluation, "captioner"),
       number,
       target: captioner as CallTarget,
       recipient: "context-builder",
-      generation: errandGeneration(settings.captionMaxTokens as number, attempt),
+      generation: auxiliaryGeneration(settings.captionMaxTokens as number, attempt),
       clips,
       calls,
       texts: [],
@@ -166,8 +166,8 @@ export async function recordCaptions(
   store: BuilderStore,
   { evaluation, answers, warnings }: CallsAnswered,
 ): Promise<void> {
-  const { owner, errand } = parseErrand(evaluation.id);
-  if (errand !== "captioner") return;
+  const { owner, role } = parseAuxiliaryId(evaluation.id);
+  if (role !== "captioner") return;
   await store.transaction(async (db) => {
     // First, since a build takes this row's lock before those of its captions.
     await db

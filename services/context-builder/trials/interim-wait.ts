@@ -1,20 +1,12 @@
 // Holds back what follows each early look of a gate, so that a model is paid for up to its verdict and no further.
+
 import { range } from "../../../core/base/collections.ts";
 import { itemsByLook, listItems } from "../../../core/comparison/gate/interim.ts";
 import type { Plan, TrialGroup } from "../../../core/evaluation/plan.ts";
-import { pause } from "../../../platform/base/waiting.ts";
+import { poll } from "../../../platform/base/poll.ts";
+import type { Timing } from "../../../platform/base/timing.ts";
 import type { EvaluationContinued, EvaluationRequested, EvaluationRevision } from "../../../protos/types.ts";
 import type { BuilderStore } from "../tables.ts";
-
-/** The job's bell would not do: captions may be waiting on it, and another replica may take the event. */
-const POLL_MS = 100;
-
-export const HOLDING_MIGRATION = ["alter table builds add released boolean not null default false"];
-export const LOOKS_TAKEN_MIGRATION = [
-  "alter table builds add looks_taken integer not null default 0",
-  "update builds set looks_taken = 1 where released",
-  "alter table builds drop released",
-];
 
 /** The groups in the order of the looks, and for each look the index of the first group that must wait for it. */
 export function holdBack(
@@ -52,6 +44,7 @@ export async function awaitRelease(
   { id, revision }: EvaluationRevision,
   looks: number,
   signal: AbortSignal,
+  { watchMs }: Timing,
 ): Promise<void> {
   const held = db
     .selectFrom("builds")
@@ -59,10 +52,9 @@ export async function awaitRelease(
     .where((row) => row.and({ evaluation: id, revision }))
     .where("looksTaken", "<", looks)
     .where("request", "is not", null);
-  while (await held.executeTakeFirst()) {
-    signal.throwIfAborted();
-    await pause(POLL_MS, signal);
-  }
+  // The job's notifier would not do: captions may be waiting on it, and another replica may take the event.
+  for await (const _ of poll(watchMs, signal)) if (!(await held.executeTakeFirst())) return;
+  signal.throwIfAborted();
 }
 
 /** The look follows answers to this service's calls, so the build's row is there. */

@@ -11,11 +11,11 @@ export async function countRequests(
   request: CountRequestsRequest,
   { team, signal }: Caller,
 ): Promise<RequestCounts> {
-  const { material } = await loadDataset(store, team, request.dataset);
+  const { planInput } = await loadDataset(store, team, request.dataset);
   const count = requestCounter();
   const counts: RequestCount[] = [];
   for (const variant of request.variants) {
-    const { plan, settings } = planEvaluation(material, variant);
+    const { plan, settings } = planEvaluation(planInput, variant);
     counts.push(count(plan, settings));
     // Lets other calls in between the plans.
     await setImmediate(undefined, { signal });

@@ -15,11 +15,6 @@ export interface QuotaTables {
   uploadTotals: { team: string; bytes: number };
 }
 
-export const QUOTA_MIGRATION = [
-  "create table upload_sizes (team text, sha256 text, bytes bigint not null, primary key (team, sha256))",
-  "create table upload_totals (team text primary key, bytes bigint not null)",
-];
-
 export interface Allowance {
   /** Throws if the file may not have this many bytes. */
   check(bytes: number): void;

@@ -1,23 +1,27 @@
 import { at } from "../../../core/base/collections.ts";
 import type { Call, CallsRequested, CallTarget, EvaluationRevision, Reply } from "../../../protos/types.ts";
 import { nextBatches } from "../queue/queue.ts";
-import { type ReplyStore, replyKeys } from "../queue/response-cache.ts";
-import type { Clearance, GatewayStore } from "../tables.ts";
+import { type ResponseCache, replyKeys } from "../queue/response-cache.ts";
+import type { GatewayStore, PreflightResult } from "../tables.ts";
 import { MOST_SAMPLES, type Samples } from "./samples.ts";
 
 /** Calls of a checkpoint whose replies are stored, and that would be sent today as they were then. */
 export async function storedCalls(
-  { store, replies, samples }: { store: GatewayStore; replies: ReplyStore; samples: Samples },
+  { store, replies, samples }: { store: GatewayStore; replies: ResponseCache; samples: Samples },
   evaluation: EvaluationRevision,
   target: CallTarget,
-  clearance: Clearance,
+  preflightResult: PreflightResult,
 ): Promise<{ batch: CallsRequested; call: Call; reply: Reply }[]> {
-  const kept = (await samples.read()).filter(({ key, batch }) => at(replyKeys(batch, target, clearance), 0) === key);
+  const kept = (await samples.read()).filter(
+    ({ key, batch }) => at(replyKeys(batch, target, preflightResult), 0) === key,
+  );
   // The replies of 0.1.0 have no samples, but the evaluation may be about to reuse some.
   const upcoming = kept.length < MOST_SAMPLES ? await nextBatches(store.db, evaluation, [], MOST_SAMPLES) : [];
   const calls = new Map(
     [...kept.map(({ batch }) => batch), ...upcoming].flatMap((batch) =>
-      replyKeys(batch, target, clearance).map((key, index) => [key, { batch, call: at(batch.calls, index) }] as const),
+      replyKeys(batch, target, preflightResult).map(
+        (key, index) => [key, { batch, call: at(batch.calls, index) }] as const,
+      ),
     ),
   );
   const stored = await replies.find([...calls.keys()]);

@@ -18,14 +18,14 @@ interface Waiting {
 /** Checks the replies of about a second together, so that no call waits for a check. */
 export class ReplyVerifier {
   readonly #settle: (keys: string[], areOwn: boolean) => Promise<void>;
-  readonly #patienceMs: number;
+  readonly #deadlineMs: number;
   #waiting: Waiting[] = [];
   #timer: NodeJS.Timeout | undefined;
   #intervalMs = SHORTEST_INTERVAL_MS;
 
-  constructor(settle: (keys: string[], areOwn: boolean) => Promise<void>, patienceMs: number) {
+  constructor(settle: (keys: string[], areOwn: boolean) => Promise<void>, deadlineMs: number) {
     this.#settle = settle;
-    this.#patienceMs = patienceMs;
+    this.#deadlineMs = deadlineMs;
   }
 
   /** Whether a stored reply is the checkpoint's. One that is not has been dropped. `since` is when it was asked for. */
@@ -59,7 +59,7 @@ export class ReplyVerifier {
       Math.min(30_000, INTERVAL_PER_CHECK * (performance.now() - began)),
     );
     if (areOwn === undefined) {
-      if (replies.every(({ since }) => began - since < this.#patienceMs)) return this.#add(...replies);
+      if (replies.every(({ since }) => began - since < this.#deadlineMs)) return this.#add(...replies);
       throw new FatalFault("OUTAGE", `${replica.server.endpoint} answers calls, but no longer says what it serves.`);
     }
     await this.#settle(

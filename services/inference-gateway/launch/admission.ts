@@ -1,6 +1,5 @@
 // A checkpoint's way to a slot: it waits for its marker, then for its turn.
 import { SUPERSEDED } from "../../../core/comparison/verdict.ts";
-import { pause } from "../../../platform/base/waiting.ts";
 import type { Launch } from "../../../protos/types.ts";
 import { FatalFault } from "../routing/pool.ts";
 import { type Catalogue, findOffer } from "./catalogue.ts";
@@ -8,8 +7,6 @@ import type { Demand } from "./demand.ts";
 import type { Order } from "./launcher.ts";
 import { findSuccessor, joinQueue, type LaunchRow, takeSlot } from "./records.ts";
 import { locateWeights } from "./weights.ts";
-
-const LOOK_MS = 500;
 
 export interface Applicant {
   checkpoint: string;
@@ -26,11 +23,12 @@ export async function awaitSlot(
   catalogue: Catalogue,
   demand: Demand,
   { checkpoint, team, launch, wasServed, place }: Applicant,
-  draining: AbortSignal,
 ): Promise<Order | undefined> {
   const { weights } = launch;
   const { slots, markerSeconds } = findOffer(catalogue, team, weights.launcher).definition;
-  for (let row = place; (await demand.persists()) && demand.hasCalls; await pause(LOOK_MS, draining)) {
+  let row = place;
+  for await (const _ of demand.polls()) {
+    if (!demand.hasCalls) break;
     const requestTime = demand.evaluations[0]?.requestTime as Date;
     // Work that was begun is finished, and a retry is a request for this very checkpoint.
     if (launch.givesWay && !wasServed && demand.evaluations.every(({ revision }) => revision === 1)) {

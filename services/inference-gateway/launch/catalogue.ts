@@ -68,7 +68,7 @@ function offerOf(definition: Definition, environment: Environment, http: HttpCli
         async identify(signal) {
           const found = await server.identify(signal);
           if ("fault" in found) return found;
-          // A server's own account may change with each launch. An adapter's is kept, because it names the base model.
+          // A server's own run may change with each launch. An adapter's is kept, because it names the base model.
           const serves =
             definition.kind === "lora" ? found.identity.serves.replace(order.name, () => order.path) : order.path;
           return { identity: { ...found.identity, serves } };

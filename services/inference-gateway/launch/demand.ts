@@ -1,25 +1,27 @@
 import type { Transaction } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
-import { outlastOutage } from "../../../platform/base/outages.ts";
+import { retryOutages } from "../../../platform/base/outages.ts";
+import { poll } from "../../../platform/base/poll.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
 import type { Job } from "../../../platform/jobs/dispatcher.ts";
 import { publishWaiting } from "../../../platform/jobs/faults.ts";
 import type { Failure, Weights } from "../../../protos/types.ts";
 import { currentTarget, stopEvaluation } from "../queue/queue.ts";
-import { type LaneTools, SERVICE } from "../scheduler/checkpoint-worker.ts";
+import type { WorkerTools } from "../scheduler/checkpoint-worker.ts";
+import { SERVICE } from "../scheduler/progress.ts";
 import type { GatewayTables } from "../tables.ts";
 import { type OpenEvaluation, openEvaluations } from "./records.ts";
 
 /** The evaluations that want one checkpoint's weights served, and what they are told. */
 export class Demand {
-  /** As of the last look. */
+  /** As of the last poll. */
   evaluations: OpenEvaluation[] = [];
-  readonly #tools: LaneTools;
+  readonly #tools: WorkerTools;
   readonly #job: Job;
   readonly #weights: Weights | undefined;
   #announced: string | undefined;
 
-  constructor(tools: LaneTools, job: Job, weights: Weights | undefined) {
+  constructor(tools: WorkerTools, job: Job, weights: Weights | undefined) {
     this.#tools = tools;
     this.#job = job;
     this.#weights = weights;
@@ -29,12 +31,20 @@ export class Demand {
     return this.evaluations.some(({ hasCalls }) => hasCalls);
   }
 
-  /** Looks again. False when none is left, the checkpoint has moved, or this process is to let go of it. */
+  /** Polls for as long as the weights are wanted. */
+  async *polls(intervalMs = this.#job.timing.watchMs, signal = this.#job.draining): AsyncIterable<void> {
+    for await (const _ of poll(intervalMs, signal)) {
+      if (!(await this.persists())) return;
+      yield;
+    }
+  }
+
+  /** Reads it again. False when none is left, the checkpoint has moved, or this process is to let go of it. */
   async persists(): Promise<boolean> {
     const { store, worksOn } = this.#tools;
     const { id, draining, lease } = this.#job;
-    const look = () => Promise.all([currentTarget(store.db, id), openEvaluations(store.db, id), lease.confirm()]);
-    const [{ target }, open] = await outlastOutage(look, draining);
+    const read = () => Promise.all([currentTarget(store.db, id), openEvaluations(store.db, id), lease.confirm()]);
+    const [{ target }, open] = await retryOutages(read, draining);
     const hasMoved = digestOf([target.launch?.weights]) !== digestOf([this.#weights]);
     this.evaluations = hasMoved ? [] : open.filter((evaluation) => worksOn(evaluation.id));
     return this.evaluations.length > 0 && !draining.aborted;
@@ -62,6 +72,6 @@ export class Demand {
 
   /** Under the job's lease, and through an outage of the database. */
   commit<T>(work: (db: Transaction<GatewayTables>, publish: Publish) => Promise<T>): Promise<T> {
-    return outlastOutage(() => this.#tools.store.transaction(work, this.#job.lease), this.#job.draining);
+    return retryOutages(() => this.#tools.store.transaction(work, this.#job.lease), this.#job.draining);
   }
 }

@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { FramegaugeError } from "../../../core/base/errors.ts";
 import { resolveServing } from "../../../core/evaluation/serving/serving.ts";
-import { pause, withAnySignal } from "../../../platform/base/waiting.ts";
+import { withAnySignal } from "../../../platform/base/waiting.ts";
 import { LeaseLostError } from "../../../platform/database/leases.ts";
 import type { Job } from "../../../platform/jobs/dispatcher.ts";
 import type { CallTarget, Launch } from "../../../protos/types.ts";
 import { currentTarget } from "../queue/queue.ts";
-import { Lane, type LaneTools } from "../scheduler/checkpoint-worker.ts";
+import { CheckpointWorker, type WorkerTools } from "../scheduler/checkpoint-worker.ts";
 import type { Connect } from "../servers/endpoint-check.ts";
 import { awaitSlot } from "./admission.ts";
 import { type Catalogue, findOffer } from "./catalogue.ts";
@@ -14,9 +14,7 @@ import { Demand } from "./demand.ts";
 import { LaunchedServer } from "./launched-server.ts";
 import { allLaunches, findLaunch, forgetLaunch, type LaunchRow, markStopping } from "./records.ts";
 
-const IDLE_LOOK_MS = 250;
-
-export interface LaunchTools extends LaneTools {
+export interface LaunchTools extends WorkerTools {
   catalogue: Catalogue;
   /** Aborts when the process begins to stop. */
   stopping: AbortSignal;
@@ -40,15 +38,15 @@ export async function serveCheckpoint(tools: LaunchTools, job: Job): Promise<voi
     if (serving.endpoints.length === 0) movedToWeights.abort();
     return tools.connect(team, serving, withoutDefaultKey);
   };
-  await runLane({ ...tools, connect }, job, movedToWeights.signal);
+  await runWorker({ ...tools, connect }, job, movedToWeights.signal);
 }
 
 /** The signal ends the lane at once, with its calls in flight. */
-function runLane(tools: LaneTools, job: Job, until: AbortSignal): Promise<void> {
+function runWorker(tools: WorkerTools, job: Job, until: AbortSignal): Promise<void> {
   return withAnySignal([job.draining, until], (draining) =>
     withAnySignal([job.aborted, until], (aborted) => {
       setMaxListeners(0, draining, aborted);
-      return new Lane(tools, { ...job, draining, aborted }).run();
+      return new CheckpointWorker(tools, { ...job, draining, aborted }).run();
     }),
   );
 }
@@ -106,8 +104,8 @@ class LaunchJob {
 
   async #start(place: LaunchRow | undefined, wasServed: boolean): Promise<LaunchedServer | undefined> {
     const { catalogue, log } = this.#tools;
-    const [{ team }, launch, { id: checkpoint, draining }] = [this.#target, this.#launch, this.#job];
-    const order = await awaitSlot(catalogue, this.#demand, { checkpoint, team, launch, wasServed, place }, draining);
+    const [{ team }, launch, { id: checkpoint }] = [this.#target, this.#launch, this.#job];
+    const order = await awaitSlot(catalogue, this.#demand, { checkpoint, team, launch, wasServed, place });
     if (!order) return undefined;
     const { launcher } = launch.weights;
     this.#server = new LaunchedServer(findOffer(catalogue, team, launcher), order);
@@ -122,12 +120,13 @@ class LaunchJob {
     const connect: Connect = (_, serving) => [server.connect(endpoint, serving)];
     const tools = { ...this.#tools, connect, logEnding: () => server.logEnding() };
     const idleMs = server.offer.definition.idleSeconds * 1000;
-    for (let busyAt = performance.now(); await this.#demand.persists(); await pause(IDLE_LOOK_MS, this.#job.draining)) {
+    let busyAt = performance.now();
+    for await (const _ of this.#demand.polls()) {
       if (this.#demand.hasCalls) {
         const over = new AbortController();
         const both = [
           withAnySignal([over.signal, this.#job.draining], (until) => server.watch(this.#demand, until)),
-          runLane(tools, this.#job, over.signal),
+          runWorker(tools, this.#job, over.signal),
         ];
         // A process that is stopping lets its calls in flight finish.
         const endBoth = (): unknown => this.#job.draining.aborted || over.abort();

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../core/base/errors.ts";
 import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
-import { pause } from "../../../platform/base/waiting.ts";
+import { poll } from "../../../platform/base/poll.ts";
 import { FatalFault } from "../routing/pool.ts";
 import type { ModelServer } from "../servers/model-server.ts";
 import type { Offer } from "./catalogue.ts";
@@ -40,25 +40,25 @@ export class LaunchedServer {
     const { pendingSeconds, startSeconds } = this.offer.definition;
     const began = performance.now();
     let runningSince: number | undefined;
-    for (; await demand.persists(); await pause(this.#pollMs, draining)) {
+    for await (const _ of demand.polls(this.#pollMs, draining)) {
       const status = await this.status();
       if (status.state === "ended")
         throw await this.#fault("LAUNCH_FAILED", "The server ended as it started", status.detail);
-      let obstacle: string | undefined;
+      let blocker: string | undefined;
       if (status.state === "running") {
         runningSince ??= performance.now();
         const found = await this.connect(status.endpoint, serving).identify(draining);
         if ("identity" in found) return status.endpoint;
-        obstacle = `it ${found.fault.message}`;
-        if (found.fault.kind === "permanent") throw await this.#fault("LAUNCH_FAILED", "The server is unfit", obstacle);
+        blocker = `it ${found.fault.message}`;
+        if (found.fault.kind === "permanent") throw await this.#fault("LAUNCH_FAILED", "The server is unfit", blocker);
       } else {
-        obstacle = status.detail;
+        blocker = status.detail;
       }
       const [since, seconds] = runningSince === undefined ? [began, pendingSeconds] : [runningSince, startSeconds];
       if (performance.now() - since > seconds * 1000) {
-        throw await this.#fault("LAUNCH_TIMEOUT", `The server was not healthy within ${seconds} s`, obstacle);
+        throw await this.#fault("LAUNCH_TIMEOUT", `The server was not healthy within ${seconds} s`, blocker);
       }
-      const why = obstacle ? ` (${this.offer.quote(obstacle).replace(/\s+/g, " ")})` : "";
+      const why = blocker ? ` (${this.offer.quote(blocker).replace(/\s+/g, " ")})` : "";
       await demand.announce(
         runningSince === undefined ? `the server to be scheduled${why}` : "the server to load the weights",
       );
@@ -68,7 +68,7 @@ export class LaunchedServer {
 
   /** Returns when it is no longer wanted or watched, and throws if it dies first. */
   async watch(demand: Demand, until: AbortSignal): Promise<void> {
-    for (; !until.aborted && (await demand.persists()); await pause(this.#pollMs, until)) {
+    for await (const _ of demand.polls(this.#pollMs, until)) {
       const status = await this.status();
       if (status.state === "ended") throw await this.#fault("SERVER_DIED", "The server died", status.detail);
     }
@@ -77,15 +77,14 @@ export class LaunchedServer {
   /** Resolves only once it has ended, since its slot stands for a GPU. It is asked to stop whatever the signal says. */
   async stop(giveUp: AbortSignal): Promise<void> {
     const { launcher, definition, quote } = this.offer;
-    const deadline = performance.now() + definition.requestSeconds * 1000;
     // A scheduler may refuse to stop what has ended already.
     const refusal = await launcher.stop(this.order).then(() => undefined, messageOf);
     if (refusal && launcher.isLocal) throw new Error(`cannot stop ${this.order.name}: ${quote(refusal)}`);
-    while ((await this.status()).state !== "ended") {
-      if (refusal || giveUp.aborted || performance.now() > deadline) {
+    for await (const elapsed of poll(this.#pollMs)) {
+      if ((await this.status()).state === "ended") return;
+      if (refusal || giveUp.aborted || elapsed > definition.requestSeconds * 1000) {
         throw new Error(`cannot stop ${this.order.name}: ${quote(refusal ?? "it has not ended yet")}`);
       }
-      await pause(this.#pollMs, giveUp);
     }
   }
 

@@ -73,7 +73,7 @@ export async function takeSlot(
     .where("checkpoint", "=", checkpoint)
     .execute();
   // What preflight learnt of an earlier server says nothing of this one.
-  await db.updateTable("evaluations").set({ clearance: null }).where("checkpoint", "=", checkpoint).execute();
+  await db.updateTable("evaluations").set({ preflightResult: null }).where("checkpoint", "=", checkpoint).execute();
   return order;
 }
 

@@ -1,10 +1,11 @@
 import { refuseUnknownPlaceholders } from "../../../core/evaluation/prompt.ts";
 import { resolveServing } from "../../../core/evaluation/serving/serving.ts";
-import { generationOf, resolveSettings } from "../../../core/protocols/settings.ts";
+import { generationOf } from "../../../core/protocols/common/settings.ts";
+import { resolveSettings } from "../../../core/protocols/settings.ts";
 import { typicalLargestTrial } from "../../../core/protocols/typical-trial.ts";
 import { untilAborted } from "../../../platform/base/waiting.ts";
+import { DEFAULT_TEAM } from "../../../platform/config/service-names.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import { DEFAULT_TEAM } from "../../../platform/runtime/service.ts";
 import type { DiagnoseEndpointsRequest, Diagnosis, Preflight } from "../../../protos/types.ts";
 import { FatalFault, ReplicaPool } from "../routing/pool.ts";
 import type { Replica } from "../routing/replica.ts";

@@ -2,7 +2,7 @@ import { counted } from "../../../core/base/wording.ts";
 import type { FrameSize, Preflight, Reply } from "../../../protos/types.ts";
 import type { ModelRequest } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";
-import { toMend } from "./results.ts";
+import { toFix } from "./results.ts";
 
 /**
  * In words, when a reply's prompt token count shows that the server dropped some of the request's frames. The text
@@ -25,7 +25,7 @@ export function droppedFrames(
   if (count >= least) return undefined;
   return (
     `the server dropped frames: it counted ${counted(count, "prompt token")}, and ${counted(frames, "frame")} take ` +
-    `at least ${least.toLocaleString("en-US")}. ${toMend(profileOf(server.profile).remedies.droppedFrames)}`
+    `at least ${least.toLocaleString("en-US")}. ${toFix(profileOf(server.profile).remedies.droppedFrames)}`
   );
 }
 

@@ -1,7 +1,8 @@
 // The size checks for a grid of budgets, where no one trial is the largest in every way.
 
 import { at } from "../../../core/base/collections.ts";
-import { ceilingAdvice, pixelsIn } from "../../../core/protocols/budget/shapes.ts";
+import { pixelsIn } from "../../../core/evaluation/plan.ts";
+import { ceilingAdvice } from "../../../core/protocols/budget/shapes.ts";
 import type { BudgetShape, GridShape, PreflightCheck, TokenFloor, TrialShape } from "../../../protos/types.ts";
 import { sizeKey } from "./dropped-frames.ts";
 import { floorOfShortClips, type Sizes } from "./size-checks.ts";

@@ -2,7 +2,7 @@ import { at, groupBy } from "../../../core/base/collections.ts";
 import { someOf } from "../../../core/base/wording.ts";
 import type { Preflight, ServerIdentity, Warning } from "../../../protos/types.ts";
 import { FatalFault, type ReplicaPool } from "../routing/pool.ts";
-import type { Clearance } from "../tables.ts";
+import type { PreflightResult } from "../tables.ts";
 import { hasAccepted } from "./results.ts";
 
 const PREFLIGHT_SKIPPED: Warning = {
@@ -11,12 +11,12 @@ const PREFLIGHT_SKIPPED: Warning = {
 };
 
 /** Throws a FatalFault when the servers would spoil the evaluation. */
-export function clearanceOf(
+export function preflightResultOf(
   preflights: Preflight[],
   pool: ReplicaPool,
   wasSkipped: boolean,
-  earlier?: Clearance,
-): Clearance {
+  earlier?: PreflightResult,
+): PreflightResult {
   const faults = findings(preflights, "faults");
   if (faults[0]) throw new FatalFault(faults[0].reason, faults.map(({ message }) => message).join(" "));
   const warnings = [...(wasSkipped ? [PREFLIGHT_SKIPPED] : []), ...findings(preflights, "warnings")];

@@ -14,7 +14,7 @@ const CHECK_NAMES: CheckName[] = [
   "fit",
 ];
 
-const TO_MEND = "To mend it";
+const TO_FIX = "To fix it";
 const ACCEPTED = "This fault was accepted, so the results are those of the server as it is.";
 
 export function passed(name: CheckName, found: string): PreflightCheck {
@@ -44,11 +44,7 @@ export function acceptableFault(
   remedy: string,
 ): PreflightCheck {
   if (acceptedFaults?.includes(reason)) return warning(name, reason, `${found} ${ACCEPTED}`);
-  return fault(
-    name,
-    reason,
-    `${found} ${toMend(remedy)} To measure the server as it is, add --accept-fault ${reason}.`,
-  );
+  return fault(name, reason, `${found} ${toFix(remedy)} To measure the server as it is, add --accept-fault ${reason}.`);
 }
 
 export function hasAccepted({ warnings }: Preflight, fault: AcceptableFault): boolean {
@@ -61,12 +57,12 @@ export function unanswered(name: CheckName, request: string, error: Unanswered, 
   if (!error.isRefusal) {
     return warning(name, "PREFLIGHT_UNFINISHED", `Preflight is unfinished: ${request} failed each time (${message}).`);
   }
-  const mend = remedy === undefined || message.includes(TO_MEND) ? "" : ` ${toMend(remedy)}`;
-  return fault(name, reason, `The server refuses ${request}: ${message.replace(/\.$/, "")}.${mend}`);
+  const fix = remedy === undefined || message.includes(TO_FIX) ? "" : ` ${toFix(remedy)}`;
+  return fault(name, reason, `The server refuses ${request}: ${message.replace(/\.$/, "")}.${fix}`);
 }
 
-export function toMend(remedy: string): string {
-  return `${TO_MEND}, ${remedy}.`;
+export function toFix(remedy: string): string {
+  return `${TO_FIX}, ${remedy}.`;
 }
 
 /** The checks in their order, with the faults and warnings among them. */

@@ -11,7 +11,7 @@ import {
 import type { PreflightCheck, Reply } from "../../../protos/types.ts";
 import { isReasoningOnly, type LoadedPart } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";
-import { acceptableFault, fault, passed, skipped, toMend, warning } from "./results.ts";
+import { acceptableFault, fault, passed, skipped, toFix, warning } from "./results.ts";
 import { ask, layoutOf, makeClip, type Subject } from "./subject.ts";
 import type { TokenMeter } from "./token-meter.ts";
 
@@ -62,7 +62,7 @@ export function checkImages(subject: Subject, { red, blue }: ColourReplies, cost
   }
   if (costNothing) {
     const found = "The server drops images: they add no prompt tokens, and the model does not name their colours.";
-    return fault("images", "IMAGES_IGNORED", `${found} ${toMend(profileOf(subject.server.profile).remedies.noImages)}`);
+    return fault("images", "IMAGES_IGNORED", `${found} ${toFix(profileOf(subject.server.profile).remedies.noImages)}`);
   }
   if ([red, blue].some((reply) => reply.finish === "length" && withoutReasoning(reply.text).trim() === "")) {
     const found =
@@ -80,7 +80,7 @@ export async function checkFreshness(
   replies: ColourReplies,
 ): Promise<PreflightCheck> {
   const stale = (sign: string): PreflightCheck =>
-    fault("freshness", "STALE_MEDIA", `The server answers from earlier pictures: ${sign}. ${toMend(STALE_REMEDY)}`);
+    fault("freshness", "STALE_MEDIA", `The server answers from earlier pictures: ${sign}. ${toFix(STALE_REMEDY)}`);
   const { red, blue } = replies;
   if (colourGiven(blue) === "red" && (await keepsNamingEarlierColour(subject))) {
     return stale("time after time, the model names the colour of the picture before");

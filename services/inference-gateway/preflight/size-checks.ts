@@ -6,7 +6,7 @@ import type { Preflight, PreflightCheck } from "../../../protos/types.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { checkFirstFrame } from "./first-frame-check.ts";
 import { costOfUnit, type Growth, growthUpTo, type Series } from "./growth.ts";
-import { acceptableFault, fault, passed, toMend, unanswered, warning } from "./results.ts";
+import { acceptableFault, fault, passed, toFix, unanswered, warning } from "./results.ts";
 import { layoutOf, type Subject, Unanswered } from "./subject.ts";
 import type { TokenMeter } from "./token-meter.ts";
 
@@ -144,7 +144,7 @@ function judgeFit(subject: Subject, costs: Costs): PreflightCheck {
   const need = `needs ${describeNeed(subject, costs)}`;
   if (ceiling === undefined || ceiling >= clips * frames) return passed("fit", `The largest trial ${need}`);
   const { smallContext } = profileOf(subject.server.profile).remedies;
-  return fault("fit", "CONTEXT_OVERFLOW", `The largest trial does not fit: it ${need} ${toMend(smallContext)}`);
+  return fault("fit", "CONTEXT_OVERFLOW", `The largest trial does not fit: it ${need} ${toFix(smallContext)}`);
 }
 
 function figuresOf({ server, generation }: Subject, { text, frame, prefix }: Costs): Omit<Sizes, "checks"> {

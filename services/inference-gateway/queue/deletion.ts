@@ -1,6 +1,6 @@
 // A lane may still be storing replies, or stopping a launched server, so a deletion is finished under its lease.
 import type { Kysely } from "kysely";
-import { ERRANDS, errandOf } from "../../../core/evaluation/model-roles.ts";
+import { auxiliaryOf, MODEL_ROLES } from "../../../core/evaluation/model-roles.ts";
 import type { EventHandlers } from "../../../platform/bus/delivery.ts";
 import { anyOf } from "../../../platform/database/database.ts";
 import type { Worker } from "../../../platform/jobs/dispatcher.ts";
@@ -8,21 +8,17 @@ import type { GatewayStore, GatewayTables } from "../tables.ts";
 
 type Db = Kysely<GatewayTables>;
 
-export interface LeftoverTable {
+export interface PendingCleanupTable {
   checkpoint: string;
   /** A deleted evaluation that called it or, where the checkpoint itself is deleted, its own id. */
   deleted: string;
 }
 
-export const LEFTOVERS_MIGRATION = [
-  "create table leftovers (checkpoint text, deleted text, primary key (checkpoint, deleted))",
-];
-
 export function deletionEvents(store: GatewayStore): EventHandlers {
   return {
     "evaluation.deleted": ({ evaluation }) =>
       store.transaction(async (db) => {
-        const ids = [evaluation.id, ...ERRANDS.map((errand) => errandOf(evaluation, errand).id)];
+        const ids = [evaluation.id, ...MODEL_ROLES.map((role) => auxiliaryOf(evaluation, role).id)];
         for (const { id, checkpoint } of await forgetEvaluations(db, ids)) {
           if (checkpoint) await leave(db, checkpoint, id);
         }
@@ -36,22 +32,22 @@ export function deletionEvents(store: GatewayStore): EventHandlers {
 }
 
 /** The lane's worker, which also clears what deletions have left once a checkpoint's calls have ended. */
-export function clearingLeftovers(store: GatewayStore, lanes: Worker): Worker {
+export function withCleanup(store: GatewayStore, worker: Worker): Worker {
   const clearable = store.db
-    .selectFrom("leftovers")
+    .selectFrom("pendingCleanups")
     .where("checkpoint", "not in", store.db.selectFrom("launches").select("checkpoint"));
   return {
-    ...lanes,
+    ...worker,
     async pending() {
       const rows = await clearable.select("checkpoint").execute();
-      return [...new Set([...(await lanes.pending()), ...rows.map(({ checkpoint }) => checkpoint)])];
+      return [...new Set([...(await worker.pending()), ...rows.map(({ checkpoint }) => checkpoint)])];
     },
     async run(job) {
       const rows = await clearable.select("deleted").where("checkpoint", "=", job.id).execute();
       if (rows.length === 0) {
         // The job may come from a list that was read before its checkpoint was cleared.
         const target = store.db.selectFrom("targets").select("checkpoint").where("checkpoint", "=", job.id);
-        return (await target.executeTakeFirst()) ? lanes.run(job) : undefined;
+        return (await target.executeTakeFirst()) ? worker.run(job) : undefined;
       }
       const ids = rows.map(({ deleted }) => deleted);
       await store.transaction(async (db) => {
@@ -59,7 +55,11 @@ export function clearingLeftovers(store: GatewayStore, lanes: Worker): Worker {
         for (const table of ids.includes(job.id) ? (["replies", "samples", "batches", "targets"] as const) : []) {
           await db.deleteFrom(table).where("checkpoint", "=", job.id).execute();
         }
-        await db.deleteFrom("leftovers").where("checkpoint", "=", job.id).where("deleted", "=", anyOf(ids)).execute();
+        await db
+          .deleteFrom("pendingCleanups")
+          .where("checkpoint", "=", job.id)
+          .where("deleted", "=", anyOf(ids))
+          .execute();
       }, job.lease);
     },
   };
@@ -67,7 +67,7 @@ export function clearingLeftovers(store: GatewayStore, lanes: Worker): Worker {
 
 async function leave(db: Db, checkpoint: string, deleted: string): Promise<void> {
   await db
-    .insertInto("leftovers")
+    .insertInto("pendingCleanups")
     .values({ checkpoint, deleted })
     .onConflict((conflict) => conflict.doNothing())
     .execute();

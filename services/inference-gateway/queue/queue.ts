@@ -1,10 +1,11 @@
 // The durable queue: batches wait here, by checkpoint, until each of their calls is answered.
 
 import { type Kysely, type NotNull, sql } from "kysely";
-import { ERRANDS, errandOf, parseErrand, withErrands } from "../../../core/evaluation/model-roles.ts";
+import { auxiliaryOf, MODEL_ROLES, parseAuxiliaryId, withAuxiliaries } from "../../../core/evaluation/model-roles.ts";
 import { restoreTexts } from "../../../core/evaluation/shared-texts.ts";
 import { captionsForFrames } from "../../../core/evaluation/two-stage.ts";
-import { generationOf, resolveSettings } from "../../../core/protocols/settings.ts";
+import { generationOf } from "../../../core/protocols/common/settings.ts";
+import { resolveSettings } from "../../../core/protocols/settings.ts";
 import { anyOf, json, NOW } from "../../../platform/database/database.ts";
 import { decode, encode } from "../../../protos/codec.ts";
 import type {
@@ -15,18 +16,18 @@ import type {
   ServerIdentity,
   SpendingCap,
 } from "../../../protos/types.ts";
-import type { Clearance, GatewayStore, GatewayTables, Terms } from "../tables.ts";
+import type { GatewayStore, GatewayTables, PreflightResult, Terms } from "../tables.ts";
 
 type Db = Kysely<GatewayTables>;
 
 export async function enqueue(store: GatewayStore, event: CallsRequested): Promise<void> {
   const { evaluation, number, target } = event;
-  const { owner, errand } = parseErrand(evaluation.id);
-  if (!errand && (await joinQueue(store.db, event))) return;
+  const { owner, role } = parseAuxiliaryId(evaluation.id);
+  if (!role && (await joinQueue(store.db, event))) return;
   await store.transaction(async (db) => {
-    if (errand && !(await advance(db, { ...evaluation, id: owner }, false))) return;
+    if (role && !(await advance(db, { ...evaluation, id: owner }, false))) return;
     if (!(await advance(db, evaluation, false))) return;
-    if (errand) await openErrand(db, event);
+    if (role) await openAuxiliary(db, event);
     await recordTarget(db, target);
     const place = { evaluation: evaluation.id, revision: evaluation.revision, number };
     await db
@@ -63,12 +64,12 @@ async function joinQueue(db: Db, event: CallsRequested): Promise<boolean> {
 }
 
 /** No request announces an errand, so its first batch sets its terms. */
-async function openErrand(db: Db, { evaluation, target, generation, preflight }: CallsRequested): Promise<void> {
+async function openAuxiliary(db: Db, { evaluation, target, generation, preflight }: CallsRequested): Promise<void> {
   const largestTrial = preflight ?? { clips: 0, frames: 0, frameWidth: 0, frameHeight: 0, textCharacters: 0 };
   const { spendingCap, capVersion } = await db
     .selectFrom("evaluations")
     .select(["spendingCap", "capVersion"])
-    .where("id", "=", parseErrand(evaluation.id).owner)
+    .where("id", "=", parseAuxiliaryId(evaluation.id).owner)
     .executeTakeFirstOrThrow();
   await db
     .updateTable("evaluations")
@@ -115,15 +116,15 @@ export async function recordCap(
   await db
     .updateTable("evaluations")
     .set(cap)
-    .where("id", "=", anyOf(withErrands(evaluation.id)))
+    .where("id", "=", anyOf(withAuxiliaries(evaluation.id)))
     .where("capVersion", "<", version)
     .execute();
 }
 
 export async function stopEvaluation(db: Db, evaluation: EvaluationRevision): Promise<void> {
   await advance(db, evaluation, true);
-  const errands = ERRANDS.map((errand) => errandOf(evaluation, errand).id);
-  const begun = await db.selectFrom("evaluations").select("id").where("id", "=", anyOf(errands)).execute();
+  const auxiliaries = MODEL_ROLES.map((role) => auxiliaryOf(evaluation, role).id);
+  const begun = await db.selectFrom("evaluations").select("id").where("id", "=", anyOf(auxiliaries)).execute();
   for (const { id } of begun) await advance(db, { ...evaluation, id }, true);
 }
 
@@ -136,7 +137,7 @@ async function advance(db: Db, { id, team, revision }: EvaluationRevision, stopp
     .onConflict((conflict) =>
       conflict
         .column("id")
-        .doUpdateSet({ revision, stopped, terms: null, clearance: null, paused: false })
+        .doUpdateSet({ revision, stopped, terms: null, preflightResult: null, paused: false })
         .where("evaluations.revision", stopped ? "<=" : "<", revision),
     )
     .returning("id")
@@ -178,7 +179,7 @@ export function currentTarget(
 export interface WaitingEvaluation extends EvaluationRevision {
   checkpoint: string;
   terms: Terms;
-  clearance: Clearance | null;
+  preflightResult: PreflightResult | null;
   spendingCap: number | null;
   capVersion: number;
   /** So far. */
@@ -203,7 +204,7 @@ export function waitingEvaluations(db: Db, checkpoint?: string): Promise<Waiting
       "revision",
       "open.checkpoint",
       "terms",
-      "clearance",
+      "preflightResult",
       "spendingCap",
       "capVersion",
       "cost",
@@ -242,18 +243,18 @@ export async function closeBatches(db: Db, { id, revision }: EvaluationRevision,
 }
 
 /** The first identity that passes a preflight is the checkpoint's for good. */
-export async function recordClearance(
+export async function recordPreflightResult(
   db: Db,
   { id, revision, checkpoint }: WaitingEvaluation,
-  clearance: Clearance,
+  preflightResult: PreflightResult,
 ): Promise<void> {
   await db
     .updateTable("evaluations")
-    .set({ clearance: json(clearance) })
+    .set({ preflightResult: json(preflightResult) })
     .where((row) => row.and({ id, revision }))
     .execute();
   const unidentified = db.updateTable("targets").where("checkpoint", "=", checkpoint).where("identity", "is", null);
-  await unidentified.set({ identity: json(clearance.server) }).execute();
+  await unidentified.set({ identity: json(preflightResult.server) }).execute();
 }
 
 /** False when the cap has changed meanwhile, or the evaluation has no calls left to hold back. */

@@ -7,18 +7,18 @@ import type { CallsRequested, CallTarget, Reply } from "../../../protos/types.ts
 import { atLeastTwo, isReasoningOnly } from "../servers/model-server.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { sentTimes } from "../servers/requests.ts";
-import type { Clearance, GatewayStore, GatewayTables, UsageRow } from "../tables.ts";
+import type { GatewayStore, GatewayTables, PreflightResult, UsageRow } from "../tables.ts";
 import { ADDED_USAGE, addUsage } from "./usage.ts";
 
 /**
  * For each call of a batch, a hash of all that can change its reply. Frames enter by their hashes, since hashing a
  * request's bytes would cost more than sending them.
  */
-export function replyKeys(batch: CallsRequested, target: CallTarget, clearance: Clearance): string[] {
+export function replyKeys(batch: CallsRequested, target: CallTarget, preflightResult: PreflightResult): string[] {
   const { clips, calls, generation } = batch;
   const { team, checkpointId, serving } = target;
-  const { name, cachedAs = name } = profileOf(clearance.server.profile);
-  const faults = clearance.summary?.acceptedFaults ?? [];
+  const { name, cachedAs = name } = profileOf(preflightResult.server.profile);
+  const faults = preflightResult.summary?.acceptedFaults ?? [];
   // What 0.1.0 lacked must be undefined at its default, or no stored reply would be found.
   const request = digestOf({
     team,
@@ -38,7 +38,7 @@ export function replyKeys(batch: CallsRequested, target: CallTarget, clearance: 
       role,
       parts.map(({ text, clip }) => (clip === undefined ? text : [at(clipHashes, clip)])),
     ]);
-    const times = sentTimes(batch, call, clearance);
+    const times = sentTimes(batch, call, preflightResult);
     return sha256(JSON.stringify([request, seen, call.mp4, ...(times ?? [])]));
   });
 }
@@ -56,7 +56,7 @@ export interface Receipt {
 }
 
 /** The replies that have been paid for, and their cost. Those that arrive during one write share the next. */
-export class ReplyStore {
+export class ResponseCache {
   readonly #store: GatewayStore;
   readonly #unsaved: (Receipt & { resolve(): void; reject(error: unknown): void })[] = [];
   #writing = false;

@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import { withErrands } from "../../../core/evaluation/model-roles.ts";
+import { withAuxiliaries } from "../../../core/evaluation/model-roles.ts";
 import { sum } from "../../../core/statistics/summary.ts";
 import type { Price, Reply, Usage } from "../../../protos/types.ts";
 import type { GatewayTables, UsageRow } from "../tables.ts";
@@ -45,7 +45,7 @@ export const ADDED_USAGE = {
 /** With the calls to its judge and its captioner. */
 export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluation: string): Promise<Usage> {
   const own = db.selectFrom("usage").selectAll().where("team", "=", team);
-  const rows = await own.where("evaluation", "in", withErrands(evaluation)).execute();
+  const rows = await own.where("evaluation", "in", withAuxiliaries(evaluation)).execute();
   if (rows.length === 0)
     return { calls: 0, callsWithoutCounts: 0, promptTokens: 0, cachedTokens: 0, completionTokens: 0 };
   const row = rows.reduce(addUsage);
@@ -64,7 +64,7 @@ export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluati
 
 /** What the other checkpoints that share this one's spending cap have cost: its owner's, and its errands'. */
 export async function costOfOthers(db: Kysely<GatewayTables>, id: string): Promise<number> {
-  const others = withErrands(id).filter((other) => other !== id);
+  const others = withAuxiliaries(id).filter((other) => other !== id);
   const rows = await db.selectFrom("usage").select("cost").where("evaluation", "in", others).execute();
   return sum(rows.map(({ cost }) => cost ?? 0));
 }

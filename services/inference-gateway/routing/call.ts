@@ -1,4 +1,5 @@
-import { backoffMs, pause, untilAborted } from "../../../platform/base/waiting.ts";
+import { backoffMs, pause } from "../../../core/base/retry.ts";
+import { untilAborted } from "../../../platform/base/waiting.ts";
 import {
   type Attempt,
   isMissing,
@@ -9,15 +10,13 @@ import {
 import type { ReplicaPool } from "./pool.ts";
 import type { Replica } from "./replica.ts";
 
-const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 60_000;
 /** A rate limit, or a server that goes down, says little about the call, so it takes this many to use up an attempt. */
-const MISHAPS_PER_ATTEMPT = 5;
+const SERVER_FAULTS_PER_ATTEMPT = 5;
 
 /** The attempts that a call has used up. */
 export interface FaultTally {
   ownFaults: number;
-  mishaps: number;
+  serverFaults: number;
 }
 
 export interface CallOptions {
@@ -45,7 +44,7 @@ export async function call(
   request: ModelRequest,
   options: CallOptions,
 ): Promise<Called | undefined> {
-  const { choose, beforeAttempt, onAttempt, waiting, sending, tally = { ownFaults: 0, mishaps: 0 } } = options;
+  const { choose, beforeAttempt, onAttempt, waiting, sending, tally = { ownFaults: 0, serverFaults: 0 } } = options;
   let failedOn: Replica | undefined;
   let wasRejected = false;
   for (;;) {
@@ -66,7 +65,8 @@ export async function call(
     onAttempt?.(attempt, seconds);
 
     if ("reply" in attempt) {
-      if (await untilAborted(replica.vouchesFor(attempt), sending)) return { endpoint, reply: attempt.reply, seconds };
+      if (await untilAborted(replica.verifyIdentity(attempt), sending))
+        return { endpoint, reply: attempt.reply, seconds };
       continue;
     }
     const { fault } = attempt;
@@ -84,18 +84,18 @@ export async function call(
       }
       // A server that now serves something else is out, and another replica may take the call.
       const reconnected = attempt.reconnected || fault.kind === "permanent";
-      if (await untilAborted(replica.vouchesFor({ ...attempt, reconnected }), sending)) return { endpoint, fault };
+      if (await untilAborted(replica.verifyIdentity({ ...attempt, reconnected }), sending)) return { endpoint, fault };
       continue;
     }
     if (!isMissing(fault)) await untilAborted(replica.examine(fault), waiting);
     const isItsFault = replica.isUp && fault.kind !== "busy";
     if (isItsFault) tally.ownFaults += 1;
-    else tally.mishaps += 1;
-    const spent = tally.ownFaults + tally.mishaps / MISHAPS_PER_ATTEMPT;
+    else tally.serverFaults += 1;
+    const spent = tally.ownFaults + tally.serverFaults / SERVER_FAULTS_PER_ATTEMPT;
     if (replica.isUp && spent >= pool.serving.maxAttempts) return { endpoint, fault };
     // A call that brings a server down each time must not do so for ever.
     if (spent >= 2 * pool.serving.maxAttempts) return { endpoint, fault };
     failedOn = replica;
-    if (isItsFault) await pause(backoffMs(tally.ownFaults, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS), waiting);
+    if (isItsFault) await pause(backoffMs(tally.ownFaults, pool.retry), waiting);
   }
 }

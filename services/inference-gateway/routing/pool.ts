@@ -1,6 +1,8 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
 import { FramegaugeError } from "../../../core/base/errors.ts";
+import type { RetryPolicy } from "../../../core/base/retry.ts";
 import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
+import { DEFAULT_TIMING } from "../../../platform/base/timing.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import type { ModelServer, ServerFault } from "../servers/model-server.ts";
 import { NOTABLE_WAIT_MS, Replica } from "./replica.ts";
@@ -12,13 +14,22 @@ export class FatalFault extends FramegaugeError {
   }
 }
 
-/** Waiters look again this often, for what changes with time alone: a wait that is over, or a deadline. */
+/** Waiters are woken this often, for what changes with time alone: a wait that is over, or a deadline. */
 const TICK_MS = 100;
+
+export interface PoolOptions {
+  /** Without it, the first replica to answer sets the identity. */
+  recorded?: ServerIdentity;
+  /** Ends the checks that a paid reply waits for. Default: the closing of the pool. */
+  abandoned?: AbortSignal;
+  retry?: RetryPolicy;
+}
 
 /** A checkpoint's replicas. It hands out places on those that are fit, within the checkpoint's concurrency. */
 export class ReplicaPool {
   readonly replicas: Replica[];
   readonly serving: ResolvedServing;
+  readonly retry: RetryPolicy;
   /** What every replica must serve. */
   identity: ServerIdentity | undefined;
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -27,14 +38,19 @@ export class ReplicaPool {
   #outSince: number | undefined;
   #opened: Promise<unknown> | undefined;
 
-  /** Without a recorded identity, the first replica to answer sets it. */
-  constructor(servers: ModelServer[], serving: ResolvedServing, recorded?: ServerIdentity, abandoned?: AbortSignal) {
+  constructor(
+    servers: ModelServer[],
+    serving: ResolvedServing,
+    { recorded, abandoned, retry = DEFAULT_TIMING.retry }: PoolOptions = {},
+  ) {
+    this.retry = retry;
     this.serving = serving;
     this.identity = recorded;
     setMaxListeners(0, this.#closed.signal);
     const options = {
       concurrency: serving.concurrency,
-      vouch: (identity: ServerIdentity) => this.#vouch(identity),
+      retry,
+      checkIdentity: (identity: ServerIdentity) => this.#checkIdentity(identity),
       onChange: () => this.#changed(),
       closed: this.#closed.signal,
       abandoned: abandoned ?? this.#closed.signal,
@@ -63,7 +79,7 @@ export class ReplicaPool {
   }
 
   /** In words, while no replica can take a call. */
-  get holdup(): string | undefined {
+  get blocker(): string | undefined {
     const up = this.replicas.filter(({ isUp }) => isUp);
     if (up.length === 0 && this.#faults) return `the model server to come back (${this.#faults})`;
     const isLimited = up.length > 0 && up.every(({ isResting }) => isResting);
@@ -137,7 +153,7 @@ export class ReplicaPool {
     }
   }
 
-  #vouch(identity: ServerIdentity): ServerFault | undefined {
+  #checkIdentity(identity: ServerIdentity): ServerFault | undefined {
     this.identity ??= identity;
     return weightsDiffer(identity.serves, this.identity.serves);
   }

@@ -1,4 +1,5 @@
-import { backoffMs, pause } from "../../../platform/base/waiting.ts";
+import type { RetryPolicy } from "../../../core/base/retry.ts";
+import { backoffMs, pause } from "../../../core/base/retry.ts";
 import type { ServerIdentity } from "../../../protos/types.ts";
 import { type Attempt, CANARY, isMissing, type ModelServer, type ServerFault } from "../servers/model-server.ts";
 import { SharedRuns } from "./shared-runs.ts";
@@ -7,7 +8,6 @@ import { SharedRuns } from "./shared-runs.ts";
 const STRIKES_BEFORE_CANARY = 3;
 const ROUTINE_CHECK_MS = 30_000;
 const LONGEST_RECHECK_MS = 5000;
-const LONGEST_GUESSED_WAIT_MS = 60_000;
 
 /** From this length, a wait that a server asks for is worth a word to the user, and a move to another replica. */
 export const NOTABLE_WAIT_MS = 5000;
@@ -15,8 +15,9 @@ export const NOTABLE_WAIT_MS = 5000;
 export interface ReplicaOptions {
   /** The most calls in flight that it is ever given. */
   concurrency: number;
+  retry: RetryPolicy;
   /** Says what is wrong with serving this as the checkpoint, if anything. */
-  vouch(identity: ServerIdentity): ServerFault | undefined;
+  checkIdentity(identity: ServerIdentity): ServerFault | undefined;
   onChange(): void;
   closed: AbortSignal;
   /** Ends the checks that a paid reply waits for. They outlast `closed`, or a move to other servers would lose it. */
@@ -66,10 +67,10 @@ export class Replica {
 
   /** Keeps its health current: often while it is out, and now and then while it is up. */
   async watch(): Promise<void> {
-    const { closed } = this.#options;
+    const { closed, retry } = this.#options;
     let checkedAt = performance.now();
     for (let misses = 0; !closed.aborted; misses = this.fault ? misses + 1 : 0) {
-      await pause(backoffMs(misses + 1, 500, LONGEST_RECHECK_MS), closed);
+      await pause(backoffMs(misses + 1, { ...retry, longestMs: LONGEST_RECHECK_MS }), closed);
       if (this.isUp && performance.now() - checkedAt < ROUTINE_CHECK_MS) continue;
       await (this.isUp ? this.#check(true) : this.check());
       checkedAt = performance.now();
@@ -105,7 +106,7 @@ export class Replica {
   }
 
   /** Whether a reply that has just come is the checkpoint's. After a reconnect, the server must say so again. */
-  async vouchesFor({ reconnected }: Attempt): Promise<boolean> {
+  async verifyIdentity({ reconnected }: Attempt): Promise<boolean> {
     await (reconnected ? this.#confirmations.fresh() : this.#confirmations.latest);
     return this.fault?.kind !== "permanent";
   }
@@ -135,7 +136,7 @@ export class Replica {
 
   async #identify(signal: AbortSignal): Promise<ServerFault | undefined> {
     const found = await this.server.identify(signal);
-    const fault = "fault" in found ? found.fault : this.#options.vouch(found.identity);
+    const fault = "fault" in found ? found.fault : this.#options.checkIdentity(found.identity);
     if (!fault && "identity" in found) this.identity = found.identity;
     if (fault && ["WEIGHTS_DIFFER", "MODEL_UNKNOWN"].includes(fault.reason)) this.#mismatchedAt = performance.now();
     this.#identityFault = fault;
@@ -174,7 +175,7 @@ export class Replica {
     return undefined;
   }
 
-  #keepQuiet(waitMs = backoffMs(this.#strikes, 1000, LONGEST_GUESSED_WAIT_MS)): void {
+  #keepQuiet(waitMs = backoffMs(this.#strikes + 1, this.#options.retry)): void {
     this.quietUntil = Math.max(this.quietUntil, performance.now() + waitMs);
   }
 }

@@ -1,71 +1,60 @@
-import { paginate } from "../../../core/base/collections.ts";
-import { parseErrand } from "../../../core/evaluation/model-roles.ts";
-import { resolveServing } from "../../../core/evaluation/serving/serving.ts";
-import { outlastOutage } from "../../../platform/base/outages.ts";
-import { untilAborted } from "../../../platform/base/waiting.ts";
+import { parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
+import { retryOutages } from "../../../platform/base/outages.ts";
+import { poll } from "../../../platform/base/poll.ts";
 import type { Job } from "../../../platform/jobs/dispatcher.ts";
-import { publishWaiting } from "../../../platform/jobs/faults.ts";
-import { EVENT_PAGE_BYTES, eventBytes } from "../../../protos/topics.ts";
 import { Samples } from "../identity/samples.ts";
-import { ReplyVerifier } from "../identity/verifier.ts";
-import {
-  closeBatches,
-  currentTarget,
-  nextBatches,
-  pauseEvaluation,
-  recordClearance,
-  stopEvaluation,
-  type WaitingEvaluation,
-  waitingEvaluations,
-} from "../queue/queue.ts";
+import { nextBatches, recordPreflightResult, type WaitingEvaluation, waitingEvaluations } from "../queue/queue.ts";
 import { replyKeys } from "../queue/response-cache.ts";
 import { costOfOthers } from "../queue/usage.ts";
-import { FatalFault, ReplicaPool } from "../routing/pool.ts";
+import { FatalFault } from "../routing/pool.ts";
 import type { Connect } from "../servers/endpoint-check.ts";
-import type { Clearance } from "../tables.ts";
-import { Account, type AccountTools, type Bought } from "./evaluation-run.ts";
+import type { PreflightResult } from "../tables.ts";
+import { type CheckpointServers, followTarget } from "./checkpoint-servers.ts";
+import { EvaluationRun } from "./evaluation-run.ts";
 import { findFailures, saveFailure } from "./failures.ts";
+import { type CallerTools, type CallOutcome, ModelCaller } from "./model-caller.ts";
+import { publishProgress } from "./progress.ts";
 import type { Servers } from "./replica-admission.ts";
 import { Schedule, sameRevision, type Turn } from "./schedule.ts";
 
-export const SERVICE = "inference-gateway";
-
-/** Answers are published in bunches this far apart, so that progress shows without a transaction for each. */
-const PUBLISH_MS = 250;
 /** Batches in memory for each slot: one at work and one ready, so that a free slot never waits for the database. */
 const BATCHES_PER_SLOT = 2;
 /** After this long without a new batch, idle slots matter more than the prefix cache. */
 const QUEUE_DRY_MS = 1000;
-const PREFLIGHT = "the preflight checks of the model server";
 
-export interface LaneTools extends Omit<AccountTools, "samples" | "saveClearance"> {
+export interface WorkerTools extends Omit<CallerTools, "samples" | "savePreflightResult"> {
   connect: Connect;
   worksOn(evaluation: string): boolean;
   /** Of a launched server, to show why it stopped answering. */
   logEnding?(): Promise<string>;
 }
 
+interface OpenRun {
+  run: EvaluationRun;
+  caller: ModelCaller;
+}
+
 /**
  * All calls to one checkpoint. One process holds its lease, so the checkpoint's concurrency is a true bound however
  * many gateways run.
  */
-export class Lane {
-  readonly #tools: LaneTools & AccountTools;
+export class CheckpointWorker {
+  readonly #tools: WorkerTools & CallerTools;
   readonly #job: Job;
   readonly #schedule = new Schedule();
-  readonly #accounts = new Map<string, Account>();
+  readonly #runs = new Map<string, OpenRun>();
   readonly #tasks = new Set<Promise<void>>();
-  #servers: (Servers & { verifier: ReplyVerifier; withoutDefaultKey: boolean }) | undefined;
+  #servers: CheckpointServers | undefined;
   #slotsTaken = 0;
   #publishedAt = 0;
   #fault: { error: unknown } | undefined;
 
-  constructor(tools: LaneTools, job: Job) {
+  constructor(tools: WorkerTools, job: Job) {
     this.#tools = {
       ...tools,
       samples: new Samples(tools.store, job.id),
-      saveClearance: (record, clearance) =>
-        tools.store.transaction((db) => recordClearance(db, record, clearance), job.lease),
+      savePreflightResult: (record, preflightResult) =>
+        tools.store.transaction((db) => recordPreflightResult(db, record, preflightResult), job.lease),
     };
     this.#job = job;
   }
@@ -87,11 +76,13 @@ export class Lane {
   /** Returns when the checkpoint's queue is empty, or the process is stopping. */
   async run(): Promise<void> {
     try {
-      while (!this.#halted) {
-        await outlastOutage(() => this.#turnOver(), this.#job.draining);
-        if (this.#accounts.size === 0) break;
+      const { timing, draining, notifier } = this.#job;
+      for await (const _ of poll(timing.publishMs, draining, notifier)) {
+        if (this.#halted) break;
+        await retryOutages(() => this.#refresh(), draining);
+        if (this.#runs.size === 0) break;
         this.#fillSlots();
-        if (!this.#isRunningLow) await this.#job.bell.wait(PUBLISH_MS);
+        if (this.#isRunningLow) notifier.notify();
       }
     } catch (error) {
       this.#fault ??= { error };
@@ -106,99 +97,78 @@ export class Lane {
     await this.#tools.samples.save();
   }
 
-  async #turnOver(): Promise<void> {
+  /** Publishes what has been answered, and reads what is waiting. */
+  async #refresh(): Promise<void> {
     const { store, worksOn } = this.#tools;
     await this.#publish();
     await this.#tools.samples.save();
     const waiting = (await waitingEvaluations(store.db, this.#job.id)).filter(({ id }) => worksOn(id));
-    this.#keepAccounts(waiting);
+    this.#keepRuns(waiting);
     if (waiting.length === 0) return;
-    const servers = await this.#followTarget(
-      waiting.every(({ id, terms }) => parseErrand(id).errand && !terms.sharesModelKey),
-    );
-    for (const account of this.#accounts.values()) {
-      if (account.cap !== null) account.costOfOthers = await costOfOthers(store.db, account.evaluation.id);
-      if (account.isCleared) await this.#loadBatches(account, account.clearance as Clearance, servers);
-      else if (account.busy === 0 && account.maySpend) this.#clear(account, servers);
+    const withoutDefaultKey = waiting.every(({ id, terms }) => parseAuxiliaryId(id).role && !terms.sharesModelKey);
+    const servers = await followTarget(this.#tools, this.#job, this.#servers, withoutDefaultKey);
+    this.#servers = servers;
+    for (const { run, caller } of this.#runs.values()) {
+      if (run.spending.cap !== null) run.spending.costOfOthers = await costOfOthers(store.db, run.evaluation.id);
+      if (run.isAdmitted) await this.#loadBatches(run, caller.preflightResult as PreflightResult, servers);
+      else if (run.busy === 0 && run.maySpend) this.#admit({ run, caller }, servers);
     }
   }
 
-  async #followTarget(withoutDefaultKey: boolean): Promise<Servers> {
-    const { store, replies, connect } = this.#tools;
-    const { target, identity } = await currentTarget(store.db, this.#job.id);
-    const current = this.#servers;
-    if (current?.target.version === target.version && current.withoutDefaultKey === withoutDefaultKey) return current;
-
-    const left = current ? [] : await replies.unverified(this.#job.id);
-    const serving = resolveServing(target.serving);
-    const servers = connect(target.team, serving, withoutDefaultKey);
-    const pool = new ReplicaPool(servers, serving, identity ?? undefined, this.#job.aborted);
-    const settle = (keys: string[], areOwn: boolean): Promise<void> =>
-      outlastOutage(() => replies.settle(keys, areOwn), this.#job.aborted);
-    current?.pool.close();
-    const verifier = new ReplyVerifier(settle, 1000 * (serving.outageSeconds + serving.timeoutSeconds));
-    this.#servers = { target, pool, verifier, withoutDefaultKey };
-    const opened = pool.open();
-    if (left.length > 0) {
-      await untilAborted(opened, this.#job.draining);
-      await settle(
-        left,
-        pool.replicas.every(({ fault }) => fault?.kind !== "permanent"),
-      );
-    }
-    return this.#servers;
-  }
-
-  #keepAccounts(waiting: WaitingEvaluation[]): void {
+  #keepRuns(waiting: WaitingEvaluation[]): void {
     this.#schedule.keepOnly(waiting);
-    for (const [id, { evaluation, closed }] of this.#accounts) {
-      if (waiting.some((record) => sameRevision(record, evaluation))) continue;
-      closed.abort();
-      this.#accounts.delete(id);
+    for (const [id, { run }] of this.#runs) {
+      if (waiting.some((record) => sameRevision(record, run.evaluation))) continue;
+      run.closed.abort();
+      this.#runs.delete(id);
     }
-    for (const record of waiting) {
-      const account = this.#accounts.get(record.id) ?? new Account(record, this.#tools, this.#job);
-      account.record = record;
-      this.#accounts.set(record.id, account);
-    }
+    for (const record of waiting) (this.#runs.get(record.id) ?? this.#open(record)).run.update(record);
   }
 
-  async #loadBatches(account: Account, clearance: Clearance, { target, pool }: Servers): Promise<void> {
+  #open(record: WaitingEvaluation): OpenRun {
+    const run = new EvaluationRun(record);
+    const opened = { run, caller: new ModelCaller(run, this.#tools, this.#job) };
+    this.#runs.set(record.id, opened);
+    this.#tools.log.info({ evaluation: record.id }, "began an evaluation's calls");
+    return opened;
+  }
+
+  async #loadBatches(run: EvaluationRun, preflightResult: PreflightResult, { target, pool }: Servers): Promise<void> {
     const { store, replies } = this.#tools;
-    const { evaluation } = account;
+    const { evaluation } = run;
     const open = this.#schedule.openBatches(evaluation).map(({ event }) => event.number);
     const room = pool.serving.concurrency * BATCHES_PER_SLOT - this.#schedule.makeRoom(evaluation);
     const batches = (room > 0 ? await nextBatches(store.db, evaluation, open, room) : []).map((event) => {
-      const keys = replyKeys(event, target, clearance);
+      const keys = replyKeys(event, target, preflightResult);
       return { keys, admit: this.#schedule.open(event, keys) };
     });
-    if (batches.length > 0) account.loadTime = performance.now();
+    if (batches.length > 0) run.loadTime = performance.now();
     // A builder that is still at work may be a moment behind the lane.
-    if (room > 0) account.expectsBatches = performance.now() - account.loadTime < QUEUE_DRY_MS;
+    if (room > 0) run.expectsBatches = performance.now() - run.loadTime < QUEUE_DRY_MS;
     if (batches.length === 0) return;
     const wanted = batches.flatMap(({ keys }) => keys);
     const find = () => Promise.all([replies.find(wanted), findFailures(store, evaluation, wanted)]);
-    const [stored, failed] = await outlastOutage(find, this.#job.draining);
+    const [stored, failed] = await retryOutages(find, this.#job.draining);
     for (const { admit } of batches) admit(stored, failed);
   }
 
-  #clear(account: Account, servers: Servers): void {
-    this.#start(account, [servers.pool.closed, account.closed.signal], async () => {
-      await account.admitReplicas(servers);
-      account.isCleared = true;
-      this.#job.bell.ring();
+  #admit({ run, caller }: OpenRun, servers: Servers): void {
+    this.#start(run, [servers.pool.closed, run.closed.signal], async () => {
+      await caller.admitReplicas(servers);
+      run.isAdmitted = true;
+      this.#job.notifier.notify();
     });
   }
 
   #fillSlots(): void {
     const servers = this.#servers;
     while (servers && !this.#halted && this.#slotsTaken < servers.pool.serving.concurrency) {
-      const turn = this.#schedule.next((id) => this.#accounts.get(id));
+      const turn = this.#schedule.next((id) => this.#runs.get(id)?.run);
       if (!turn) break;
-      const account = this.#accounts.get(turn.batch.event.evaluation.id) as Account;
+      const opened = this.#runs.get(turn.batch.event.evaluation.id) as OpenRun;
       this.#takeSlots(1);
-      this.#start(account, [servers.pool.closed, turn.purchase.unwanted.signal], () =>
-        this.#answer(turn, account, servers).catch((error: unknown) => {
+      this.#start(opened.run, [servers.pool.closed, turn.pending.unwanted.signal], () =>
+        this.#answer(turn, opened, servers).catch((error: unknown) => {
           this.#schedule.giveBack(turn);
           throw error;
         }),
@@ -207,28 +177,28 @@ export class Lane {
     if (this.#slotsTaken === 0) servers?.verifier.checkNow();
   }
 
-  async #answer(turn: Turn, account: Account, servers: Servers & { verifier: ReplyVerifier }): Promise<void> {
-    const { batch, purchase, call } = turn;
-    let bought: Bought;
+  async #answer(turn: Turn, { run, caller }: OpenRun, servers: CheckpointServers): Promise<void> {
+    const { batch, pending, call } = turn;
+    let outcome: CallOutcome;
     try {
-      bought = await account.buy(turn, servers, this.#schedule);
-      if ("failure" in bought) await saveFailure(this.#tools.store, turn, bought.failure, this.#job);
+      outcome = await caller.ask(turn, servers, this.#schedule);
+      if ("failure" in outcome) await saveFailure(this.#tools.store, turn, outcome.failure, this.#job);
     } finally {
       this.#takeSlots(-1);
     }
-    if ("failure" in bought) return this.#schedule.finish(turn, bought);
+    if ("failure" in outcome) return this.#schedule.finish(turn, outcome);
 
-    const verified = servers.verifier.verify(bought.replica, purchase.key, bought.since);
+    const verified = servers.verifier.verify(outcome.replica, pending.key, outcome.since);
     this.#schedule.end(turn);
-    this.#goOn(account);
+    this.#goOn(run);
     if (!(await verified)) return this.#schedule.giveBack(turn);
-    this.#tools.samples.offer(purchase.key, batch.event, call);
-    this.#schedule.finish(turn, { reply: bought.reply });
+    this.#tools.samples.offer(pending.key, batch.event, call);
+    this.#schedule.finish(turn, { reply: outcome.reply });
   }
 
-  #goOn(account: Account): void {
+  #goOn(run: EvaluationRun): void {
     this.#fillSlots();
-    if (this.#halted || !account.maySpend || this.#isRunningLow) this.#job.bell.ring();
+    if (this.#halted || !run.maySpend || this.#isRunningLow) this.#job.notifier.notify();
   }
 
   #takeSlots(count: number): void {
@@ -237,59 +207,31 @@ export class Lane {
   }
 
   /** Runs work beside the lane's loop. An error is no fault once one of the signals has called the work off. */
-  #start(account: Account, calledOff: AbortSignal[], work: () => Promise<void>): void {
-    account.busy += 1;
+  #start(run: EvaluationRun, calledOff: AbortSignal[], work: () => Promise<void>): void {
+    run.busy += 1;
     const task: Promise<void> = work()
       .catch(async (error: unknown) => {
-        if ([...calledOff, account.failing.signal, this.#job.draining].some(({ aborted }) => aborted)) return;
+        if ([...calledOff, run.failing.signal, this.#job.draining].some(({ aborted }) => aborted)) return;
         const log = error instanceof FatalFault && error.reason === "OUTAGE" && (await this.#tools.logEnding?.());
-        if (error instanceof FatalFault) account.fail({ reason: error.reason, message: error.message + (log || "") });
+        if (error instanceof FatalFault) run.fail({ reason: error.reason, message: error.message + (log || "") });
         else this.#fault ??= { error };
       })
       .finally(() => {
-        account.busy -= 1;
+        run.busy -= 1;
         this.#tasks.delete(task);
-        this.#goOn(account);
+        this.#goOn(run);
       });
     this.#tasks.add(task);
   }
 
-  /** Tells the other services what has happened since the last time: answers, holdups, pauses and fatal faults. */
   async #publish(): Promise<void> {
-    const accounts = [...this.#accounts.values()];
-    const ended = accounts.filter(({ hasEnded }) => hasEnded);
-    const urgent = this.#halted || ended.length > 0 || this.#isRunningLow;
-    if (!urgent && performance.now() - this.#publishedAt < PUBLISH_MS) return;
+    const runs = [...this.#runs.values()].map(({ run }) => run);
+    const isUrgent = this.#halted || this.#isRunningLow || runs.some(({ hasEnded }) => hasEnded);
+    if (!isUrgent && performance.now() - this.#publishedAt < this.#job.timing.publishMs) return;
     this.#publishedAt = performance.now();
-    const harvests = this.#schedule.harvest();
-    const holdups = accounts
-      .map((account) => ({
-        account,
-        holdup: this.#servers?.pool.holdup ?? (account.isCleared ? undefined : PREFLIGHT),
-      }))
-      .filter(({ account, holdup }) => holdup !== account.announced);
-    if (harvests.length + ended.length + holdups.length === 0) return;
-
-    const commit = (): Promise<void> =>
-      this.#tools.store.transaction(async (db, publish) => {
-        for (const { evaluation, recipient, answers, finished } of harvests) {
-          const { warnings = [], server, summary: preflight } = this.#accounts.get(evaluation.id)?.clearance ?? {};
-          await closeBatches(db, evaluation, finished);
-          for (const page of paginate(answers, EVENT_PAGE_BYTES, eventBytes)) {
-            publish("calls.answered", { evaluation, recipient, answers: page, warnings, server, preflight });
-          }
-        }
-        for (const { account, holdup } of holdups) publishWaiting(publish, SERVICE, account.evaluation, holdup);
-        for (const { evaluation, failure, record } of ended) {
-          if (failure) {
-            await stopEvaluation(db, evaluation);
-            publish("evaluation.failed", { evaluation, cause: failure });
-          } else if (await pauseEvaluation(db, record)) {
-            publish("evaluation.paused", { evaluation, capVersion: record.capVersion });
-          }
-        }
-      }, this.#job.lease);
-    await outlastOutage(commit, this.#job.aborted);
-    for (const { account, holdup } of holdups) account.announced = holdup;
+    const answers = this.#schedule
+      .flush()
+      .map((ready) => ({ ...ready, preflightResult: this.#runs.get(ready.evaluation.id)?.caller.preflightResult }));
+    await publishProgress(this.#tools.store, this.#job, { runs, answers, blocker: this.#servers?.pool.blocker });
   }
 }

@@ -1,6 +1,6 @@
 // A failure can cost minutes of timeouts, so it outlives a crash as a reply does.
 
-import { outlastOutage } from "../../../platform/base/outages.ts";
+import { retryOutages } from "../../../platform/base/outages.ts";
 import { anyOf, json } from "../../../platform/database/database.ts";
 import type { Job } from "../../../platform/jobs/dispatcher.ts";
 import type { EvaluationRevision } from "../../../protos/types.ts";
@@ -10,12 +10,12 @@ import type { Turn } from "./schedule.ts";
 /** Under the lease, because a worker that was frozen sees timeouts that are no fault of the model. */
 export async function saveFailure(
   store: GatewayStore,
-  { batch, purchase }: Turn,
+  { batch, pending }: Turn,
   failure: string,
   { lease, aborted }: Job,
 ): Promise<void> {
   const { id, revision } = batch.event.evaluation;
-  const row = { evaluation: id, revision, key: purchase.key, failure: json(failure) };
+  const row = { evaluation: id, revision, key: pending.key, failure: json(failure) };
   const save = (): Promise<unknown> =>
     store.transaction(
       (db) =>
@@ -26,7 +26,7 @@ export async function saveFailure(
           .execute(),
       lease,
     );
-  await outlastOutage(save, aborted);
+  await retryOutages(save, aborted);
 }
 
 export async function findFailures(

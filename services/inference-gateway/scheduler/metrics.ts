@@ -14,7 +14,7 @@ export class GatewayMetrics {
     const registers = [registry];
     this.callsInFlight = new Gauge({
       name: "framegauge_model_calls_in_flight",
-      help: "Trials being bought.",
+      help: "Trials being outcome.",
       registers,
     });
     this.#attempts = new Histogram({
@@ -26,7 +26,7 @@ export class GatewayMetrics {
     });
     this.#tokens = new Counter({
       name: "framegauge_model_tokens_total",
-      help: "Tokens bought.",
+      help: "Tokens outcome.",
       labelNames: ["kind"],
       registers,
     });

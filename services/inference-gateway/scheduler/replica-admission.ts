@@ -1,28 +1,28 @@
 import type { LRUCache } from "lru-cache";
-import { parseErrand } from "../../../core/evaluation/model-roles.ts";
+import { parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import type { CallTarget, Reply, ServerIdentity } from "../../../protos/types.ts";
 import { recheck } from "../identity/recheck.ts";
 import type { Samples } from "../identity/samples.ts";
 import { storedCalls } from "../identity/stored-calls.ts";
 import { MOST_ROUNDS, preflightPool, unfinishedPreflight } from "../preflight/pool-preflight.ts";
-import { clearanceOf } from "../preflight/preflight-result.ts";
+import { preflightResultOf } from "../preflight/preflight-result.ts";
 import type { WaitingEvaluation } from "../queue/queue.ts";
-import type { ReplyStore } from "../queue/response-cache.ts";
+import type { ResponseCache } from "../queue/response-cache.ts";
 import { type CallOptions, call } from "../routing/call.ts";
 import { FatalFault, type ReplicaPool, weightsDiffer } from "../routing/pool.ts";
 import type { Replica } from "../routing/replica.ts";
 import { type EncodedFrames, MissingFrameError } from "../servers/frame-cache.ts";
 import { loadRequest } from "../servers/requests.ts";
-import type { Clearance, GatewayStore } from "../tables.ts";
+import type { GatewayStore, PreflightResult } from "../tables.ts";
 
 export interface AdmissionTools {
   store: GatewayStore;
-  replies: ReplyStore;
+  replies: ResponseCache;
   frames: EncodedFrames;
   samples: Samples;
   /** Of this process, so that a pause in an evaluation's calls does not repeat them. */
   rechecked: LRUCache<string, true>;
-  saveClearance(record: WaitingEvaluation, clearance: Clearance): Promise<void>;
+  savePreflightResult(record: WaitingEvaluation, preflightResult: PreflightResult): Promise<void>;
 }
 
 export interface Servers {
@@ -37,7 +37,7 @@ type Options = Omit<CallOptions, "choose">;
  * replies. One that comes late, or comes back from an outage, is checked then.
  */
 export class ReplicaAdmission {
-  clearance: Clearance | undefined;
+  preflightResult: PreflightResult | undefined;
   #vainRounds = 0;
   readonly #record: WaitingEvaluation;
   readonly #tools: AdmissionTools;
@@ -47,7 +47,7 @@ export class ReplicaAdmission {
   constructor(record: WaitingEvaluation, tools: AdmissionTools) {
     this.#record = record;
     this.#tools = tools;
-    this.clearance = record.clearance ?? undefined;
+    this.preflightResult = record.preflightResult ?? undefined;
   }
 
   has(replica: Replica): boolean {
@@ -57,9 +57,10 @@ export class ReplicaAdmission {
   /** Checks the replicas that are up. Throws a FatalFault when one would spoil the evaluation. */
   async admit(servers: Servers, options: Options): Promise<void> {
     const { pool } = servers;
-    if (!this.clearance) await pool.whenUp(options.waiting);
+    if (!this.preflightResult) await pool.whenUp(options.waiting);
     const waiting = pool.replicas.filter((replica) => replica.isUp && !this.has(replica));
-    if (!this.clearance || waiting.some((replica) => !this.#preflightOf(replica))) await this.#preflight(pool, options);
+    if (!this.preflightResult || waiting.some((replica) => !this.#preflightOf(replica)))
+      await this.#preflight(pool, options);
     await Promise.all(
       waiting
         .filter((replica) => this.#preflightOf(replica))
@@ -71,37 +72,37 @@ export class ReplicaAdmission {
     );
   }
 
-  #preflightOf({ server }: Replica): Clearance["preflights"][number] | undefined {
-    return this.clearance?.preflights.find((one) => one.server && one.endpoint === server.endpoint);
+  #preflightOf({ server }: Replica): PreflightResult["preflights"][number] | undefined {
+    return this.preflightResult?.preflights.find((one) => one.server && one.endpoint === server.endpoint);
   }
 
   async #preflight(pool: ReplicaPool, options: Options): Promise<void> {
     const { terms } = this.#record;
     const swap = terms.serves && weightsDiffer((pool.identity as ServerIdentity).serves, terms.serves);
     if (swap) throw new FatalFault(swap.reason, `The server now ${swap.message}.`);
-    const earlier = this.clearance?.preflights ?? [];
+    const earlier = this.preflightResult?.preflights ?? [];
     const preflights = await preflightPool(pool, { ...terms, ...options }, earlier);
     const [before, after] = [earlier, preflights].map((all) => all.filter(({ server }) => server).length);
     this.#vainRounds = before === after ? this.#vainRounds + 1 : 0;
     if (this.#vainRounds >= MOST_ROUNDS) throw unfinishedPreflight();
-    const clearance = clearanceOf(preflights, pool, terms.skipPreflight, this.clearance);
-    await this.#tools.saveClearance(this.#record, clearance);
-    this.clearance = clearance;
+    const preflightResult = preflightResultOf(preflights, pool, terms.skipPreflight, this.preflightResult);
+    await this.#tools.savePreflightResult(this.#record, preflightResult);
+    this.preflightResult = preflightResult;
   }
 
   async #recheck({ target, pool }: Servers, replica: Replica, options: Options): Promise<void> {
     const { rechecked, frames } = this.#tools;
     const { id, revision, checkpoint } = this.#record;
     const { endpoint } = replica.server;
-    const name = [parseErrand(id).owner, revision, checkpoint, target.version, endpoint].join(" ");
+    const name = [parseAuxiliaryId(id).owner, revision, checkpoint, target.version, endpoint].join(" ");
     if (pool.serving.acceptedFaults?.includes("REPLIES_DIFFER") || (replica.outages === 0 && rechecked.has(name)))
       return;
-    const clearance = this.clearance as Clearance;
-    const stored = await storedCalls(this.#tools, this.#record, target, clearance);
+    const preflightResult = this.preflightResult as PreflightResult;
+    const stored = await storedCalls(this.#tools, this.#record, target, preflightResult);
     const calls = stored.map(({ batch, call: asked, reply }) => ({
       reply,
       async askAgain(): Promise<Reply | undefined> {
-        const request = await loadRequest(batch, asked, clearance, frames).catch((error: unknown) => {
+        const request = await loadRequest(batch, asked, preflightResult, frames).catch((error: unknown) => {
           if (!(error instanceof MissingFrameError)) throw error;
         });
         const choose = (up: Replica[]): Replica[] => up.filter((one) => one === replica);

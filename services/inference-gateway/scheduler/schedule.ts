@@ -7,7 +7,7 @@ export type CallResult = { reply: Reply } | { failure: string };
 export interface OpenBatch {
   event: CallsRequested;
   /** Calls that it has yet to start, in order. Empty until the stored replies have been looked up. */
-  unstarted: Pick<Turn, "purchase" | "call">[];
+  unstarted: Pick<Turn, "pending" | "call">[];
   inFlight: number;
   unsettled: number;
   /** Replies that have not been published yet. */
@@ -21,10 +21,10 @@ export interface OpenBatch {
   endpoint?: string;
 }
 
-/** One reply to be bought, for every call that has its key. */
-export interface Purchase {
+/** One reply to be outcome, for every call that has its key. */
+export interface PendingCall {
   key: string;
-  buyers: { batch: OpenBatch; callId: string }[];
+  waiters: { batch: OpenBatch; callId: string }[];
   started: boolean;
   /** Aborts when no batch wants the reply any more. */
   unwanted: AbortController;
@@ -32,18 +32,18 @@ export interface Purchase {
 
 export interface Turn {
   batch: OpenBatch;
-  purchase: Purchase;
+  pending: PendingCall;
   call: Call;
   hasEnded?: boolean;
 }
 
 /** What decides whether an evaluation may have a turn. */
-interface Standing {
+interface RunState {
   maySpend: boolean;
   expectsBatches: boolean;
 }
 
-export interface Harvest {
+export interface ReadyAnswers {
   evaluation: EvaluationRevision;
   recipient: Recipient;
   answers: Answer[];
@@ -56,13 +56,13 @@ export function sameRevision(a: EvaluationRevision, b: EvaluationRevision): bool
 }
 
 function hasWork({ isAdmitted, inFlight, unstarted }: OpenBatch): boolean {
-  return !isAdmitted || inFlight > 0 || unstarted.some(({ purchase }) => !purchase.started);
+  return !isAdmitted || inFlight > 0 || unstarted.some(({ pending }) => !pending.started);
 }
 
-/** Decides which call of a checkpoint goes next, and sees that calls with one key are bought once. It does no I/O. */
+/** Decides which call of a checkpoint goes next, and sees that calls with one key are outcome once. It does no I/O. */
 export class Schedule {
   #batches: OpenBatch[] = [];
-  readonly #purchases = new Map<string, Purchase>();
+  readonly #pendingCalls = new Map<string, PendingCall>();
   /** By evaluation: when it last had a turn. */
   readonly #lastTurns = new Map<string, number>();
   #turns = 0;
@@ -94,28 +94,33 @@ export class Schedule {
   }
 
   /**
-   * Opens a batch, and returns the function to call with its stored replies. The batch joins the purchases under way
+   * Opens a batch, and returns the function to call with its stored replies. The batch joins the pendingCalls under way
    * before the store is asked, so a reply that is saved meanwhile reaches it one way or the other.
    */
   open(event: CallsRequested, keys: string[]): (stored: Map<string, Reply>, failed?: Map<string, string>) => void {
     const batch: OpenBatch = { event, unstarted: [], inFlight: 0, unsettled: keys.length, replies: [], failures: [] };
     this.#batches.push(batch);
-    const purchases = event.calls.map((call, index) => {
+    const pendingCalls = event.calls.map((call, index) => {
       const key = at(keys, index);
-      const purchase = this.#purchases.get(key) ?? { key, buyers: [], started: false, unwanted: new AbortController() };
-      purchase.buyers.push({ batch, callId: call.id });
-      this.#purchases.set(key, purchase);
-      return { purchase, call };
+      const pending = this.#pendingCalls.get(key) ?? {
+        key,
+        waiters: [],
+        started: false,
+        unwanted: new AbortController(),
+      };
+      pending.waiters.push({ batch, callId: call.id });
+      this.#pendingCalls.set(key, pending);
+      return { pending, call };
     });
     return (stored, failed) => {
-      for (const { purchase } of purchases) {
-        const reply = stored.get(purchase.key);
-        const failure = failed?.get(purchase.key);
-        if (reply) this.#settle(purchase, { reply });
-        else if (failure !== undefined && !purchase.started) this.#settle(purchase, { failure });
+      for (const { pending } of pendingCalls) {
+        const reply = stored.get(pending.key);
+        const failure = failed?.get(pending.key);
+        if (reply) this.#settle(pending, { reply });
+        else if (failure !== undefined && !pending.started) this.#settle(pending, { failure });
       }
       batch.isAdmitted = true;
-      batch.unstarted = purchases.filter(({ purchase }) => !purchase.started);
+      batch.unstarted = pendingCalls.filter(({ pending }) => !pending.started);
     };
   }
 
@@ -124,19 +129,19 @@ export class Schedule {
    * the prefix that the one before it left. Only when every batch is busy, and no other is expected, does one
    * get a second call.
    */
-  next(standingOf: (evaluation: string) => Standing | undefined): Turn | undefined {
+  next(stateOf: (evaluation: string) => RunState | undefined): Turn | undefined {
     let best: OpenBatch | undefined;
     const lastTurn = ({ event }: OpenBatch): number => this.#lastTurns.get(event.evaluation.id) ?? 0;
     for (const batch of this.#batches) {
-      while (batch.unstarted[0]?.purchase.started) batch.unstarted.shift();
-      const standing = standingOf(batch.event.evaluation.id);
-      if (batch.unstarted.length === 0 || !standing?.maySpend) continue;
-      if (batch.inFlight > 0 && standing.expectsBatches) continue;
+      while (batch.unstarted[0]?.pending.started) batch.unstarted.shift();
+      const state = stateOf(batch.event.evaluation.id);
+      if (batch.unstarted.length === 0 || !state?.maySpend) continue;
+      if (batch.inFlight > 0 && state.expectsBatches) continue;
       if (!best || (lastTurn(batch) - lastTurn(best) || batch.inFlight - best.inFlight) < 0) best = batch;
     }
     const wanted = best?.unstarted.shift();
     if (!best || !wanted) return undefined;
-    wanted.purchase.started = true;
+    wanted.pending.started = true;
     best.inFlight += 1;
     this.#lastTurns.set(best.event.evaluation.id, ++this.#turns);
     return { batch: best, ...wanted };
@@ -150,24 +155,24 @@ export class Schedule {
 
   finish(turn: Turn, result: CallResult): void {
     this.end(turn);
-    this.#settle(turn.purchase, result);
+    this.#settle(turn.pending, result);
   }
 
   /** Gives a call back unanswered, for any other batch that wants its reply. */
   giveBack(turn: Turn): void {
-    const { purchase } = turn;
+    const { pending } = turn;
     this.end(turn);
-    purchase.started = false;
-    for (const { batch: buyer, callId } of purchase.buyers) {
-      const call = buyer.event.calls.find(({ id }) => id === callId) as Call;
-      buyer.unstarted.unshift({ purchase, call });
+    pending.started = false;
+    for (const { batch: waiter, callId } of pending.waiters) {
+      const call = waiter.event.calls.find(({ id }) => id === callId) as Call;
+      waiter.unstarted.unshift({ pending, call });
     }
   }
 
-  #settle(purchase: Purchase, result: CallResult): void {
-    purchase.started = true;
-    if (this.#purchases.get(purchase.key) === purchase) this.#purchases.delete(purchase.key);
-    for (const { batch, callId } of purchase.buyers.splice(0)) {
+  #settle(pending: PendingCall, result: CallResult): void {
+    pending.started = true;
+    if (this.#pendingCalls.get(pending.key) === pending) this.#pendingCalls.delete(pending.key);
+    for (const { batch, callId } of pending.waiters.splice(0)) {
       ("reply" in result ? batch.replies : batch.failures).push({ id: callId, ...result });
       batch.unsettled -= 1;
     }
@@ -179,11 +184,11 @@ export class Schedule {
     if (kept.length === this.#batches.length) return;
     this.#batches = kept;
     const open = new Set(kept);
-    for (const purchase of this.#purchases.values()) {
-      purchase.buyers = purchase.buyers.filter(({ batch }) => open.has(batch));
-      if (purchase.buyers.length > 0) continue;
-      this.#purchases.delete(purchase.key);
-      purchase.unwanted.abort();
+    for (const pending of this.#pendingCalls.values()) {
+      pending.waiters = pending.waiters.filter(({ batch }) => open.has(batch));
+      if (pending.waiters.length > 0) continue;
+      this.#pendingCalls.delete(pending.key);
+      pending.unwanted.abort();
     }
   }
 
@@ -191,7 +196,7 @@ export class Schedule {
    * Takes the answers that are ready to publish. Failures wait for the end of their batch: after a crash an open batch
    * runs again, and a call must not be announced first as failed and then as answered.
    */
-  harvest(): Harvest[] {
+  flush(): ReadyAnswers[] {
     const ripe = this.#batches.filter(({ replies, unsettled }) => replies.length > 0 || unsettled === 0);
     this.#batches = this.#batches.filter(({ unsettled }) => unsettled > 0);
     return [...groupBy(ripe, ({ event }) => `${event.evaluation.id} ${event.recipient}`).values()].map((batches) => {

@@ -1,8 +1,8 @@
 import { FramegaugeError } from "../../../core/base/errors.ts";
 import { checkOneWayToServe, type ResolvedServing, resolveServing } from "../../../core/evaluation/serving/serving.ts";
 import type { RequireHost } from "../../../platform/config/host-rule.ts";
+import { DEFAULT_TEAM } from "../../../platform/config/service-names.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
-import { DEFAULT_TEAM } from "../../../platform/runtime/service.ts";
 import type { CheckEndpointsRequest, EndpointCheck } from "../../../protos/types.ts";
 import { connectServer } from "./connect.ts";
 import type { HttpClient } from "./http-client.ts";

@@ -71,7 +71,7 @@ export function faultOf(
   }
   const { kind = "permanent", reason, remedy } = rule ?? byStatus(status);
   if (kind === "permanent" || kind === "rejected") {
-    return { kind, reason, message: remedy ? `${message.replace(/\.$/, "")}. To mend it, ${remedy}` : message };
+    return { kind, reason, message: remedy ? `${message.replace(/\.$/, "")}. To fix it, ${remedy}` : message };
   }
   return { kind, reason, message, waitMs: askedWaitMs(headers, text) };
 }

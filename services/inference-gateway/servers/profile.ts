@@ -40,7 +40,7 @@ export interface Profile {
   limits?(server: ServerIdentity): Limits;
   /** The first that matches wins. */
   errors: ErrorRule[];
-  /** What mends each fault, as a clause without a full stop: "start vLLM with …". */
+  /** What fixes each fault, as a clause without a full stop: "start vLLM with …". */
   remedies: Remedies;
   /** How it would change the experiment without any error. */
   cautions?(proposal: Proposal): (Warning | false)[];

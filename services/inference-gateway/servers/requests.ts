@@ -9,7 +9,7 @@ import {
 import { sum } from "../../../core/statistics/summary.ts";
 import { frameKey, mp4Key } from "../../../platform/blobs/blobs.ts";
 import type { Call, CallsRequested, Clip, Part } from "../../../protos/types.ts";
-import type { Clearance } from "../tables.ts";
+import type { PreflightResult } from "../tables.ts";
 import type { EncodedFrames } from "./frame-cache.ts";
 import type { LoadedPart, ModelRequest } from "./model-server.ts";
 
@@ -17,13 +17,13 @@ import type { LoadedPart, ModelRequest } from "./model-server.ts";
 export async function loadRequest(
   batch: CallsRequested,
   call: Call,
-  clearance: Clearance,
+  preflightResult: PreflightResult,
   encoded: EncodedFrames,
 ): Promise<ModelRequest> {
   const { evaluation, clips, generation } = batch;
   const { team } = evaluation;
   const shown = clipsShown(batch, call);
-  const times = sentTimes(batch, call, clearance);
+  const times = sentTimes(batch, call, preflightResult);
   let clipsLoaded = 0;
 
   async function load({ text = "", clip }: Part, index: number, parts: Part[]): Promise<LoadedPart[]> {
@@ -47,12 +47,12 @@ export async function loadRequest(
   const [first] = shown;
   const frameSize = shown.every(({ size }) => isDeepStrictEqual(size, first?.size)) ? first?.size : undefined;
   const clock = first && times && { times: at(times, 0), seconds: lengthOf(first) };
-  const mediaOptions = first && clearance.sendsMediaOptions ? { clock } : undefined;
+  const mediaOptions = first && preflightResult.sendsMediaOptions ? { clock } : undefined;
   return { messages: await Promise.all(loaded), generation, frameSize, mediaOptions };
 }
 
 /** By clip, where the request states them beside its frames. An MP4 holds its own. */
-export function sentTimes(batch: CallsRequested, call: Call, { summary }: Clearance): number[][] | undefined {
+export function sentTimes(batch: CallsRequested, call: Call, { summary }: PreflightResult): number[][] | undefined {
   const { timestamps, delivery } = batch.generation;
   const areSent = timestamps || (delivery === "frame-lists" && summary?.frameTimes === "exact");
   const shown = areSent ? clipsShown(batch, call) : [];

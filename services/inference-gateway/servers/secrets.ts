@@ -1,7 +1,7 @@
 import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
 import type { Environment } from "../../../platform/config/config.ts";
 import { type MayUse, secretReader } from "../../../platform/config/secrets.ts";
-import { DEFAULT_TEAM } from "../../../platform/runtime/service.ts";
+import { DEFAULT_TEAM } from "../../../platform/config/service-names.ts";
 
 /** For the default team's evaluated checkpoints that name no variable of their own. */
 export const DEFAULT_KEY_VARIABLE = "FRAMEGAUGE_MODEL_API_KEY";

@@ -87,10 +87,10 @@ async function readBaseline(db: Db, team: string, { baseline, baselineResults }:
 async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
   const row = await db
     .selectFrom("evaluations")
-    .select("ledger")
+    .select("scoringState")
     .where((evaluation) => evaluation.and({ team, id }))
     .executeTakeFirst();
-  const { request, revision, calibration, server, preflight } = row?.ledger ?? {};
+  const { request, revision, calibration, server, preflight } = row?.scoringState ?? {};
   if (!request) throw new FramegaugeError("unavailable", "REPORT_NOT_READY", `The scorer has yet to hear of ${id}.`);
   const provenance = {
     ...request.provenance,
@@ -108,8 +108,12 @@ async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
 export async function readSide(db: Db, team: string, id: string): Promise<Side> {
   const { provenance } = await getReport(db, team, { id });
   const { results } = await readResults(db, id);
-  const { ledger } = await db.selectFrom("evaluations").select("ledger").where("id", "=", id).executeTakeFirstOrThrow();
-  if (ledger.revision === provenance.revision) return { provenance, results };
+  const { scoringState } = await db
+    .selectFrom("evaluations")
+    .select("scoringState")
+    .where("id", "=", id)
+    .executeTakeFirstOrThrow();
+  if (scoringState.revision === provenance.revision) return { provenance, results };
   throw new FramegaugeError(
     "precondition",
     "REPORT_NOT_READY",

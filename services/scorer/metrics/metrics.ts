@@ -1,10 +1,11 @@
 import { type Kysely, sql } from "kysely";
 import { Gauge, type Registry } from "prom-client";
-import { BUDGET_GAUGES } from "../../../core/protocols/budget/gauges.ts";
+import { at, groupBy } from "../../../core/base/collections.ts";
+import type { GaugeDefinition } from "../../../core/protocols/common/gauges.ts";
 import { recently, within } from "../../../platform/base/waiting.ts";
 import type { Log } from "../../../platform/observability/log.ts";
 import type { ScorerTables } from "../tables.ts";
-import { SCORE_GAUGES, type Scored, type ScoreGauge } from "./score-gauges.ts";
+import { SCORE_GAUGES, type Scored } from "./score-gauges.ts";
 import { type Judged, VERDICT_GAUGES } from "./verdict-gauges.ts";
 
 /** Pairs of a model and a suite entry. Those reported longest ago are left out first. */
@@ -45,18 +46,21 @@ export function exportScores(db: Kysely<ScorerTables>, registry: Registry, log: 
     });
   }
 
-  function gauges<Source>(all: ScoreGauge<Source>[], rowsOf: (latest: Latest) => (Series & Source)[]): void {
-    for (const { name, help, labels = [], samples } of all) {
+  function gauges<Source>(all: GaugeDefinition<Source>[], rowsOf: (latest: Latest) => (Series & Source)[]): void {
+    // Metrics of several protocols may share a gauge.
+    for (const [name, alike] of groupBy(all, (one) => one.name)) {
+      const { help, labels = [] } = at(alike, 0);
       gauge(name, help, ["team", "model", "suite_entry", ...labels], (own, latest) => {
         for (const row of latest ? rowsOf(latest) : []) {
           const series = { team: row.team, model: row.model, suite_entry: row.suiteEntry };
-          for (const [more, value] of samples(row)) if (value !== undefined) own.set({ ...series, ...more }, value);
+          const samples = alike.flatMap((one) => one.samples(row) ?? []);
+          for (const [more, value] of samples) if (value !== undefined) own.set({ ...series, ...more }, value);
         }
       });
     }
   }
 
-  gauges([...SCORE_GAUGES, ...BUDGET_GAUGES], ({ reports }) => reports);
+  gauges(SCORE_GAUGES, ({ reports }) => reports);
   gauges(VERDICT_GAUGES, ({ verdicts }) => verdicts);
   gauge(
     "framegauge_scores_readable",

@@ -1,6 +1,6 @@
-import { UNANSWERED } from "../../../core/protocols/common/score-table.ts";
-import type { Change, Changes, Comparison, GateVerdict, Judgement, Reference } from "../../../protos/types.ts";
-import { bounds, type Labels, ratio, type Sample, type ScoreGauge } from "./score-gauges.ts";
+import type { GaugeDefinition, Sample } from "../../../core/protocols/common/gauges.ts";
+import type { Comparison, GateVerdict, Judgement, Reference } from "../../../protos/types.ts";
+import { CHANGE_GAUGES } from "./metric-gauges.ts";
 
 /** A suite entry's part of a verdict. */
 export interface Judged {
@@ -19,33 +19,7 @@ function judgementOf({ judgements }: Judged, wanted: Reference): Judgement | und
   return judgements.find(({ reference }) => reference === wanted);
 }
 
-function changeGauges(
-  name: string,
-  figure: string,
-  select: (changes: Changes) => [Labels, Change | undefined][],
-  { labels = [], scale = ratio }: { labels?: string[]; scale?: typeof ratio } = {},
-): ScoreGauge<Judged>[] {
-  const each =
-    (samples: (own: Labels, change: Change | undefined) => Sample[]) =>
-    ({ comparison }: Judged): Sample[] =>
-      comparison?.overall ? select(comparison.overall).flatMap(([own, change]) => samples(own, change)) : [];
-  return [
-    {
-      name: `framegauge_${name}_change_ratio`,
-      help: `${figure} of the latest judged checkpoint minus the baseline's.`,
-      labels,
-      samples: each((own, change) => [[own, scale(change?.difference)]]),
-    },
-    {
-      name: `framegauge_${name}_change_bound_ratio`,
-      help: `${figure}: the 95% interval of its change.`,
-      labels: [...labels, "bound"],
-      samples: each((own, change) => bounds(change?.interval, own, scale)),
-    },
-  ];
-}
-
-export const VERDICT_GAUGES: ScoreGauge<Judged>[] = [
+export const VERDICT_GAUGES: GaugeDefinition<Judged>[] = [
   {
     name: "framegauge_gate_result",
     help: "1 for the gate's result against a reference, and 0 for the others. All are 0 without that reference.",
@@ -86,37 +60,7 @@ export const VERDICT_GAUGES: ScoreGauge<Judged>[] = [
     help: "When that checkpoint was judged.",
     samples: ({ decideTime }) => [[{}, decideTime.getTime() / 1000]],
   },
-  ...changeGauges("position_mean", "P_mean", ({ pMean }) => [[{}, pMean]]),
-  ...changeGauges("alone_accuracy", "S_meta", ({ sMeta }) => [[{}, sMeta]]),
-  ...changeGauges("middle_dip", "The middle dip", ({ middleDip }) => [[{}, middleDip]]),
-  ...changeGauges("tilt", "The tilt", ({ tilt }) => [[{}, tilt]]),
-  ...changeGauges("corrected_variance", "Corrected P_var", ({ correctedPVar }) => [[{}, correctedPVar]], {
-    scale: (pVar) => ratio(ratio(pVar)),
-  }),
-  ...changeGauges(
-    "relative_score",
-    "RS",
-    ({ byPosition }) => byPosition.map(({ position, relativeScore }) => [{ position }, relativeScore]),
-    { labels: ["position"] },
+  ...CHANGE_GAUGES.map(
+    (gauge): GaugeDefinition<Judged> => ({ ...gauge, samples: ({ comparison }) => gauge.samples(comparison?.overall) }),
   ),
-  ...changeGauges("mean_accuracy", "The mean accuracy", ({ meanAccuracy }) => [[{}, meanAccuracy]]),
-  ...changeGauges(
-    "condition_accuracy",
-    "The accuracy under one budget",
-    ({ budget }) => budget?.byCondition.map(({ condition, accuracy }) => [{ condition }, accuracy]) ?? [],
-    { labels: ["condition"] },
-  ),
-  ...changeGauges(
-    "outcome",
-    "The share of replies without an answer",
-    (changes) => UNANSWERED.map((outcome) => [{ outcome }, changes[outcome]]),
-    { labels: ["outcome"] },
-  ),
-  ...changeGauges("oracle", "The oracle", ({ budget }) => [[{}, budget?.oracle]]),
-  ...changeGauges("confusion", "The confusion", ({ budget }) => [[{}, budget?.confusion]]),
-  ...changeGauges("text_overwrite", "The text overwrite", ({ budget }) => [[{}, budget?.textOverwrite]]),
-  ...changeGauges("regression_rate", "The regression rate", ({ budget }) => [[{}, budget?.regressionRate]]),
-  // Without their bounds, since they have no interval.
-  ...changeGauges("best_fixed", "The best fixed accuracy", ({ budget }) => [[{}, budget?.bestFixed]]).slice(0, 1),
-  ...changeGauges("headroom", "The headroom", ({ budget }) => [[{}, budget?.headroom]]).slice(0, 1),
 ];

@@ -11,11 +11,3 @@ export interface GradingColumns {
   /** Replies of a judge that held no grade. */
   unreadGrades: Generated<number>;
 }
-
-export const GRADING_MIGRATION = [
-  `alter table trials
-    add column queued boolean not null default false,
-    add column judgement json,
-    add column unread_grades integer not null default 0`,
-  "create index on trials (evaluation) where queued",
-];

@@ -1,10 +1,10 @@
 // Scores open-ended replies: by a metric at once, or by sending them to the judge and reading its grades.
 import { type Kysely, type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { groupBy, paginate } from "../../../core/base/collections.ts";
-import { errandOf, parseErrand } from "../../../core/evaluation/model-roles.ts";
+import { auxiliaryOf, parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import { parseTrialId, trialId } from "../../../core/evaluation/plan.ts";
 import { countOutcomes } from "../../../core/evaluation/results.ts";
-import { errandGeneration, judgeMessages, readGrade } from "../../../core/scoring/open-ended/judge.ts";
+import { auxiliaryGeneration, judgeMessages, readGrade } from "../../../core/scoring/open-ended/judge.ts";
 import { checkJudge, controlCalls, isControl } from "../../../core/scoring/open-ended/judge-check.ts";
 import type { TextMetric } from "../../../core/scoring/open-ended/metrics.ts";
 import { answerIn, scoreOpenEnded } from "../../../core/scoring/open-ended/outcome.ts";
@@ -16,7 +16,7 @@ import type { Platform } from "../../../platform/runtime/service.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../../protos/topics.ts";
 import type { Call, CallsAnswered, EvaluationRevision, Outcome, PlannedItem, Reply } from "../../../protos/types.ts";
 import type { ScorerStore, ScorerTables } from "../tables.ts";
-import { type Judging, type Ledger, type ScorerTransaction, updateLedger } from "./scoring-state.ts";
+import { type Judging, type ScorerTransaction, type ScoringState, updateScoringState } from "./scoring-state.ts";
 
 const SERVICE = "scorer";
 const EVALUATIONS_AT_ONCE = 4;
@@ -28,9 +28,9 @@ type Ungraded = TrialRow & { item: PlannedItem };
 
 export function gradeWorker(store: ScorerStore, { worksOn }: Platform): Worker {
   const revisionOf = async (id: string): Promise<EvaluationRevision> => {
-    const query = store.db.selectFrom("evaluations").select(["team", "ledger"]).where("id", "=", id);
-    const { team, ledger } = await query.executeTakeFirstOrThrow();
-    return { team, id, revision: ledger.revision };
+    const query = store.db.selectFrom("evaluations").select(["team", "scoringState"]).where("id", "=", id);
+    const { team, scoringState } = await query.executeTakeFirstOrThrow();
+    return { team, id, revision: scoringState.revision };
   };
   return {
     name: "grade",
@@ -39,15 +39,15 @@ export function gradeWorker(store: ScorerStore, { worksOn }: Platform): Worker {
       const waiting = store.db.selectFrom("trials").select("evaluation").where(sql<boolean>`queued`);
       const rows = await store.db
         .selectFrom("evaluations")
-        .select(["id", "ledger"])
+        .select(["id", "scoringState"])
         .where("id", "in", waiting)
         .execute();
-      return rows.filter(({ id, ledger }) => worksOn(id) && mayGrade(ledger)).map(({ id }) => id);
+      return rows.filter(({ id, scoringState }) => worksOn(id) && mayGrade(scoringState)).map(({ id }) => id);
     },
     async run({ id }) {
       const evaluation = await revisionOf(id);
-      await updateLedger(store, evaluation, async (ledger, current, db, publish) => {
-        if (current && mayGrade(ledger)) await gradeSome(db, publish, evaluation, ledger);
+      await updateScoringState(store, evaluation, async (scoringState, current, db, publish) => {
+        if (current && mayGrade(scoringState)) await gradeSome(db, publish, evaluation, scoringState);
       });
     },
     async onFault(id, error, fatal) {
@@ -57,7 +57,7 @@ export function gradeWorker(store: ScorerStore, { worksOn }: Platform): Worker {
   };
 }
 
-function mayGrade({ request, revision, judging, stopped }: Ledger): boolean {
+function mayGrade({ request, revision, judging, stopped }: ScoringState): boolean {
   return !stopped && request?.revision === revision && (!judging || judging.passed === true);
 }
 
@@ -65,9 +65,9 @@ async function gradeSome(
   db: ScorerTransaction,
   publish: Publish,
   evaluation: EvaluationRevision,
-  ledger: Ledger,
+  scoringState: ScoringState,
 ): Promise<void> {
-  const { judging, request } = ledger;
+  const { judging, request } = scoringState;
   const queued = await ungraded(db, evaluation.id).where(sql<boolean>`queued`).limit(REPLIES_AT_ONCE).execute();
   const calls: { call: Call; attempt: number }[] = [];
   const rows = queued.map(({ item, ...waiting }): TrialRow => {
@@ -84,7 +84,7 @@ async function gradeSome(
     calls.push({ call: { id: trialId(item.id, row.condition), messages }, attempt: row.unreadGrades });
     return row;
   });
-  await save(db, ledger, rows);
+  await save(db, scoringState, rows);
   for (const [attempt, alike] of groupBy(calls, (one) => one.attempt)) {
     askJudge(
       publish,
@@ -96,7 +96,7 @@ async function gradeSome(
   }
 }
 
-/** A later revision buys the check again, so that a judge that has been mended can pass it. */
+/** A later revision buys the check again, so that a judge that has been fixed can pass it. */
 export function beginJudgeCheck(publish: Publish, evaluation: EvaluationRevision, judging: Judging): void {
   askJudge(publish, evaluation, judging, controlCalls(judging.rubric), evaluation.revision - 1);
   publishWaiting(publish, SERVICE, evaluation, "the check of the judge");
@@ -104,7 +104,11 @@ export function beginJudgeCheck(publish: Publish, evaluation: EvaluationRevision
 
 function askJudge(publish: Publish, owner: EvaluationRevision, judging: Judging, calls: Call[], attempt: number): void {
   const { target, maxTokens } = judging;
-  const shared = { evaluation: errandOf(owner, "judge"), target, generation: errandGeneration(maxTokens, attempt) };
+  const shared = {
+    evaluation: auxiliaryOf(owner, "judge"),
+    target,
+    generation: auxiliaryGeneration(maxTokens, attempt),
+  };
   for (const page of paginate(calls, EVENT_PAGE_BYTES, eventBytes)) {
     publish("calls.requested", {
       ...shared,
@@ -118,14 +122,14 @@ function askJudge(publish: Publish, owner: EvaluationRevision, judging: Judging,
 }
 
 /** Takes the judge's replies: first to its check, and then about the trials. */
-export function takeGrades(store: ScorerStore, { evaluation: errand, answers }: CallsAnswered): Promise<void> {
-  const evaluation = { ...errand, id: parseErrand(errand.id).owner };
-  return updateLedger(store, evaluation, async (ledger, current, db, publish) => {
-    const { judging } = ledger;
+export function takeGrades(store: ScorerStore, { evaluation: role, answers }: CallsAnswered): Promise<void> {
+  const evaluation = { ...role, id: parseAuxiliaryId(role.id).owner };
+  return updateScoringState(store, evaluation, async (scoringState, current, db, publish) => {
+    const { judging } = scoringState;
     if (!current || !judging) return;
     if (judging.passed === undefined) {
       for (const { id, ...answer } of answers) if (isControl(id)) judging.controls[id] ??= answer;
-      return concludeCheck(publish, evaluation, ledger, judging);
+      return concludeCheck(publish, evaluation, scoringState, judging);
     }
     const byTrial = new Map(answers.map(({ id, ...answer }) => [id, answer]));
     const keys = answers.map(({ id }) => parseTrialId(id).itemKey);
@@ -139,17 +143,22 @@ export function takeGrades(store: ScorerStore, { evaluation: errand, answers }: 
       const unreadGrades = row.unreadGrades + (reply ? 1 : 0);
       return [{ ...row, outcome: "failed", judgement: { reply, ...grade }, unreadGrades }];
     });
-    await save(db, ledger, rows);
+    await save(db, scoringState, rows);
   });
 }
 
-function concludeCheck(publish: Publish, evaluation: EvaluationRevision, ledger: Ledger, judging: Judging): void {
+function concludeCheck(
+  publish: Publish,
+  evaluation: EvaluationRevision,
+  scoringState: ScoringState,
+  judging: Judging,
+): void {
   const result = checkJudge(judging.controls);
   if (!result) return;
   Object.assign(judging, { passed: !result.fault, warning: result.warning, controls: {} });
   if (result.fault) publish("evaluation.failed", { evaluation, cause: result.fault });
   else publish("judge.passed", { evaluation });
-  publishWaiting(publish, SERVICE, evaluation, ledger.built ? "the judge's grades" : undefined);
+  publishWaiting(publish, SERVICE, evaluation, scoringState.built ? "the judge's grades" : undefined);
 }
 
 function ungraded(
@@ -166,7 +175,7 @@ function ungraded(
 }
 
 /** The rows exist. An insert is the one statement that gives each its own values. */
-async function save(db: ScorerTransaction, ledger: Ledger, rows: TrialRow[]): Promise<void> {
+async function save(db: ScorerTransaction, scoringState: ScoringState, rows: TrialRow[]): Promise<void> {
   for (const some of paginate(rows, ROWS_PER_INSERT)) {
     await db
       .insertInto("trials")
@@ -183,5 +192,5 @@ async function save(db: ScorerTransaction, ledger: Ledger, rows: TrialRow[]): Pr
       .execute();
   }
   const decided = rows.filter((row): row is TrialRow & { outcome: Outcome } => row.outcome !== null);
-  ledger.outcomes = countOutcomes(decided, ledger.outcomes);
+  scoringState.outcomes = countOutcomes(decided, scoringState.outcomes);
 }

@@ -14,11 +14,11 @@ export async function getGrid(db: Kysely<ScorerTables>, team: string, request: G
   const end = first + pageSizeOf(request);
   const evaluation = await db
     .selectFrom("evaluations")
-    .select("ledger")
+    .select("scoringState")
     .where((row) => row.and({ team, id }))
     .executeTakeFirst();
-  if (!evaluation?.ledger.plan) return { conditions: [], rows: [] };
-  const { conditions, trials } = evaluation.ledger.plan;
+  if (!evaluation?.scoringState.plan) return { conditions: [], rows: [] };
+  const { conditions, trials } = evaluation.scoringState.plan;
 
   const rows = await db
     .selectFrom("trials")

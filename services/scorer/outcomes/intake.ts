@@ -2,7 +2,7 @@
 import type { Insertable } from "kysely";
 import { paginate } from "../../../core/base/collections.ts";
 import { isOpenEnded } from "../../../core/evaluation/item.ts";
-import { parseErrand } from "../../../core/evaluation/model-roles.ts";
+import { parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import { itemKey, parseTrialId } from "../../../core/evaluation/plan.ts";
 import { countOutcomes } from "../../../core/evaluation/results.ts";
 import { trialNumber } from "../../../core/evaluation/trial-set.ts";
@@ -22,7 +22,7 @@ import type {
 } from "../../../protos/types.ts";
 import type { ScorerStore, ScorerTables } from "../tables.ts";
 import { beginJudgeCheck, takeGrades } from "./grading.ts";
-import { beginRescoring, type Ledger, type ScorerTransaction, updateLedger } from "./scoring-state.ts";
+import { beginRescoring, type ScorerTransaction, type ScoringState, updateScoringState } from "./scoring-state.ts";
 
 interface KeyedAnswer {
   itemKey: string;
@@ -38,34 +38,38 @@ export function intake(store: ScorerStore): EventHandlers {
     server,
     preflight,
   }: TrialsFailed & Partial<CallsAnswered>): Promise<void> =>
-    updateLedger(store, evaluation, async (ledger, current, db) => {
+    updateScoringState(store, evaluation, async (scoringState, current, db) => {
       if (!current) return;
-      ledger.server ??= server;
-      ledger.preflight = mergeSummaries(ledger.preflight, preflight);
-      addWarnings(ledger, warnings);
+      scoringState.server ??= server;
+      scoringState.preflight = mergeSummaries(scoringState.preflight, preflight);
+      addWarnings(scoringState, warnings);
       const keyed = answers.map(({ id, ...answer }) => ({ ...parseTrialId(id), answer }));
-      await addAnswers(db, evaluation.id, ledger, keyed);
+      await addAnswers(db, evaluation.id, scoringState, keyed);
     });
 
   return {
     "calls.answered": async (event) => {
       if (event.recipient !== "scorer") return;
-      await (parseErrand(event.evaluation.id).errand ? takeGrades(store, event) : takeAnswers(event));
+      await (parseAuxiliaryId(event.evaluation.id).role ? takeGrades(store, event) : takeAnswers(event));
     },
     "trials.failed": takeAnswers,
     "evaluation.planned": (event) =>
-      updateLedger(store, event.evaluation, (ledger, current, db) => current && addPlanPage(db, ledger, event)),
+      updateScoringState(
+        store,
+        event.evaluation,
+        (scoringState, current, db) => current && addPlanPage(db, scoringState, event),
+      ),
     "evaluation.requested": (event) => takeRequest(store, event),
     "evaluation.built": ({ evaluation, warnings, versions }) =>
-      updateLedger(store, evaluation, (ledger, current) => {
+      updateScoringState(store, evaluation, (scoringState, current) => {
         if (!current) return;
-        ledger.built = true;
-        ledger.versions = { ...versions, ...ledger.versions };
-        addWarnings(ledger, warnings);
+        scoringState.built = true;
+        scoringState.versions = { ...versions, ...scoringState.versions };
+        addWarnings(scoringState, warnings);
       }),
     "evaluation.stopped": ({ evaluation, cause }) =>
-      updateLedger(store, evaluation, (ledger, current) => {
-        if (current) ledger.stopped = cause;
+      updateScoringState(store, evaluation, (scoringState, current) => {
+        if (current) scoringState.stopped = cause;
       }),
   };
 }
@@ -73,16 +77,16 @@ export function intake(store: ScorerStore): EventHandlers {
 function takeRequest(store: ScorerStore, request: EvaluationRequested): Promise<void> {
   const { evaluation, provenance, lineage, warnings, settings, judge, rescoring } = request;
   const { id, revision } = evaluation;
-  const change: Parameters<typeof updateLedger>[2] = async (ledger, current, db, publish) => {
-    if (revision !== ledger.revision || ledger.request?.revision === revision) return;
-    ledger.request = { revision, provenance, lineage, warnings };
-    if (rescoring) await beginRescoring(db, id, ledger);
+  const change: Parameters<typeof updateScoringState>[2] = async (scoringState, current, db, publish) => {
+    if (revision !== scoringState.revision || scoringState.request?.revision === revision) return;
+    scoringState.request = { revision, provenance, lineage, warnings };
+    if (rescoring) await beginRescoring(db, id, scoringState);
     if (!judge || !current) return;
     const [rubric, maxTokens] = [settings.rubric as string, settings.judgeMaxTokens as number];
-    ledger.judging = { target: judge, rubric, maxTokens, batches: 0, controls: {} };
-    beginJudgeCheck(publish, evaluation, ledger.judging);
+    scoringState.judging = { target: judge, rubric, maxTokens, batches: 0, controls: {} };
+    beginJudgeCheck(publish, evaluation, scoringState.judging);
   };
-  return updateLedger(store, evaluation, change, { rescoring });
+  return updateScoringState(store, evaluation, change, { rescoring });
 }
 
 /** A fault that any revision accepted has shaped some of the replies. */
@@ -93,16 +97,16 @@ function mergeSummaries(known?: PreflightSummary, heard?: PreflightSummary): Pre
 }
 
 /** In a fixed order, so that the report does not depend on which event came first. */
-function addWarnings(ledger: Ledger, warnings: Warning[]): void {
-  const unheard = warnings.filter(({ message }) => !ledger.warnings.some((known) => known.message === message));
-  ledger.warnings = [...ledger.warnings, ...unheard].sort((a, b) =>
+function addWarnings(scoringState: ScoringState, warnings: Warning[]): void {
+  const unheard = warnings.filter(({ message }) => !scoringState.warnings.some((known) => known.message === message));
+  scoringState.warnings = [...scoringState.warnings, ...unheard].sort((a, b) =>
     a.reason + a.message < b.reason + b.message ? -1 : 1,
   );
 }
 
-async function addPlanPage(db: ScorerTransaction, ledger: Ledger, page: EvaluationPlanned): Promise<void> {
+async function addPlanPage(db: ScorerTransaction, scoringState: ScoringState, page: EvaluationPlanned): Promise<void> {
   const evaluation = page.evaluation.id;
-  ledger.plan = { conditions: page.conditions, trials: page.trials };
+  scoringState.plan = { conditions: page.conditions, trials: page.trials };
   const rows = page.items.map((item) => ({ evaluation, key: itemKey(item.id), item: json(item) }));
   for (const some of paginate(rows, ROWS_PER_INSERT)) {
     await db
@@ -118,13 +122,13 @@ async function addPlanPage(db: ScorerTransaction, ledger: Ledger, page: Evaluati
     .where("itemKey", "=", anyOf(rows.map(({ key }) => key)))
     .returning(["itemKey", "condition", "answer"])
     .execute();
-  await addAnswers(db, evaluation, ledger, early);
+  await addAnswers(db, evaluation, scoringState, early);
 }
 
 async function addAnswers(
   db: ScorerTransaction,
   evaluation: string,
-  ledger: Ledger,
+  scoringState: ScoringState,
   answers: KeyedAnswer[],
 ): Promise<void> {
   for (const some of paginate(answers, ROWS_PER_INSERT)) {
@@ -137,7 +141,7 @@ async function addAnswers(
     const items = new Map(known.map(({ key, item }) => [key, item]));
     const rows = some.map((one) => ({
       ...one,
-      ...read(one, items.get(one.itemKey), ledger),
+      ...read(one, items.get(one.itemKey), scoringState),
       evaluation,
       answer: json(one.answer),
     }));
@@ -147,13 +151,14 @@ async function addAnswers(
       .onConflict((conflict) => conflict.doNothing())
       .returning(["itemKey", "condition", "outcome", "queued"])
       .execute();
-    ledger.outcomes = countOutcomes(
+    scoringState.outcomes = countOutcomes(
       added.flatMap(({ outcome }) => (outcome ? [{ outcome }] : [])),
-      ledger.outcomes,
+      scoringState.outcomes,
     );
     const cut = new Set(some.filter(({ answer }) => answer.reply?.finish === "length").map(placeOf));
-    ledger.cutReplies = (ledger.cutReplies ?? 0) + added.filter((row) => row.queued && cut.has(placeOf(row))).length;
-    ledger.calibration ||= some.some(({ answer }) => answer.reply?.calibration);
+    scoringState.cutReplies =
+      (scoringState.cutReplies ?? 0) + added.filter((row) => row.queued && cut.has(placeOf(row))).length;
+    scoringState.calibration ||= some.some(({ answer }) => answer.reply?.calibration);
   }
 }
 
@@ -163,7 +168,7 @@ function placeOf({ itemKey, condition }: Omit<KeyedAnswer, "answer">): string {
 
 type Reading = Pick<Insertable<ScorerTables["trials"]>, "sequence" | "outcome" | "score" | "choice" | "queued">;
 
-function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined, { plan }: Ledger): Reading {
+function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined, { plan }: ScoringState): Reading {
   if (!item || !plan) return {};
   const sequence = trialNumber(item.number, condition, plan.conditions);
   if (!answer.reply) return { sequence, outcome: "failed" };

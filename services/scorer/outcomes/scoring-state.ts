@@ -17,7 +17,7 @@ import type {
 import type { ScorerStore, ScorerTables } from "../tables.ts";
 
 /** What the scorer has heard of an evaluation so far. Its events come in any order, so any part may be missing. */
-export interface Ledger {
+export interface ScoringState {
   /** The highest that any event has named. */
   revision: number;
   request?: { revision: number; provenance: Provenance; lineage: Lineage; warnings: Warning[] };
@@ -55,51 +55,56 @@ export type ScorerTransaction = Transaction<ScorerTables>;
 export const FAILED_CALL = sql<boolean>`(outcome is not distinct from 'failed' and judgement is null)`;
 
 /** Changes a ledger under its row's lock. `current` is false for an event of an earlier or an ended revision. */
-export function updateLedger(
+export function updateScoringState(
   store: ScorerStore,
   { team, id, revision }: EvaluationRevision,
-  change: (ledger: Ledger, current: boolean, db: ScorerTransaction, publish: Publish) => unknown,
+  change: (scoringState: ScoringState, current: boolean, db: ScorerTransaction, publish: Publish) => unknown,
   { rescoring = false } = {},
 ): Promise<void> {
   return store.transaction(async (db, publish) => {
-    const first: Ledger = { revision, outcomes: noOutcomes(), warnings: [], versions: {}, calibration: false };
-    const { ledger } = await db
+    const first: ScoringState = { revision, outcomes: noOutcomes(), warnings: [], versions: {}, calibration: false };
+    const { scoringState } = await db
       .insertInto("evaluations")
-      .values({ id, team, ledger: json(first), due: false })
+      .values({ id, team, scoringState: json(first), due: false })
       .onConflict((conflict) => conflict.column("id").doUpdateSet({ team }))
-      .returning("ledger")
+      .returning("scoringState")
       .executeTakeFirstOrThrow();
-    const before = totalOutcomes(ledger.outcomes);
-    const opensRevision = revision > ledger.revision;
-    if (opensRevision) await openRevision(db, id, ledger, revision, rescoring);
-    await change(ledger, revision === ledger.revision && !ledger.stopped && !ledger.reported, db, publish);
-    await saveLedger(db, id, ledger);
-    if (opensRevision || totalOutcomes(ledger.outcomes) !== before) announce(publish, team, id, ledger);
+    const before = totalOutcomes(scoringState.outcomes);
+    const opensRevision = revision > scoringState.revision;
+    if (opensRevision) await openRevision(db, id, scoringState, revision, rescoring);
+    await change(
+      scoringState,
+      revision === scoringState.revision && !scoringState.stopped && !scoringState.reported,
+      db,
+      publish,
+    );
+    await saveScoringState(db, id, scoringState);
+    if (opensRevision || totalOutcomes(scoringState.outcomes) !== before) announce(publish, team, id, scoringState);
   });
 }
 
-export async function saveLedger(db: ScorerTransaction, id: string, ledger: Ledger): Promise<void> {
+export async function saveScoringState(db: ScorerTransaction, id: string, scoringState: ScoringState): Promise<void> {
   await db
     .updateTable("evaluations")
-    .set({ ledger: json(ledger), due: isDue(ledger) })
+    .set({ scoringState: json(scoringState), due: isDue(scoringState) })
     .where("id", "=", id)
     .execute();
 }
 
-export function hasEveryOutcome({ plan, outcomes }: Ledger): boolean {
+export function hasEveryOutcome({ plan, outcomes }: ScoringState): boolean {
   return totalOutcomes(outcomes) === plan?.trials;
 }
 
-function isDue(ledger: Ledger): boolean {
-  if (ledger.reported || ledger.request?.revision !== ledger.revision) return false;
-  return ledger.stopped !== undefined || (ledger.built === true && hasEveryOutcome(ledger));
+function isDue(scoringState: ScoringState): boolean {
+  if (scoringState.reported || scoringState.request?.revision !== scoringState.revision) return false;
+  return scoringState.stopped !== undefined || (scoringState.built === true && hasEveryOutcome(scoringState));
 }
 
 /** A new revision keeps every reply. Unless it only rescores them, it forgets the failed calls, which are made again. */
 async function openRevision(
   db: ScorerTransaction,
   id: string,
-  ledger: Ledger,
+  scoringState: ScoringState,
   revision: number,
   rescoring: boolean,
 ): Promise<void> {
@@ -109,8 +114,8 @@ async function openRevision(
     .where((row) => row.or([row("sequence", "is", null), ...(rescoring ? [] : [FAILED_CALL])]))
     .execute();
   await regrade(db, id, sql`(outcome is null or outcome = 'failed')`);
-  const outcomes = { ...ledger.outcomes, failed: 0 };
-  Object.assign(ledger, {
+  const outcomes = { ...scoringState.outcomes, failed: 0 };
+  Object.assign(scoringState, {
     revision,
     outcomes,
     judging: undefined,
@@ -121,9 +126,9 @@ async function openRevision(
 }
 
 /** Forgets every score. Failed calls stay as they are. */
-export async function beginRescoring(db: ScorerTransaction, id: string, ledger: Ledger): Promise<void> {
+export async function beginRescoring(db: ScorerTransaction, id: string, scoringState: ScoringState): Promise<void> {
   await regrade(db, id, sql`outcome is not null`);
-  Object.assign(ledger, { built: true, outcomes: { ...noOutcomes(), failed: await countFailedCalls(db, id) } });
+  Object.assign(scoringState, { built: true, outcomes: { ...noOutcomes(), failed: await countFailedCalls(db, id) } });
 }
 
 export async function countFailedCalls(db: Kysely<ScorerTables>, id: string): Promise<number> {
@@ -141,6 +146,6 @@ async function regrade(db: ScorerTransaction, id: string, which: RawBuilder<bool
     .execute();
 }
 
-function announce(publish: Publish, team: string, id: string, { revision, outcomes }: Ledger): void {
+function announce(publish: Publish, team: string, id: string, { revision, outcomes }: ScoringState): void {
   publish("evaluation.progressed", { evaluation: { team, id, revision }, outcomes });
 }

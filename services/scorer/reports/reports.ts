@@ -4,7 +4,8 @@ import { counted } from "../../../core/base/wording.ts";
 import { GATE_PASSED } from "../../../core/comparison/gate/interim.ts";
 import type { TrialResult } from "../../../core/evaluation/results.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
-import type { buildReport, ReportInput } from "../../../core/protocols/report.ts";
+import type { ReportInput } from "../../../core/protocols/common/protocol.ts";
+import type { buildReport } from "../../../core/protocols/report.ts";
 import { rubricVersion } from "../../../core/scoring/open-ended/judge.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Job, Worker } from "../../../platform/jobs/dispatcher.ts";
@@ -22,7 +23,7 @@ import type {
   RunWarnings,
   Warning,
 } from "../../../protos/types.ts";
-import { hasEveryOutcome, type Ledger, saveLedger } from "../outcomes/scoring-state.ts";
+import { hasEveryOutcome, type ScoringState, saveScoringState } from "../outcomes/scoring-state.ts";
 import { optionProbabilitiesOf } from "../outcomes/trials.ts";
 import type { ScorerStore, ScorerTables } from "../tables.ts";
 
@@ -36,9 +37,13 @@ export function reportWorker(store: ScorerStore, { log, worksOn }: Platform): Wo
     name: "report",
     capacity: REPORTS_AT_ONCE,
     async pending() {
-      const due = await store.db.selectFrom("evaluations").select(["id", "ledger"]).where("due", "=", true).execute();
+      const due = await store.db
+        .selectFrom("evaluations")
+        .select(["id", "scoringState"])
+        .where("due", "=", true)
+        .execute();
       // Were another command to finish it, the `run` that left it would find it finished and buy every reply afresh.
-      return due.filter(({ id, ledger }) => ledger.stopped || worksOn(id)).map(({ id }) => id);
+      return due.filter(({ id, scoringState }) => scoringState.stopped || worksOn(id)).map(({ id }) => id);
     },
     async run(job) {
       await writeReport(store, job);
@@ -46,8 +51,8 @@ export function reportWorker(store: ScorerStore, { log, worksOn }: Platform): Wo
     },
     onFault: (id, error, fatal) =>
       store.transaction(async (db, publish) => {
-        const { team, ledger } = await readEvaluation(db, id);
-        publishFault(publish, "scorer", { team, id, revision: ledger.revision }, error, fatal);
+        const { team, scoringState } = await readEvaluation(db, id);
+        publishFault(publish, "scorer", { team, id, revision: scoringState.revision }, error, fatal);
       }),
   };
 }
@@ -65,33 +70,37 @@ export async function getReport(db: Db, team: string, { id, revision }: GetRepor
   throw new FramegaugeError("not-found", "REPORT_NOT_READY", `${subject} has no report yet.`);
 }
 
-function readEvaluation(db: Db, id: string): Promise<{ team: string; ledger: Ledger; due: boolean }> {
+function readEvaluation(db: Db, id: string): Promise<{ team: string; scoringState: ScoringState; due: boolean }> {
   return db.selectFrom("evaluations").selectAll().where("id", "=", id).forUpdate().executeTakeFirstOrThrow();
 }
 
 async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Promise<void> {
-  const { team, ledger, due } = await readEvaluation(store.db, id);
-  const { revision, request } = ledger;
+  const { team, scoringState, due } = await readEvaluation(store.db, id);
+  const { revision, request } = scoringState;
   if (!due || !request) return;
-  const stop = stopOf(ledger);
+  const stop = stopOf(scoringState);
   const { provenance, lineage } = request;
   const rubric = provenance.settings?.rubric;
-  const versions = { ...provenance.versions, ...ledger.versions, ...(rubric && { rubric: rubricVersion(rubric) }) };
+  const versions = {
+    ...provenance.versions,
+    ...scoringState.versions,
+    ...(rubric && { rubric: rubricVersion(rubric) }),
+  };
   const input: ReportInput = {
     kind: "trials",
     ...(await readResults(store.db, id)),
-    conditions: ledger.plan?.conditions,
+    conditions: scoringState.plan?.conditions,
     provenance: {
       ...provenance,
       revision,
       versions,
-      calibration: ledger.calibration,
-      server: ledger.server,
-      preflight: ledger.preflight,
+      calibration: scoringState.calibration,
+      server: scoringState.server,
+      preflight: scoringState.preflight,
       ...(stop && { stopped: true }),
       ...(stop?.reason === GATE_PASSED && { passedEarly: true }),
     },
-    warnings: runWarnings(ledger),
+    warnings: runWarnings(scoringState),
     stoppedEarly: stop !== undefined,
   };
   const report = await callInThread<typeof buildReport>("core/protocols/report.ts", "buildReport", input, aborted);
@@ -99,7 +108,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
   await store.transaction(async (db, publish) => {
     const latest = await readEvaluation(db, id);
     // A retry that came meanwhile has changed the trials under this report.
-    if (!latest.due || latest.ledger.revision !== revision) return;
+    if (!latest.due || latest.scoringState.revision !== revision) return;
     const partial = stop !== undefined;
     // So that the index of queued replies holds only work that will be done. A retry queues them again.
     if (partial)
@@ -109,32 +118,37 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
         .where("evaluation", "=", id)
         .where(sql<boolean>`queued`)
         .execute();
-    await saveLedger(db, id, { ...latest.ledger, reported: true });
+    await saveScoringState(db, id, { ...latest.scoringState, reported: true });
     await db
       .insertInto("reports")
       .values({ team, evaluation: id, revision, report: json(report), partial, ...lineage })
       .execute();
-    publish("evaluation.scored", { evaluation: { team, id, revision }, outcomes: ledger.outcomes, partial });
+    publish("evaluation.scored", { evaluation: { team, id, revision }, outcomes: scoringState.outcomes, partial });
   }, lease);
 }
 
 /** A stop that came after the last outcome has stopped nothing. */
-function stopOf(ledger: Ledger): Failure | undefined {
-  return hasEveryOutcome(ledger) ? undefined : ledger.stopped;
+function stopOf(scoringState: ScoringState): Failure | undefined {
+  return hasEveryOutcome(scoringState) ? undefined : scoringState.stopped;
 }
 
-function runWarnings(ledger: Ledger): Warning[] {
-  const stop = stopOf(ledger);
-  return [...(stop ? [stop] : []), ...(ledger.request?.warnings ?? []), ...ledger.warnings, ...scoringWarnings(ledger)];
+function runWarnings(scoringState: ScoringState): Warning[] {
+  const stop = stopOf(scoringState);
+  return [
+    ...(stop ? [stop] : []),
+    ...(scoringState.request?.warnings ?? []),
+    ...scoringState.warnings,
+    ...scoringWarnings(scoringState),
+  ];
 }
 
 export async function getRunWarnings(db: Db, team: string, id: string): Promise<RunWarnings> {
   const row = await db
     .selectFrom("evaluations")
-    .select("ledger")
+    .select("scoringState")
     .where((own) => own.and({ team, id }))
     .executeTakeFirst();
-  return { warnings: row ? runWarnings(row.ledger) : [] };
+  return { warnings: row ? runWarnings(row.scoringState) : [] };
 }
 
 /** The stored report or, for another `maxLoss`, the same with its cascades worked out again. */
@@ -148,15 +162,15 @@ export async function getReportAsAsked(db: Db, request: GetReportRequest, { team
     refuseProblems("REQUEST_INVALID", "the request", [{ field: "maxLoss", message: "must be from 0 to 100" }]);
   }
   const trials = await readResults(db, id);
-  const { ledger } = await readEvaluation(db, id);
-  if (ledger.revision !== provenance.revision) {
-    const message = `Evaluation ${id} keeps the trials of revision ${ledger.revision} alone, so maxLoss needs that one's report.`;
+  const { scoringState } = await readEvaluation(db, id);
+  if (scoringState.revision !== provenance.revision) {
+    const message = `Evaluation ${id} keeps the trials of revision ${scoringState.revision} alone, so maxLoss needs that one's report.`;
     throw new FramegaugeError("precondition", "REPORT_NOT_READY", message);
   }
   const input: ReportInput = {
     kind: "trials",
     ...trials,
-    conditions: ledger.plan?.conditions,
+    conditions: scoringState.plan?.conditions,
     provenance,
     warnings: [],
     maxLoss,
@@ -165,7 +179,7 @@ export async function getReportAsAsked(db: Db, request: GetReportRequest, { team
   return { ...report, budget: budget && { ...budget, cascades: again.budget?.cascades } };
 }
 
-function scoringWarnings({ cutReplies, judging }: Ledger): Warning[] {
+function scoringWarnings({ cutReplies, judging }: ScoringState): Warning[] {
   const message =
     `The token limit cut ${counted(cutReplies ?? 0, "reply", "replies")} short, and only what had been written is ` +
     "scored. --max-tokens sets the limit.";

@@ -97,7 +97,7 @@ test.each([
   expect({ code, stdout, calls: server.calls.length }).toEqual({ code: 2, stdout: "", calls });
 });
 
-test("the wait ends at its deadline, and at once for a fault that time will not mend", async () => {
+test("the wait ends at its deadline, and at once for a fault that time will not fix", async () => {
   const other = await startModelServer({ model: "other" });
   expect(await startJob("--wait-for-endpoint 170", other).done).toMatchObject({
     code: 2,

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { pause } from "../../../platform/base/waiting.ts";
+import { pause } from "../../../core/base/retry.ts";
 import { scratch } from "../scratch.ts";
 import { eventually, query, readMetric } from "./cluster.ts";
 
@@ -84,7 +84,7 @@ export async function tapEvents(databaseUrl) {
 }
 
 /**
- * By name: `strike` does the damage while replies flow, and `mend` undoes it once the model may answer some more.
+ * By name: `strike` does the damage while replies flow, and `fix` undoes it once the model may answer some more.
  * Each checks that it has hit its mark.
  */
 export function faultsOf({ cluster, events, ffmpeg, pace, random, id }) {
@@ -97,13 +97,13 @@ export function faultsOf({ cluster, events, ffmpeg, pace, random, id }) {
     });
   const restart = (child, signal = "SIGKILL") => {
     expect(child.running).toBe(true);
-    return { strike: () => child.stop(signal), mend: () => child.start() };
+    return { strike: () => child.stop(signal), fix: () => child.start() };
   };
 
   return {
     async "kill context-builder"() {
-      const { strike, mend } = restart(await atWork("context-builder"));
-      return { strike: () => strike().then(ffmpeg.release), mend };
+      const { strike, fix } = restart(await atWork("context-builder"));
+      return { strike: () => strike().then(ffmpeg.release), fix };
     },
     "kill api": () => restart(replicasOf("api")[0].child),
     "kill inference-gateway": async () => restart(await atWork("inference-gateway")),
@@ -114,11 +114,11 @@ export function faultsOf({ cluster, events, ffmpeg, pace, random, id }) {
     "crash Postgres": () => restart(cluster.postgres.child, "SIGQUIT"),
     "duplicate events": () => ({
       strike: async () => expect(await events.repeatShuffled(id, random)).toBeGreaterThan(0),
-      mend: () => undefined,
+      fix: () => undefined,
     }),
     "reorder events": () => ({
       strike: () => events.hold("%"),
-      async mend() {
+      async fix() {
         await eventually(async () => expect(await events.heldTopics()).toContain("calls.answered"));
         await events.releaseShuffled(random);
       },
@@ -129,7 +129,7 @@ export function faultsOf({ cluster, events, ffmpeg, pace, random, id }) {
       const other = replicasOf("inference-gateway").find((replica) => replica !== frozen);
       return {
         strike: () => child.signal("SIGSTOP"),
-        async mend() {
+        async fix() {
           await eventually(async () => expect(await jobsOf(other)).toBe(1));
           await pace.spent();
           child.signal("SIGCONT");

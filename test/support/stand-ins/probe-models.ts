@@ -29,7 +29,7 @@ export function jobOf({ prompt }) {
  * Plays all three models of a build. For each clip it writes a question that leaks for AP, one with a false answer for
  * OR, none for OCR, and a sound one for any other task. It finds the false answer only if it is shown frames.
  */
-export function scriptedCrew(call) {
+export function scriptedModels(call) {
   const { prompt, images } = call;
   const write = () => {
     const task = /^Task (\w+):/m.exec(prompt)[1];
@@ -88,7 +88,7 @@ export async function buildsFor(api, silent) {
     await api.createCheckpoint({ model, name: "1", serving: { endpoints: [url], servedModel: "scripted" } });
     return api.createProbeBuild({ uploads: { "v.mp4": footage }, captioner: { model, checkpoint: "1" } });
   };
-  const server = await startModelServer({ answer: scriptedCrew });
+  const server = await startModelServer({ answer: scriptedModels });
   const { id: build } = await buildEnded(api, await start("willing-crew", server));
   await server.close();
   const [{ id: candidate }] = (await api.listProbeCandidates({ id: build })).candidates;

@@ -5,6 +5,7 @@ import { plantedGrid } from "../../../calibration/planted-grid.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
 import { planSuite } from "../../../calibration/suite.ts";
 import { fillPrompt } from "../../../core/evaluation/prompt.ts";
+import { BUDGET_STYLE } from "../../../core/protocols/budget/settings.ts";
 import { resolveSettings } from "../../../core/protocols/settings.ts";
 import { jpegsOf } from "./client.ts";
 
@@ -40,7 +41,7 @@ describe.each([
 it("answers a budget from the pixels, guesses without them, and still names a fault", async () => {
   const [{ scene, rows }, other] = probes;
   const row = { ...rows[0], options: ["red", "green", "blue"] };
-  const prompt = fillPrompt(resolveSettings({ protocol: "budget" }).prompt, row, "budget");
+  const prompt = fillPrompt(resolveSettings({ protocol: "budget" }).prompt, row, BUDGET_STYLE);
   const ask = async (shown) => reply("stable", prompt, await Promise.all((await jpegsOf(shown, 2)).map(readFrame)));
 
   const [sure, blind] = [await ask({ ...scene, colour: "blue" }), reply("stable", prompt, [])];

@@ -2,13 +2,16 @@ import sharp from "sharp";
 import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/draw.ts";
 import { range } from "../../../core/base/collections.ts";
 import { fillPrompt } from "../../../core/evaluation/prompt.ts";
+import { POSITION_STYLE } from "../../../core/protocols/position/settings.ts";
 import { resolveSettings } from "../../../core/protocols/settings.ts";
+
+const fill = (template, item) => fillPrompt(template, item, POSITION_STYLE);
 
 const PROMPT = resolveSettings().prompt;
 
 /** The paper's prompt for a row of a generated dataset. */
 export function promptOf(row) {
-  return fillPrompt(PROMPT, row);
+  return fill(PROMPT, row);
 }
 
 /** The frames that the position protocol takes of a clip. */

@@ -36,7 +36,7 @@ it("writes descriptions, passages, and backgrounds that are short and long, all 
   expect(readdirSync(suite.backgrounds)).toEqual(["long-1.mp4", "short-1.mp4"]);
 });
 
-it("leaves a finished suite alone, and mends one that lacks a file", async () => {
+it("leaves a finished suite alone, and fixes one that lacks a file", async () => {
   const folder = scratch();
   const stamps = () => survey(folder, (path) => statSync(path, { bigint: true }).ctimeNs);
   const { videos } = await generateProbes({ folder, clips: 2 });

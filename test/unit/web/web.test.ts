@@ -8,7 +8,8 @@ import { explainOutcome } from "../../../core/scoring/answers/explanation.ts";
 import { readOutcome } from "../../../core/scoring/answers/outcome.ts";
 import { drawChart } from "../../../views/charts/chart.ts";
 import { driftChart } from "../../../views/charts/drift.ts";
-import { confusedUnder, isFlipped, outcomeAt } from "../../../views/model/item-grid.ts";
+import { isFlipped, outcomeAt } from "../../../views/model/item-grid.ts";
+import { confusedUnder } from "../../../views/protocols/budget/confused-items.ts";
 import { csvOf } from "../../../web/downloads.ts";
 import { href, placeOf } from "../../../web/location.ts";
 

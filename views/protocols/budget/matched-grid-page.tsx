@@ -1,6 +1,6 @@
 import { counted } from "../../../core/base/wording.ts";
 import type { MatchedGrid } from "../../../protos/types.ts";
-import { renderPage } from "../../reports/report-page.tsx";
+import { renderPage } from "../../html/page.tsx";
 import { MatchedGridSections } from "./sections.tsx";
 
 export function renderMatchedGridPage(grid: MatchedGrid): string {

@@ -1,15 +1,8 @@
 // A budget report in words and cells, which the terminal and the pages each lay out.
 
-import { counted, formatScore } from "../../../core/base/wording.ts";
+import { counted, formatInterval, formatScore } from "../../../core/base/wording.ts";
 import { TEXT } from "../../../core/protocols/budget/conditions.ts";
-import type {
-  BudgetReport,
-  BudgetStratum,
-  Cascade,
-  Interval,
-  Recommendation,
-  TrajectoryClass,
-} from "../../../protos/types.ts";
+import type { BudgetReport, BudgetStratum, Cascade, Recommendation, TrajectoryClass } from "../../../protos/types.ts";
 
 export interface BudgetFigure {
   name: string;
@@ -28,10 +21,6 @@ export const CLASS_NAMES: Record<TrajectoryClass, string> = {
   "text-dominant": "Text-dominant",
   other: "Other",
 };
-
-export function formatInterval(interval: Interval | undefined, digits = 1): string | undefined {
-  return interval && `${formatScore(interval.low, digits)} to ${formatScore(interval.high, digits)}`;
-}
 
 export function formatCount(count: number | undefined): string {
   return count?.toLocaleString("en-US") ?? "n/a";

@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { BudgetReport, MatchedGrid } from "../../../protos/types.ts";
-import { Figure, Headlines, Section, Table } from "../../html/parts.tsx";
+import type { ProtocolPage } from "../../html/parts.tsx";
+import { Figure, Headlines, PlainTable, Section } from "../../html/parts.tsx";
+import type { TextTable } from "../../model/text-table.ts";
 import { budgetCurve } from "./curve-chart.ts";
 import { budgetFlow } from "./flow-chart.ts";
 import { budgetFrontier } from "./frontier-chart.ts";
@@ -24,7 +26,12 @@ const CAPTIONS = {
     "Jaccard is the items that confuse both, as a percentage of those that confuse either. Chance keeps the sizes of the two sets.",
 };
 
-export function BudgetSections({ report }: { report: BudgetReport }): VNode {
+export const budgetPage: ProtocolPage = {
+  Sections: ({ report: { budget } }) => (budget ? <BudgetSections report={budget} /> : null),
+  chart: ({ budget }) => (budget?.items ? budgetCurve(budget) : undefined),
+};
+
+function BudgetSections({ report }: { report: BudgetReport }): VNode {
   const cells = <TableSection table={tables.cellTable(report)} caption={CAPTIONS.cells} />;
   if (report.items === 0) {
     return (
@@ -40,7 +47,7 @@ export function BudgetSections({ report }: { report: BudgetReport }): VNode {
     <>
       <Section title={`${measureOf(report)} by budget`} caption={CAPTIONS.curve}>
         <Figure chart={budgetCurve(report)} />
-        <TextTable table={tables.conditionTable(report)} />
+        <PlainTable table={tables.conditionTable(report)} />
       </Section>
       <Section
         title="The paper's figures"
@@ -50,7 +57,7 @@ export function BudgetSections({ report }: { report: BudgetReport }): VNode {
       </Section>
       {control && (
         <Section title="Headroom and noise" caption={control}>
-          <TextTable table={tables.controlTable(report)} />
+          <PlainTable table={tables.controlTable(report)} />
         </Section>
       )}
       <TableSection table={tables.churnTable(report)} title="Flow of items between budgets" caption={CAPTIONS.flow}>
@@ -69,7 +76,7 @@ export function BudgetSections({ report }: { report: BudgetReport }): VNode {
             <p>{sentence}</p>
           ))}
           <Figure chart={budgetFrontier(report, report.cascades)} />
-          <TextTable table={tables.cascadeTable(report)} />
+          <PlainTable table={tables.cascadeTable(report)} />
           {note && <p class="note muted">{note}</p>}
         </Section>
       )}
@@ -95,23 +102,19 @@ export function MatchedGridSections({ grid }: { grid: MatchedGrid }): VNode {
 }
 
 interface TableSectionProps {
-  table: tables.TextTable;
+  table: TextTable;
   title?: string;
   caption?: string;
   /** What stands above the table. */
   children?: ComponentChildren;
 }
 
-function TableSection({ table, title = table.title, caption, children }: TableSectionProps): VNode | null {
+function TableSection({ table, title = table.title ?? "", caption, children }: TableSectionProps): VNode | null {
   if (table.rows.length === 0) return null;
   return (
     <Section title={title} caption={caption}>
       {children}
-      <TextTable table={table} />
+      <PlainTable table={table} />
     </Section>
   );
-}
-
-export function TextTable({ table: { title, columns, rows } }: { table: tables.TextTable }): VNode | null {
-  return rows.length === 0 ? null : <Table title={title} columns={columns} rows={rows.map((cells) => ({ cells }))} />;
 }

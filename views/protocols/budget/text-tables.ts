@@ -1,7 +1,7 @@
 // The tables of a budget report, as text.
 
 import { groupBy } from "../../../core/base/collections.ts";
-import { formatPValue, formatScore } from "../../../core/base/wording.ts";
+import { formatInterval, formatPValue, formatScore } from "../../../core/base/wording.ts";
 import { describeFaults } from "../../../core/protocols/budget/analysis/warnings.ts";
 import type {
   Alternatives,
@@ -13,16 +13,8 @@ import type {
   NoiseHeadroom,
   OptionCoverage,
 } from "../../../protos/types.ts";
-import { CLASS_NAMES, formatCost, formatCount, formatInterval, measureOf } from "./presentation.ts";
-
-/** One without rows is not shown. */
-export interface TextTable {
-  title: string;
-  columns: string[];
-  rows: string[][];
-}
-
-type Column<Row> = [name: string, cell: (row: Row) => string | undefined];
+import { type Column, type TextTable, table } from "../../model/text-table.ts";
+import { CLASS_NAMES, formatCost, formatCount, measureOf } from "./presentation.ts";
 
 type LetterRow = { name: string; counts: Map<string, number>; skew: string | undefined };
 
@@ -32,16 +24,6 @@ const ROLES: Record<CellRole, string> = {
   fallback: "tagged, apart",
   uncosted: "no cost, apart",
 };
-
-/** A column that no row has a value for is left out. */
-export function table<Row>(title: string, rows: Row[], all: Column<Row>[]): TextTable {
-  const columns = all.filter(([, cell]) => rows.some((row) => cell(row) !== undefined));
-  return {
-    title,
-    columns: columns.map(([name]) => name),
-    rows: rows.map((row) => columns.map(([, cell]) => cell(row) ?? "")),
-  };
-}
 
 const score = (value: number | undefined): string | undefined => (value === undefined ? undefined : formatScore(value));
 const count = (value: number | undefined): string | undefined => (value === undefined ? undefined : formatCount(value));

@@ -1,6 +1,5 @@
-import { formatScore } from "../../../core/base/wording.ts";
+import { formatInterval, formatScore } from "../../../core/base/wording.ts";
 import type { BlindFigures, BlindReport } from "../../../protos/types.ts";
-import { formatInterval } from "./evidence-presentation.ts";
 
 /** A header, the overall figures, and then each task's if there are several. */
 export function blindRows({ overall, byTask }: BlindReport): string[][] {
@@ -8,7 +7,7 @@ export function blindRows({ overall, byTask }: BlindReport): string[][] {
     name,
     figures.items.toLocaleString("en-US"),
     formatScore(figures.accuracy, 1),
-    formatInterval(figures.interval),
+    formatInterval(figures.interval) ?? "n/a",
     formatScore(figures.chanceAccuracy, 1),
     figures.aboveChance === undefined ? "n/a" : figures.aboveChance ? "yes" : "no",
   ];

@@ -1,9 +1,9 @@
 // The words in which the page and the terminal both give the evidence.
 
-import { formatScore } from "../../../core/base/wording.ts";
+import { formatInterval, formatScore } from "../../../core/base/wording.ts";
+import { describeDip } from "../../../core/protocols/position/evidence/summary.ts";
 import type {
   BiasVerdict,
-  DetectableDip,
   Interval,
   NoiseLevel,
   Obstacle,
@@ -33,10 +33,6 @@ export function describeTask({ verdict, obstacle }: TaskFinding): string {
   return obstacle ? `${VERDICT_NAMES[verdict]}: ${OBSTACLE_NAMES[obstacle]}` : VERDICT_NAMES[verdict];
 }
 
-export function formatInterval(interval: Interval | undefined): string {
-  return interval ? `${formatScore(interval.low, 1)} to ${formatScore(interval.high, 1)}` : "n/a";
-}
-
 /** What stands beside each figure that has evidence of its own. */
 export function figureNotes({ sMeta, pMean, noiseFloor }: PositionEvidence): Record<string, string | undefined> {
   const interval = (own: Interval | undefined): string | undefined => own && `95%: ${formatInterval(own)}`;
@@ -61,17 +57,6 @@ export function patternCaveat({ pattern, evidence: { verdict, patternHolds } }: 
   if (verdict === "not-detected" && pattern !== "stable") return `${holds}, but the curve cannot be told from noise.`;
   if (verdict === "biased" && pattern === "stable") return `${holds}, but the test finds that position matters.`;
   return `${holds}.`;
-}
-
-/** "a dip of 3.6 points of RS in the middle (5.4 at one position)", if any could be found. */
-export function describeDip({ middle, onePosition }: DetectableDip): string | undefined {
-  const [first, second] = [
-    ...(middle === undefined ? [] : [{ depth: formatScore(middle, 1), place: "in the middle" }]),
-    ...(onePosition === undefined ? [] : [{ depth: formatScore(onePosition, 1), place: "at one position" }]),
-  ];
-  return (
-    first && `a dip of ${first.depth} points of RS ${first.place}${second ? ` (${second.depth} ${second.place})` : ""}`
-  );
 }
 
 export function describeMissed({ detectableDip }: PositionEvidence): string | undefined {

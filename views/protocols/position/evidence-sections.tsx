@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { formatScore } from "../../../core/base/wording.ts";
+import { formatInterval, formatScore } from "../../../core/base/wording.ts";
 import type { PositionReport } from "../../../protos/types.ts";
 import { Section, Table } from "../../html/parts.tsx";
-import { describeMissed, describeTask, formatInterval } from "./evidence-presentation.ts";
+import { describeMissed, describeTask } from "./evidence-presentation.ts";
 
 const POSITION_CAPTION =
   "Each p-value is for a difference from the mean of all positions, and is corrected for their number. " +

@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import { formatScore } from "../../../core/base/wording.ts";
 import type { PositionReport } from "../../../protos/types.ts";
+import type { ProtocolPage } from "../../html/parts.tsx";
 import { Figure, Headlines, Section, Table } from "../../html/parts.tsx";
+import { BlindSection } from "./blind-section.tsx";
 import { positionCurve } from "./curve-chart.ts";
 import { figureNotes, patternCaveat } from "./evidence-presentation.ts";
 import { EvidenceSections } from "./evidence-sections.tsx";
@@ -21,7 +23,16 @@ const CAPTIONS: Record<Curve["measure"], { curve: string; heatMap: string }> = {
   },
 };
 
-export function PositionSections({ report }: { report: PositionReport }): VNode {
+export const positionPage: ProtocolPage = {
+  Sections: ({ report: { position, blind } }) =>
+    position ? <PositionSections report={position} /> : blind ? <BlindSection report={blind} /> : null,
+  chart({ position }) {
+    const curve = position && curveOf(position);
+    return curve && positionCurve(curve);
+  },
+};
+
+function PositionSections({ report }: { report: PositionReport }): VNode {
   if (report.byTask.length === 0) return <Section title="There are no figures" />;
   const curve = curveOf(report);
   return (

@@ -1,7 +1,7 @@
 import { FramegaugeError } from "../../../core/base/errors.ts";
 import { CALIBRATION_NOTICE, subjectOf } from "../../../core/base/wording.ts";
 import type { Audit, FileChunk } from "../../../protos/types.ts";
-import { renderPage } from "../../reports/report-page.tsx";
+import { renderPage } from "../../html/page.tsx";
 import { auditBasis } from "./presentation.ts";
 import { AuditSections, type ContactSheet } from "./sections.tsx";
 

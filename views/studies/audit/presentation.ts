@@ -1,7 +1,7 @@
 // What an audit found, in sentences.
 
 import { at } from "../../../core/base/collections.ts";
-import { counted, formatScore, formatSigned, subjectOf } from "../../../core/base/wording.ts";
+import { counted, formatInterval, formatScore, formatSigned, subjectOf } from "../../../core/base/wording.ts";
 import type {
   Audit,
   AuditCase,
@@ -17,7 +17,6 @@ import type {
   SelectorKind,
   Selectors,
 } from "../../../protos/types.ts";
-import { formatInterval } from "../../protocols/budget/presentation.ts";
 
 export const SELECTOR_NAMES: Record<SelectorKind, string> = {
   upfront: "Before any call",

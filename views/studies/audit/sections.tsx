@@ -1,8 +1,7 @@
 import type { ComponentType, VNode } from "preact";
 import { optionLetter } from "../../../core/evaluation/item.ts";
 import type { Audit, AuditCase } from "../../../protos/types.ts";
-import { Section } from "../../html/parts.tsx";
-import { TextTable } from "../../protocols/budget/sections.tsx";
+import { PlainTable, Section } from "../../html/parts.tsx";
 import {
   callsForRerun,
   caseFacts,
@@ -46,25 +45,25 @@ export function AuditSections({ audit, ContactSheet }: { audit: Audit; ContactSh
         <Section title="Replication">
           <Sentences of={describeReplication(replication)} />
           {replicationTables(replication).map((table) => (
-            <TextTable table={table} />
+            <PlainTable table={table} />
           ))}
           <p class="note muted">{NOTES.replication}</p>
         </Section>
       )}
       <Section title="Risk factors for confusion">
         <Sentences of={describeRisk(risk)} />
-        <TextTable table={riskTable(risk)} />
+        <PlainTable table={riskTable(risk)} />
         {!risk.whyNot && <p class="note muted">{NOTES.risk}</p>}
       </Section>
       <Section title="A budget for each item">
         <Sentences of={describeSelectors(selectors)} />
         {selectorTables(selectors).map((table) => (
-          <TextTable table={table} />
+          <PlainTable table={table} />
         ))}
         {!selectors.whyNot && <p class="note muted">{NOTES.selectors}</p>}
       </Section>
       <Section title="Cases" caption={NOTES.cases}>
-        <TextTable table={signatureTable(cases)} />
+        <PlainTable table={signatureTable(cases)} />
         {cases.cases.map((own) => (
           <Case key={own.item} of={own} ContactSheet={ContactSheet} />
         ))}

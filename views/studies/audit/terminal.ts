@@ -1,9 +1,9 @@
 import { CALIBRATION_NOTICE, subjectOf } from "../../../core/base/wording.ts";
 import type { Audit, AuditCase } from "../../../protos/types.ts";
-import { tableBlock } from "../../protocols/budget/terminal.ts";
-import type { TextTable } from "../../protocols/budget/text-tables.ts";
+import type { TextTable } from "../../model/text-table.ts";
 import { joinBlocks } from "../../terminal/blocks.ts";
 import { painter, type ViewOptions } from "../../terminal/style.ts";
+import { tableBlock } from "../../terminal/table.ts";
 import { printable } from "../../terminal/text.ts";
 import * as say from "./presentation.ts";
 import { replicationTables, riskTable, selectorTables, signatureTable } from "./text-tables.ts";

@@ -1,6 +1,6 @@
 // The tables of an audit, as text.
 
-import { formatScore, formatSigned } from "../../../core/base/wording.ts";
+import { formatInterval, formatScore, formatSigned } from "../../../core/base/wording.ts";
 import type {
   Agreement,
   CaseTable,
@@ -12,8 +12,8 @@ import type {
   Selector,
   Selectors,
 } from "../../../protos/types.ts";
-import { formatCost, formatCount, formatInterval } from "../../protocols/budget/presentation.ts";
-import { type TextTable, table } from "../../protocols/budget/text-tables.ts";
+import { type TextTable, table } from "../../model/text-table.ts";
+import { formatCost, formatCount } from "../../protocols/budget/presentation.ts";
 import { SELECTOR_NAMES } from "./presentation.ts";
 
 const chance = (value: number | undefined): string | undefined =>

@@ -3,6 +3,7 @@ import { at } from "../../../core/base/collections.ts";
 import { CALIBRATION_NOTICE, counted, formatPValue, formatScore, subjectOf } from "../../../core/base/wording.ts";
 import { habitName } from "../../../core/studies/probes/validation-verdict.ts";
 import type { Leaks, LeakVerdict, TaskValidation, Validation } from "../../../protos/types.ts";
+import { withHeader } from "../../model/text-table.ts";
 import { type Paint, painter, type ViewOptions } from "../../terminal/style.ts";
 import { layOut } from "../../terminal/table.ts";
 import { printable } from "../../terminal/text.ts";
@@ -34,10 +35,8 @@ export function renderValidation(validation: Validation, { color, width }: ViewO
       ...(provenance.calibration ? [paint("yellow", CALIBRATION_NOTICE)] : []),
     ],
     [`${paint("bold", `${VERDICTS[verdict]}.`)} ${printable(summary)}`],
-    layOut({ rows: tasks, textColumns: 1 }, paint),
-    habits.length > 0
-      ? layOut({ rows: [["Without a model", "Accuracy", "vs chance"], ...habitRows], textColumns: 1 }, paint)
-      : [],
+    layOut(withHeader(tasks), paint),
+    habits.length > 0 ? layOut(withHeader([["Without a model", "Accuracy", "vs chance"], ...habitRows]), paint) : [],
     leaks ? leakLines(leaks, paint) : [],
   ].filter(({ length }) => length > 0);
   return `${wrapAnsi(blocks.map((lines) => lines.join("\n")).join("\n\n"), width, { hard: true })}\n`;

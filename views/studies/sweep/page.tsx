@@ -1,6 +1,6 @@
 import { counted } from "../../../core/base/wording.ts";
 import type { SweepReport } from "../../../protos/types.ts";
-import { renderPage } from "../../reports/report-page.tsx";
+import { renderPage } from "../../html/page.tsx";
 import { SweepSections } from "./sections.tsx";
 
 export function renderSweepPage(report: SweepReport): string {

@@ -1,18 +1,16 @@
 // The words and tables in which the page and the terminal both give a sweep.
 
 import { at } from "../../../core/base/collections.ts";
-import { formatPValue, formatScore, formatSigned } from "../../../core/base/wording.ts";
+import { formatInterval, formatScore, formatSigned } from "../../../core/base/wording.ts";
 import type {
-  Pattern,
   PositionReport,
   ShapeChange,
   ShapeVerdict,
   SweepAxis,
   SweepPanel,
   SweepReport,
-  SweepStep,
 } from "../../../protos/types.ts";
-import { formatInterval, VERDICT_NAMES } from "../../protocols/position/evidence-presentation.ts";
+import { VERDICT_NAMES } from "../../protocols/position/evidence-presentation.ts";
 import { describePattern, FIGURES } from "../../protocols/position/presentation.ts";
 
 const AXIS_NAMES: Record<SweepAxis, string> = {
@@ -77,20 +75,4 @@ export function stepRows({ steps }: SweepPanel): string[][] {
     ...[step.tilt, step.middleDip, step.pMean].map(cell),
   ]);
   return [["Step", "Change of shape", "Tilt", "Dip", "P_mean"], ...rows];
-}
-
-export function isShift({ fromPattern, toPattern }: SweepStep): boolean {
-  return fromPattern !== undefined && toPattern !== undefined && fromPattern !== toPattern;
-}
-
-/** For a step whose shape has changed. */
-export function describeStep(step: SweepStep, held: string): string {
-  const { from, to, fromPattern, toPattern, tilt, middleDip: dip } = step;
-  const [figure, change] = dip && tilt && dip.adjustedPValue < tilt.adjustedPValue ? ["dip", dip] : ["tilt", tilt];
-  const spoken = (pattern: Pattern | undefined): string | undefined => pattern?.replaceAll("-", " ");
-  const what = isShift(step)
-    ? `the pattern shifts from ${spoken(fromPattern)} to ${spoken(toPattern)}`
-    : "the shape changes";
-  const evidence = `${figure} ${formatSigned(change?.difference ?? 0, 1)}, ${formatPValue(change?.adjustedPValue)}`;
-  return `From ${from} to ${to}${held && `, with ${held},`} ${what} (${evidence}).`;
 }

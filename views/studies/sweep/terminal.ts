@@ -1,6 +1,7 @@
 import wrapAnsi from "wrap-ansi";
 import { counted } from "../../../core/base/wording.ts";
 import type { SweepEstimate, SweepReport } from "../../../protos/types.ts";
+import { withHeader } from "../../model/text-table.ts";
 import { painter, type ViewOptions } from "../../terminal/style.ts";
 import { layOut } from "../../terminal/table.ts";
 import { printable } from "../../terminal/text.ts";
@@ -11,11 +12,8 @@ export function renderSweepReport(report: SweepReport, { color, width }: ViewOpt
   const blocks = [
     [paint("bold", `Sweep: ${printable(report.name)}`), wrapAnsi(printable(report.summary), width)],
     ...report.panels.flatMap((panel) => [
-      [
-        paint("bold", printable(panelTitle(panel))),
-        ...layOut({ rows: figureRows(report, panel), textColumns: 3 }, paint),
-      ],
-      layOut({ rows: stepRows(panel), textColumns: 2 }, paint),
+      [paint("bold", printable(panelTitle(panel))), ...layOut(withHeader(figureRows(report, panel), 3), paint)],
+      layOut(withHeader(stepRows(panel), 2), paint),
     ]),
     [paint("dim", wrapAnsi(STEP_NOTE, width))],
   ];
@@ -34,9 +32,6 @@ export function renderSweepEstimate(estimate: SweepEstimate, { color }: ViewOpti
     label,
     ...[trials, trials - requests, requests, framesSent].map((count) => count.toLocaleString("en-US")),
   ]);
-  const table = layOut(
-    { rows: [["Run", "Trials", "Shared", "Requests", "Frames"], ...rows], textColumns: 1 },
-    painter(color),
-  );
+  const table = layOut(withHeader([["Run", "Trials", "Shared", "Requests", "Frames"], ...rows]), painter(color));
   return `${table.join("\n")}\n\n${describeSweepCost(estimate)}\n`;
 }

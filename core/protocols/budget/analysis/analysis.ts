@@ -10,7 +10,7 @@ import { gridFigures, trajectoryCounts } from "./figures.ts";
 import { optionCoverageOf } from "./option-coverage.ts";
 import { repeatControlOf } from "./repeat-control.ts";
 import { strataOf } from "./strata.ts";
-import { standingOf } from "./validity.ts";
+import { validityOf } from "./validity.ts";
 import { budgetWarnings } from "./warnings.ts";
 
 export interface BudgetInput extends GridInput {
@@ -29,7 +29,7 @@ export function analyseBudget(input: BudgetInput): { budget: BudgetReport; tally
   const labels = grid.rows.map((row) => labelRow(row, grid));
   const { byStratum, skipped } = strataOf(grid, labels);
   const cells = cellsOf(input, arranged);
-  const standing = standingOf(grid);
+  const validity = validityOf(grid);
   const budget: BudgetReport = withoutUndefined({
     ...gridFigures(grid, labels),
     ladder: pick(grid.conditions, ladderOf(grid)).map(({ name }) => name),
@@ -37,12 +37,12 @@ export function analyseBudget(input: BudgetInput): { budget: BudgetReport; tally
     byStratum,
     repeatControl: repeatControlOf(input.results, arranged),
     optionCoverage: optionCoverageOf(grid),
-    cascades: cascadesOf(grid, standing.uninformative, input.maxLoss),
+    cascades: cascadesOf(grid, validity.uninformative, input.maxLoss),
     cells,
     clean: cells.length > 0 && cells.every(({ clean }) => clean),
     continuous: grid.continuous,
     source: sourceOf(input),
-    ...standing,
+    ...validity,
   });
   const withoutTruth = grid.rows.filter(({ trials }) => trials.every(({ truth }) => truth === undefined)).length;
   return { budget, tally, warnings: budgetWarnings(budget, { notional, skipped, withoutTruth }) };

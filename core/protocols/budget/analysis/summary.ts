@@ -5,7 +5,7 @@ import { TEXT } from "../conditions.ts";
 
 const MEANINGLESS: Partial<Record<Obstacle, (budget: BudgetReport) => string>> = {
   unanswered: ({ unanswered }) =>
-    `${formatPercent(unanswered)} of the replies hold no answer, so read some of them and mend the prompt or the token limit`,
+    `${formatPercent(unanswered)} of the replies hold no answer, so read some of them and fix the prompt or the token limit`,
   "at-chance": ({ chanceAccuracy }) =>
     `no budget can be told from guessing or repeating one letter (${formatPercent(chanceAccuracy)}), ` +
     "so check the model, its prompt and that it gets the frames",
@@ -18,7 +18,7 @@ const MEANINGLESS: Partial<Record<Obstacle, (budget: BudgetReport) => string>> =
 export function budgetFinding(budget: BudgetReport): string {
   const { items, clips, obstacle, bestFixed, bestFixedCondition, continuous } = budget;
   if (budget.conditions.length === 0) return "there is no grid, since every condition is a repeat or a tagged run";
-  if (items === 0) return "no item has a result under every condition, so mend the faults and retry";
+  if (items === 0) return "no item has a result under every condition, so fix the faults and retry";
   const meaningless = obstacle && MEANINGLESS[obstacle];
   if (meaningless) return `the grid means nothing, because ${meaningless(budget)}`;
   const best = `${bestFixedCondition} ${continuous ? "scores" : "gets"} ${continuous ? formatScore(bestFixed, 1) : formatPercent(bestFixed)}`;

@@ -8,14 +8,14 @@ import { asOneTask, pick } from "../../../statistics/pooled.ts";
 import { totalsOf } from "../../../statistics/scores.ts";
 import { type Grid, visualColumns } from "../table.ts";
 
-export type Standing = Pick<BudgetReport, "uninformative" | "obstacle" | "chanceAccuracy" | "unanswered">;
+export type Validity = Pick<BudgetReport, "uninformative" | "obstacle" | "chanceAccuracy" | "unanswered">;
 
 /** In percent. */
 const MOST_UNANSWERED = 20;
 const WITHOUT_ANSWER = ["unparsed", "truncated", "refused"];
 
 /** `text` is left aside, because a model may rightly decline to answer about a video that it was not shown. */
-export function standingOf(grid: Grid): Standing {
+export function validityOf(grid: Grid): Validity {
   const { rows, continuous } = grid;
   if (rows.length === 0) return { uninformative: false, obstacle: "too-few-clips" };
   const visual = visualColumns(grid);

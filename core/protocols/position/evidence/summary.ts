@@ -1,5 +1,4 @@
-import type { Obstacle, PositionReport } from "../../../../protos/types.ts";
-import { describeDip } from "../../../../views/protocols/position/evidence-presentation.ts";
+import type { DetectableDip, Obstacle, PositionReport } from "../../../../protos/types.ts";
 import { at } from "../../../base/collections.ts";
 import { counted, formatPercent, formatPValue, formatScore, someOf } from "../../../base/wording.ts";
 import { MIN_CLIPS } from "../../../statistics/jackknife.ts";
@@ -10,7 +9,7 @@ const NOTABLE_P_MEAN = 95;
 /** What was found and what to do about it, as the body of a sentence. */
 export function positionFinding(position: PositionReport, segments?: number): string {
   const { verdict, obstacle } = position.evidence;
-  if (position.byTask.length === 0) return "no item has a result under every condition, so mend the faults and retry";
+  if (position.byTask.length === 0) return "no item has a result under every condition, so fix the faults and retry";
   if (obstacle) return OBSTACLES[obstacle](position);
   return verdict === "biased" ? bias(position, segments) : noBias(position);
 }
@@ -22,7 +21,7 @@ const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
     `(${formatPercent(evidence.chanceAccuracy)}), so check the model, its prompt and that it gets the frames`,
   unanswered: ({ evidence }) =>
     `the curve means nothing, because ${formatPercent(evidence.unanswered)} of the replies hold no answer, ` +
-    "so read some of them and mend the prompt or the token limit",
+    "so read some of them and fix the prompt or the token limit",
   "near-zero": ({ sMeta, accuracies }) =>
     `the curve means nothing, because the replies score next to nothing (${formatPercent(sMeta ?? Math.max(...accuracies))}), ` +
     "so read some of them beside their references",
@@ -61,4 +60,15 @@ function noBias({ pMean, evidence }: PositionReport): string {
   const dip = describeDip(evidence.detectableDip);
   const missed = dip ? `anything less than ${dip}` : "even a deep dip";
   return `${cost}${finding}, so do not act on the curve's shape; ${missed} could have been missed`;
+}
+
+/** "a dip of 3.6 points of RS in the middle (5.4 at one position)", if any could be found. */
+export function describeDip({ middle, onePosition }: DetectableDip): string | undefined {
+  const [first, second] = [
+    ...(middle === undefined ? [] : [{ depth: formatScore(middle, 1), place: "in the middle" }]),
+    ...(onePosition === undefined ? [] : [{ depth: formatScore(onePosition, 1), place: "at one position" }]),
+  ];
+  return (
+    first && `a dip of ${first.depth} points of RS ${first.place}${second ? ` (${second.depth} ${second.place})` : ""}`
+  );
 }

@@ -2,10 +2,10 @@
 import type { Clip, ProbeTask, Warning } from "../../../../protos/types.ts";
 import { at, range } from "../../../base/collections.ts";
 import { digestOf } from "../../../base/digest.ts";
+import { quote } from "../../../base/wording.ts";
 import { clipName } from "../../../evaluation/item.ts";
-import type { Errand } from "../../../evaluation/model-roles.ts";
+import type { ModelRole } from "../../../evaluation/model-roles.ts";
 import { CAPTION_PROMPT, readCaption } from "../../../evaluation/two-stage.ts";
-import { quote } from "../../../formats/source.ts";
 import type { ProbeClip } from "./clips.ts";
 import { dropped, fault, Loss, sift, type Tally } from "./funnel.ts";
 import { gistOf, holdsAnswer, usableDistractors } from "./options.ts";
@@ -22,7 +22,7 @@ import {
 import { REPLIES, type ReadAnswer, readerOf } from "./replies.ts";
 import type { BuildSettings } from "./settings.ts";
 
-export type BuildErrand = Exclude<Errand, "judge">;
+export type BuildRole = Exclude<ModelRole, "judge">;
 
 export interface Prompt {
   /** Prompts of one group begin alike, so they go to one replica in turn. */
@@ -35,7 +35,7 @@ export interface Workshop {
   settings: BuildSettings;
   tally: Tally;
   /** What was read from the reply to each prompt. */
-  ask<T>(errand: BuildErrand, prompts: Prompt[], read: ReadAnswer<T>): Promise<(T | Loss)[]>;
+  ask<T>(role: BuildRole, prompts: Prompt[], read: ReadAnswer<T>): Promise<(T | Loss)[]>;
 }
 
 interface CaptionedClip extends ProbeClip {
@@ -137,7 +137,7 @@ function draftOf(clip: CaptionedClip, { name: task, openEnded = false }: ProbeTa
   return { ...clip, ...asked, task, openEnded, id: `q-${digestOf([clipName(clip), task, asked]).slice(0, 12)}` };
 }
 
-/** Each test is dearer than the one before, and gets only the questions that are still open. */
+/** Each test is larger than the one before, and gets only the questions that are still open. */
 async function dropLeaks(drafts: Draft[], { ask, tally }: Workshop): Promise<Draft[]> {
   const losses = new Map<Draft, Loss>();
   const leak = (guess: string): Loss => dropped(`A blind model answered it: ${quote(guess)}.`);

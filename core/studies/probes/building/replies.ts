@@ -1,9 +1,9 @@
 // A model's reply is data: it has the shape that was asked for, or it is a fault.
 import { z } from "zod";
 import type { Answer } from "../../../../protos/types.ts";
-import type { Errand } from "../../../evaluation/model-roles.ts";
+import { quote } from "../../../base/wording.ts";
+import type { ModelRole } from "../../../evaluation/model-roles.ts";
 import { withoutReasoning } from "../../../evaluation/plain-text.ts";
-import { quote } from "../../../formats/source.ts";
 import { fault, type Loss } from "./funnel.ts";
 
 export type ReadAnswer<T> = (answer: Omit<Answer, "id">) => T | Loss;
@@ -32,16 +32,16 @@ export const REPLIES = {
 };
 
 /** Takes the object from within any code fence or remarks. */
-export function readerOf<Schema extends z.ZodType>(errand: Errand, schema: Schema): ReadAnswer<z.output<Schema>> {
+export function readerOf<Schema extends z.ZodType>(role: ModelRole, schema: Schema): ReadAnswer<z.output<Schema>> {
   return ({ reply, failure }) => {
-    if (!reply) return fault(`The ${errand} gave no reply: ${failure}`);
-    if (reply.finish === "refusal") return fault(`The ${errand} refused.`);
-    if (reply.finish === "length") return fault(`The ${errand} ran out of tokens: raise --max-tokens.`);
+    if (!reply) return fault(`The ${role} gave no reply: ${failure}`);
+    if (reply.finish === "refusal") return fault(`The ${role} refused.`);
+    if (reply.finish === "length") return fault(`The ${role} ran out of tokens: raise --max-tokens.`);
     const text = withoutReasoning(reply.text).trim();
     const parsed = schema.safeParse(objectIn(text));
     return parsed.success
       ? parsed.data
-      : fault(`The ${errand}'s reply is not the JSON that was asked for: ${quote(text)}`);
+      : fault(`The ${role}'s reply is not the JSON that was asked for: ${quote(text)}`);
   };
 }
 

@@ -1,9 +1,9 @@
 // What a user may make of a candidate, and the dataset that results.
 import type { ProbeCandidate, ProbeDecision, ReviewProbeCandidateRequest } from "../../../../protos/types.ts";
 import { FramegaugeError, refuseProblems } from "../../../base/errors.ts";
+import { quote } from "../../../base/wording.ts";
 import { optionLetter } from "../../../evaluation/item.ts";
 import { checkOptions, checkTexts, letterIn } from "../../../formats/datasets/fields.ts";
-import { quote } from "../../../formats/source.ts";
 import { Row } from "../../../formats/table/row.ts";
 import { writeTable } from "../../../formats/table-writer.ts";
 

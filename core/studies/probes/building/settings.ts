@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ProbeSettings } from "../../../../protos/types.ts";
-import { parseOrRefuse } from "../../../protocols/settings.ts";
+import { parseOrRefuse } from "../../../base/parse.ts";
 import { DEFAULT_TASKS } from "./tasks.ts";
 
 /** The captions of a longer clip might not fit in one event. */

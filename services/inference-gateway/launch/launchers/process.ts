@@ -7,7 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { compiledPath } from "../../../../platform/base/compiled.ts";
-import { pause, within } from "../../../../platform/base/waiting.ts";
+import { poll } from "../../../../platform/base/poll.ts";
+import { within } from "../../../../platform/base/waiting.ts";
 import type { Environment } from "../../../../platform/config/config.ts";
 import type { DefinitionOf } from "../definitions.ts";
 import { programEnvironment } from "../environment.ts";
@@ -29,8 +30,9 @@ export function processLauncher(definition: DefinitionOf<"process">, environment
       .then(JSON.parse)
       .catch(() => []);
     for (const { group } of recorded.filter(stillRuns)) killGroup(group);
-    for (const deadline = performance.now() + deadlineMs; recorded.some(stillRuns); await pause(50)) {
-      if (performance.now() > deadline) throw new Error("the server's process has outlived SIGKILL");
+    for await (const elapsed of poll(50)) {
+      if (!recorded.some(stillRuns)) return;
+      if (elapsed > deadlineMs) throw new Error("the server's process has outlived SIGKILL");
     }
   }
 

@@ -2,9 +2,9 @@
 import { ChannelCredentials } from "@grpc/grpc-js";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { sha256 } from "../../../../core/base/digest.ts";
+import { PEERS } from "../../../../platform/config/service-names.ts";
 import { connectRpc } from "../../../../platform/rpc/client.ts";
 import { serviceDefinition } from "../../../../platform/rpc/contract.ts";
-import { PEERS } from "../../../../platform/runtime/service.ts";
 import { operations, ROLES } from "../../../../protos/routes.ts";
 import { makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
 import { makeOpenEnded } from "../../../support/data/open-ended.ts";
@@ -96,6 +96,7 @@ const REQUESTS = {
   getReport: ({ evaluation }) => ({ id: evaluation }),
   renderReport: ({ evaluation }) => ({ id: evaluation }),
   exportResults: ({ evaluation }) => ({ id: evaluation }),
+  exportSubset: ({ budgeted }) => ({ id: budgeted }),
   exportLabels: ({ budgeted }) => ({ id: budgeted }),
   matchEvaluations: ({ budgeted, rival }) => ({ evaluations: [budgeted, rival] }),
   listTrials: ({ evaluation }) => ({ id: evaluation }),

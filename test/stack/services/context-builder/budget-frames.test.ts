@@ -42,7 +42,7 @@ test("each policy, rate and cap shows its frames of the video", async () => {
   expect(report.provenance.settings.source).toBe("raw");
 });
 
-test("the cache has one frame a second, and budgets that take them all are bought once", async () => {
+test("the cache has one frame a second, and budgets that take them all are asked for once", async () => {
   const { indices, report } = await run({ source: "cache", budgets: [...POLICIES, "16f", "32f"] });
   const all = [4, 14, 24, 34, 44, 54, 64, 74, 84, 94, 104, 114];
   expect(indices).toEqual([[], [4, 44, 74, 114], [4, 14, 24, 34], drawn(12).map((second) => all[second]), all]);

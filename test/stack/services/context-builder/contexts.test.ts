@@ -194,7 +194,7 @@ test("a dataset's digest covers its backgrounds and passages, and bad ones are n
 });
 
 describe("a sweep", () => {
-  test("buys what its runs share once, finds the shift, and resumes after failures", async () => {
+  test("asks for what its runs share once, finds the shift, and resumes after failures", async () => {
     const file = join(scratch(), "sweep.json");
     const { path, ...paths } = files;
     await writeFile(

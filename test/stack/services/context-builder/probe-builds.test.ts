@@ -12,7 +12,7 @@ import {
   jobOf,
   LEAK,
   makeFootage,
-  scriptedCrew,
+  scriptedModels,
 } from "../../../support/stand-ins/probe-models.ts";
 import { chunksOf, outcomeOf } from "../../../support/teams.ts";
 import { until } from "../../../support/until.ts";
@@ -49,7 +49,7 @@ const countsOf = ({ steps }) =>
   Object.fromEntries(steps.map(({ step, entered, dropped, faults }) => [step, [entered, dropped, faults]]));
 
 test("the command drops what was planted, and its reviewed dataset can be evaluated", async () => {
-  const server = await serverForTest({ answer: scriptedCrew });
+  const server = await serverForTest({ answer: scriptedModels });
   const flags = ["--videos", videos, "--endpoint", server.url, "--model", server.model, "--server", platform.url];
   const { code, stdout, stderr, cwd } = await runCli(["probes", "build", ...flags, "--json"]);
   expect(code, stderr).toBe(0);
@@ -112,7 +112,7 @@ test("a reply that fails or cannot be read is a fault, and only those are asked 
     answer(call) {
       if (jobOf(call) === "support" && call.prompt.includes("CP marks")) return "Looks fine to me!";
       if (jobOf(call) === "distractors" && call.prompt.includes("RR marks")) return { status: 500, body: "no" };
-      return scriptedCrew(call);
+      return scriptedModels(call);
     },
   });
   const order = await orderFor(server, { maxAttempts: 1 });
@@ -125,7 +125,7 @@ test("a reply that fails or cannot be read is a fault, and only those are asked 
   const [{ id: candidate }] = (await api.listProbeCandidates({ id })).candidates;
   const accepted = await api.reviewProbeCandidate({ id, candidate, decision: "accept" });
 
-  Object.assign(server, { answer: scriptedCrew, calls: [] });
+  Object.assign(server, { answer: scriptedModels, calls: [] });
   expect(await buildEnded(api, await api.createProbeBuild(order))).toMatchObject({
     id,
     state: "completed",
@@ -140,13 +140,13 @@ test("a reply that fails or cannot be read is a fault, and only those are asked 
 
 test("a build that failed or was cancelled goes on when it is asked for again", async () => {
   const server = await serverForTest({
-    answer: (call) => (jobOf(call) === "caption" ? scriptedCrew(call) : { status: 401, body: "who?" }),
+    answer: (call) => (jobOf(call) === "caption" ? scriptedModels(call) : { status: 401, body: "who?" }),
   });
   const order = await orderFor(server, { concurrency: 1 });
   const { id, ...failed } = await buildEnded(api, await api.createProbeBuild(order));
   expect(failed).toMatchObject({ state: "failed", failure: { message: expect.stringMatching(/^The writer: /) } });
 
-  Object.assign(server, { answer: scriptedCrew, calls: [] });
+  Object.assign(server, { answer: scriptedModels, calls: [] });
   const release = holdAfter(server, 2);
   await api.createProbeBuild(order);
   await until(() => server.calls.length === 3);
@@ -181,7 +181,7 @@ test("bad input is refused before any call", async () => {
 });
 
 test("a build on two servers gives neither the default key", async () => {
-  const servers = await Promise.all([1, 2].map(() => serverForTest({ answer: scriptedCrew })));
+  const servers = await Promise.all([1, 2].map(() => serverForTest({ answer: scriptedModels })));
   const [order, other] = [await orderFor(servers[0]), await orderFor(servers[1])];
   const { id } = await api.createProbeBuild({ ...order, writer: other.captioner });
   await until(async () => (await api.getProbeBuild({ id })).state !== "running");

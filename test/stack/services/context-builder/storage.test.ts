@@ -60,7 +60,8 @@ const rowsOf = async (text) => (await sql.raw(text).execute(seen.database)).rows
 const settled = () =>
   until(
     async () =>
-      (await rowsOf("select 1 from platform.outbox union select 1 from inference_gateway.leftovers")).length === 0,
+      (await rowsOf("select 1 from platform.outbox union select 1 from inference_gateway.pending_cleanups")).length ===
+      0,
   );
 
 /** The tables in which any row has one of these texts. */
@@ -77,7 +78,7 @@ async function tablesWith(...texts) {
   return found;
 }
 
-async function holdersOf(call) {
+async function blockersOf(call) {
   const { reason, problems } = await outcomeOf(call);
   return [reason, ...problems.map(({ message }) => message)];
 }
@@ -113,26 +114,26 @@ test("a training run can be pruned and deleted, and no late event brings any of 
   const c = await post("c", 3, held);
   const remove = (checkpoint, cascade = true) => api.deleteCheckpoint({ model: "run", checkpoint, cascade });
 
-  expect(await holdersOf(remove("c"))).toEqual(["CHECKPOINT_IN_USE", `Evaluation ${c} is running. Cancel it first.`]);
-  expect(await holdersOf(remove("b"))).toEqual([
+  expect(await blockersOf(remove("c"))).toEqual(["CHECKPOINT_IN_USE", `Evaluation ${c} is running. Cancel it first.`]);
+  expect(await blockersOf(remove("b"))).toEqual([
     "CHECKPOINT_IN_USE",
     `The verdict on run@c is pending, with ${b} as its parent.`,
   ]);
   held.release();
   const verdict = await verdictOf("c");
-  expect(await holdersOf(remove("a"))).toEqual([
+  expect(await blockersOf(remove("a"))).toEqual([
     "CHECKPOINT_IN_USE",
     'The suite of "run" has run@a as its baseline. Change the suite first.',
   ]);
-  expect(await holdersOf(api.deleteEvaluation({ id: a }))).toEqual([
+  expect(await blockersOf(api.deleteEvaluation({ id: a }))).toEqual([
     "EVALUATION_IN_USE",
     `The verdict on run@a rests on ${a}. Delete that checkpoint instead.`,
     `The suite of "run" has ${a} as the baseline of "entry". Change the suite first.`,
   ]);
-  expect(await holdersOf(api.deleteDataset({ id: dataset, cascade: true }))).toContain(
+  expect(await blockersOf(api.deleteDataset({ id: dataset, cascade: true }))).toContain(
     `The suite of "run" runs ${dataset} as "entry". Change the suite first.`,
   );
-  expect(await holdersOf(remove("b", false))).toEqual(["CASCADE_NEEDED"]);
+  expect(await blockersOf(remove("b", false))).toEqual(["CASCADE_NEEDED"]);
 
   const { points } = await api.getHistory({ model: "run" });
   expect(await remove("b")).toMatchObject({ checkpoints: [{ model: "run", checkpoint: "b" }], evaluations: [b] });
@@ -192,7 +193,7 @@ test("a judge and a parent are held", async () => {
   const judge = { model: "judge", checkpoint: "one" };
   const open = await api.createDataset(await makeOpenEnded(files));
   await api.setSuite({ model: "judged", entries: [{ name: "open", dataset: open.id, settings: { ...SMALL, judge } }] });
-  expect(await holdersOf(api.deleteCheckpoint(judge))).toEqual([
+  expect(await blockersOf(api.deleteCheckpoint(judge))).toEqual([
     "CHECKPOINT_IN_USE",
     'The suite of "judged" runs "open" with judge@one as its judge. Change the suite first.',
     'Checkpoint "two" names it as its parent. Delete that one first.',
@@ -211,16 +212,16 @@ test("a sweep holds its evaluations, and they outlive it", async () => {
   const axes = { lengths: [{ positions: 2 }, { positions: 3 }] };
   const sweep = await api.createSweep({ dataset, settings: SMALL, checkpoints, axes, skipPreflight: true });
   const [first, second] = await Promise.all(sweep.runs.map(({ evaluation }) => ended(api, evaluation)));
-  expect(await holdersOf(api.deleteEvaluation({ id: first.id }))).toEqual([
+  expect(await blockersOf(api.deleteEvaluation({ id: first.id }))).toEqual([
     "EVALUATION_IN_USE",
     `${first.id} is a run of sweep ${sweep.id}. Delete the sweep first.`,
   ]);
   expect(await api.deleteSweep({ id: sweep.id })).toMatchObject({ sweeps: [sweep.id], evaluations: [] });
   await api.deleteEvaluation({ id: first.id });
   expect((await api.listEvaluations({})).evaluations).toEqual([second]);
-  expect(await holdersOf(api.deleteDataset({ id: dataset }))).toEqual(["CASCADE_NEEDED"]);
+  expect(await blockersOf(api.deleteDataset({ id: dataset }))).toEqual(["CASCADE_NEEDED"]);
   expect(await api.deleteDataset({ id: dataset, cascade: true })).toMatchObject({ evaluations: [second.id] });
-  expect(await holdersOf(api.getDataset({ id: dataset }))).toEqual(["DATASET_NOT_FOUND"]);
+  expect(await blockersOf(api.getDataset({ id: dataset }))).toEqual(["DATASET_NOT_FOUND"]);
   expect((await blue.getDataset({ id: dataset })).id).toBe(dataset);
 });
 
@@ -303,8 +304,8 @@ test("a probe build holds its checkpoint, videos and frames until it is deleted,
   const request = { uploads: { "v.mp4": video }, captioner: { model: "crew", checkpoint: "one" }, settings };
   const { id } = await api.createProbeBuild(request);
   await until(async () => (await api.getProbeBuild({ id })).calls > 0);
-  expect(await holdersOf(api.deleteProbeBuild({ id }))).toEqual(["BUILD_IN_USE"]);
-  expect(await holdersOf(api.deleteModel({ model: "crew", cascade: true }))).toEqual([
+  expect(await blockersOf(api.deleteProbeBuild({ id }))).toEqual(["BUILD_IN_USE"]);
+  expect(await blockersOf(api.deleteModel({ model: "crew", cascade: true }))).toEqual([
     "MODEL_IN_USE",
     `Probe build ${id} is calling it. Cancel that first.`,
   ]);

@@ -70,7 +70,7 @@ describe("run --server", () => {
     expect(stored("remote")).not.toContain(sha256(readFileSync(join(files.videos, "v2.mp4"))));
   });
 
-  test("names broken rows and missing videos before it sends anything, and then sends only what was mended", async () => {
+  test("names broken rows and missing videos before it sends anything, and then sends only what was fixed", async () => {
     const own = { path: join(scratch(), "mine.json"), videos: scratch() };
     cpSync(files.videos, own.videos, { recursive: true });
     writeFileSync(join(own.videos, "empty.mp4"), "");
@@ -94,8 +94,8 @@ describe("run --server", () => {
     );
 
     write(first, second, { ...first, video: "v2.mp4" });
-    const mended = await run("careless", own, "--dry-run");
-    expect(mended).toMatchObject({ code: 0, stderr: expect.stringContaining("2 files; the server has the other 2") });
+    const fixed = await run("careless", own, "--dry-run");
+    expect(fixed).toMatchObject({ code: 0, stderr: expect.stringContaining("2 files; the server has the other 2") });
   });
 });
 

@@ -123,7 +123,7 @@ test("a checkpoint that is posted again takes its running evaluation to the new 
   expect([old.calls.length, current.calls.length]).toEqual([1, 31]);
 });
 
-test("two evaluations of one checkpoint at once buy each reply once", async () => {
+test("two evaluations of one checkpoint at once ask for each reply once", async () => {
   const server = await serverForTest();
   const release = holdAfter(server, 0);
   const options = { dataset, server, checkpoint: "shared" };
@@ -135,7 +135,7 @@ test("two evaluations of one checkpoint at once buy each reply once", async () =
   expect(await trialsOf(started[0])).toEqual(await trialsOf(started[1]));
 });
 
-test("a checkpoint's replies are reused later, and another checkpoint's are bought anew", async () => {
+test("a checkpoint's replies are reused later, and another checkpoint's are asked for anew", async () => {
   const server = await serverForTest();
   const first = await evaluate(api, { dataset, server, checkpoint: "same" });
   const again = await evaluate(api, { dataset, server, checkpoint: "same" });

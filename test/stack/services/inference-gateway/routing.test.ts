@@ -179,7 +179,7 @@ describe("an outage", () => {
     expectUndisturbed(await api.getReport({ id: started.id }));
   });
 
-  test("stops it at the deadline with no trial failed, and a retry buys only the rest", async () => {
+  test("stops it at the deadline with no trial failed, and a retry asks for only the rest", async () => {
     const server = await dyingAt(10);
     const { evaluation } = await evaluate(api, { dataset, server, serving: { concurrency: 1, outageSeconds: 1 } });
     expect(evaluation).toMatchObject({ state: "failed", failure: { reason: "OUTAGE" }, outcomes: { failed: 0 } });

@@ -105,7 +105,7 @@ test("the model's key goes to a judge on the model's own server, and to no other
   expect(keysAt(server)).toEqual(["Bearer key-of-the-model"]);
 });
 
-test("a judge's faults are failed trials, and a retry buys only those grades", async () => {
+test("a judge's faults are failed trials, and a retry asks for only those grades", async () => {
   const server = await serverForTest({ answer: describing });
   const judge = await another((call) => {
     const { answer } = JSON.parse(call.prompt);

@@ -25,7 +25,7 @@ test("the verdict turns at the bounds, and only the lower one is corrected for t
   expect(verdicts).toEqual(["fail", "inconclusive", "inconclusive", "pass"]);
 });
 
-test("a tilt fails towards either end, and mending one passes", () => {
+test("a tilt fails towards either end, and fixing one passes", () => {
   const falling = FLAT.map((rs, index) => rs - 2.5 * index);
   const verdicts = (from, to) =>
     judged(curves(1177, from, to), { metric: "tilt" }).checks.map(({ verdict }) => verdict);

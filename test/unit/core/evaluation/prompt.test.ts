@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { fillPrompt, refuseUnknownPlaceholders } from "../../../../core/evaluation/prompt.ts";
+import { POSITION_STYLE } from "../../../../core/protocols/position/settings.ts";
 import { resolveSettings } from "../../../../core/protocols/settings.ts";
 import { refusalOf } from "../../../support/data/sides.ts";
+
+const fill = (template, item) => fillPrompt(template, item, POSITION_STYLE);
 
 test.each(["{subtitles}", "{option}", "{Question}", "{ options }", "{0}", "{doc.title}", "{question!r}", "{字幕}"])(
   "the placeholder %s is refused by name",
@@ -21,7 +24,7 @@ test.each([
 test("JSON, LaTeX and doubled braces are text", () => {
   const prompt = '{question} Reply {"answer": "A"}, \\boxed{A} or {{letter}}.';
   refuseUnknownPlaceholders({ prompt });
-  expect(fillPrompt(prompt, { question: "{{x}}?", options: [] })).toBe(
+  expect(fill(prompt, { question: "{{x}}?", options: [] })).toBe(
     '{{x}}? Reply {"answer": "A"}, \\boxed{A} or {letter}.',
   );
 });

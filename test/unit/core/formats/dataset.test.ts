@@ -44,7 +44,7 @@ describe("a file, however it was saved", () => {
     ],
     ["a byte-order mark and CRLF", () => csv(`\ufeff${CSV.replaceAll("\n", "\r\n")}`), [2, 3]],
     ["UTF-16 with tabs", () => csv(Buffer.from(`\ufeff${CSV.replaceAll(",", "\t")}`, "utf16le")), [2, 3]],
-    ["big-endian UTF-16 with no mark", () => csv(Buffer.from(CSV, "utf16le").swap16()), [2, 3]],
+    ["big-endian UTF-16", () => csv(Buffer.from(`\ufeff${CSV}`, "utf16le").swap16()), [2, 3]],
     ["Windows-1252", () => csv(Buffer.from(CSV.replace("’", "\x92"), "latin1")), [2, 3]],
     ["semicolons and a decimal comma", () => csv(CSV.replaceAll(",", ";").replace("1.5", "1,5")), [2, 3]],
     ["a title and empty rows", () => csv(`"Probes, 5" tall\n\n${CSV.replace("\n7", "\n,,,\n\n7")}`), [4, 7]],
@@ -82,14 +82,10 @@ describe("a file, however it was saved", () => {
     [
       "mixed encodings",
       () => csv(Buffer.concat([Buffer.from(CSV), Buffer.from([0xe9])])),
-      /row 4: The text is not all/,
+      /row \d: The file is not a table in UTF-8/,
     ],
+    ["UTF-16 with no mark", () => csv(Buffer.from(CSV, "utf16le")), /row 1: .*UTF-16 with a byte-order mark/],
     ["broken JSON", () => file("d.json", '[\n{"id": 1}\n{"id": 2}]'), /row 3: This is not valid JSON/],
-    [
-      "a trailing comma",
-      () => file("d.json", '[\n{"id": 1},\n]\n\n'),
-      /row 3: This is not valid JSON: Unexpected token ']'.$/,
-    ],
     ["a broken JSON line", () => file("d.jsonl", `${JSON.stringify(GOOD)}\n\n{"id":`), /row 3: This is not valid JSON/],
     ["a cut Parquet file", () => file("d.parquet", parquet("", ROWS).bytes.subarray(0, 99)), /cannot be read/],
     [

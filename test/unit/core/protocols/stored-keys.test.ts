@@ -1,6 +1,7 @@
 // Baselines, series and replies are found by these hashes. The expected values were computed by release 0.1.0.
 import { expect, test } from "vitest";
-import { experimentDigest, generationOf, resolveSettings } from "../../../../core/protocols/settings.ts";
+import { generationOf } from "../../../../core/protocols/common/settings.ts";
+import { experimentDigest, resolveSettings } from "../../../../core/protocols/settings.ts";
 import { messageType } from "../../../../protos/schema.ts";
 import { entryNameOf } from "../../../../services/api/evaluations/lifecycle.ts";
 import { replyKeys } from "../../../../services/inference-gateway/queue/response-cache.ts";

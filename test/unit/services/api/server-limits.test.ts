@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { range } from "../../../../core/base/collections.ts";
 import { tooMany } from "../../../../core/base/errors.ts";
-import { patiently } from "../../../../core/base/retry.ts";
+import { retryRateLimits } from "../../../../core/base/retry.ts";
 import { planEvaluation } from "../../../../core/protocols/plan.ts";
 import { designSweep } from "../../../../core/studies/sweep/design.ts";
 import { readConfig } from "../../../../platform/config/config.ts";
@@ -75,7 +75,7 @@ test("a stream's place is given back once, when it ends or its reader leaves", (
 test("a client waits as long as it is asked to, for ten minutes in all, or until its signal", async () => {
   vi.useFakeTimers();
   const call = vi.fn().mockRejectedValue(tooMany("FULL", "Full.", 30));
-  const outcome = patiently(call, {}).catch(({ reason }) => reason);
+  const outcome = retryRateLimits(call, {}).catch(({ reason }) => reason);
   await vi.advanceTimersByTimeAsync(29_999);
   expect(call).toHaveBeenCalledTimes(1);
   await vi.runAllTimersAsync();
@@ -83,7 +83,7 @@ test("a client waits as long as it is asked to, for ten minutes in all, or until
 
   const user = new AbortController();
   const onWait = () => queueMicrotask(() => user.abort(new Error("Enough.")));
-  await expect(patiently(call, { signal: user.signal, onWait })).rejects.toThrow("Enough.");
+  await expect(retryRateLimits(call, { signal: user.signal, onWait })).rejects.toThrow("Enough.");
 });
 
 test("an evaluation of too many trials is refused before they are planned", () => {
@@ -96,11 +96,11 @@ test("an evaluation of too many trials is refused before they are planned", () =
     truth: "A",
   }));
   const shape = { duration: 10, frameCount: 100, width: 64, height: 48 };
-  const material = { items, videos: new Map(range(200).map((id) => [`${id}.mp4`, shape])) };
-  expect(() => planEvaluation(material, { positions: 100 })).toThrow(
+  const planInput = { items, videos: new Map(range(200).map((id) => [`${id}.mp4`, shape])) };
+  expect(() => planEvaluation(planInput, { positions: 100 })).toThrow(
     expect.objectContaining({ reason: "TOO_MANY_TRIALS" }),
   );
-  expect(planEvaluation(material, { positions: 100, limitClips: 1 }).plan.items).toHaveLength(125);
+  expect(planEvaluation(planInput, { positions: 100, limitClips: 1 }).plan.items).toHaveLength(125);
 });
 
 const refusalOf = (words) =>
@@ -110,11 +110,11 @@ test("a trial of too many frames is refused", () => {
   const items = [
     { id: "q", clip: { video: "v.mp4" }, task: "all", question: "What?", options: ["Cup", "Hat"], truth: "A" },
   ];
-  const material = {
+  const planInput = {
     items,
     videos: new Map([["v.mp4", { duration: 9000, frameCount: 90_000, width: 64, height: 48 }]]),
   };
-  const plan = () => planEvaluation(material, { protocol: "budget", budgets: ["text", "1fps"], frameCeiling: 10_000 });
+  const plan = () => planEvaluation(planInput, { protocol: "budget", budgets: ["text", "1fps"], frameCeiling: 10_000 });
   expect(plan).toThrow(refusalOf("8,192 frames"));
 });
 

@@ -4,8 +4,8 @@ import { openStore } from "../../../../platform/bus/store.ts";
 import { connectDatabase, json } from "../../../../platform/database/database.ts";
 import { migrate } from "../../../../platform/database/migrate.ts";
 import { openPglite } from "../../../../platform/database/pglite.ts";
+import { MIGRATIONS } from "../../../../services/context-builder/migrations/index.ts";
 import { findReferences } from "../../../../services/context-builder/storage/references.ts";
-import { MIGRATIONS } from "../../../../services/context-builder/tables.ts";
 import { recordRequest, recordStop } from "../../../../services/context-builder/trials/builds.ts";
 import { newDataDir } from "../../../support/platform.ts";
 

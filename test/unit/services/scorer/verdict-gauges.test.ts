@@ -8,7 +8,7 @@ import { openPglite } from "../../../../platform/database/pglite.ts";
 import { createLog } from "../../../../platform/observability/log.ts";
 import { recordVerdict } from "../../../../services/scorer/comparisons/verdicts.ts";
 import { exportScores } from "../../../../services/scorer/metrics/metrics.ts";
-import { MIGRATIONS } from "../../../../services/scorer/tables.ts";
+import { MIGRATIONS } from "../../../../services/scorer/migrations/index.ts";
 import { newDataDir } from "../../../support/platform.ts";
 
 let database;

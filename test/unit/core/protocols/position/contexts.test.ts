@@ -31,8 +31,8 @@ function planOf(settings, { backgrounds = {}, passages = [] } = {}) {
 }
 
 /** What stands before the probe at the last position, for each probe. */
-function backgroundsOf(settings, material) {
-  const { groups } = planOf({ tokensPerFrame: 10, ...settings }, material).plan;
+function backgroundsOf(settings, input) {
+  const { groups } = planOf({ tokensPerFrame: 10, ...settings }, input).plan;
   const before = ({ clips, trials }) =>
     trials[0].messages[1].parts.slice(0, -2).map(({ text, clip }) => text ?? clips[clip].video);
   return Object.fromEntries(groups.map((group) => [group.clips[0].video, before(group)]));

@@ -3,7 +3,10 @@ import { range } from "../../../../../core/base/collections.ts";
 import { clipName } from "../../../../../core/evaluation/item.ts";
 import { fillPrompt } from "../../../../../core/evaluation/prompt.ts";
 import { planPosition } from "../../../../../core/protocols/position/plan.ts";
+import { POSITION_STYLE } from "../../../../../core/protocols/position/settings.ts";
 import { resolveSettings } from "../../../../../core/protocols/settings.ts";
+
+const fill = (template, item) => fillPrompt(template, item, POSITION_STYLE);
 
 const item = (number, more = {}) => ({
   id: `q${number}`,
@@ -64,12 +67,12 @@ Answer with the option's letter from the given choices directly.`;
   });
 
   test("an item's text stays text", () => {
-    const filled = fillPrompt("{letters}|{question}|{options}|{other}", {
+    const filled = fill("{letters}|{question}|{options}|{other}", {
       question: "{options} $& $1",
       options: ["{question}", "{letters}"],
     });
     expect(filled).toBe("A or B|{options} $& $1|(A) {question}\n(B) {letters}|{other}");
-    expect(fillPrompt("{letters}", { question: "", options: ["x", "y", "z"] })).toBe("A, B, or C");
+    expect(fill("{letters}", { question: "", options: ["x", "y", "z"] })).toBe("A, B, or C");
   });
 });
 

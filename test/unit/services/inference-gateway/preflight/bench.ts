@@ -1,6 +1,7 @@
 import { onTestFinished } from "vitest";
 import { resolveServing } from "../../../../../core/evaluation/serving/serving.ts";
-import { generationOf, resolveSettings } from "../../../../../core/protocols/settings.ts";
+import { generationOf } from "../../../../../core/protocols/common/settings.ts";
+import { resolveSettings } from "../../../../../core/protocols/settings.ts";
 import { typicalLargestTrial } from "../../../../../core/protocols/typical-trial.ts";
 import { runPreflight } from "../../../../../services/inference-gateway/preflight/preflight.ts";
 import { connectServer } from "../../../../../services/inference-gateway/servers/connect.ts";

@@ -136,7 +136,7 @@ describe("a silent fault stops the evaluation", () => {
     expect(findingsOf(accepted)).toContain(`warning ${reason}`);
   });
 
-  test("when media parts are dropped, before the large request is bought", async () => {
+  test("when media parts are dropped, before the large request is asked for", async () => {
     const server = await simulatedServer({ alter: faults.dropsMedia });
     expect(findingsOf(await preflightOf(server))).toEqual(["fault IMAGES_IGNORED"]);
     expect(Math.max(...server.checks.map(({ images }) => images.length))).toBe(4);

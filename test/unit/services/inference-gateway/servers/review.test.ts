@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { generationOf, resolveSettings } from "../../../../../core/protocols/settings.ts";
+import { generationOf } from "../../../../../core/protocols/common/settings.ts";
+import { resolveSettings } from "../../../../../core/protocols/settings.ts";
 import { decode, encode } from "../../../../../protos/codec.ts";
 import { replyKeys } from "../../../../../services/inference-gateway/queue/response-cache.ts";
 import { reviewSettings } from "../../../../../services/inference-gateway/servers/review.ts";

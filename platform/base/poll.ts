@@ -1,0 +1,30 @@
+import { pause } from "../../core/base/retry.ts";
+import { withAnySignal } from "./waiting.ts";
+
+/** Cuts a poll's wait short. A notification while nobody waits is kept, so that none is missed between two waits. */
+export class Notifier {
+  #notified = new AbortController();
+
+  notify = (): void => this.#notified.abort(NOTIFIED);
+
+  async wait(longestMs: number, signal?: AbortSignal): Promise<void> {
+    const ends = [this.#notified.signal, ...(signal ? [signal] : [])];
+    if (!this.#notified.signal.aborted) await withAnySignal(ends, (either) => pause(longestMs, either));
+    if (this.#notified.signal.aborted) this.#notified = new AbortController();
+  }
+}
+
+/** A given reason spares each notification the making of an error. */
+const NOTIFIED = "notified";
+
+/**
+ * The one way to wait for work: `for await (const _ of poll(…))`. It yields at once, and again after each interval or
+ * notification, until the signal aborts. What it yields is the time since it began.
+ */
+export async function* poll(intervalMs: number, signal?: AbortSignal, notifier?: Notifier): AsyncIterable<number> {
+  const began = performance.now();
+  while (!signal?.aborted) {
+    yield performance.now() - began;
+    await (notifier ? notifier.wait(intervalMs, signal) : pause(intervalMs, signal));
+  }
+}

@@ -1,0 +1,1 @@
+export const passages: string[] = ["alter table datasets add column passages json not null default '[]'"];

@@ -1,0 +1,1 @@
+export const holding: string[] = ["alter table builds add released boolean not null default false"];

@@ -1,0 +1,1 @@
+export const captionerWarnings: string[] = ["alter table builds add captioner_warnings json"];

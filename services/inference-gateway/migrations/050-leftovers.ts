@@ -1,0 +1,3 @@
+export const leftovers: string[] = [
+  "create table leftovers (checkpoint text, deleted text, primary key (checkpoint, deleted))",
+];

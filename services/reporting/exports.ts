@@ -1,0 +1,55 @@
+import { joinPages } from "../../core/base/collections.ts";
+import type { OutputTable } from "../../core/base/output-table.ts";
+import { pagesOf } from "../../core/base/pages.ts";
+import type { TrialResult } from "../../core/evaluation/results.ts";
+import { streamResults, TABLE_CONTENT_TYPES } from "../../core/formats/results-writer.ts";
+import { subsetTable } from "../../core/formats/subset-table.ts";
+import { type TableFormat, writeTable } from "../../core/formats/table-writer.ts";
+import { requireBudgets } from "../../core/protocols/budget/choose-grid.ts";
+import { labelTable } from "../../core/protocols/budget/label-table.ts";
+import { caseTable } from "../../core/studies/audit/case-table.ts";
+import type { Caller } from "../../platform/rpc/contract.ts";
+import { fileChunks } from "../../platform/rpc/files.ts";
+import type { Peers } from "../../platform/rpc/peers.ts";
+import type { FileChunk } from "../../protos/types.ts";
+
+const TRIALS_PER_PAGE = 1000;
+
+export function exportMethods({
+  scorer,
+}: Peers): Pick<Peers["reporting"], "exportResults" | "exportLabels" | "exportSubset" | "writeCases"> {
+  async function* pagesOfResults(id: string, caller: Caller): AsyncIterable<TrialResult[]> {
+    const pages = pagesOf((pageToken) => scorer.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken }, caller));
+    for await (const { trials } of pages)
+      yield trials.map(({ reply, ...trial }) => ({ ...trial, response: reply?.text }));
+  }
+
+  return {
+    async *exportResults({ id, format = "csv" }, caller) {
+      const { provenance } = await scorer.getReport({ id }, caller);
+      const { warnings } = await scorer.getRunWarnings({ id }, caller);
+      const { names: strata } = await scorer.getStrata({ id }, caller);
+      const results = { pages: pagesOfResults(id, caller), strata };
+      for await (const piece of streamResults(results, { ...provenance, warnings }, format)) {
+        yield* fileChunks(TABLE_CONTENT_TYPES[format], piece);
+      }
+    },
+    async *exportLabels({ id, format }, caller) {
+      const { provenance, budget } = await scorer.getReport({ id }, caller);
+      requireBudgets(provenance);
+      const conditions = budget?.cells.map(({ condition }) => condition);
+      const results = await joinPages(pagesOfResults(id, caller));
+      yield* tableChunks(labelTable([{ provenance, conditions, results }]), format);
+    },
+    async *exportSubset({ id }, caller) {
+      const { provenance } = await scorer.getReport({ id }, caller);
+      const results = await joinPages(pagesOfResults(id, caller));
+      yield* tableChunks(subsetTable({ kind: "trials", provenance, results, warnings: [] }), "jsonl");
+    },
+    writeCases: ({ audit, format }) => tableChunks(caseTable(audit), format),
+  };
+}
+
+async function* tableChunks(table: OutputTable, format: TableFormat = "csv"): AsyncIterable<FileChunk> {
+  yield* fileChunks(TABLE_CONTENT_TYPES[format], await writeTable(table, format));
+}

@@ -1,0 +1,1 @@
+export const scoringState: string[] = ["alter table evaluations rename ledger to scoring_state"];

@@ -1,0 +1,6 @@
+import type { Protocol as ProtocolName } from "../../protos/types.ts";
+import type { ProtocolPage } from "../html/parts.tsx";
+import { budgetPage } from "./budget/sections.tsx";
+import { positionPage } from "./position/sections.tsx";
+
+export const PAGES: Record<ProtocolName, ProtocolPage> = { position: positionPage, budget: budgetPage };
