@@ -9,14 +9,14 @@ import { VIDEO_FEATURES } from "../core/studies/audit/video-features.ts";
 import type { ClipMeasure } from "../protos/types.ts";
 
 export interface SimulatedItem {
-  /** By name, each about standard normal. The three of motion are nearly one and the same. */
+  /** Video features by name, each roughly standard normal. The three motion features are almost identical. */
   video: Record<string, number>;
   counting: boolean;
 }
 
 export interface Simulation {
   seed: number;
-  /** Decides the outcomes alone, so that two runs can have the same items. */
+  /** Seeds only the outcomes, so that two runs can have the same items. */
   run?: number;
   videos?: number;
   /** Added to the log odds of a right answer. */
@@ -25,7 +25,7 @@ export interface Simulation {
 
 const CONDITIONS = ["text", "16f", "32f", "64f"];
 
-/** Videos have one to five questions, which share their kind and much of their luck under each condition. */
+/** Each video has one to five questions, which share their kind and much of their noise under each condition. */
 export function simulateRun({ seed, run = 0, videos = 120, effect = () => 0 }: Simulation): {
   run: BudgetInput;
   clips: ClipMeasure[];

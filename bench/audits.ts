@@ -1,4 +1,4 @@
-// How often each audit raises an alarm in noise.
+// How often each audit raises a false alarm on pure noise.
 
 import { range } from "../core/base/collections.ts";
 import { audit, curveOfRun } from "../core/studies/audit/audit.ts";

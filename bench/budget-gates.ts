@@ -1,4 +1,4 @@
-// The figures of docs/gates.md: nice npx tsx bench/budget-gates.ts
+// The numbers in docs/gates.md: nice npx tsx bench/budget-gates.ts
 
 import { range } from "../core/base/collections.ts";
 import { judge } from "../core/comparison/gate/judge.ts";
@@ -36,7 +36,7 @@ for (const [name, shift] of Object.entries(CELLS)) {
   });
   const share = (holds: (run: (typeof runs)[number]) => boolean): string => `${percentOf(runs, holds).toFixed(1)}%`;
 
-  // The figures that are means have no bias, so all the runs together give their truth.
+  // Metrics that are means are unbiased, so their average over all runs serves as the true value.
   const meanOf = (label: string): number =>
     mean(runs.map(({ estimates }) => estimates.get(label)?.value ?? Number.NaN));
   const bestFixed = Math.max(...shift.to) - Math.max(...shift.from);

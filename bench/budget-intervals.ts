@@ -27,7 +27,7 @@ for (const [name, cell] of Object.entries(CELLS)) {
       grid.rows.map((row) => labelRow(row, grid)),
     );
   });
-  // The figures that are means have no bias, so all the runs together give their truth.
+  // Metrics that are means are unbiased, so their average over all runs serves as the true value.
   const meanOf = (figure: (typeof FIGURES)[number]): number => mean(runs.map((run) => run[figure] ?? Number.NaN));
   const bestFixed = Math.max(...cell.from);
   const maxima: Record<string, number> = { bestFixed, headroom: meanOf("oracle") - bestFixed };

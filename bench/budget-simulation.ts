@@ -25,7 +25,7 @@ export interface GridShift {
 /** A continuous score is the mean of this many right or wrong draws. */
 const DRAWS = 4;
 
-/** Each item's trials. Grids with one seed share their items, and `run` draws their luck. */
+/** Each item's trials. Grids with the same seed share their items, and `run` seeds the outcomes. */
 export function simulateGrid(
   { items, continuous }: Pick<GridShift, "items" | "continuous">,
   accuracies: number[],
@@ -37,7 +37,7 @@ export function simulateGrid(
   const scenario = { ...EXAMPLE, items, tasks, curve: visual.map((accuracy) => (100 * accuracy) / text) };
   const draws = range(continuous ? DRAWS : 1).map((draw) => {
     const luck = DRAWS * run + draw;
-    // What can be guessed is not what is easy to see, so `text` draws its items' ease apart.
+    // Being easy to guess differs from being easy to see, so `text` draws item difficulty independently.
     const guesses = simulate({ ...scenario, curve: [] }, -1 - seed, luck);
     return simulate(scenario, seed, luck).map((row, index) => ({
       ...row,

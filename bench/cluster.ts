@@ -78,7 +78,7 @@ async function measure(dataset: string, gateways: Replica[], checkpoints: number
     ...gateways.map(cpuSeconds),
   ]);
   const lanes = await Promise.all(gateways.map(lanesOf));
-  // This refuses an evaluation that has ended, so none can have run out of trials while it was measured.
+  // Cancelling fails for an ended evaluation, which proves that none ran out of trials during the measurement.
   for (const id of ids) await api.cancelEvaluation({ id });
   for (const id of ids) for await (const _evaluation of api.watchEvaluation({ id }));
   await Promise.all(servers.map((server) => server.close()));

@@ -1,4 +1,4 @@
-// Training runs of simulated checkpoints, put through the gate. bench/drift.ts and the tests differ only in their runs.
+// Simulated training runs, checked by the gate. bench/drift.ts and the tests differ only in the number of runs.
 import { at } from "../core/base/collections.ts";
 import { bestOf } from "../core/comparison/gate/best.ts";
 import { judge } from "../core/comparison/gate/judge.ts";
@@ -13,7 +13,7 @@ export interface Training {
   items: number;
   /** The points of accuracy that each checkpoint loses, under every condition. */
   drift: number;
-  /** Checkpoint 0 is the baseline. Otherwise the best earlier one takes its place. */
+  /** If true, checkpoint 0 is the baseline. Otherwise the best earlier checkpoint is. */
   isPinned: boolean;
 }
 

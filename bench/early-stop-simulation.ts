@@ -14,7 +14,7 @@ export const GATES: Record<string, Rule[]> = {
 
 export interface EarlyRun {
   verdict: GateVerdict;
-  /** Of the planned trials. No call is in flight at a look, since the later ones are held back. */
+  /** The share of planned trials that ran. No call is in flight at an early look, since later calls are held back. */
   shareSpent: number;
 }
 
@@ -23,7 +23,7 @@ export function droppedPair(drop: number, seed: number): Pair {
   return pairOf([{}, changed((own) => own - drop)], 1177, seed);
 }
 
-/** 600 clips of one item each, which is right or wrong under all conditions. These percentages of them change. */
+/** 600 one-item clips, each right or wrong under all conditions. `lost` and `gained` are percentages of the clips. */
 export function flippedPair(lost: number, gained: number, seed: number): Pair {
   const random = seededRandom(seed, "flips");
   const draws = range(600).map(() => 100 * random.next());

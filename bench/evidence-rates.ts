@@ -1,4 +1,4 @@
-// How the evidence fares on simulated runs. The tests take a few runs, and bench/evidence.ts takes many.
+// How the evidence tests perform on simulated runs. The unit tests use a few runs, and bench/evidence.ts uses many.
 import { at, range } from "../core/base/collections.ts";
 import { type DipShape, detectableDip, dipProfile } from "../core/protocols/position/evidence/detectable-dip.ts";
 import { flipTest, SIGNIFICANCE } from "../core/protocols/position/evidence/flip-test.ts";
@@ -12,7 +12,7 @@ import type { Interval } from "../protos/types.ts";
 const POSITIONS = range(10).map((index) => index + 1);
 const ACCURACY = mean(EXAMPLE.tasks.map(({ accuracy }) => accuracy));
 
-/** To the example's scenario. */
+/** Overrides of the example scenario. */
 type Changes = Partial<Scenario>;
 type Figures = Record<string, number>;
 
@@ -47,7 +47,7 @@ export function coverage(changes: Changes, runs: number): Figures {
   };
 }
 
-/** Plants the dip that 25 unbiased runs on average say they would have found, and counts how often it is. */
+/** Plants the mean detectable dip that 25 unbiased runs report, and counts how often it is detected. */
 export function statedDip(changes: Changes, shape: DipShape, runs: number): Figures {
   const stated = eachRun(changes, 25, (items) => {
     const weightSquares = sum(items.map(taskWeights(items)).map((weight) => weight ** 2));

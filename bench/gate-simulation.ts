@@ -1,4 +1,4 @@
-// Pairs of simulated evaluations, put through the gate. bench/gates.ts and the tests differ only in their runs.
+// Simulated evaluation pairs, checked by the gate. bench/gates.ts and the tests differ only in the number of runs.
 
 import { range } from "../core/base/collections.ts";
 import { judge } from "../core/comparison/gate/judge.ts";
@@ -21,7 +21,7 @@ export function defaultRules({ tasks }: Pick<Scenario, "tasks"> = EXAMPLE): Rule
 
 export type Shift = [from: Partial<Scenario>, to: Partial<Scenario>];
 
-/** Each task with another accuracy alone, and perhaps another in context, in points. */
+/** Changes each task's accuracy on the clip alone, and optionally its accuracy in context. Both are in points. */
 export function changed(
   alone: (own: number) => number,
   inContext = (own: number, _position: number) => alone(own),

@@ -5,11 +5,11 @@ import { createProgram } from "./program.ts";
 import { Interrupted } from "./signals.ts";
 import { printError } from "./terminal/messages.ts";
 
-// An empty variable is how a compose file or a CI job leaves one unset.
+// Compose files and CI jobs use an empty value to mean that a variable is unset.
 for (const [name, value] of Object.entries(process.env)) {
   if (name.startsWith("FRAMEGAUGE_") && value === "") delete process.env[name];
 }
-// A reader such as `head` may leave early, and the files should still be written.
+// A reader such as `head` may close the pipe early, and the output files should still be written.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

@@ -56,7 +56,7 @@ const COMMANDS = [
   calibrationServerCommand,
 ];
 
-/** Commander would exit with 1 on bad usage, and passes no setting on to a command that is added whole. */
+/** Commander exits with 1 on bad usage by default, and commands added with `addCommand` inherit no settings. */
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError("Add --help to see the flags.");
   for (const child of command.commands) throwInsteadOfExiting(child);

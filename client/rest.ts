@@ -17,7 +17,7 @@ export function connectApi(
   key?: string,
   onWait?: RateLimitOptions["onWait"],
 ): { api: Api; close(): Promise<void> } {
-  // Checking the videos of a large dataset can outlast any deadline for the headers.
+  // Checking the videos of a large dataset can take longer than any fixed header timeout.
   const timeouts = { headersTimeout: 0, bodyTimeout: SILENCE_MS };
   const proxy = proxyFor(new URL(server));
   const dispatcher = proxy ? new ProxyAgent({ ...timeouts, uri: proxy, proxyTunnel: false }) : new Agent(timeouts);

@@ -1,4 +1,4 @@
-// The REST API's requests and responses, for Node and for a browser. Each brings its own way to send.
+// The REST API's requests and responses, for Node and for a browser. Each supplies its own send function.
 import { createParser } from "eventsource-parser";
 import { errorOfResponse, FramegaugeError, messageOf } from "../core/base/errors.ts";
 import { type RateLimitOptions, retryRateLimits } from "../core/base/retry.ts";
@@ -8,7 +8,7 @@ import type { CallOptions } from "./methods.ts";
 
 export interface HttpRequest {
   method: string;
-  /** From /v1 on, with its query. */
+  /** Starts with /v1, and includes the query string. */
   path: string;
   headers: Record<string, string>;
   body?: string | AsyncIterable<Uint8Array>;
@@ -22,7 +22,7 @@ export interface HttpResponse {
 }
 
 export interface TransportOptions extends Pick<RateLimitOptions, "onWait"> {
-  /** For messages. */
+  /** Used in error messages. */
   server: string;
   key?: string;
   send(request: HttpRequest): Promise<HttpResponse>;
@@ -73,7 +73,7 @@ export class Transport {
     }
   }
 
-  /** A stream of bytes can be sent only once, so its caller repeats it. */
+  /** A stream of bytes can be sent only once, so the caller must do any retry. */
   #request(method: ApiMethod, message: object, call: Call): Promise<HttpResponse> {
     const { server, key, send, onWait, onRefusal } = this.#options;
     async function sendOnce(): Promise<HttpResponse> {

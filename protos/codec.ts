@@ -1,4 +1,4 @@
-// Between our plain objects, which look like the JSON, and what protobuf.js reads and writes.
+// Converts between our plain objects, which look like the JSON, and what protobuf.js reads and writes.
 import protobuf from "protobufjs";
 import { enumWords, isOptional, isStruct, messageType } from "./schema.ts";
 import { fromStruct, toStruct } from "./struct.ts";

@@ -4,7 +4,7 @@ import type { FramegaugeService, Role } from "./types.ts";
 
 export type ApiMethod = keyof FramegaugeService;
 
-/** From the lowest. Each includes those before it. */
+/** Lowest first. Each role includes the roles before it. */
 export const ROLES: readonly Role[] = ["read", "write", "admin"];
 
 export interface Route {

@@ -27,7 +27,7 @@ export const TOPICS = {
 export type Topic = keyof typeof TOPICS;
 export type EventOf<Name extends Topic> = Messages[(typeof TOPICS)[Name]];
 
-/** What one event's variable part may weigh. A Kafka message holds 1 MB, and the rest is room for its frame. */
+/** The size limit of an event's variable part. A Kafka message holds 1 MB, which leaves room for the rest. */
 export const EVENT_PAGE_BYTES = 400_000;
 
 /** An upper bound on a value's size in an event, since JSON is never shorter than protobuf. */

@@ -6,7 +6,7 @@ import { diskFull, isDiskFull } from "../platform/base/disk-full.ts";
 import { lockFolder } from "../platform/base/folder-lock.ts";
 import { isDraft } from "../platform/blobs/blobs.ts";
 
-/** Holds the folder's lock, since a copy of a database in use is torn. The copy is whole or absent. */
+/** Holds the folder's lock, since a copy of a database in use is inconsistent. The copy is complete or absent. */
 export async function copyDataFolder(dataDir: string, folder: string): Promise<void> {
   const [source, target] = [resolve(dataDir), resolve(folder)];
   if (!existsSync(join(source, "database"))) throw refusal(`${dataDir} is no data folder. Name one with --data-dir.`);

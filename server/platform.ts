@@ -33,7 +33,7 @@ export interface PlatformOptions {
   port?: number;
   grpcPort?: number;
   timing?: Timing;
-  /** Ends the wait for a database that is away. */
+  /** Ends the wait for an unavailable database. */
   signal?: AbortSignal;
   /**
    * Set when the platform runs inside one user's command. It is then embedded, works on that command's evaluation
@@ -94,7 +94,7 @@ function personalVariables({
     FRAMEGAUGE_BLOBS,
     FRAMEGAUGE_S3_ENDPOINT,
     FRAMEGAUGE_LAUNCHERS_FILE,
-    // Nobody knows it, so other users of the machine read no metrics either.
+    // A random token that nobody knows, so that other users of the machine cannot read the metrics either.
     FRAMEGAUGE_METRICS_TOKEN: randomUUID(),
     FRAMEGAUGE_DRAIN_SECONDS: PERSONAL_DRAIN_SECONDS,
   };
@@ -123,7 +123,7 @@ async function servicesOf(
     runningEvaluations: config.MAX_RUNNING_EVALUATIONS,
   });
   const uploadLimits = { fileBytes: config.MAX_UPLOAD_GIB, teamBytes: config.MAX_TEAM_UPLOADS_GIB };
-  // Services share their variables, but only the gateway need have the file.
+  // Services share their variables, but only the gateway needs the file.
   const launchersFile = (target === "all" || target === "inference-gateway") && config.LAUNCHERS_FILE;
   const definitions = launchersFile ? (await readSettingsFile(launchersFile, launchersFileSchema)).launchers : {};
   return {

@@ -119,7 +119,7 @@ function Shell(): VNode {
   );
 }
 
-/** A page that throws leaves the others in reach. */
+/** An error boundary: when one page throws, the others can still be reached. */
 function Guarded({ place }: { place: Place }): VNode {
   const [error, reset] = useErrorBoundary(console.error);
   return error ? <Failure error={error} retry={reset} /> : pageAt(place);

@@ -6,7 +6,7 @@ import { STYLES } from "../views/html/styles.ts";
 
 const root = resolve(fileURLToPath(import.meta.url), "../../..");
 
-/** Imports start nothing, so a module of which the pages use nothing can go, with whatever it needs of Node. */
+/** Imports have no side effects, so unused modules can be dropped, along with their Node dependencies. */
 const withoutServerCode: Plugin = {
   name: "without-server-code",
   setup({ onResolve }) {

@@ -15,7 +15,7 @@ export function save(file: Blob, title: string, extension: string): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** With a byte-order mark, by which Excel knows UTF-8. Numbers stay numbers, and other text never becomes a formula. */
+/** Adds a byte-order mark, so that Excel reads UTF-8. Numbers stay numbers, and text never becomes a formula. */
 export function csvOf(rows: string[][]): Blob {
   const field = (text: string): string => {
     if (/^([+-]?\d+(\.\d+)?%?)?$/.test(text)) return text;
@@ -30,7 +30,7 @@ export function cellsOf(table: HTMLTableElement): string[][] {
   );
 }
 
-/** The lines of a cell are parted by spaces. */
+/** Joins the lines of a cell with spaces. */
 function textOf(cell: Element): string {
   // biome-ignore lint/performance/useDomNodeTextContent: only the layout knows where a line ends
   return (cell as HTMLElement).innerText.replaceAll("\n", " ").trim();

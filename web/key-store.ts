@@ -4,7 +4,7 @@ export function storedKey(): string | undefined {
   return sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME) ?? undefined;
 }
 
-/** A key goes with its tab, unless it is to be remembered. */
+/** The key is forgotten when its tab closes, unless `remember` is set. */
 export function storeKey(key: string, remember: boolean): void {
   forgetKey();
   (remember ? localStorage : sessionStorage).setItem(NAME, key);

@@ -15,7 +15,7 @@ const RETRY_MS = 3000;
 
 /**
  * Loads a value, or follows a stream of them, afresh whenever `inputs` change. It loads again after the time that
- * `refreshMs` gives, and when the server was away.
+ * `refreshMs` gives, and after the server was unavailable.
  */
 export function useLoad<T>(source: Source<T>, inputs: unknown[], refreshMs?: (value: T) => number | false): Load<T> {
   const subject = JSON.stringify(inputs);
@@ -23,7 +23,7 @@ export function useLoad<T>(source: Source<T>, inputs: unknown[], refreshMs?: (va
   const [turn, setTurn] = useState(0);
   const reload = (): void => setTurn((last) => last + 1);
 
-  // `subject` stands for all that the source reads.
+  // `subject` represents all the inputs that the source reads.
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
@@ -44,7 +44,7 @@ export function useLoad<T>(source: Source<T>, inputs: unknown[], refreshMs?: (va
     follow().catch((error) => {
       if (signal.aborted) return;
       setState((before) => ({ subject, value: before.subject === subject ? before.value : undefined, error }));
-      // A key that was revoked during a stream is found out by the next call.
+      // If the key was revoked during a stream, the next call detects it.
       if (error instanceof FramegaugeError && ["unavailable", "unauthenticated"].includes(error.code)) again(RETRY_MS);
     });
     return () => controller.abort();
@@ -62,7 +62,7 @@ export function pollingMs(isBusy: boolean): number {
 export interface Action {
   busy: boolean;
   error: unknown;
-  /** Does nothing while the last one is under way. */
+  /** Does nothing while the previous action is still running. */
   run(work: () => Promise<unknown>): void;
 }
 

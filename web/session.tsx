@@ -19,7 +19,7 @@ export function useMayWrite(): boolean {
   return useIdentity()?.role !== "read";
 }
 
-/** A fresh page holds nothing of the team that was signed in. */
+/** Reloads the page, so that no data of the signed-out team remains. */
 export function signOut(): void {
   forgetKey();
   location.reload();

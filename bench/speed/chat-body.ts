@@ -3,7 +3,7 @@ import type { Prompt } from "./prefix-cache.ts";
 
 /** A request's body with a fingerprint in place of each frame. */
 export interface ChatBody {
-  /** Texts and fingerprints in turn, which starts and ends with a text. */
+  /** Alternating texts and fingerprints. The first and last pieces are texts. */
   pieces: string[];
   /** In base64, by fingerprint. */
   frames: Map<string, Buffer>;

@@ -33,7 +33,7 @@ export async function measure(command: string[], options: ExecFileOptions & { cw
 
 const FRAMEGAUGE = [process.execPath, compiledPath("cli/main.ts")];
 
-/** Making a database takes some seconds, and for a moment more memory than an evaluation does. */
+/** Creating a database takes a few seconds, and briefly more memory than an evaluation uses. */
 export async function makeDataFolder({ folder }: Workload): Promise<void> {
   await measure([...FRAMEGAUGE, "list", "--data-dir=data"], { cwd: folder });
 }

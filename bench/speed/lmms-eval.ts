@@ -15,9 +15,9 @@ import { cutClips, stampReader } from "./stamped-footage.ts";
 import { type Answered, describeDifferences } from "./tool-differences.ts";
 import { FRAMES_PER_CLIP, POSITIONS, questionsOn, type Row, withBackgrounds, writeWorkload } from "./workload.ts";
 
-/** The fewest that fill the context. lmms-eval would need hours for the usual 438. */
+/** The fewest clips that fill the context. lmms-eval would need hours for the usual 438. */
 const CLIPS = POSITIONS;
-/** What lmms-eval makes of 768×576, since it rounds each side to a multiple of 28. */
+/** The size that lmms-eval resizes 768×576 to, since it rounds each side to a multiple of 28. */
 const SIZE = { width: 756, height: 588 };
 const concurrency = 8;
 
@@ -68,7 +68,7 @@ function trialsOf(row: Required<Row>, videos: string): Trial[] {
   });
 }
 
-/** It keeps no frames between runs, so one run stands for the first checkpoint and for the next. */
+/** lmms-eval caches no frames between runs, so one run represents both the first checkpoint and later ones. */
 async function runLmmsEval(python: string, folder: string, trials: Trial[], { url }: BenchServer): Promise<Measured> {
   await writeFile(join(folder, "trials.jsonl"), trials.map((trial) => `${JSON.stringify(trial)}\n`).join(""));
   const model = `model=${MODEL},base_url=${url},api_key=none,max_frames_num=${FRAMES_PER_CLIP},num_concurrent=${concurrency}`;
@@ -82,7 +82,7 @@ async function runLmmsEval(python: string, folder: string, trials: Trial[], { ur
   };
   const command = [python, "-m", "lmms_eval", "--model=openai", `--model_args=${model}`, ...task];
   const run = await measure([...command, "--log_samples", "--output_path=lmms-results"], { cwd: folder, env });
-  // It exits with 0 after an error too.
+  // lmms-eval exits with 0 even after an error.
   if (!existsSync(join(folder, "lmms-results"))) throw new Error(`lmms-eval failed:\n${run.stderr}`);
   return run;
 }

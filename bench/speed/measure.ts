@@ -13,7 +13,7 @@ export interface Finding {
 export interface Bench {
   /** An empty folder, which is removed afterwards. */
   folder: string;
-  /** Of the full workload. */
+  /** The fraction of the full workload to run. */
   scale: number;
 }
 
@@ -32,7 +32,7 @@ export async function withServers<T>(
   }
 }
 
-/** With the ratio of CPU time, which holds up better on a machine that has other work. */
+/** Includes the ratio of CPU time, which is more reliable on a busy machine. */
 export function timeRatio(a: Measured, b: Measured): string {
   const ratio = (time: "seconds" | "cpuSeconds"): string =>
     `${(a[time] / b[time]).toFixed(1)} (${a[time].toFixed(1)} s ÷ ${b[time].toFixed(1)} s)`;

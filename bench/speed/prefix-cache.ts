@@ -3,7 +3,7 @@ import { sha256 } from "../../core/base/digest.ts";
 /** A prompt in order: its texts, and a fingerprint of each frame. */
 export type Prompt = ({ text: string } | { frame: string })[];
 
-/** For each frame, a name for it together with all that stands before it. */
+/** For each frame, a key for the prompt prefix that ends with that frame. */
 export function prefixesOf(prompt: Prompt): string[] {
   let prefix = "";
   return prompt.flatMap((part) => {

@@ -22,7 +22,7 @@ export interface ServerOptions {
   prefillMsPerFrame?: number;
   /** From the end of the prefill to the reply. */
   decodeMs?: number;
-  /** Once preflight is over it reads no body, and so counts no frame. */
+  /** After preflight, the server does not read request bodies, and so counts no frames. */
   discards?: boolean;
   /** The reply to a trial. */
   model?(body: ChatBody): string | Promise<string>;
@@ -33,7 +33,7 @@ export interface Served {
   frames: number;
   distinctFrames: number;
   prefilledFrames: number;
-  /** When it held a slot, in milliseconds. */
+  /** When the request held a slot, in milliseconds. */
   start: number;
   end: number;
 }
@@ -99,7 +99,7 @@ async function work(milliseconds: number): Promise<void> {
   if (milliseconds > 0) await pause(milliseconds);
 }
 
-/** By all that the request shows, so that a wrong frame or order changes the report. */
+/** The guess depends on the whole request, so that a wrong frame or order changes the report. */
 function guess(body: ChatBody): string {
   return anyLetter(framesOf(body) + body.text);
 }
@@ -109,7 +109,7 @@ function anyLetter(seed: string): string {
 }
 
 async function answerCheck({ prompt, frames }: ChatBody): Promise<string | undefined> {
-  // It looks only at the last picture.
+  // Only the last picture is inspected.
   const last = prompt.findLast((part) => "frame" in part);
   const jpeg = last && Buffer.from(String(frames.get(last.frame)), "base64");
   const colour = jpeg ? [...(await sharp(jpeg).resize(1, 1).raw().toBuffer())] : [];

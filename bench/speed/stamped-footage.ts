@@ -1,4 +1,4 @@
-// Clips of real footage whose frames say which they are, and a model that answers from what they say.
+// Clips of real footage with an id stamped on each frame, and a model that answers by reading the stamps.
 import { execFile } from "node:child_process";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -19,7 +19,7 @@ export interface Stamp {
   frame: number;
 }
 
-/** Returns their names. */
+/** Returns the clips' names. */
 export async function cutClips(source: string, folder: string, clips: number): Promise<string[]> {
   await mkdir(folder, { recursive: true });
   const names = range(clips).map((clip) => `clip-${clip}.mp4`);
@@ -47,8 +47,8 @@ async function readStamp(base64: Buffer): Promise<Stamp> {
 }
 
 /**
- * The answer to each question is on show for one sixth of its clip. The model is right if it gets a frame from there,
- * and then lists all the frames that it got, so that each tool's own results say what it sent.
+ * Each answer is visible for one sixth of its clip. The model is right if it gets a frame from that part.
+ * It also lists all the frames that it got, so that each tool's own results show what the tool sent.
  */
 export function stampReader(clips: number): (body: ChatBody) => Promise<string> {
   const known = new Map<string, Promise<Stamp>>();

@@ -4,12 +4,12 @@ import { percent } from "./measure.ts";
 import { type Stamp, stampsIn } from "./stamped-footage.ts";
 
 export interface Answered {
-  /** Of the model that reads stamps. */
+  /** The reply of the model that reads stamps. */
   reply: string;
   isRight: boolean;
 }
 
-/** The figures of docs/from-lmms-eval.md, from the same trials in the same order. */
+/** The numbers in docs/from-lmms-eval.md, from the same trials in the same order. */
 export function describeDifferences(ours: Answered[], theirs: Answered[]): string {
   if (ours.length !== theirs.length) throw new Error(`lmms-eval answered ${theirs.length} of ${ours.length} trials.`);
   const pairs = ours.map((our, index) => ({ our, their: at(theirs, index) }));

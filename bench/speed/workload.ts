@@ -40,10 +40,10 @@ export interface Row {
 }
 
 export interface Design {
-  /** Of the usual number of clips and items. */
+  /** A multiplier for the usual number of clips and items. */
   scale: number;
   size: Size;
-  /** Otherwise the questions on a clip share theirs. */
+  /** If false, all questions on a clip share one background. */
   backgroundPerQuestion?: boolean;
 }
 

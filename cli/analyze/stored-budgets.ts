@@ -22,7 +22,7 @@ export function isBudgetInput(input: ReportInput): input is ReportInput & { kind
   return input.kind === "trials" && protocolOfInput(input) === budget;
 }
 
-/** Models seldom have the same budgets. One that lacks some keeps the rest, and one that lacks all gets no report. */
+/** Models rarely have the same budgets. A model keeps the budgets that it has, and gets no report if it has none. */
 export function applyBudgetOptions(
   sets: ReportInput[],
   { budgets: given, maxLoss, exportLabels }: BudgetOptions,

@@ -69,7 +69,7 @@ function checkUsage(targets: string[], options: AuditOptions): void {
 }
 
 interface Origin {
-  /** Those that were read, and must not be written over. */
+  /** The input files, which must not be overwritten. */
   files?: string[];
   sheetOf?: (trial: string) => AsyncIterable<FileChunk>;
 }

@@ -8,7 +8,7 @@ import { EXIT } from "../exit-codes.ts";
 import { say } from "../terminal/messages.ts";
 import type { AuditOptions } from "./audit.ts";
 
-/** Starts a rerun, or goes on with one that was interrupted, and gives its id once it has completed. */
+/** Starts a rerun, or resumes an interrupted one, and returns its id once it has completed. */
 export async function rerun(connection: Connection, id: string, options: AuditOptions): Promise<string> {
   const { api, flags } = connection;
   const { rerun: sampleItems = 0, spendingCap, skipPreflight } = options;

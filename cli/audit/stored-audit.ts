@@ -1,4 +1,4 @@
-// The audits that results files suffice for.
+// The audits that need only results files.
 
 import { FramegaugeError } from "../../core/base/errors.ts";
 import { someOf, subjectOf } from "../../core/base/wording.ts";

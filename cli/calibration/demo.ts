@@ -41,7 +41,7 @@ async function demo({ curve, openEnded, ...options }: DemoOptions): Promise<void
   ]);
   const { planted, settings } = DEMOS[protocol](curve);
   say(`This is a calibration: the model is a program with ${planted} planted in it. Drawing its videos…`);
-  // Only the other contexts pay for background videos and passages, so their suite has its own folder.
+  // Only the other contexts need background videos and passages, so their suite has its own folder.
   const isSurrounded = context !== undefined && context !== "multi-video" && context !== "template";
   const {
     dataset,

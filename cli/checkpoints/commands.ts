@@ -1,4 +1,4 @@
-// The daily use: a model's suite, a posted checkpoint, and its verdict.
+// The commands for daily use: a model's suite, a posted checkpoint, and its verdict.
 import { Command } from "commander";
 import { addServingFlags } from "../evaluation/run-flags.ts";
 import { addPlaceFlags, type PlaceOptions, setting } from "../flags/flags.ts";

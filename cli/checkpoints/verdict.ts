@@ -77,7 +77,7 @@ function noSuchModel(error: unknown): undefined {
   throw error;
 }
 
-/** Without a server, nothing would go on once the command has ended. */
+/** Without a server the command always waits, because the work would stop when it exits. */
 function waits({ wait, server }: VerdictOptions): boolean {
   return Boolean(wait) || !server;
 }

@@ -21,7 +21,7 @@ export async function runCompare(
   await presentComparison(comparison, options);
 }
 
-/** Evaluations are compared, and the comparison stored, where they live. A file never leaves this machine. */
+/** Evaluations are compared on the platform that holds them, which stores the result. Files stay on this machine. */
 async function comparisonOf(
   baseline: string | undefined,
   candidate: string,

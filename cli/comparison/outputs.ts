@@ -17,7 +17,7 @@ export async function checkGateOutputs(
   for (const path of [junit, markdown]) if (path !== undefined) await checkWritable(path, kept);
 }
 
-/** All but the JSON document, which is its command's to print. */
+/** Writes every output except the JSON document, which the calling command prints. */
 export async function presentComparison(
   comparison: Comparison,
   options: GateOptions & { json?: boolean },

@@ -9,14 +9,14 @@ import { sayWaiting } from "../terminal/messages.ts";
 import { KeyOrigins } from "./key-origins.ts";
 import { awaitWebhooks } from "./webhook-wait.ts";
 
-/** A command's way to the platform, whether that is a server or runs inside the command. */
+/** A command's connection to the platform, which is either a server or embedded in the command. */
 export interface Connection {
   api: Api;
   signal: AbortSignal;
   isRemote: boolean;
-  /** The flags that bring another command to the same place. */
+  /** The flags that connect another command to the same platform. */
   flags: string;
-  /** Lets an embedded platform work on this evaluation. Others that its folder holds unfinished stay at rest. */
+  /** Lets an embedded platform work on this evaluation. Other unfinished evaluations in its folder are not resumed. */
   workOn(evaluation: string): void;
 }
 
@@ -62,7 +62,7 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
-    // Messages stay recorded, so neither an interruption nor a fault in this wait changes how the command ends.
+    // Webhook messages stay stored, so an interruption or error in this wait does not change how the command ends.
     if (embedded) await awaitWebhooks(api).catch(() => undefined);
     ended.abort();
     await close();

@@ -1,10 +1,10 @@
-// FRAMEGAUGE_MODEL_API_KEY goes only where it was given. Without this, `retry` would send today's key to last week's server.
+// Binds FRAMEGAUGE_MODEL_API_KEY to the servers it was given for, so that `retry` sends no new key to an old server.
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Api } from "../../client/methods.ts";
 import { sha256 } from "../../core/base/digest.ts";
 
-/** Enough to tell two keys apart, and too few to check a guess at one. */
+/** Enough digits to tell two keys apart, but too few to verify a guessed key. */
 const MARK_DIGITS = 4;
 
 /** Remembers, in the data folder, which key the user had set when they last named each server. */
@@ -17,12 +17,12 @@ export class KeyOrigins {
     this.#key = key.trim();
   }
 
-  /** A folder of 0.1.0 has no record of its servers. */
+  /** A server with no record is allowed, because data folders from version 0.1.0 have no records. */
   allows({ origin }: URL): boolean {
     return [undefined, this.#markFor(origin)].includes(this.#read()[origin]);
   }
 
-  /** The same API, which takes note of the endpoints that a command names. */
+  /** Wraps the API to record the endpoints that a command names. */
   noting(api: Api): Api {
     const noted = <Request extends { serving?: { endpoints?: string[] } }>(request: Request): Request => {
       this.#note(request.serving?.endpoints ?? []);

@@ -10,7 +10,7 @@ export const READ_BYTES = 1024 * 1024;
 
 type Known = Record<string, { stamp: string; sha256: string } | undefined>;
 
-/** The SHA-256 of a folder's files, remembered between commands. Losing that memory costs only time. */
+/** The SHA-256 of a folder's files, cached between commands. Losing the cache costs only time. */
 export class FileDigests {
   readonly #cache: string;
   readonly #known: Known;
@@ -30,7 +30,7 @@ export class FileDigests {
   }
 
   async of(path: string, signal: AbortSignal): Promise<string> {
-    // A copy can keep the size and the modification time, but not the time of the last change of status.
+    // A copy can preserve the size and mtime, but not the ctime.
     const { ino, size, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
     const stamp = [ino, size, mtimeNs, ctimeNs].join();
     const known = this.#known[path];

@@ -1,4 +1,4 @@
-// Sends a server the files that it lacks, each known by its SHA-256.
+// Uploads the files that a server lacks, each identified by its SHA-256.
 
 import { createReadStream } from "node:fs";
 import pLimit from "p-limit";

@@ -51,7 +51,7 @@ export async function uploadDataset(
   );
   if (!table || problems.length > 0) return { problems };
 
-  // A wrong address or key should show before minutes go on hashing.
+  // Reports a wrong address or key before minutes are spent on hashing.
   await api.findMissingUploads({ sha256: [] });
   const uploads = new Map<string, Upload>();
   const upload = {
@@ -67,7 +67,7 @@ export async function uploadDataset(
   return api.checkDataset({ upload, where, skipBadRows });
 }
 
-/** Sends these video files, and gives the SHA-256 of each by its name. */
+/** Uploads these video files, and returns the SHA-256 of each by name. */
 export async function uploadVideos(
   api: Api,
   folder: string,
@@ -88,7 +88,7 @@ export async function uploadVideos(
   return videos;
 }
 
-/** All that can be told without ffmpeg, which a client need not have. */
+/** Checks all that can be checked without ffmpeg, which a client may not have. */
 async function findVideo(folder: string, name: string, signal: AbortSignal): Promise<LocalVideo> {
   const path = join(folder, name);
   const { kind } = await openVideo(path, signal);

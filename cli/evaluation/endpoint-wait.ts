@@ -7,7 +7,7 @@ import { say } from "../terminal/messages.ts";
 
 const POLL_MS = 1000;
 
-/** Waits until every endpoint serves the model. A fault that will not pass, such as a wrong key, ends the wait. */
+/** Waits until every endpoint serves the model. A permanent error, such as a wrong key, ends the wait. */
 export async function waitForEndpoints(
   { api, signal }: Connection,
   target: CheckEndpointsRequest,

@@ -15,13 +15,13 @@ import type { RunOptions } from "./run-flags.ts";
 export type EarlyTerms = Pick<CreateEvaluationRequest, "stopEarly" | "passEarly">;
 
 export interface Gatekeeper {
-  /** For the evaluation to be started with. */
+  /** The early-stop terms to start the evaluation with. */
   early?: EarlyTerms;
   /** Compares an evaluation that has ended. */
   compare(evaluation: string): Promise<Comparison>;
 }
 
-/** Refuses whatever the comparison would refuse afterwards. Gives nothing when no gate is asked for. */
+/** Rejects now any input that the comparison would reject later. Returns undefined when no gate is requested. */
 export async function prepareGate(
   api: Api,
   options: RunOptions,
@@ -50,7 +50,7 @@ export async function prepareGate(
   say(`The gate looks after ${new Intl.ListFormat("en-GB").format(looks)} requests, and at the end.`);
   const against = id ? { baseline: id } : { baselineResults: baseline && packSide(baseline) };
   const terms = { ...against, gate: wanted.gate, commonPart: wanted.commonPart };
-  // Where both are asked for, the gate and a baseline file are sent once.
+  // With both --stop-early and --pass-early, the gate and a baseline file are sent only once.
   return {
     ...gatekeeper,
     early: { passEarly: passEarly ? terms : undefined, stopEarly: stopEarly ? (passEarly ? {} : terms) : undefined },

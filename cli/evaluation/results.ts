@@ -30,7 +30,7 @@ function outputPaths(options: OutputOptions, id: string): { page: string; table:
   throw new FramegaugeError("invalid", "USAGE", "--export takes a .csv, .tsv, .jsonl, .xlsx or .parquet file.");
 }
 
-/** Finds out before the GPU time is spent that the results could not be written. */
+/** Checks that the results can be written before any GPU time is spent. */
 export async function checkOutputs(options: OutputOptions, inputs: string[]): Promise<void> {
   const { page, table } = outputPaths(options, "report");
   await Promise.all(
@@ -98,7 +98,7 @@ export async function conclude(
   const retry = `framegauge retry ${id}${flags}`;
   if (evaluation.failure?.reason === GATE_FAILED) {
     say(`The gate stopped the evaluation early. To run the rest all the same: ${retry}`);
-    // With a comparison, that sets the exit code.
+    // If there is a comparison, the comparison sets the exit code.
     if (!comparison) process.exitCode = EXIT.gateFailed;
   } else if (evaluation.failure?.reason === GATE_PASSED) {
     say(`The gate passed early, so this report is partial, and no baseline. To complete it: ${retry}`);

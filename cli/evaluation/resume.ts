@@ -1,4 +1,4 @@
-// The same command again goes on with its unfinished evaluation.
+// Running the same command again resumes its unfinished evaluation.
 
 import { randomUUID } from "node:crypto";
 import { digestOf } from "../../core/base/digest.ts";
@@ -17,13 +17,13 @@ export async function startOrResume(
   settings: Settings,
   early?: EarlyTerms,
 ): Promise<Evaluation> {
-  // Weights without a name are known only by where they are served, and only until their evaluation has finished.
+  // Unnamed weights are identified only by where they are served, and only until their evaluation finishes.
   const unnamed = `run-${digestOf([serving.endpoints.toSorted(), serving.servedModel ?? model]).slice(0, 8)}-`;
   const { evaluations } = await api.listEvaluations({ model, checkpoint: named, dataset: dataset.id, pageSize: 1000 });
   const latest = evaluations.find(
     (one) => one.checkpoint.startsWith(named ?? unnamed) && digestOf(one.settings) === digestOf(settings),
   );
-  // An evaluation of other weights than are served now can never go on.
+  // An evaluation cannot be resumed if the served weights have changed.
   const isOtherWeights = ["WEIGHTS_DIFFER", "REPLIES_DIFFER"].includes(latest?.failure?.reason ?? "");
   const mayGoOn = latest?.state === "running" || (latest?.state === "failed" && !isOtherWeights);
   const unfinished = mayGoOn ? latest : undefined;

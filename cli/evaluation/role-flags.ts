@@ -41,7 +41,7 @@ export function checkpointFlags(role: ModelRole, job: string): Option[] {
   ];
 }
 
-/** Posts the checkpoint of a judge, a captioner or the like whose endpoint is given. */
+/** Posts a checkpoint for each model role, such as the judge or captioner, whose endpoint is given. */
 export async function registerRoles(
   api: Api,
   options: RoleOptions,
@@ -57,7 +57,7 @@ export async function registerRoles(
   }
 }
 
-/** What they add to an evaluation's cost. */
+/** Describes what the judge and captioner add to an evaluation's cost. */
 export function describeRoles({ captions, trials, settings }: Estimate): string {
   const captioner =
     captions === undefined

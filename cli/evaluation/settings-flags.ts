@@ -8,12 +8,12 @@ import { addPair, wholeNumber } from "../flags/option-parsers.ts";
 import { addCaptionerFlags, addJudgeFlags, type RoleOptions } from "./role-flags.ts";
 
 export interface SettingsOptions extends Settings, RoleOptions {
-  /** A file of them. */
+  /** The path of a settings file. */
   settings?: string;
   frameSize?: { frameWidth: number; frameHeight: number };
 }
 
-/** The platform checks each range, so that it is stated once. */
+/** The platform checks each setting's range, so that ranges are defined in one place. */
 export const count = wholeNumber(0, 2 ** 31 - 1);
 
 export const words = (name: string): string[] => [...enumWords(protoRoot().lookupEnum(name)).keys()];
@@ -66,7 +66,7 @@ export function list(text: string): string[] {
 
 function jsonObject(text: string): Record<string, unknown> {
   try {
-    // The settings check what it holds.
+    // The content is checked later, with the other settings.
     return JSON.parse(text);
   } catch {
     throw new InvalidArgumentError('Give a JSON object, such as {"seed":1}.');

@@ -6,7 +6,7 @@ import { messageType } from "../../protos/schema.ts";
 import type { Settings } from "../../protos/types.ts";
 import type { SettingsOptions } from "./settings-flags.ts";
 
-/** The file's settings under those of the flags, each of which has its setting's name. */
+/** Reads the settings file, then overrides it with the flags. Each flag is named after its setting. */
 export async function settingsOf(options: SettingsOptions): Promise<Settings> {
   const type = messageType("Settings");
   const fromFile = options.settings

@@ -13,7 +13,7 @@ export async function checkWritable(path: string, inputs: string[] = []): Promis
     const existing = await stat(path).catch(() => undefined);
     if (existing?.isDirectory()) throw new Error("it is a folder.");
     if ((await Promise.all(inputs.map(resolved))).includes(await resolved(path))) throw new Error("it is an input.");
-    // With the slash, a file that stands where a folder is needed is refused too.
+    // The trailing slash also rejects a file in a place where a folder is needed.
     await access(existing ? path : `${nearestExisting(path)}/`, constants.W_OK);
   } catch (error) {
     throw new FramegaugeError("invalid", "OUTPUT_UNWRITABLE", `Cannot write "${path}": ${messageOf(error)}`);
@@ -31,7 +31,7 @@ export async function writeOutput(path: string, content: string | Uint8Array, in
   say(`Wrote ${path}`);
 }
 
-/** A write that fails leaves the earlier file, and never half a table that would read as a whole one. */
+/** Writes atomically: a failure leaves the earlier file, never a partial table that looks complete. */
 async function writeWhole(path: string, content: string | Uint8Array): Promise<void> {
   const existing = await lstat(path).catch(() => undefined);
   const draft = join(dirname(path), `.${randomUUID()}.partial`);

@@ -6,7 +6,7 @@ import type { ResultSource } from "../../core/formats/results.ts";
 import { isTable, type SourceFile } from "../../core/formats/source.ts";
 import type { Problem } from "../../protos/types.ts";
 
-/** Reads each `[CONDITION=]PATH`, and refuses all that cannot be read at once. */
+/** Reads each `[CONDITION=]PATH`, and reports all unreadable paths in one error. */
 export async function readResultSources(targets: string[]): Promise<ResultSource[]> {
   const sources: ResultSource[] = [];
   const problems: Problem[] = [];

@@ -20,7 +20,7 @@ export function collectCommand(): Command {
   return addPlaceFlags(command).action(async (options: Options) => {
     const { withConnection } = await import("../connection/connection.ts");
     const { dryRun, unusedDays, server, framesDir } = options;
-    // A store outside the data folder may be a server's too, whose datasets this folder does not know.
+    // A store outside the data folder may be shared with a server, whose datasets this folder does not know.
     const keepUploads = options.keepUploads || (!server && Boolean(framesDir ?? process.env.FRAMEGAUGE_BLOBS));
     const collection = await withConnection(options, ({ api }) =>
       api.collectStorage({ dryRun, unusedDays, keepUploads }),

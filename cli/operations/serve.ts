@@ -44,7 +44,7 @@ async function serve({ port, grpcPort = port && port + 1, ...place }: ServeOptio
     },
   );
   if (!platform) return;
-  // One service alone is read by a log collector, which wants nothing but JSON.
+  // The output of a single service goes to a log collector, which expects only JSON.
   if (place.target === "all")
     process.stdout.write(`framegauge is listening. Web app and REST: ${platform.url}  gRPC: ${platform.grpcAddress}\n`);
   if (!signal.aborted) await once(signal, "abort");

@@ -8,7 +8,7 @@ import type { RunOptions } from "../evaluation/run-flags.ts";
 import { EXIT } from "../exit-codes.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 
-/** How a server without option probabilities ends an evaluation, at its first call. */
+/** The failure reasons when a server has no option probabilities. The evaluation fails at its first call. */
 const WITHOUT_PROBABILITIES = ["PROBABILITIES_UNSUPPORTED", "SETTING_IGNORED"];
 
 /** Runs a budget evaluation, with option probabilities where the server has them, and presents its validation. */

@@ -12,7 +12,7 @@ export interface SweepFile {
   request: CreateSweepRequest;
   /** Absent where `request.dataset` is registered already. */
   paths?: DatasetPaths;
-  /** Those of its checkpoints that say where they are served. */
+  /** The sweep's checkpoints that specify where they are served. */
   posts: CreateCheckpointRequest[];
 }
 
@@ -50,7 +50,7 @@ export async function readSweepFile(file: string): Promise<SweepFile> {
   const checkpoints = written.checkpoints.map(({ endpoint: _e, serving: _s, weights: _w, ...named }) => named);
   const whole = { ...written, checkpoints, axes: { ...written.axes, lengths } };
   const request = parseOrRefuse(shapeOf<CreateSweepRequest>("CreateSweepRequest"), whole, "SWEEP_INVALID", file);
-  // Its faults should show before minutes go on the videos.
+  // Reports errors in the sweep before minutes are spent on the videos.
   designSweep(request);
 
   const posts = request.checkpoints.flatMap(({ model, checkpoint: name }, index) => {

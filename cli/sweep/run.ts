@@ -84,7 +84,7 @@ function isUnfinished({ state, outcomes }: Evaluation): boolean {
   return state !== "completed" || outcomes.failed > 0;
 }
 
-/** A sweep that starts afresh loses nothing either, since it finds the stored replies. */
+/** Starting a new sweep instead of resuming loses nothing, because it reuses the response cache. */
 async function startOrResume({ api }: Connection, request: CreateSweepRequest, digest: string): Promise<Sweep> {
   const [latest] = (await api.listSweeps({ digest, pageSize: 1 })).sweeps;
   const open = latest?.runs.map(({ evaluation }) => evaluation).filter(isUnfinished) ?? [];

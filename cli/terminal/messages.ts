@@ -22,7 +22,7 @@ export function printJson(value: unknown): void {
 
 const waitedFor = new Set<string>();
 
-/** Once for each limit, however many calls meet it. */
+/** Prints once for each limit, however many calls hit it. */
 export function sayWaiting({ reason, message }: FramegaugeError): void {
   if (!waitedFor.has(reason)) say(`Waiting for the server. ${message}`);
   waitedFor.add(reason);

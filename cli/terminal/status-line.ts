@@ -1,7 +1,7 @@
 import wrapAnsi from "wrap-ansi";
 import { printable } from "../../views/terminal/text.ts";
 
-/** In a log, where a line cannot be redrawn. */
+/** The interval between lines in a log, where a line cannot be redrawn. */
 const LINE_EVERY_MS = 10_000;
 
 export type StatusStream = Pick<NodeJS.WriteStream, "write" | "isTTY" | "columns">;

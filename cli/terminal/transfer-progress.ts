@@ -1,5 +1,5 @@
 const REDRAW_EVERY_MS = 200;
-/** In a log, where a line cannot be redrawn. */
+/** The interval between lines in a log, where a line cannot be redrawn. */
 const LINE_EVERY_MS = 10_000;
 
 type Stream = Pick<NodeJS.WriteStream, "write" | "isTTY">;

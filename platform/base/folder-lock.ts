@@ -21,7 +21,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
     );
   }
   await file.truncate();
-  // Only a courtesy to the next process, and no reason to fail on a full disk.
+  // The pid only informs the next process, so a failed write (on a full disk, say) is ignored.
   await file.write(String(process.pid)).catch(() => undefined);
   return () => file.close();
 }

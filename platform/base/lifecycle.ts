@@ -1,4 +1,4 @@
-/** Collects what must be undone, and undoes it last first, whether the start finished or failed halfway. */
+/** Collects cleanup steps and runs them in reverse order, whether startup finished or failed halfway. */
 export class Lifecycle {
   readonly #steps: (() => unknown)[] = [];
   #stopped: Promise<void> | undefined;

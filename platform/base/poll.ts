@@ -14,7 +14,7 @@ export class Notifier {
   }
 }
 
-/** A given reason spares each notification the making of an error. */
+/** Passing an abort reason avoids creating an Error for each notification. */
 const NOTIFIED = "notified";
 
 /**

@@ -1,14 +1,14 @@
 import type { RetryPolicy } from "../../core/base/retry.ts";
 
-/** The waits of a process. Services are handed them, so that tests need not wait on real clocks. */
+/** A process's wait intervals. They are injected into services, so that tests need not wait on real clocks. */
 export interface Timing {
-  /** Between polls for work that another process may have recorded. Work of its own wakes it at once. */
+  /** Between polls for work that another process may have recorded. Work recorded locally wakes a worker at once. */
   pollMs: number;
   /** Between polls for something that a user or a GPU is waiting for. */
   watchMs: number;
-  /** Answers are published this far apart, so that progress shows without a transaction for each. */
+  /** Answers are published in batches at this interval, to show progress without a transaction per answer. */
   publishMs: number;
-  /** For model calls, model servers that are away, and jobs that fail. */
+  /** For model calls, unavailable model servers, and failed jobs. */
   retry: RetryPolicy;
 }
 

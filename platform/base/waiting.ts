@@ -30,7 +30,7 @@ export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {
   return untilAborted(work, deadline.signal).finally(() => clearTimeout(timer));
 }
 
-/** Shares one reading among all who ask while it is under way, and for a while after. */
+/** Shares one read among concurrent callers, and caches its result for `milliseconds` afterwards. */
 export function recently<T>(milliseconds: number, read: () => Promise<T>): () => Promise<T> {
   let reading: Promise<T> | undefined;
   let staleAt = 0;

@@ -3,18 +3,18 @@ import { FramegaugeError } from "../../core/base/errors.ts";
 
 /** Bytes by key. A write is atomic: a reader sees all of it or none, even if the writer is killed. */
 export interface Blobs {
-  /** A stream that fails stores nothing, and its own error is the rejection. */
+  /** If the stream fails, nothing is stored and the promise rejects with the stream's error. */
   put(key: string, content: Uint8Array | Readable): Promise<void>;
   /** Undefined when nothing is stored under the key. */
   get(key: string): Promise<Buffer | undefined>;
   has(key: string): Promise<boolean>;
-  /** As `has`, for one who will rely on the blob: it counts as used now, so that a collection spares it. */
+  /** Like `has`, but also marks the blob as used now, so that garbage collection keeps it. */
   renew(key: string): Promise<boolean>;
-  /** All that lies under a folder, in no order, with the drafts that killed writers have left. */
+  /** Every blob under a folder, unordered, including partial files left by killed writers. */
   list(folder: string): AsyncIterable<StoredBlob>;
   /** Removes a blob unless it has been used since that time. Says whether it is gone. */
   remove(key: string, unusedSince: number): Promise<boolean>;
-  /** Lends the blob as a local file, to be read only, until `use` settles. Rejects when nothing is stored under the key. */
+  /** Provides the blob as a read-only local file until `use` settles. Rejects when nothing is stored under the key. */
   withFile<T>(key: string, use: (path: string) => Promise<T>): Promise<T>;
   /** Rejects, with the reason, unless the store can be used. Cheap enough for every readiness probe. */
   check(): Promise<void>;
@@ -23,7 +23,7 @@ export interface Blobs {
 export interface StoredBlob {
   key: string;
   bytes: number;
-  /** In Unix milliseconds. It has not been written or renewed later. */
+  /** In Unix milliseconds. The blob has not been written or renewed after this time. */
   usedAt: number;
 }
 
@@ -31,7 +31,7 @@ export function isDraft(key: string): boolean {
   return key.endsWith(".partial");
 }
 
-/** A key is a path that stays inside the store, and that a folder and a bucket read alike. */
+/** A key is a path that stays inside the store, and means the same in a folder and in a bucket. */
 export function checkedKey(key: string): string {
   if (key.split("/").every((part) => !/^\.{0,2}$/.test(part))) return key;
   throw new FramegaugeError("invalid", "BLOB_KEY_INVALID", `"${key}" is no blob key: a part is empty, "." or "..".`);
@@ -41,7 +41,7 @@ export function blobsUnavailable(why: string): FramegaugeError {
   return new FramegaugeError("unavailable", "BLOBS_UNAVAILABLE", `The blob store cannot be used: ${why}`);
 }
 
-/** A stream may fail before a store starts to read it. Unheard, that ends the process; heard, the read rethrows it. */
+/** A stream may fail before the store reads it. A listener keeps that from crashing the process; the read rethrows. */
 export function deferFailure(content: Uint8Array | Readable): void {
   if (!(content instanceof Uint8Array)) content.on("error", () => undefined);
 }

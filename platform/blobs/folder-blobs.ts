@@ -38,7 +38,7 @@ export function folderBlobs(root: string): Blobs {
     },
     get: async (key) => readFile(pathOf(key)).catch(whenMissing(undefined)),
     has,
-    // Only a file's owner may set its time, and the others can still read it.
+    // Only a file's owner may set its time, but other users can still read the file.
     renew: async (key) =>
       utimes(pathOf(key), new Date(), new Date()).then(
         () => true,

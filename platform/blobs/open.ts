@@ -11,7 +11,7 @@ export interface BlobsOptions {
   s3Endpoint?: string;
 }
 
-/** Asks nothing of a bucket yet, so that a process starts during an outage and says so through readiness. */
+/** Does not contact the bucket yet, so that a process can start during an outage and report it through readiness. */
 export async function openBlobs({ location, s3Endpoint }: BlobsOptions): Promise<Blobs> {
   const [, bucket, prefix = ""] = /^s3:\/\/([\w.-]+)(?:\/(.*))?$/i.exec(location) ?? [];
   if (bucket) {
@@ -21,7 +21,7 @@ export async function openBlobs({ location, s3Endpoint }: BlobsOptions): Promise
     const { s3Blobs } = await import("./s3-blobs.ts");
     return s3Blobs({ bucket, prefix, endpoint: s3Endpoint || undefined });
   }
-  // Taken as a folder, a mistyped URL would give each replica a store of its own.
+  // If treated as a folder, a mistyped URL would give each replica a separate store.
   if (/^(s3:|\w{2,}:\/)/i.test(location)) throw unusable(location, "give a folder or s3://bucket/prefix.");
   if (s3Endpoint) throw unusable(location, "an S3 endpoint is set, so give s3://bucket/prefix.");
   await mkdir(location, { recursive: true }).catch((error) => {

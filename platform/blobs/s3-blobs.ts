@@ -27,16 +27,16 @@ const MOST_SOCKETS = 50;
 const PART_BYTES = 8 * 1024 * 1024;
 /** Renewing an object means copying it, so one that is younger than this is left as it is. */
 const RENEWAL_MS = 3_600_000;
-/** S3 copies no more in one request. */
+/** The most that S3 copies in one request. */
 const LARGEST_COPY_BYTES = 5e9;
-/** Nothing is stored under it: a key starts with a team. */
+/** Never holds a blob, because real keys start with a team name. */
 const PROBE_KEY = ".ready";
 
 export interface S3Options {
   bucket: string;
   prefix: string;
   endpoint?: string;
-  /** How long a connection may carry nothing. A limit on the whole request would be a limit on a video's size. */
+  /** How long a connection may be idle. A timeout on the whole request would limit a video's size. */
   silenceMs?: number;
   renewalMs?: number;
 }
@@ -63,7 +63,7 @@ export function s3Blobs({
     },
   };
   const client = new S3Client(settings);
-  // A probe is soon repeated anyway, and retries would only make it late with the reason.
+  // A readiness probe is soon repeated anyway, and retries would only delay its error.
   const prober = new S3Client({ ...settings, maxAttempts: 1 });
   const folders = prefix.split("/").filter(Boolean);
   const objectOf = (key: string) => ({ Bucket: bucket, Key: [...folders, checkedKey(key)].join("/") });
@@ -87,7 +87,7 @@ export function s3Blobs({
       source = { error };
       throw error;
     });
-    // On any failure, Upload takes back the parts that it has sent.
+    // On any failure, Upload removes the parts that it has sent.
     await new Upload({ client, params: { ...objectOf(key), Body: Readable.from(chunks) }, partSize: PART_BYTES })
       .done()
       .catch((error) => (source ? Promise.reject(source.error) : blameStore(error)));
@@ -147,7 +147,7 @@ export function s3Blobs({
         await rm(folder, { recursive: true, force: true });
       }
     },
-    // Unlike HEAD, a GET names its fault. It also shows that we may learn that a key is missing, which every read needs.
+    // Unlike HEAD, a GET returns an error code. It also tests the permission to see missing keys, which reads need.
     async check() {
       const chunks = await download(PROBE_KEY, prober);
       if (chunks) await Readable.from(chunks).toArray();
@@ -155,7 +155,7 @@ export function s3Blobs({
   };
 }
 
-/** Tells a failure of the stream from a failure of whatever consumes it. */
+/** Distinguishes a failure of the stream from a failure of its consumer. */
 function chunksOf(stream: Readable, onFailure: (error: unknown) => never): AsyncIterable<Buffer> {
   deferFailure(stream);
   return (async function* () {
@@ -167,7 +167,7 @@ function chunksOf(stream: Readable, onFailure: (error: unknown) => never): Async
   })();
 }
 
-/** A refusal is an outage too: expired credentials are the operator's to fix, and should cost no evaluation. */
+/** A refusal counts as an outage: the operator must fix expired credentials, and no evaluation should fail for it. */
 function blameStore(error: unknown): never {
   // A refusal's own text may name accounts and roles, and this message reaches users.
   if (error instanceof S3ServiceException) {

@@ -1,4 +1,4 @@
-// What has been deleted leaves its id behind, so that no late event brings it back.
+// The ids of deleted resources are kept as tombstones, so that a late event cannot recreate them.
 import { paginate } from "../../core/base/collections.ts";
 import { parseAuxiliaryId } from "../../core/evaluation/model-roles.ts";
 import { anyOf, type Database } from "../database/database.ts";
@@ -17,7 +17,7 @@ export function subjectOf({ topic, evaluation, payload }: Envelope): string | un
   return topic === "checkpoint.deleted" ? unseal(topic, payload).checkpointId : undefined;
 }
 
-/** In the transaction that publishes the events. */
+/** Call this in the transaction that publishes the events. */
 export async function recordDeletions(platform: Database, envelopes: Envelope[]): Promise<void> {
   for (const page of paginate(envelopes.filter(isDeletion), DELETIONS_PER_INSERT)) {
     const rows = page.map((envelope) => ({ ...envelope, id: subjectOf(envelope) as string }));
@@ -35,7 +35,7 @@ export async function recordDeletions(platform: Database, envelopes: Envelope[])
   }
 }
 
-/** The event that deleted it, if one has. */
+/** The event that deleted the resource with this id, if any. */
 export async function findDeletion(database: Database, id: string | undefined): Promise<Envelope | undefined> {
   if (id === undefined) return undefined;
   const deleted = database.withSchema("platform").selectFrom("deleted");

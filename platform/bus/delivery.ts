@@ -26,7 +26,7 @@ export interface DeliveryOptions {
   onHandled(): void;
 }
 
-/** Waits out an outage, but parks an event that its handler cannot take, so that the events behind it proceed. */
+/** Retries during an outage, but parks an event that its handler cannot process, so that later events proceed. */
 export function subscribe(options: DeliveryOptions): Subscription {
   const { service, handlers, database, log, instruments, stopping, onHandled } = options;
 
@@ -34,7 +34,7 @@ export function subscribe(options: DeliveryOptions): Subscription {
     await handlers[topic]?.(unseal(topic, payload));
   }
 
-  /** An event about a deleted thing is handled as its deletion, which also undoes a handler that raced with that. */
+  /** An event about a deleted resource is handled as its deletion. This also undoes a handler that raced with it. */
   async function handleUnlessDeleted(envelope: Envelope): Promise<void> {
     const subject = isDeletion(envelope) ? undefined : subjectOf(envelope);
     let deletion = await findDeletion(database, subject);

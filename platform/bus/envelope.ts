@@ -4,12 +4,12 @@ import { type EventOf, TOPICS, type Topic } from "../../protos/topics.ts";
 /** An event as it is stored and sent. */
 export interface Envelope {
   topic: string;
-  /** The evaluation that it is about, for logs and for finding what holds an evaluation up. */
+  /** The evaluation that the event is about, for logs and for finding an evaluation's blockers. */
   evaluation: string | null;
   payload: Uint8Array;
 }
 
-/** Kafka refuses more, so both modes do: an event that could never be sent must not be committed. */
+/** Kafka's limit, enforced in both modes: an event that could never be sent must not be committed. */
 export const LARGEST_EVENT_BYTES = 1_000_000;
 
 export function seal<Name extends Topic>(topic: Name, event: EventOf<Name>): Envelope {

@@ -16,7 +16,7 @@ export function inProcessTransport(): Transport {
       }
     },
     check: async () => undefined,
-    // An event that is sent has been handled, so whatever waits is in the outbox.
+    // A sent event has already been handled, so all waiting events are in the outbox.
     lag: async () =>
       subscriptions.flatMap(({ service, topics }) => topics.map((topic) => ({ service, topic, events: 0 }))),
     close: async () => undefined,

@@ -18,14 +18,14 @@ export interface KafkaOptions {
   partitions: number;
   /** Default: the broker's. */
   replication?: number;
-  /** How long the partitions of a dead consumer wait for another. */
+  /** How long before a dead consumer's partitions are reassigned. */
   sessionMs: number;
   tls?: ConnectionOptions;
   sasl?: { mechanism: "plain" | "scram-sha-256" | "scram-sha-512"; username: string; password: string };
   log: Log;
 }
 
-/** Our own loops retry without end, so the library gives up soon. */
+/** Our own loops retry forever, so the library is set to give up quickly. */
 const RETRY = { retries: 2, initialRetryTime: 100, restartOnFailure: async () => false };
 const REQUEST_DEADLINE_MS = 15_000;
 const RECORD_OVERHEAD_BYTES = 100;

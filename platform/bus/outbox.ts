@@ -10,7 +10,7 @@ const EVENTS_PER_SEND = 64;
 export interface RelayOptions {
   database: Database;
   transport: Transport;
-  /** How long events that a dead relay had claimed wait for another. */
+  /** How long before events claimed by a dead relay can be claimed by another. */
   claimMs: number;
   pollMs: number;
   log: Log;
@@ -35,7 +35,7 @@ export class OutboxRelay {
     this.#running = this.#run();
   }
 
-  /** What is left stays in the outbox, for the next relay. */
+  /** Unsent events stay in the outbox, for the next relay. */
   async stop(): Promise<void> {
     this.#stopping.abort();
     await this.#running;

@@ -27,8 +27,8 @@ export function listParked(database: Database): Promise<ParkedEvent[]> {
 }
 
 /**
- * Takes events out of the parking place, and returns their ids. A replayed one is published again; the services that
- * did handle it take it for a duplicate.
+ * Removes parked events, and returns their ids. A replayed event is published again; services that have
+ * already handled it treat it as a duplicate.
  */
 export function unpark(database: Database, ids: number[], fate: "replay" | "drop"): Promise<number[]> {
   return database

@@ -12,7 +12,7 @@ export type Publish = <Name extends Topic>(topic: Name, event: EventOf<Name>) =>
 export interface Store<Tables> {
   db: Kysely<Tables>;
   /**
-   * What the work writes and what it publishes commit together, and under a lease only while that lease is held.
+   * The work's writes and events commit together. With a lease, they commit only while that lease is held.
    * The work must wait on nothing but its `db`: the embedded database has one connection.
    */
   transaction<T>(work: (db: Transaction<Tables>, publish: Publish) => Promise<T>, lease?: Lease): Promise<T>;

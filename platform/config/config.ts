@@ -53,7 +53,7 @@ const secretGrant = text
   .transform((entry) => ({ variable: entry.replace(/@.*/, ""), host: /@(.*)/.exec(entry)?.[1] ?? "*" }))
   .pipe(z.object({ variable: z.string(), host: hostPattern }));
 
-/** No test can prove that a key is random, but this one refuses what is plainly not. */
+/** No test can prove that a key is random, but this check rejects keys that clearly are not. */
 function isStrongKey(key: string): boolean {
   const repeatsItself = /^(.+)\1+$/.test(key);
   return /^[\x21-\x7e]{32,}$/.test(key) && new Set(key).size >= 8 && !repeatsItself;

@@ -7,7 +7,7 @@ import type { MayUse } from "./secrets.ts";
 import { DEFAULT_TEAM } from "./service-names.ts";
 
 export interface Grant<Value = string> {
-  /** `*` stands for every team. */
+  /** `*` means every team. */
   team: string;
   value: Value;
 }
@@ -16,7 +16,7 @@ export function grantedTo<Value>(team: string, grants: Grant<Value>[]): Value[] 
   return grants.filter((grant) => grant.team === team || grant.team === "*").map(({ value }) => value);
 }
 
-/** Without a list no team has a host, except that on a server for this machine alone its own user has them all. */
+/** Without a list, no host is allowed. The exception is a local-only server, whose user may call any host. */
 export function hostsListedIn(
   config: Config,
   name: "ENDPOINT_HOSTS" | "WEBHOOK_HOSTS",

@@ -2,7 +2,7 @@
 import { FramegaugeError } from "../../core/base/errors.ts";
 import type { HostPattern } from "../../core/base/network/host-pattern.ts";
 
-/** Throws unless the team may call the URL. `source` stands for a URL that is itself a secret. */
+/** Throws unless the team may call the URL. Errors show `source` in place of a URL that is itself a secret. */
 export type RequireHost = (team: string, url: URL, source?: string) => void;
 
 /** `variable` is where the operator lists the patterns. */

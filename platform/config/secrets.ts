@@ -1,7 +1,7 @@
 import { FramegaugeError } from "../../core/base/errors.ts";
 import type { Environment } from "./config.ts";
 
-/** A caller chooses both the variable and where it is sent, so the operator says which ones each team may name, and where. */
+/** A caller chooses both the variable and its destination, so the operator lists the pairs allowed for each team. */
 export type MayUse = (team: string, variable: string, url?: URL) => boolean;
 
 /** The value behind a reference, for use with these URLs. A refusal names the variable, and never what it holds. */

@@ -3,7 +3,7 @@ import type { Services } from "../../protos/types.ts";
 /** The team that owns everything on a server without keys. */
 export const DEFAULT_TEAM = "default";
 
-/** The services that answer questions, and the gRPC service that each offers. */
+/** The services that other services call, and the gRPC service that each offers. */
 export const PEERS = {
   "context-builder": "ContextBuilderService",
   "inference-gateway": "InferenceGatewayService",

@@ -9,11 +9,11 @@ export class LeaseLostError extends Error {
   }
 }
 
-/** The sole right to one piece of recorded work. Its token is minted anew for each claim. */
+/** The exclusive right to one piece of recorded work. Each claim gets a new token. */
 export interface Lease {
-  /** Throws unless the lease is held, and keeps it from passing on until the transaction ends. */
+  /** Throws unless the lease is held, and keeps other workers from taking it until the transaction ends. */
   fence(transaction: Database): Promise<void>;
-  /** For effects outside the database: throws unless the lease is held now. It asks only when in doubt. */
+  /** For effects outside the database: throws unless the lease is held now. Queries only if it may have expired. */
   confirm(): Promise<void>;
   release(): Promise<void>;
 }
@@ -71,7 +71,7 @@ export class Leases {
     return (await held.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
   }
 
-  /** For names that nobody will claim again. */
+  /** Deletes expired leases whose names will never be claimed again. */
   async forgetExpired(prefix: string): Promise<void> {
     await this.#leases.deleteFrom("leases").where("name", "^@", prefix).where("expireTime", "<", NOW).execute();
   }
@@ -98,7 +98,7 @@ export class Leases {
   }
 }
 
-/** For a process that knows it is alone on its database: what a killed one held need not be waited for. */
+/** For the only process on its database, which need not wait for a killed process's claims to expire. */
 export async function forgetClaims(database: Database): Promise<void> {
   const platform = database.withSchema("platform");
   await platform.deleteFrom("leases").execute();

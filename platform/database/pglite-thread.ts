@@ -20,7 +20,7 @@ const endOnPanic: Extension = {
 };
 
 const folder = workerData as string;
-// Its own conversions of bytes go one at a time, which took a quarter of this thread's time.
+// PGlite's own conversions work byte by byte, which took a quarter of this thread's time.
 const database = await PGlite.create(folder, {
   extensions: { endOnPanic },
   serializers: {

@@ -15,10 +15,10 @@ export type ResultMessage =
 
 export type PanicMessage = { panic: string };
 
-/** What a new database takes. */
+/** The disk space that a new database takes. */
 const EMPTY_BYTES = 40 * 2 ** 20;
 const WASM_TIERING_BUDGET = 200_000_000;
-/** The one inside PGlite, which is pinned because Postgres opens no folder of another major version. */
+/** The Postgres version inside PGlite, pinned because Postgres cannot open a folder of another major version. */
 const POSTGRES_MAJOR = 19;
 
 /** PGlite behind the interface of a pg pool, so that both modes run the same SQL through the same dialect. */

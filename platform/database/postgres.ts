@@ -14,7 +14,7 @@ const CONNECTIONS = 10;
 
 export function openPostgres({ url, idleTransactionMs, log }: PostgresOptions): PostgresPool {
   const types = new pg.TypeOverrides();
-  // As PGlite gives them. No count or sequence of ours nears 2^53.
+  // Returns int8 as numbers, as PGlite does. None of our counts or sequences comes near 2^53.
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({
     connectionString: url,
@@ -26,7 +26,7 @@ export function openPostgres({ url, idleTransactionMs, log }: PostgresOptions): 
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   });
-  // A lost connection also fails the query that uses it; unheard, the event would end the process.
+  // A lost connection also fails its query. Without a listener, the error event would crash the process.
   pool.on("connect", (client) => client.on("error", (error) => log.warn({ err: error }, "lost a database connection")));
   pool.on("error", () => undefined);
   return pool;

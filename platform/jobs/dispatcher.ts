@@ -28,7 +28,7 @@ export interface Worker {
   /** The ids of all jobs that have work left, oldest first. */
   pending(): Promise<string[]>;
   run(job: Job): Promise<void>;
-  /** Tells the job's evaluations what holds them up or, when `fatal`, that it will not pass. */
+  /** Tells the job's evaluations what blocks them or, when `fatal`, that the error is permanent. */
   onFault(id: string, error: unknown, fatal: boolean): Promise<void>;
 }
 
@@ -159,7 +159,7 @@ export class Dispatcher {
     else this.#faults.set(id, faults);
     this.#faultCount.inc();
     log.error({ err: error, fatal }, "a job failed");
-    // Once the job has passed on, nobody would withdraw this word.
+    // Reports only while the lease is held: once another process has the job, nobody would clear this blocker.
     await lease
       .confirm()
       .then(() => this.#worker.onFault(id, error, fatal))

@@ -2,7 +2,7 @@ import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import type { EvaluationRevision } from "../../protos/types.ts";
 import type { Publish } from "../bus/store.ts";
 
-/** Says what holds an evaluation up in this service or, without `waitingFor`, that nothing does any more. */
+/** Publishes what blocks an evaluation in this service. Without `waitingFor`, clears the blocker. */
 export function publishWaiting(
   publish: Publish,
   service: string,

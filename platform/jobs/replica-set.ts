@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Lease, LeaseLostError, type Leases } from "../database/leases.ts";
 
-/** Counts the living processes that run one kind of worker, by a lease that each holds on a name of its own. */
+/** Counts the live processes that run one kind of worker. Each holds a lease under a unique name. */
 export class ReplicaSet {
   readonly #leases: Leases;
   readonly #prefix: string;
@@ -12,7 +12,7 @@ export class ReplicaSet {
     this.#prefix = `replica:${worker}:`;
   }
 
-  /** Joins, or joins again after this process has been taken for dead. */
+  /** Joins the set, or rejoins after this process was presumed dead. */
   async attend(): Promise<void> {
     await this.#place?.confirm().catch((error: unknown) => {
       if (!(error instanceof LeaseLostError)) throw error;
@@ -23,7 +23,7 @@ export class ReplicaSet {
     this.#place = await this.#leases.claim(this.#prefix + randomUUID());
   }
 
-  /** How many of these jobs fall to each process, at most. */
+  /** The most jobs that each process should take, out of this many. */
   async shareOf(jobs: number): Promise<number> {
     return jobs <= 1 ? jobs : Math.ceil(jobs / Math.max(1, await this.#leases.countHeld(this.#prefix)));
   }

@@ -13,7 +13,7 @@ export interface Call {
 export type Return =
   { output: unknown } | { refusal: Pick<FramegaugeError, "code" | "reason" | "message" | "problems"> };
 
-/** An idle thread keeps the memory of its last report, so it does not stay long. */
+/** An idle thread still holds the memory of its last report, so it is stopped soon. */
 const IDLE_MS = 5000;
 
 let pool: Piscina<Call, Return> | undefined;

@@ -9,7 +9,7 @@ import { diskFull } from "../base/disk-full.ts";
 export interface FfmpegJob {
   inputs: { source: string | Readable; options: string[] }[];
   outputs: { target: string; options: string[] }[];
-  /** Where relative names in the options and targets lie. */
+  /** The folder that relative names in the options and targets are resolved against. */
   cwd?: string;
   deadlineSeconds: number;
   signal?: AbortSignal;
@@ -33,7 +33,7 @@ export class FfmpegFailure extends Error {
   }
 }
 
-/** Formats that hold their own data, unlike playlists. Audio is here so that it can be refused by its name. */
+/** Formats that hold their own data, unlike playlists. Audio is listed so that its refusal can name the format. */
 const SELF_CONTAINED_FORMATS =
   "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,nut,rm,dv,ivf,obu,h264,hevc,m4v,mjpeg,yuv4mpegpipe," +
   "gif,apng,mp3,wav,flac,aac";
@@ -50,7 +50,7 @@ export function localInput(path: string, options: string[] = []): FfmpegJob["inp
 
 /** Runs ffmpeg once. However it ends, the process is gone when the promise settles. */
 export async function runFfmpeg(job: FfmpegJob): Promise<FfmpegOutput> {
-  // The first command also fills fluent-ffmpeg's list of codecs, which concurrent ones would each ask for.
+  // The first command also caches fluent-ffmpeg's codec list, which concurrent commands would each request.
   await ffmpegBuild();
   return execute(job);
 }
@@ -139,7 +139,7 @@ async function execute({ inputs, outputs, cwd, deadlineSeconds, signal }: Ffmpeg
   }
 }
 
-/** Tells the input's faults from the machine's. fluent-ffmpeg gives the exit status only in its message. */
+/** Separates input errors from machine errors. fluent-ffmpeg gives the exit status only in its message. */
 function explain(error: NodeJS.ErrnoException, stderr: string): Error {
   if (error.message === "Cannot find ffmpeg" || error.code === "ENOENT") return notUsable("ffmpeg is not installed");
   const ending = /^ffmpeg (?:exited with code (\d+)|was killed with signal (\w+))/.exec(error.message);
@@ -176,7 +176,7 @@ export interface VideoToEncode {
   signal?: AbortSignal;
 }
 
-/** Writes an H.264 MP4, whole or not at all. One ffmpeg always makes the same bytes of the same frames. */
+/** Writes an H.264 MP4 atomically. The same ffmpeg build always gives the same bytes for the same frames. */
 export async function encodeVideo({ frames, width, height, fps, path, signal }: VideoToEncode): Promise<void> {
   async function* checkedFrames(): AsyncIterable<Buffer> {
     for await (const frame of frames) {

@@ -9,7 +9,7 @@ const DEADLINE_SECONDS = 600;
 
 const INPUT = "-v error -xerror -progress pipe:1 -f image2pipe -c:v mjpeg".split(" ");
 const OUTPUT = [
-  // Each frame is a key frame at a fixed quantiser, so a clip has the same pixels wherever in the file it stands.
+  // Each frame is a key frame at a fixed quantiser, so a clip has the same pixels at any position in the file.
   "-c:v libx264 -preset veryfast -g 1 -qp 18 -threads 1",
   // Every decoder takes 4:2:0, whose sides must be even.
   "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:flags=bicubic+bitexact+accurate_rnd:out_range=tv -pix_fmt yuv420p",
@@ -34,7 +34,7 @@ export async function encodeMp4(jpegs: Buffer[], frameSeconds: number, signal?: 
       deadlineSeconds: DEADLINE_SECONDS,
       signal,
     });
-    // ffmpeg passes over what is no picture without a word.
+    // ffmpeg silently skips input that is not a picture.
     const written = Number([...stdout.matchAll(/^frame=(\d+)/gm)].at(-1)?.[1]);
     if (written !== jpegs.length)
       throw new FfmpegFailure("refusal", `ffmpeg read ${written} of ${jpegs.length} frames`);

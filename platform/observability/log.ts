@@ -4,7 +4,7 @@ import { isDiskFull } from "../base/disk-full.ts";
 
 export type Log = Logger;
 
-/** Lines that wait for room on a full disk. Later ones are dropped. */
+/** The buffer for lines that wait for space on a full disk. Once it is full, new lines are dropped. */
 const UNWRITTEN_BYTES = 16 * 2 ** 20;
 
 /** JSON lines, on stderr unless a file is given. Writes are synchronous, so a crash loses none. */

@@ -1,7 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { within } from "../base/waiting.ts";
 
-/** Gauges whose names end as a counter's does, which promtool refuses. */
+/** Default gauges whose names end in `_total`, like a counter's, which promtool rejects. */
 const MISNAMED_DEFAULTS = ["handles", "requests", "resources"].map((kind) => `framegauge_nodejs_active_${kind}_total`);
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
 const READ_DEADLINE_MS = 3000;

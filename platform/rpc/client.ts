@@ -31,7 +31,7 @@ const CHANNEL_OPTIONS = {
 };
 
 export interface Peer {
-  /** Its name in messages. */
+  /** The service's name in error messages. */
   service: string;
   address: string;
   credentials: ChannelCredentials;
@@ -40,7 +40,7 @@ export interface Peer {
 
 export interface RpcClient<Name extends keyof Services> {
   methods: Methods<Services[Name]>;
-  /** What its health service says, and false when that does not answer. */
+  /** The result of the peer's health check, or false when it does not answer. */
   isServing(): Promise<boolean>;
   close(): void;
 }
@@ -99,7 +99,7 @@ export function connectRpc<Name extends keyof Services>(name: Name, peer: Peer):
       try {
         return await response;
       } catch (error) {
-        // When the requests failed, the peer is not to blame.
+        // If our own request stream failed, reports that error rather than blaming the peer.
         throw source.errored ?? error;
       } finally {
         // A peer that answers early reads no more.

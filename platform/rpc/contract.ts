@@ -20,7 +20,7 @@ export type Methods<Service, Context = Caller> = {
     : never;
 };
 
-/** What the plumbing knows of any method. */
+/** The generic form of a method, for transport code. */
 export type AnyMethod<Context> = (request: unknown, context: Context) => Promise<unknown> | AsyncIterable<unknown>;
 
 export const TEAM_METADATA = "framegauge-team";

@@ -21,7 +21,7 @@ export function errorCodeOfGrpc(number: status): ErrorCode | undefined {
   return (Object.keys(GRPC_STATUSES) as ErrorCode[]).find((code) => GRPC_STATUSES[code] === number);
 }
 
-/** What a caller is told of a failure. The cause of an unexpected one goes to the log alone. */
+/** The error that a caller sees. The cause of an unexpected failure goes only to the log. */
 export function publicError(error: unknown, log: Log): FramegaugeError {
   if (error instanceof FramegaugeError) return error;
   log.error({ err: error }, "a request failed");

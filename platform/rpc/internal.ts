@@ -12,7 +12,7 @@ export function bears(authorization: string | undefined, token: string): boolean
   return timingSafeEqual(Buffer.from(sha256(bearerToken(authorization) ?? "")), Buffer.from(sha256(token)));
 }
 
-/** Services trust one another's word on the team, so only a holder of the shared token may speak. */
+/** Services trust the team name that another service sends, so every caller must have the shared token. */
 export function admitServices(token: string): Admit<Caller> {
   return (metadata, signal) => {
     const team = metadataText(metadata, TEAM_METADATA);

@@ -6,7 +6,7 @@ import { errorCodeOfGrpc, GRPC_STATUSES } from "./errors.ts";
 
 const DETAIL_TRAILER = "framegauge-error-bin";
 const REASON_TRAILER = "framegauge-reason";
-/** gRPC's own, which a client with a retry policy obeys. */
+/** A standard gRPC trailer, which clients with a retry policy obey. */
 const PUSHBACK_TRAILER = "grpc-retry-pushback-ms";
 /** Many clients refuse trailers over 8 kB, and binary ones grow by a third. */
 const PROBLEM_BYTES = 3000;
@@ -37,7 +37,7 @@ export function fromStatus(error: ServiceError, service: string): Error {
     return new FramegaugeError(errorCodeOfGrpc(error.code) ?? "internal", reason, error.details, problems);
   }
   if (![status.UNAVAILABLE, status.DEADLINE_EXCEEDED, status.CANCELLED].includes(error.code)) return error;
-  // Other causes hold addresses, which a caller of the public API has no need of.
+  // Only TLS causes are shown. Other causes contain addresses, which public API callers do not need.
   const cause = /[a-z -]*certificate[a-z' -]*/i.exec(error.details)?.[0].trim();
   const message = `The ${service} service is not answering${cause ? `: TLS failed (${cause})` : ""}.`;
   return new FramegaugeError("unavailable", "SERVICE_UNAVAILABLE", message);

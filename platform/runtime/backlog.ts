@@ -3,7 +3,7 @@ import type { Transport } from "../bus/transport.ts";
 import type { Database } from "../database/database.ts";
 import { readGauge, type Sample } from "../observability/metrics.ts";
 
-/** Facts that every replica shares, so take their maximum and never their sum. */
+/** Every replica reports the same shared values, so aggregate them with max, never with sum. */
 export function exportBacklog(
   registry: Registry,
   database: Database,

@@ -4,9 +4,9 @@ import type { PeerName } from "../config/service-names.ts";
 import { type Database, fromNow } from "../database/database.ts";
 import { checkDependencies } from "../observability/readiness.ts";
 
-/** What stands in the way of evaluations that no service can report itself, because it is away or never heard. */
+/** Blockers that a service cannot report itself, because it is down or never received the event. */
 export interface Blockers {
-  /** `behind`: it answers, but events have waited long in the outbox, as they do on a loaded machine. */
+  /** `behind`: the bus answers, but events have waited long in the outbox, as they do on a loaded machine. */
   bus: "working" | "behind" | "down";
   databaseFull: boolean;
   unreadyServices: PeerName[];
@@ -37,7 +37,7 @@ export function watchBlockers(
         () => true,
         () => false,
       ),
-      // The embedded database refuses even a write that changes nothing.
+      // On a full disk, the embedded database refuses even a write that changes nothing.
       platform
         .deleteFrom("leases")
         .where("name", "=", "")

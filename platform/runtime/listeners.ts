@@ -12,7 +12,7 @@ export interface Network {
   /** For each port, 0 lets the system pick. */
   httpPort: number;
   grpcPort: number;
-  /** Absent when no other process asks the services of this one. */
+  /** Absent when no other process calls this process's services. */
   internalPort?: number;
   internalToken: string;
   metricsToken?: string;
@@ -30,7 +30,7 @@ export interface Addresses {
 const LOOPBACK = "127.0.0.1";
 const REQUEST_DRAIN_MS = 2000;
 
-/** Opens the internal gRPC server, and connects to every service: those of this process over the returned address. */
+/** Opens the internal gRPC server and connects to every service. Local services use the returned address. */
 export async function openInternal(
   { internal }: Listeners,
   peers: PeerClients,

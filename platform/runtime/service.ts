@@ -22,9 +22,9 @@ export interface Platform {
   log: Log;
   timing: Timing;
   blockers(): Promise<Blockers>;
-  /** Whether this process may move an evaluation on: `run` works on its own alone. */
+  /** Whether this process may work on an evaluation. `framegauge run` works only on its own evaluation. */
   worksOn(evaluation: string): boolean;
-  /** True from the moment that api deletes it, before any service has heard. */
+  /** True as soon as api deletes the evaluation, before any service has received the event. */
   isDeleted(evaluation: string): Promise<boolean>;
   /** Aborts when the process begins to stop. */
   stopping: AbortSignal;
@@ -44,7 +44,7 @@ export interface Service {
   start?(): Promise<void>;
   events?: EventHandlers;
   workers?: Worker[];
-  /** Then it is not ready without the blob store. The others stay ready, so that users can see what is wrong. */
+  /** If true, the service is not ready without the blob store. Others stay ready, so users can see what is wrong. */
   needsBlobs?: boolean;
   offer(listeners: Listeners): void;
   close?(): void;

@@ -11,7 +11,7 @@ export interface Program {
   /** Whom to run it as, when we are root. */
   user?: string;
   log: string;
-  /** The signal that asks it to stop in good order. */
+  /** The signal that asks it to stop gracefully. */
   stopSignal?: NodeJS.Signals;
   isReady(): Promise<boolean>;
 }

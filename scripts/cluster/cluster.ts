@@ -16,7 +16,7 @@ export interface LocalCluster extends LocalServices {
 
 export type ClusterOptions = Pick<ServicesOptions, "replicas" | "port" | "environment">;
 
-/** Kafka, Postgres and the five services, as processes on loopback, in a folder that goes when they stop. */
+/** Kafka, Postgres and the five services, as processes on loopback, in a folder that is removed when they stop. */
 export async function startCluster(options: ClusterOptions = {}): Promise<LocalCluster> {
   const lifecycle = new Lifecycle();
   try {
@@ -40,7 +40,7 @@ export async function startServers(
   const folder = await mkdtemp(join(tmpdir(), "framegauge-cluster-"));
   lifecycle.onStop(() => rm(folder, { recursive: true, force: true }));
   const creating = [createPostgres(folder, settings.postgres), createKafka(folder, settings.kafka)] as const;
-  // Neither may still be writing when a failure of the other removes the folder.
+  // Waits for both, so that neither is still writing when the other's failure removes the folder.
   await Promise.allSettled(creating);
   const [postgres, kafka] = await Promise.all(creating);
   await startTogether([postgres.child, kafka.child], lifecycle);

@@ -19,7 +19,7 @@ export interface LocalKafka {
 }
 
 export interface KafkaOptions {
-  /** Beside the plain one, such as SASL_SSL://127.0.0.1:9094. */
+  /** Listeners in addition to the plaintext one, such as SASL_SSL://127.0.0.1:9094. */
   listeners?: string[];
   /** Such as SCRAM-SHA-512=[name=ada,password=secret]. */
   users?: string[];

@@ -50,7 +50,7 @@ export function GridTable({ conditions, rows, opened, onOpen }: GridTableProps):
     hasMoved.current = true;
   }
   const openedRow = opened.item === undefined ? -1 : rows.findIndex(({ item }) => item === opened.item);
-  // Only another trial moves the cursor.
+  // Moves the cursor only when a different trial is opened.
   useLayoutEffect(() => {
     if (openedRow >= 0) moveTo(openedRow, conditions.indexOf(opened.at ?? ""));
   }, [openedRow, opened.at]);

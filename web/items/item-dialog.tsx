@@ -12,7 +12,7 @@ import { describeTrial, NoTrial, useTrial } from "../trial/use-trial.tsx";
 interface ItemDialogProps {
   evaluation: Evaluation;
   conditions: string[];
-  /** Those that the filters leave, through which the reader steps. */
+  /** The filtered rows, which the reader can step through. */
   rows: GridRow[];
   all: GridRow[];
   item: string;

@@ -22,7 +22,7 @@ export function Items({ evaluation, query }: { evaluation: Evaluation; query: Qu
   const { id, reportReady } = evaluation;
   const grid = useLoad<Grid & { final: boolean }>(
     async function* (options) {
-      // The first reading is shown as it comes. A later one waits for its last page, so that the grid does not shrink.
+      // The first load is shown page by page. A reload waits for its last page, so that the grid does not shrink.
       const isFirst = grid.value === undefined;
       let rows: GridRow[] = [];
       for await (const page of pages("getGrid", { id }, options)) {

@@ -71,7 +71,7 @@ export function CheckpointPage(name: { model: string; checkpoint: string }): VNo
   );
 }
 
-/** One that was posted before its model had a suite has no verdict. */
+/** A checkpoint that was posted before its model had a suite has no verdict. */
 function unlessAbsent(error: { code?: string }): undefined {
   if (error.code !== "not-found") throw error;
 }

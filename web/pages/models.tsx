@@ -92,7 +92,7 @@ function LatestResult({
     async (options) => own && call("getReport", { id: own.evaluation, revision: own.revision }, options),
     [own],
   ).value;
-  // One point is no drift, and its own curve says more.
+  // A single checkpoint shows no drift, so its own curve is more useful.
   const chart = isFirst && own ? report && PAGES[report.protocol].chart(report) : chartsOf(history, entry)[0];
   return (
     <>

@@ -3,7 +3,7 @@ import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import type { Action } from "../loading.ts";
 import { Failure, WithCode } from "./states.tsx";
 
-/** By field name, trimmed. One that is empty or unticked is absent. */
+/** Trimmed values by field name. Empty and unticked fields are absent. */
 export type Values = Record<string, string | undefined>;
 
 function valuesOf(form: HTMLFormElement): Values {
@@ -85,7 +85,7 @@ interface SelectProps {
 
 export function Select({ label, name, options, value = "", required, onChange }: SelectProps): VNode {
   const pairs = options.map((option): [string, string] => (typeof option === "string" ? [option, option] : option));
-  // What a link asks for is shown, even where it is not on offer.
+  // A value from a link is shown even if it is not one of the options.
   if (value && !pairs.some(([own]) => own === value)) pairs.push([value, value]);
   return (
     <Field label={label}>

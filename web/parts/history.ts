@@ -14,7 +14,7 @@ export function useHistory(model: string, wanted = true): Load<HistoryPoint[] | 
   );
 }
 
-/** The entries that have figures: the suite's first, and then those of the most checkpoints. */
+/** The entries that have metrics: the suite's entries first, then ordered by number of checkpoints. */
 export function entriesOf(history: HistoryPoint[]): string[] {
   const reports = history.toReversed().flatMap((point) => point.reports);
   const isJudged = (entry: string): number => Number(`${entry}/verdict` in (history.at(-1)?.metrics ?? {}));

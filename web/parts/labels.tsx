@@ -1,4 +1,4 @@
-// Small things that stand in tables.
+// Small components for tables.
 import type { VNode } from "preact";
 import type { Evaluation, GateVerdict } from "../../protos/types.ts";
 import { href, type Query } from "../location.ts";

@@ -13,7 +13,7 @@ function Drawing({ chart }: { chart: Chart }): VNode {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
     const measured = holder.current as HTMLDivElement;
-    // Drawing changes the height, which an observer must not do in its own turn.
+    // Drawing changes the height, which is not allowed inside a ResizeObserver callback.
     const observer = new ResizeObserver(() => requestAnimationFrame(() => setWidth(measured.clientWidth)));
     observer.observe(measured);
     setWidth(measured.clientWidth);
@@ -38,7 +38,7 @@ function Drawing({ chart }: { chart: Chart }): VNode {
   );
 }
 
-/** A chart that leaves its page still says what it is about, and that a calibration is one. */
+/** A downloaded chart must still name its subject, and say if it is a calibration. */
 function subjectAround(figure: Element): string {
   const page = figure.closest("article, main");
   const subject = page?.querySelector("h1, h2")?.textContent ?? "";

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 
 interface PageProps {
   title: string;
-  /** The way back up, as labels and addresses. */
+  /** The breadcrumbs, as labels and addresses. */
   trail?: [string, string][];
   about?: ComponentChildren;
   actions?: ComponentChildren;

@@ -23,7 +23,7 @@ export function ProgressSummary({ of }: { of: Counts }): VNode {
 
 /** A bar, with the throughput and the time left as this page has seen them. */
 export function Progress({ of: { id, trials, trialsDone, state, waitingFor } }: { of: Counts }): VNode {
-  // Another evaluation, or a retry, has a pace of its own.
+  // The pace is measured again for another evaluation or a retry.
   const pace = useMemo(() => new Pace(), [id, state]);
   const rate = state === "running" ? pace.trialsPerSecond(trialsDone, performance.now()) : undefined;
   const facts = [

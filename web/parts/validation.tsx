@@ -1,4 +1,4 @@
-// Whether a dataset's questions need their videos, by one evaluation.
+// Whether a dataset's questions need their videos, according to one evaluation.
 import type { VNode } from "preact";
 import { formatInterval, formatScore } from "../../core/base/wording.ts";
 import { TEXT } from "../../core/protocols/budget/conditions.ts";

@@ -23,7 +23,7 @@ export function EditDialog({ candidate: { question, options, answer }, onSave, o
       options: letters.map((letter) => values[letter] ?? ""),
       answer: values.answer ?? "",
     }).then(onClose);
-  /** Enter saves, as in a field of one line, and Shift with Enter makes a line. */
+  /** Enter saves, as in a single-line field. Shift+Enter inserts a line break. */
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || !(event.target instanceof HTMLTextAreaElement))
       return;

@@ -53,7 +53,7 @@ function Reviewer({ id, query, onDecided, loaded }: ReviewProps & { loaded: Prob
   const place = candidates.indexOf(candidate);
   const show = (other: ProbeCandidate | undefined): void => setQuery({ candidate: (other ?? candidate).id });
 
-  /** Moves on only once the decision is stored, so that none is lost unseen. */
+  /** Moves on only once the decision is stored, so that no decision is silently lost. */
   async function decide(decision: Decision): Promise<void> {
     const decided = await call("reviewProbeCandidate", { id, candidate: candidate.id, ...decision });
     setCandidates(candidates.with(place, decided));

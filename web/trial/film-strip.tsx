@@ -6,7 +6,7 @@ import type { Clip, Frame } from "../../protos/types.ts";
 import { fetchFile } from "../api.ts";
 import { Picture } from "../parts/picture.tsx";
 
-/** The next position shows the same frames in another order. */
+/** Cached, because the next position shows the same frames in another order. */
 const JPEGS = new LRUCache<string, Blob>({
   maxSize: 100 * 2 ** 20,
   sizeCalculation: ({ size }) => size || 1,
