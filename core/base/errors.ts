@@ -74,7 +74,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** What a REST server meant by a refusal. */
+/** Turns a REST server's error response into an error. */
 export function errorOfResponse(server: string, status: number, body: string): FramegaugeError {
   try {
     const { reason, detail, problems, retryAfterSeconds } = JSON.parse(body) as Partial<FramegaugeError> & {
@@ -83,7 +83,7 @@ export function errorOfResponse(server: string, status: number, body: string): F
     if (reason)
       return new FramegaugeError(errorCodeOfHttp(status) ?? "internal", reason, detail, problems, retryAfterSeconds);
   } catch {
-    // Not ours: a proxy's page, or another program.
+    // The body is not in our error format. It came from a proxy or another program.
   }
   const message = `${server} answered HTTP ${status}, and not as a framegauge server does.`;
   return new FramegaugeError(status >= 500 ? "unavailable" : "invalid", "SERVER_UNEXPECTED", message);

@@ -12,7 +12,7 @@ export const MAX_TRIALS = 2_500_000;
 /** A dataset's table or its passages, which are read into memory. */
 export const MAX_TABLE_BYTES = 256 * MEBIBYTE;
 
-/** Left out of a dataset on request. With more, the fault is in the file rather than in its rows. */
+/** Bad rows that a dataset may skip on request. With more, the file itself is wrong rather than its rows. */
 export const MAX_SKIPPED_ROWS = 500;
 
 /** Further columns that an item keeps for filters and breakdowns. */
@@ -24,8 +24,8 @@ export const MAX_HISTORY_TURNS = 100;
 /** What an xlsx or Parquet file may unpack to. */
 export const MAX_UNPACKED_BYTES = 512 * MEBIBYTE;
 
-/** Rows times columns of an xlsx or Parquet file, where a few bytes can stand for any number of equal or empty cells. */
+/** Rows times columns of an xlsx or Parquet file, where a few bytes can encode any number of equal or empty cells. */
 export const MAX_TABLE_CELLS = 50_000_000;
 
-/** Lists and objects within each other, in a request or in a JSON or YAML file. */
+/** How deeply lists and objects may nest, in a request or in a JSON or YAML file. */
 export const MAX_NESTING = 64;

@@ -6,6 +6,6 @@ export interface OutputTable {
   name: string;
   columns: readonly string[];
   rows: Partial<Record<string, Cell>>[];
-  /** Its rows follow others in a file of text, and so get no header. */
+  /** The rows are appended to a text file that already has a header, so none is written. */
   continues?: boolean;
 }

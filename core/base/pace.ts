@@ -1,14 +1,14 @@
-/** The rate is taken over this window, so that a burst of stored replies does not flatter the ETA for long. */
+/** The rate is measured over this window, so that a burst of cache hits does not shorten the ETA for long. */
 const RATE_WINDOW_MS = 60_000;
 const SHORTEST_RATE_MS = 1000;
 
-/** How fast an evaluation goes, from the counts that it is shown. */
+/** Estimates an evaluation's speed from its progress counts. */
 export class Pace {
   readonly #samples: { time: number; done: number }[] = [];
 
   /** `time` is in milliseconds. */
   trialsPerSecond(done: number, time: number): number | undefined {
-    // The time before the first answer went on decoding and on stored replies, and says little of the model.
+    // The time before the first answer is spent on decoding and cache hits, so it says little about the model.
     if (done > 0) this.#samples.push({ time, done });
     while (this.#samples.length > 2 && time - (this.#samples[1]?.time ?? time) > RATE_WINDOW_MS) this.#samples.shift();
     const [first] = this.#samples;

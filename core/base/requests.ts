@@ -36,7 +36,7 @@ export function requestSchema(type: protobuf.Type, source: Source = "request"): 
   return schema;
 }
 
-/** In YAML a null is a value that was lost, as in `task: $UNSET`, and a rule without it is another rule. */
+/** In YAML, a null is usually a lost value, as in `task: $UNSET`. Ignoring it would change what a rule means. */
 function refuseNulls(value: unknown, context: z.RefinementCtx): unknown {
   for (const [name, field] of Object.entries(value ?? {})) {
     if (field === null)
@@ -45,7 +45,7 @@ function refuseNulls(value: unknown, context: z.RefinementCtx): unknown {
   return withoutNulls(value);
 }
 
-/** Before anything that recurses looks at a request. */
+/** Call this before any recursive code reads a request. */
 export function refuseDeepNesting(value: unknown, depth = 1): void {
   if (typeof value !== "object" || value === null) return;
   if (depth > MAX_NESTING) {

@@ -9,11 +9,11 @@ export interface RetryPolicy {
 
 export interface RetryOptions extends RetryPolicy {
   shouldRetry(error: Error): boolean;
-  /** In all. Default: no limit. */
+  /** Total attempts, including the first. Default: no limit. */
   attempts?: number;
   /** Runs before each wait. */
   onRetry?(error: Error): unknown;
-  /** Ends the retries. The first attempt is made even so, since a process that is stopping still saves its work. */
+  /** Stops the retries. The first attempt is always made, since a process that is stopping must still save its work. */
   signal?: AbortSignal;
 }
 
@@ -49,16 +49,16 @@ export function jittered(longestMs: number): number {
   return longestMs * (0.5 + Math.random() / 2);
 }
 
-/** In all, for one call. */
+/** The total wait for one call. */
 const LONGEST_WAIT_SECONDS = 600;
 
 export interface RateLimitOptions {
   signal?: AbortSignal;
-  /** Hears of each refusal that is being waited out. */
+  /** Called for each rate-limit error, before the wait. */
   onWait?(refusal: FramegaugeError): void;
 }
 
-/** Repeats a call that the server has refused for now, after the wait that it asked for. */
+/** Repeats a rate-limited call, after the wait that the server asked for. */
 export function retryRateLimits<T>(call: () => Promise<T>, { signal, onWait }: RateLimitOptions): Promise<T> {
   let waited = 0;
   const secondsOf = (error: Error): number => (error instanceof FramegaugeError && error.retryAfterSeconds) || 0;
@@ -77,7 +77,7 @@ export function retryRateLimits<T>(call: () => Promise<T>, { signal, onWait }: R
   });
 }
 
-/** Resolves after the time, or as soon as the signal aborts. It uses no Node timer, since the web app waits too. */
+/** Resolves after the time, or as soon as the signal aborts. It avoids Node's timers, since the web app uses it too. */
 export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const timer = setTimeout(end, signal?.aborted ? 0 : milliseconds);

@@ -1,4 +1,4 @@
-/** The most digests in one question about what the server lacks. */
+/** The most digests in one request that asks which files the server lacks. */
 export const DIGESTS_PER_QUESTION = 10_000;
 
 export function isSha256(text: string): boolean {

@@ -48,7 +48,7 @@ export function someOf(names: string[]): string {
   return names.length > NAMES_SHOWN ? `${shown} and ${names.length - NAMES_SHOWN} more` : shown;
 }
 
-/** What a running evaluation waits for when nothing holds it up. */
+/** What a running evaluation waits for when it has no blocker. */
 export const WAITING_FOR_REPLIES = "the model's replies";
 
 /** The user's text as a message shows it: short, and harmless in a terminal. */

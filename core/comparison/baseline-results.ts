@@ -1,4 +1,4 @@
-// A side of a comparison as a request carries it: each item's facts once, and no replies.
+// One side of a comparison in the form that a request carries: each item's facts once, and no replies.
 import type { BaselineResults } from "../../protos/types.ts";
 import { at, groupBy } from "../base/collections.ts";
 import { refuseProblems } from "../base/errors.ts";

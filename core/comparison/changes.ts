@@ -7,7 +7,7 @@ import { curveOf, type ItemScores } from "../statistics/scores.ts";
 
 const EACH_SIDE = 0.975;
 
-/** A part of `Changes`, by the names that metrics give. */
+/** A part of `Changes`, keyed by the metrics' names. */
 type Fields = Record<string, unknown>;
 
 /** The lists in which `Changes` holds the metrics that have a value for each position or condition. */

@@ -1,4 +1,4 @@
-// What two sets of results have in common, judged from what they asked and not from how it was answered.
+// What two sets of results have in common. It depends only on what was asked, never on the answers.
 
 import type { Provenance, Warning } from "../../protos/types.ts";
 import { digestOf } from "../base/digest.ts";
@@ -14,7 +14,7 @@ import { columnsOf, type ItemFacts, isContinuous, protocolIn, type ResultShape }
 export interface CommonPart extends Columns {
   /** Each with the clip and the task that either side states. */
   items: ItemFacts[];
-  /** Both sides state one dataset and the same settings, so an item that one lacks is a gap in its results. */
+  /** Both sides state the same dataset and settings, so an item that one side lacks counts as a missing result. */
   sameExperiment: boolean;
   warnings: Warning[];
 }
@@ -25,7 +25,7 @@ export function wholeOf(shape: ResultShape): CommonPart {
   return { ...columnsOf(shape), items: shape.items, sameExperiment: true, warnings: [] };
 }
 
-/** Refuses sides that differ, naming each difference, unless their common part is wanted. */
+/** Refuses sides that differ and names each difference, unless the caller asked for their common part. */
 export function commonPartOf(baseline: ResultShape, candidate: ResultShape, wanted: boolean): CommonPart {
   refuseMismatches(baseline, candidate);
   const stated = statedDifferences(baseline.provenance, candidate.provenance);
@@ -97,7 +97,7 @@ function statedDifferences(baseline: Provenance, candidate: Provenance): string[
   return differences;
 }
 
-/** By their digests, or else by their names. Tools spell one name differently, as Video-MME and videomme. */
+/** Compares digests, or else names. Tools spell the same name differently, such as Video-MME and videomme. */
 function areOtherDatasets(...sides: [Provenance, Provenance]): boolean {
   const byDigest = sides.every(({ datasetDigest }) => datasetDigest);
   const [before, after] = sides.map(({ dataset, datasetDigest }) =>
@@ -150,7 +150,7 @@ function statedFacts(facts: ItemFacts): Partial<Record<(typeof FACTS)[number], s
 function unmatched(baseline: ResultShape, candidate: ResultShape): string[] {
   const onlyIn = (side: string, own: ResultShape, other: ResultShape): string[] => {
     const known = byId(other.items);
-    // A stopped side lacks items whatever it was asked, and that keeps its gate from passing.
+    // A stopped side lacks items whatever its plan was. The stop itself keeps the gate from passing.
     const items = own.items.flatMap(({ item }) => (known.has(item) || other.provenance.stopped ? [] : [item])).sort();
     const shared = comparedIn(other);
     const conditions = comparedIn(own).filter((name) => !shared.includes(name));

@@ -17,11 +17,11 @@ import { isWorse } from "./verdict.ts";
 
 export const BIAS_GREW = "BIAS_GREW";
 
-/** All that an export holds, and no more, so that an evaluation and its file give the same comparison. */
+/** Exactly what an export holds, so that an evaluation and its exported file give the same comparison. */
 export interface Side {
   provenance: Provenance;
   results: TrialResult[];
-  /** These two are what a table without settings may say. */
+  /** A table without settings may state these two fields. */
   source?: string;
   metric?: string;
   /** Rows that repeated a trial, and are not among the results. */
@@ -32,7 +32,7 @@ export type ComparisonOptions = Pick<CreateComparisonRequest, "gate" | "commonPa
 
 type CompareInput = { baseline?: Side; candidate: Side } & ComparisonOptions & Pick<GateOptions, "chosenAmong">;
 
-/** Holds a candidate against a baseline and a gate. The order of the rows leaves no trace. */
+/** Compares a candidate with a baseline and applies a gate. The result does not depend on the order of the rows. */
 export function compare({ baseline, candidate, chosenAmong, ...options }: CompareInput): Comparison {
   const { common, rules } = planComparison(baseline, resultShapeOf(candidate), options);
   const { gaps, ...pairs } = pairUp(baseline, candidate, common);
@@ -64,11 +64,11 @@ export function compare({ baseline, candidate, chosenAmong, ...options }: Compar
     ...breakdownOf(table),
     flips: pairs.before && flipsOf(pairs.before, pairs.after, options.maxFlips ?? DEFAULT_FLIPS_LISTED),
   };
-  // As it will be once it has been stored: without undefined fields or a negative zero.
+  // Returns what a stored copy would hold: no undefined fields and no negative zero.
   return JSON.parse(JSON.stringify(comparison));
 }
 
-/** Makes every refusal that `compare` can make. It needs none of the candidate's answers, so it can come before them. */
+/** Runs all the input checks of `compare`. It needs no answers from the candidate, so it can run before they exist. */
 export function planComparison(
   baseline: Side | undefined,
   candidate: ResultShape,
@@ -81,13 +81,13 @@ export function planComparison(
   const before = baseline && resultShapeOf(baseline);
   const common = before ? commonPartOf(before, candidate, commonPart) : wholeOf(candidate);
   const mayLackTasks = [before, candidate].some((side) => side?.provenance.stopped);
-  // The tasks that a stopped candidate has not reached are parts too, so that they are named.
+  // Tasks that a stopped candidate has not reached still get checks, so that the result names them.
   const unreached = candidate.provenance.stopped && common.sameExperiment ? (before?.items ?? []) : [];
   const tasks = [...new Set([...common.items, ...unreached].map(({ task }) => task))].sort();
   return { common, rules: resolveRules(gate, { ...common, tasks, mayLackTasks, hasBaseline: before !== undefined }) };
 }
 
-/** Judges the items that both sides answered too. The worse verdict stands. */
+/** Also judges only the items that both sides answered, and keeps the worse verdict. */
 function withAnsweredItems(
   gate: GateResult,
   { message }: Warning,

@@ -1,4 +1,4 @@
-// A checkpoint's figures as one flat map, which the history and webhooks both carry.
+// A checkpoint's metrics as one flat map, which the history and webhooks both carry.
 
 import type { Changes, GateVerdict, Interval, Reference, Report } from "../../protos/types.ts";
 import { totalOutcomes } from "../evaluation/results.ts";
@@ -25,7 +25,7 @@ export function isCalibration(entries: EntryFigures[]): boolean {
 export function flatMetrics(entries: EntryFigures[], verdict?: GateVerdict): Record<string, number> {
   const figures: Figure[] = [
     ["verdict", verdict && VERDICT_NUMBERS[verdict]],
-    // Among the metrics too, since a tracker is given nothing else.
+    // Also sent as a metric, since an experiment tracker receives only metrics.
     ["calibration", isCalibration(entries) ? 1 : undefined],
     ...entries.flatMap((one) => ofEntry(one).map(([name, value]): Figure => [`${one.entry}/${name}`, value])),
   ];
@@ -60,7 +60,7 @@ function ofChanges(reference: string, changes: Changes | undefined): Figure[] {
   );
 }
 
-/** MLflow refuses `@` in a name, and trackers take `/` for a folder. */
+/** MLflow refuses `@` in a name, and trackers treat `/` as a folder separator. */
 function flatName({ flat }: MetricDefinition, at: string | number | undefined): string | undefined {
   return flat && (at === undefined ? flat : `${flat}_${String(at).replace(/[@/]/g, "_")}`);
 }

@@ -1,4 +1,4 @@
-// Differences that leave two sides nothing to compare, since their scores do not measure one thing.
+// Differences that make two sides incomparable, because their scores measure different things.
 import type { Problem, Provenance, Warning } from "../../protos/types.ts";
 import { FramegaugeError } from "../base/errors.ts";
 import { quote } from "../base/wording.ts";
@@ -54,7 +54,7 @@ export function unknownMeasures(sides: ResultShape[]): Warning[] {
   return warnings;
 }
 
-/** The same settings can reach a model differently: a server's flags decide some of what it is shown. */
+/** With the same settings, a model can still get different input, since a server's flags change what it is shown. */
 export function servingWarnings(baseline: ResultShape, candidate: ResultShape): Warning[] {
   const differences: [string, string, (provenance: Provenance) => string | undefined][] = [
     ["FRAME_TIMES_DIFFER", "The frame times that the model was told are", frameTimesOf],
@@ -74,7 +74,7 @@ export function servingWarnings(baseline: ResultShape, candidate: ResultShape): 
   });
 }
 
-/** Reports of 0.1.0 do not say, and it gave no video its true times. */
+/** Reports from 0.1.0 lack this field, and that version never sent a video's true frame times. */
 function frameTimesOf({ preflight, settings }: Provenance): string | undefined {
   return (settings?.delivery ?? "images") === "images" ? undefined : (preflight?.frameTimes ?? "wrong");
 }

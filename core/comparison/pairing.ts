@@ -16,14 +16,14 @@ export interface Pairs {
   after: TrialResult[][];
 }
 
-/** The items that both sides have a result for under every common condition, and the gaps that the others leave. */
+/** The items that have a result on both sides under every common condition, and the gaps in the other items. */
 export function pairUp(
   baseline: Side | undefined,
   candidate: Side,
   common: CommonPart,
 ): Pairs & Pick<PairedTable, "gaps"> {
   const { conditions } = common;
-  // In one experiment, an item that only one side has is a gap in the other, unless that was stopped on its way.
+  // In the same experiment, an item that only one side has is a gap in the other, unless a side was stopped early.
   const oneSided = common.sameExperiment && baseline ? [baseline, candidate] : [];
   const isPartial = oneSided.some(({ provenance }) => provenance.stopped);
   const stated = [...(isPartial ? [] : oneSided.flatMap(({ results }) => results)), ...common.items];

@@ -9,7 +9,7 @@ import { UNANSWERED } from "../protocols/common/score-table.ts";
 import { mean } from "../statistics/summary.ts";
 import type { Pairs } from "./pairing.ts";
 
-/** In points. Beyond it, a change in who answers could hide a change in who is right. */
+/** In points. A larger change in the share of unanswered items could hide a change in accuracy. */
 const UNANSWERED_GAP = 5;
 
 const isUnanswered = ({ outcome }: TrialResult): boolean => UNANSWERED.some((kind) => kind === outcome);
@@ -38,7 +38,10 @@ export function answeredByBoth({ before = [], after }: Pairs): Pairs {
   return { before: before.filter(isAnswered), after: after.filter(isAnswered) };
 }
 
-/** Two checkpoints that agree on every trial may be one server under two names. It blocks a pass if the server agrees. */
+/**
+ * Two checkpoints that agree on every trial may be one server under two names. This blocks a pass if what the server
+ * reports about itself is also the same.
+ */
 export function sameAnswers(
   { before, after }: Pairs,
   baseline: Provenance | undefined,
@@ -54,7 +57,7 @@ export function sameAnswers(
   if (!after.flat().every(isSame)) return undefined;
   const found = `"${candidate.checkpoint}" answers every trial exactly as "${baseline.checkpoint}" did`;
   const serves = candidate.server?.serves;
-  // Without a name, nobody has claimed that the weights are new.
+  // An unnamed checkpoint makes no claim that the weights are new.
   const blocks =
     serves !== undefined && serves === baseline.server?.serves && !isUnnamedCheckpoint(candidate.checkpoint);
   const doubt = blocks ? `, and its server names the same weights, "${serves}"` : "";

@@ -11,7 +11,7 @@ export interface ResultShape {
   provenance: Provenance;
   conditions: string[];
   items: ItemFacts[];
-  /** These are what the rows say, for results that state no settings. */
+  /** Taken from the rows, for results that state no settings. */
   source?: string;
   metric?: string;
   continuous?: boolean;
@@ -40,7 +40,7 @@ export function isContinuous({ provenance, continuous = false }: ResultShape): b
   return continuous || provenance.settings?.metric !== undefined;
 }
 
-/** Of some of its conditions, or of all. */
+/** The columns for some of the shape's conditions. Default: all of them. */
 export function columnsOf(shape: ResultShape, conditions = shape.conditions): Columns {
   const protocol = protocolIn(shape);
   return {

@@ -1,7 +1,7 @@
 // How judgements add up to the verdict on a checkpoint.
 import type { EntryVerdict, GateVerdict, Judgement, Reference, Verdict } from "../../protos/types.ts";
 
-/** The reason that ends the evaluations of a checkpoint which has given way to a later one. */
+/** The reason that ends a checkpoint's evaluations when a later checkpoint replaces it. */
 export const SUPERSEDED = "SUPERSEDED";
 
 const WORST_FIRST: GateVerdict[] = ["fail", "inconclusive", "pass"];
@@ -20,7 +20,7 @@ function worstOf(parts: { result?: GateVerdict }[]): GateVerdict | undefined {
   return WORST_FIRST.find((verdict) => parts.some(({ result }) => result === verdict));
 }
 
-/** An evaluation that nothing was held against has not passed anything. */
+/** An evaluation that was compared with nothing is inconclusive, not passed. */
 export function judgeEntry(judgements: Judgement[]): Pick<EntryVerdict, "result" | "summary" | "judgements"> {
   const worst = worstOf(judgements);
   const told = judgements.filter(({ result }) => result === worst || result === undefined);

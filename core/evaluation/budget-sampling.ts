@@ -3,17 +3,17 @@ import { at, range } from "../base/collections.ts";
 import { seededRandom } from "../statistics/random.ts";
 
 export interface BudgetSampling {
-  /** A clip with fewer gives each of its frames once. */
+  /** The most frames to take. A clip with fewer gives each of its frames once. */
   most: number;
   policy: Policy;
   source: "raw" | "cache";
-  /** The repeat control moves every frame on by `by / of` of the gap between two. */
+  /** The repeat control shifts every frame later by `by / of` of the gap between two frames. */
   shift?: { by: number; of: number };
 }
 
 const PAPER_SEED = 42;
 
-/** Rising indices into `total` frames. The video's name seeds the random policy. */
+/** Ascending indices into `total` frames. The video's name seeds the random policy. */
 export function budgetIndices(total: number, { most, policy, shift }: BudgetSampling, video: string): number[] {
   if (most >= total) return range(total);
   if (policy === "random") return drawn(total, most, video, shift?.by ?? 0);
@@ -27,12 +27,12 @@ export function budgetIndices(total: number, { most, policy, shift }: BudgetSamp
   });
 }
 
-/** How many frames a 1 fps copy of so many seconds has. */
+/** The number of frames in a 1 fps copy of this length. */
 export function cachedCount(seconds: number): number {
   return Math.max(1, Math.round(seconds));
 }
 
-/** Each draw begins with every smaller one, so that more frames never means other frames. */
+/** A larger draw begins with every smaller one, so raising the budget only adds frames. */
 function drawn(total: number, count: number, video: string, repeat: number): number[] {
   const random = seededRandom(PAPER_SEED, video, repeat);
   const pool = range(total);

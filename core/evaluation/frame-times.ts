@@ -1,4 +1,4 @@
-// When each frame is shown, as a model is told it.
+// The frame timestamps that a model is given.
 import type { Clip, FrameSpacing } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
 import { type ClipRequest, type PlanInput, secondsOf, type TrialGroup } from "./plan.ts";
@@ -6,10 +6,12 @@ import { type ClipRequest, type PlanInput, secondsOf, type TrialGroup } from "./
 /** vLLM and SGLang keep at most two frames a second of a file for Qwen models, so no MP4 runs faster. */
 export const SHORTEST_MP4_FRAME_SECONDS = 0.5;
 
-/** Clips whose frames lie this nearly equally far apart count as evenly spaced. */
+/** A clip counts as evenly spaced if the gaps between its frames are equal within this tolerance. */
 const SPACING_TOLERANCE = 0.02;
 
-/** The times of each clip's frames on one clock, which starts at 0 and runs on from each clip's end. */
+/**
+ * The times of each clip's frames on one timeline. It starts at 0, and each clip starts where the previous one ends.
+ */
 export function clockTimes(clips: Clip[]): number[][] {
   let elapsed = 0;
   return clips.map((clip) => {
@@ -29,16 +31,16 @@ export function timestampText(seconds: number): string {
 }
 
 /**
- * Qwen models encode a video's frames in pairs. In an MP4 an odd clip therefore repeats its last frame, so that none is
- * dropped and no pair straddles two clips.
+ * Qwen models encode a video's frames in pairs. So in an MP4, a clip with an odd number of frames repeats its last one.
+ * Then no frame is dropped and no pair spans two clips.
  */
 export function paddedCount(frames: number): number {
   return frames + (frames % 2);
 }
 
 /**
- * Servers tell a frame's time by its number, so a file has one rate. It is that of the clip that the question is about,
- * which then lasts as long as it really does, alone and at every position.
+ * Servers compute a frame's time from its index, so a file has one frame rate. We use the rate of the clip that the
+ * question is about, so that this clip keeps its true length, alone and at every position.
  */
 export function mp4FrameSeconds({ frames, start = 0 }: Clip): number {
   const [first, last] = [at(frames, 0).time, at(frames, frames.length - 1).time];

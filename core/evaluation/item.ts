@@ -15,7 +15,7 @@ export interface DialogueTurn {
 /** A question about a clip. */
 export interface Item {
   id: string;
-  /** Where the dataset file holds it, for messages. */
+  /** The item's row in the dataset file, for messages. */
   row: number;
   clip: ClipSpan;
   question: string;
@@ -25,17 +25,19 @@ export interface Item {
   truth: string;
   task: string;
   videoType?: string;
-  /** What else the dataset says of it, such as `duration` or `domain`, for filters and breakdowns. */
+  /** Other dataset columns, such as `duration` or `domain`, for filters and breakdowns. */
   strata?: Record<string, string>;
   history?: DialogueTurn[];
-  /** Background videos that the dataset names, in order, by the number of positions that they are for. */
+  /** The background videos that the dataset names, in order, keyed by the number of positions. */
   backgrounds?: Record<number, string[]>;
 }
 
 /** The task of items whose file names none. */
 export const DEFAULT_TASK = "all";
 
-/** Items with the same clip name share their frames, and so their luck: statistics treat them as one unit. */
+/**
+ * Items with the same clip name share their frames, so their results are correlated. Statistics treat them as one unit.
+ */
 export function clipName({ video, start, end }: ClipSpan): string {
   return start === undefined && end === undefined ? video : `${video}#t=${start ?? 0},${end ?? ""}`;
 }

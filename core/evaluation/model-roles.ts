@@ -1,5 +1,5 @@
-// An errand is a stream of calls to another checkpoint than the one under evaluation, such as its judge. The gateway
-// queues it as an evaluation of its own, under its owner's spending cap, and ends it with its owner.
+// Auxiliary calls go to a checkpoint other than the one under evaluation, such as its judge. The gateway queues each
+// model role as a separate evaluation, which shares its owner's spending cap and ends with its owner.
 import type { EvaluationRevision } from "../../protos/types.ts";
 
 export const MODEL_ROLES = ["captioner", "judge", "writer", "checker"] as const;
@@ -9,13 +9,13 @@ export function auxiliaryOf(owner: EvaluationRevision, role: ModelRole): Evaluat
   return { ...owner, id: `${owner.id}+${role}` };
 }
 
-/** What an id in the gateway's events stands for. */
+/** Splits an id from the gateway's events into its owner and its model role. */
 export function parseAuxiliaryId(id: string): { owner: string; role?: ModelRole } {
   const [owner = id, role] = id.split("+");
   return { owner, role: role as ModelRole | undefined };
 }
 
-/** An evaluation's id and those of its errands, from any one of them. */
+/** An evaluation's id and the ids of its auxiliary calls, given any one of these ids. */
 export function withAuxiliaries(id: string): string[] {
   const { owner } = parseAuxiliaryId(id);
   return [owner, ...MODEL_ROLES.map((role) => `${owner}+${role}`)];

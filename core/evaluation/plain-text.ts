@@ -8,7 +8,7 @@ const REASONING_END = new RegExp(
   "i",
 );
 
-/** Stands for every way in which a model boxes its answer. */
+/** Replaces every notation that models use for a boxed answer. */
 export const BOX = "⟦";
 
 const REWRITES: [RegExp, string][] = [

@@ -3,13 +3,13 @@ import { sha256 } from "../base/digest.ts";
 import type { BudgetSampling } from "./budget-sampling.ts";
 import type { ClipSpan, Item } from "./item.ts";
 
-/** What registration found a video to be. */
+/** A video's properties, as measured at registration. */
 export interface VideoShape {
-  /** Of its content. */
+  /** The digest of its content. */
   digest?: string;
   /** Seconds. */
   duration: number;
-  /** By the packet index. Fewer may really decode. */
+  /** Counted from the packet index. Fewer frames may really decode. */
   frameCount: number;
   /** As a player shows it: turned upright, and in square pixels. */
   width: number;
@@ -21,23 +21,23 @@ export interface PlanInput {
   items: Item[];
   /** By name. */
   videos: Map<string, VideoShape>;
-  /** Those of the videos that a probe may be inserted into. */
+  /** The videos that a probe may be inserted into. */
   backgrounds?: string[];
   passages?: string[];
 }
 
 /** Frames wanted from a clip, before any is extracted. */
 export interface ClipRequest extends ClipSpan {
-  /** It is one of the equal segments that the whole video is sampled into. */
+  /** The clip is one of the equal segments that the whole video is sampled into. */
   segment?: { index: number; of: number };
-  /** Its frames are drawn, and `video` only names them. */
+  /** The frames are generated, and `video` is only a name for them. */
   drawn?: "template" | "short" | "long";
   frames: number;
   width: number;
   height: number;
   /** Without it, exactly `frames` are taken, as the position protocol does. With it, `frames` is a forecast. */
   sampling?: BudgetSampling;
-  /** Which of the sampled frames to show, by their indices and in this order. Their times still rise. */
+  /** Which of the sampled frames to show, by index and in this order. The timestamps still ascend. */
   order?: number[];
 }
 
@@ -73,12 +73,12 @@ export function secondsOf(
   return duration === undefined ? undefined : Math.min(end, duration) - start;
 }
 
-/** Stands for an item's id wherever the user's text would be awkward, such as in a URL. */
+/** Replaces an item's id wherever the user's text would be awkward, such as in a URL. */
 export function itemKey(itemId: string): string {
   return sha256(itemId).slice(0, 16);
 }
 
-/** Derived from content, so that every service and every attempt names a trial alike. */
+/** Derived from content, so that every service and every attempt gives a trial the same id. */
 export function trialId(itemId: string, condition: string): string {
   return `${itemKey(itemId)}.${condition}`;
 }

@@ -10,7 +10,7 @@ export interface Probe {
   items: Item[];
 }
 
-/** Probes by name and their items by id, so that the order of a dataset's rows decides nothing. */
+/** Sorts probes by name and their items by id, so that the order of a dataset's rows has no effect. */
 export function probesOf(items: Item[]): Probe[] {
   const byId = items.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   return [...groupBy(byId, ({ clip }) => clipName(clip))]

@@ -9,7 +9,7 @@ export interface PromptStyle {
   letters(all: string[]): string;
 }
 
-/** Fills {question}, {options} and {letters} in one pass, so that an item's own text is never taken for a field. */
+/** Fills {question}, {options} and {letters} in one pass, so that an item's text is never read as a placeholder. */
 export function fillPrompt(
   template: string,
   { question, options }: Pick<Item, "question" | "options">,
@@ -49,8 +49,8 @@ export function refuseUnknownPlaceholders(settings: Settings): void {
 }
 
 /**
- * Returns the function that asks an item after whatever a condition shows. That comes first in the first user message,
- * so that questions share it as a prefix. The messages share their parts, so treat them as read-only.
+ * Returns a function that builds an item's messages. What the condition shows comes first in the first user message, so
+ * that questions share it as a prefix. The messages share their parts, so treat them as read-only.
  */
 export function asking(
   item: Item,

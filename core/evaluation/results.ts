@@ -19,7 +19,7 @@ export interface TrialResult {
   strata?: Record<string, string>;
   /** The length of the item's clip. */
   seconds?: number;
-  /** How many the trial was given, where its condition does not say. */
+  /** The number of frames that the trial was given, if its condition does not state it. */
   frames?: number;
   options?: string[];
   response?: string;
@@ -49,7 +49,7 @@ export function totalOutcomes(counts: OutcomeCounts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
 
-/** An evaluation's replies are either correct and wrong or scored, and views leave out the other kind. */
+/** An evaluation's replies are either correct/wrong or scored. Views hide the outcomes of the other kind. */
 export function isShown(outcome: string, counts: OutcomeCounts): boolean {
   const unused = counts.scored > 0 ? ["correct", "wrong"] : ["scored"];
   return !unused.includes(outcome) || counts[outcome as Outcome] > 0;

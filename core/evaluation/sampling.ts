@@ -10,8 +10,8 @@ export function sampleIndices(total: number, wanted: number): number[] {
 }
 
 /**
- * The frames that a request takes of a video whose frames have these rising times, and which lasts `duration` seconds.
- * Empty when no frame lies in its span.
+ * The frames that a request takes from a video with these ascending frame times and a length of `duration` seconds.
+ * Empty when no frame lies in the request's span.
  */
 export function sampleSpan(times: number[], request: ClipRequest, duration: number): number[] {
   const { video, start, end = Infinity, frames, sampling } = request;
@@ -20,7 +20,7 @@ export function sampleSpan(times: number[], request: ClipRequest, duration: numb
   if (!sampling || total === 0) return sampleIndices(total, frames).map((index) => first + index);
   if (sampling.source === "raw") return budgetIndices(total, sampling, video).map((index) => first + index);
 
-  // For each second, ffmpeg's `fps=1` keeps the last frame that is nearer to it than to the next.
+  // For each second, ffmpeg's `fps=1` keeps the last frame whose time rounds to that second.
   const [origin, last] = [at(times, first), first + total - 1];
   const seconds = Math.min(Math.min(end, duration) - (start ?? 0), at(times, last) - origin + 1);
   return budgetIndices(cachedCount(seconds), sampling, video).map((second) =>

@@ -55,7 +55,7 @@ function filterProblems(items: Item[], { column, values }: { column: string; val
     .map((value) => ({ field, message: `No item has "${value}". The dataset has ${someOf(present)}.` }));
 }
 
-/** Each task's items are spread evenly over one ranking, so that any head of it keeps the tasks' shares. */
+/** Spreads each task's items evenly over one ranking, so that any prefix of the ranking keeps the tasks' shares. */
 function stratifiedSample(items: Item[], count: number, seed: number): Item[] {
   const byId = items.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const ranked = [...groupBy(byId, ({ task }) => task)].flatMap(([task, own]) =>

@@ -1,4 +1,4 @@
-// A batch's calls repeat the same long passages, so an event carries each once.
+// A batch's calls repeat the same long passages, so an event carries each passage only once.
 import type { Call, Part } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
 

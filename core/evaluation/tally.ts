@@ -13,10 +13,10 @@ export interface TaskTally {
   accuracy: Map<string, number>;
 }
 
-/** Results reduced to what the figures need. Everything is summed in sorted order, so the rows' order leaves no trace. */
+/** Results reduced to what the metrics need. Sums run in sorted order, so the order of the rows has no effect. */
 export interface Tally {
   tasks: TaskTally[];
-  /** The trials of each item that the figures rest on, by item and in the order of the conditions. Totals have none. */
+  /** The trials that the metrics use, by item and in the order of the conditions. Empty for a tally of totals. */
   items: TrialResult[][];
   outcomes: OutcomeCounts;
   itemsLeftOut: number;
@@ -59,7 +59,7 @@ export function failuresOf(results: TrialResult[]): string[] {
   return results.filter(({ outcome }) => outcome === "failed").map(({ failure }) => failure || "no reason given");
 }
 
-/** Totals do not say which items they count, so none can be left out alone: a task is left out if it lacks a condition. */
+/** Totals do not name their items, so no single item can be left out. A task that lacks a condition is left out. */
 export function tallyTotals(totals: TaskTotal[], conditions: string[]): Tally {
   const tally: Tally = {
     tasks: [],

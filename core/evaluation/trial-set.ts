@@ -25,7 +25,7 @@ export function countTrials({ bits }: TrialSet): number {
   return bits.reduce((count, byte) => count + byte.toString(2).replaceAll("0", "").length, 0);
 }
 
-/** Before the trials are planned. */
+/** Call this before the trials are planned. */
 export function checkTrialCount(items: number, conditions: number): void {
   if (items * conditions <= MAX_TRIALS) return;
   const message =

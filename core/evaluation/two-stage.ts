@@ -13,19 +13,19 @@ const LEAD_IN = "The video is given as descriptions of its frames, in order.";
 
 export type Caption = { text: string } | { failure: string };
 
-/** One that the token limit cut short still describes its frame. */
+/** A caption that the token limit cut short is kept, since it still describes its frame. */
 export function readCaption({ reply, failure }: Omit<Answer, "id">): Caption {
   if (!reply) return { failure: `the captioner gave no reply: ${failure}` };
   if (reply.finish === "refusal") return { failure: "the captioner refused" };
-  // On one line, so that no caption can pass for the next frame's.
+  // Kept on one line, so that no text in a caption can look like the next frame's caption.
   const text = withoutReasoning(reply.text).replace(/\s+/g, " ").trim();
   if (text !== "") return { text };
   return { failure: `the captioner wrote nothing${reply.finish === "length" ? ": raise --caption-max-tokens" : ""}` };
 }
 
 /**
- * Gives each part whose clip has captions the text that is sent in its place. Frames are numbered through the whole
- * trial, so that captions mark the cuts between clips no more than frames do.
+ * Adds the caption text that is sent in place of each captioned clip. Frames are numbered across the whole trial, so
+ * that captions, like frames, do not reveal the cuts between clips.
  */
 export function withCaptionText(messages: Message[], clips: Clip[]): Message[] {
   let shown = 0;

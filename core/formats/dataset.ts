@@ -13,9 +13,9 @@ export type DatasetSource = SourceFile | SourceFolder;
 
 /** Which of its rows to take. */
 export interface RowChoice {
-  /** The rows that it leaves out need not be sound, nor their videos be there. */
+  /** Rows that the filter excludes need not be valid, and their videos need not exist. */
   where?: Record<string, string>;
-  /** Goes on without unusable rows, and names each in a warning. */
+  /** Skips unusable rows, and names each in a warning. */
   skipBadRows?: boolean;
 }
 
@@ -42,7 +42,7 @@ export async function readDataset(source: DatasetSource, choice: RowChoice = {})
   };
 }
 
-/** A part gets a name of its own, as it would otherwise replace the whole for those who ask by name. */
+/** A filtered dataset gets its own name. Otherwise it would replace the full dataset in lookups by name. */
 export function defaultDatasetName({ name }: DatasetSource, where: Record<string, string> = {}): string {
   const clauses = Object.entries(where).map((clause) => clause.join("-").toLowerCase().replace(/\W+/g, "-"));
   return clauses.length === 0 ? stemOf(name) : [stemOf(name), ...clauses.sort()].join(".").slice(0, 100);
@@ -57,7 +57,7 @@ function chooseEntries(entries: Entry[], where: RowChoice["where"] = {}): { entr
         { where },
       ),
     );
-    // A row that could not be split into cells may be one of those that are wanted.
+    // A row that could not be split into cells is kept, since it might match the filter.
     return { entries: entries.filter(({ item }) => !item || kept.has(item)), problems: [] };
   } catch (error) {
     if (error instanceof FramegaugeError) return { entries: [], problems: error.problems };

@@ -5,7 +5,7 @@ import { decodeText, LINE_BREAK } from "./table/text.ts";
 
 /** Video-LevelGauge's file is a list of lists. */
 const listSchema = z.array(z.union([z.string(), z.array(z.string())]));
-/** Prose may begin with a bracket, but hardly with one before a quotation mark or another bracket. */
+/** Prose may begin with a bracket, but rarely with a bracket followed by a quotation mark or another bracket. */
 const JSON_OPENING = /^\s*(\[\s*["[\]{]|\{\s*")/;
 
 /** The distinct passages of a JSON list or of plain text, in order. */
@@ -28,7 +28,7 @@ function fromJson(text: string): string[] {
   throw new UnreadableFile("JSON passages are a list of strings, or a list of lists of strings.");
 }
 
-/** Empty lines part the passages. Where there are none, each line is one. */
+/** Empty lines separate the passages. If there are none, each line is a passage. */
 function fromProse(text: string): string[] {
   const lines = text.trim().split(LINE_BREAK);
   const paragraphs = lines.join("\n").split(/\n\s*\n/);

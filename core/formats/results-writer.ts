@@ -17,7 +17,7 @@ export function writeResults(
   return writeTable({ name: "trials", columns, rows: rowsOf(results, provenance) }, format);
 }
 
-/** The same bytes in pieces, so that a large table of text is never whole in memory. There is at least one page. */
+/** The same bytes in chunks, so that a large text table is never fully in memory. There is at least one page. */
 export async function* streamResults(
   { pages, strata }: { pages: AsyncIterable<TrialResult[]>; strata: string[] },
   provenance: StatedProvenance,

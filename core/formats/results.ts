@@ -26,7 +26,7 @@ export async function readResults(sources: ResultSource[], where: Record<string,
   return readings.flatMap(({ sets }) => sets);
 }
 
-/** Each path stands alone, except those given with a condition, and files that hold one condition by their name. */
+/** Each path is its own group, except for paths given with a condition and files whose name states a condition. */
 function groupOf(source: ResultSource): string {
   if (source.condition !== undefined) return "conditions";
   return isVlmEvalKitFile(source.path) ? "VLMEvalKit" : `path ${folderOrFile(source)}`;

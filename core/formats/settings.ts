@@ -37,7 +37,7 @@ function parseSettings<Schema extends z.ZodType>(
       problems: document.errors.map(({ pos, message }) => ({ row: rowAt(pos[0]), message: printable(message) })),
     };
   }
-  // A key that is respelt uncovers what lies under it, so this may take a few rounds.
+  // Fixing a key's spelling can reveal errors in its value, so this may take a few rounds.
   for (;;) {
     const { data, error } = schema.safeParse(contentOf(document));
     const issues = error?.issues ?? [];
@@ -50,7 +50,7 @@ function parseSettings<Schema extends z.ZodType>(
   }
 }
 
-/** Parsing proper recurses, so the depth is measured without it. */
+/** The full parser is recursive, so the depth is measured before it runs. */
 function checkNesting(text: string): void {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
@@ -71,7 +71,7 @@ function contentOf(document: Document): unknown {
   }
 }
 
-/** Fixes what can mean only one thing where it stands, and says whether it did. */
+/** Fixes a key or value that has only one possible meaning in its place. Returns whether it changed anything. */
 function respell(document: Document, issue: Issue): boolean {
   const node = document.getIn(issue.path, true);
   if (issue.code === "unrecognized_keys" && isMap(node)) {
@@ -90,7 +90,7 @@ function respell(document: Document, issue: Issue): boolean {
   return true;
 }
 
-/** YAML takes `007` and `1.10` for numbers, and `0,5` and `yes` for text. */
+/** YAML reads `007` and `1.10` as numbers, and `0,5` and `yes` as text. */
 function valueAs(type: string, written: string): string | number | boolean | undefined {
   if (type === "string") return written;
   if (type === "number") return decimalIn(written.trim());
@@ -105,7 +105,7 @@ function camelCase(key: string): string {
     .replace(/(?<=[a-z\d])[\s_-]+([a-z])/gi, (_, letter: string) => letter.toUpperCase());
 }
 
-/** Of the key or the value at fault or, where that is missing, of what should hold it. */
+/** The offset of the wrong key or value. If that is missing, the offset of its parent. */
 function offsetOf(document: Document, issue: Issue): number | undefined {
   const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
   const nodes = path.map((_, depth) => document.getIn(path.slice(0, depth + 1), true));

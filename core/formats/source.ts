@@ -4,7 +4,7 @@ import { messageOf } from "../base/errors.ts";
 import { printable } from "../base/wording.ts";
 
 export interface SourceFile {
-  /** What messages call the file. Its format is told from its content. */
+  /** The file's name in messages. The format is detected from the content. */
   name: string;
   bytes: Uint8Array;
 }
@@ -24,7 +24,7 @@ export function isTable({ name }: Pick<SourceFile, "name">): boolean {
   return /\.(csv|tsv|jsonl?|ndjson|xlsx|parquet)$/i.test(name) && !/(^|[\\/])(\.|~\$)[^\\/]*$/.test(name);
 }
 
-/** A fault that leaves nothing of a file to read. */
+/** An error that makes the entire file unreadable. */
 export class UnreadableFile extends Error {
   readonly row: number | undefined;
 

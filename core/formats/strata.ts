@@ -5,7 +5,7 @@ import type { Row } from "./table/row.ts";
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.]{0,63}$/u;
 const SHORT_TEXT = /^[^\p{Cc}\p{Cs}]{0,100}$/u;
 
-/** Those of the candidates whose every cell is a short label, as notes and lists are not. */
+/** The candidate columns in which every cell is a short label. This excludes notes and lists. */
 export function stratumColumns(rows: Row[], candidates: Iterable<string>): string[] {
   return [...candidates]
     .filter((column) => NAME.test(column) && !(column in Object.prototype))

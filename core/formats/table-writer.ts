@@ -45,7 +45,7 @@ function writeJsonLines({ columns, rows }: OutputTable): Uint8Array {
 
 async function writeDelimited(table: OutputTable, delimiter: string): Promise<Uint8Array> {
   const { stringify } = await import("csv-stringify/sync");
-  // Any delimiter is quoted, as a spreadsheet may be set to split on several.
+  // Quotes cells that hold any delimiter, since a spreadsheet may be set to split on several.
   return Buffer.from(stringify(toGrid(table), { delimiter, quoted_match: /[,;\t\r\n]/, cast: { boolean: String } }));
 }
 

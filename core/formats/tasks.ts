@@ -3,7 +3,7 @@ import { groupBy } from "../base/collections.ts";
 import { quoteSome } from "../base/wording.ts";
 import { DEFAULT_TASK } from "../evaluation/item.ts";
 
-/** Accuracy is a mean over tasks, so a slip that makes a task of one item weighs as much as a whole task. */
+/** Accuracy is a mean over tasks, so a typo that creates a one-item task gives that item the weight of a full task. */
 export function taskWarnings(rows: { task: string }[]): Warning[] {
   const tasks = new Set(rows.map(({ task }) => task));
   const warnings: Warning[] = [];

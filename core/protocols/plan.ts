@@ -7,7 +7,7 @@ import { selectItems } from "../evaluation/selection.ts";
 import { protocolNamed, type ResolvedSettings } from "./index.ts";
 import { resolveSettings } from "./settings.ts";
 
-/** The settings come back whole, since some defaults depend on the kind of the items. */
+/** Also returns the complete settings, since some defaults depend on the kind of the items. */
 export function planEvaluation(input: PlanInput, given: Settings = {}): { plan: Plan; settings: ResolvedSettings } {
   const asked = selectItems(input.items, resolveSettings(given));
   const metric = given.metric ?? (given.judge ? "judge" : asked.some(isOpenEnded) ? "token-f1" : undefined);

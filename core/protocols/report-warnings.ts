@@ -6,7 +6,7 @@ import { totalOutcomes } from "../evaluation/results.ts";
 import type { Tally } from "../evaluation/tally.ts";
 import { sum } from "../statistics/summary.ts";
 
-/** From this share on, replies without an answer can move the figures as much as a real bias does. */
+/** At or above this share, replies without an answer can move the metrics as much as a real bias does. */
 const NOTABLE_UNANSWERED_SHARE = 0.05;
 
 const FAILURES_SHOWN = 3;

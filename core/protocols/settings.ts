@@ -47,7 +47,7 @@ function timestampProblems({ timestamps, delivery = "images", captioner, blind }
   return [{ field: "timestamps", message }];
 }
 
-/** Baselines are found by this, so a setting that a release lacked must resolve to nothing at its default. */
+/** Baselines are looked up by this digest, so a newly added setting must resolve to nothing at its default. */
 export function experimentDigest(datasetDigest: string, settings: Settings): string {
   return digestOf([datasetDigest, settings]);
 }

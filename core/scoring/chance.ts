@@ -7,22 +7,24 @@ import { type ItemScores, taskWeights, totalsOf } from "../statistics/scores.ts"
 
 /** Strict, since a model that guesses must hardly ever be called unbiased. */
 const CONFIDENCE = 0.99;
-/** What a table of bare right and wrong marks is taken to have. */
+/** The number of options that is assumed for a table with only right and wrong marks. */
 const USUAL_OPTIONS = 4;
-/** Where the right letters are unknown, an answer that is given this often is a habit, whatever it scores. */
+/** If the right letters are unknown, an answer that is given this often counts as a habit, whatever it scores. */
 const HABIT_SHARE = 0.9;
-/** Where the answers are unknown too, a habit shows only as marks that never change. It is taken to score up to this. */
+/**
+ * If the answers are unknown too, a habit shows only as marks that never change. It is assumed to score at most this.
+ */
 const HABIT_ACCURACY = 2 / 3;
 
 export interface Chance {
   /** In percent. */
   accuracy: number;
-  /** Undefined when the model is ahead, on too few clips to tell by how much. */
+  /** Undefined when the model is above chance, but on too few clips to tell by how much. */
   beaten: boolean | undefined;
 }
 
 /**
- * Holds one column of the scores against chance. `trials` are those of that column, item by item. A column that was
+ * Tests one column of the scores against chance. `trials` are that column's trials, item by item. A column that was
  * picked as the best of several `tries` must lead by more.
  */
 export function chanceOf(items: ItemScores[], trials: TrialResult[], column: number, tries = 1): Chance {
@@ -38,7 +40,9 @@ export function chanceOf(items: ItemScores[], trials: TrialResult[], column: num
   return { accuracy, beaten: leads.every((lead) => lead.value > marginOf(lead, 1 - (1 - CONFIDENCE) / tries)) };
 }
 
-/** Each item's score by an even guess. Partial credit without any letters is open-ended, and cannot be guessed. */
+/**
+ * Each item's score under uniform guessing. Partial credit without letters means open-ended, which cannot be guessed.
+ */
 function guessing(items: ItemScores[], trials: TrialResult[]): number[] {
   const letters = new Set(trials.flatMap(({ truth, choice }) => [truth ?? [], choice ?? []].flat()));
   const isOpen = letters.size === 0 && items.some(({ scores }) => scores.some((score) => score > 0 && score < 1));

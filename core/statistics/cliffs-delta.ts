@@ -3,7 +3,7 @@ import { at, groupBy, range } from "../base/collections.ts";
 import { intervalAround } from "./interval.ts";
 import { sum } from "./summary.ts";
 
-/** For each value, how many are below it less how many are above. */
+/** For each value, the number of values below it minus the number above it. */
 export function centredRanks(values: number[]): number[] {
   const ranks = new Map<number, number>();
   let below = 0;

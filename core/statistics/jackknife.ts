@@ -1,4 +1,4 @@
-// The delete-one-clip jackknife. Questions on one clip share their luck, so the clip is the unit that varies.
+// The delete-one-clip jackknife. Questions on one clip are correlated, so the clip is the sampling unit.
 import { at, groupBy } from "../base/collections.ts";
 import { studentQuantile } from "./distributions.ts";
 import { addTo, type ItemScores, totalsOf } from "./scores.ts";
@@ -10,19 +10,21 @@ export const MIN_CLIPS = 10;
 /** A sum or a standard error below this is rounding. */
 const ROUNDING = 1e-9;
 
-/** Any figure of a curve: the accuracy in percent under each condition, as the unweighted mean over tasks. */
+/**
+ * Any function of a curve. A curve is the accuracy in percent under each condition, as the unweighted mean over tasks.
+ */
 export type Statistic = (curve: number[]) => number;
 
 export interface JackknifeEstimate {
   /** The statistic of all the items. */
   value: number;
-  /** `value` less the jackknife's estimate of its bias. */
+  /** `value` minus the jackknife's estimate of its bias. */
   corrected: number;
   /** Exactly 0 when no clip moves the statistic. */
   standardError: number;
   /** Degrees of freedom for Student's t. */
   freedom: number;
-  /** How fast the variance grows with the statistic, by the clips' skew. It is large where few clips make it up. */
+  /** How fast the variance grows with the statistic, from the clips' skew. It is large when few clips contribute. */
   varianceSlope?: number;
 }
 
@@ -32,7 +34,9 @@ export interface JackknifeEstimate {
  */
 export type Jackknife = (statistic: Statistic) => JackknifeEstimate | undefined;
 
-/** Takes time in proportion to the table, and each statistic then one call per clip. Sums follow the items' order. */
+/**
+ * Setup is linear in the table's size, and each statistic is then called once per clip. Sums follow the items' order.
+ */
 export function jackknife(items: ItemScores[], leastClips = MIN_CLIPS): Jackknife {
   const clips = [...groupBy(items, ({ clip }) => clip).values()];
   if (clips.length < leastClips) return () => undefined;
@@ -75,7 +79,7 @@ function curvesOf(items: ItemScores[]): { whole: number[]; without(clip: ItemSco
   const tasks = new Map(byTask.map(([task, own]) => [task, { count: own.length, totals: totalsOf(own) }]));
   const sumOfMeans = at(items, 0).scores.map(() => 0);
   for (const { count, totals } of tasks.values()) addTo(sumOfMeans, totals, 1 / count);
-  // Subtraction leaves a trace where the truth is 0, and dividing by that trace would pass for a finite RS.
+  // Subtraction leaves a rounding error where the true value is 0. Dividing by it would give a false, finite RS.
   const inPercent = (sums: number[], count: number): number[] =>
     sums.map((total) => (total < ROUNDING ? 0 : (100 * total) / count));
 
@@ -85,7 +89,7 @@ function curvesOf(items: ItemScores[]): { whole: number[]; without(clip: ItemSco
     for (const [task, own] of groupBy(clip, (item) => item.task)) {
       const { count, totals } = tasks.get(task) as { count: number; totals: number[] };
       addTo(sums, totals, -1 / count);
-      // A task that lives in this clip alone goes with it. Holding it fixed would pretend that it has no noise.
+      // A task that occurs only in this clip is removed with it. Holding it fixed would hide its noise.
       if (own.length === count) {
         tasksLeft -= 1;
         continue;

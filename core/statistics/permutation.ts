@@ -3,7 +3,7 @@ import { at, groupBy } from "../base/collections.ts";
 import type { Random } from "./random.ts";
 import { sum } from "./summary.ts";
 
-/** Two sums that are equal but for their order of addition differ by less than this share of the terms. */
+/** Two sums that differ only in their order of addition differ by less than this share of the terms. */
 const ROUNDING = 1e-12;
 
 /** Groups can change places only with groups of their own size. */

@@ -16,7 +16,7 @@ export function crossProducts(left: number[][], right: number[][]): number[][] {
 /** Solves (XᵀX + diag(penalties)) B = XᵀY, and gives each target's coefficients. */
 export function solveRidge(gram: number[][], moments: number[][], penalties: number[]): number[][] {
   const penalised = gram.map((row, index) => row.with(index, at(row, index) + at(penalties, index)));
-  // The decomposition refuses a matrix that rounding has left the least bit lopsided.
+  // The decomposition refuses a matrix that rounding has made slightly asymmetric.
   const symmetric = penalised.map((row, i) => row.map((value, j) => (j < i ? at(at(penalised, j), i) : value)));
   return new CholeskyDecomposition(symmetric).solve(new Matrix(moments)).transpose().to2DArray();
 }
@@ -57,7 +57,7 @@ export function fitLogistic(features: number[][], outcomes: number[]): number[] 
     let move = at(solveRidge(crossProducts(weighted, columns), gradient, penalties), 0);
     const moved = (): number[] => coefficients.map((coefficient, index) => coefficient + at(move, index));
     const isSettled = (): boolean => move.every((change) => Math.abs(change) < SETTLED);
-    // A whole step can overshoot where the classes separate.
+    // A full Newton step can overshoot where the classes separate.
     const loss = lossOf(coefficients);
     while (!isSettled() && lossOf(moved()) > loss) move = move.map((change) => change / 2);
     coefficients = moved();

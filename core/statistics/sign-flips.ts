@@ -3,7 +3,7 @@ import type { Random } from "./random.ts";
 
 /** Vectors are summed in blocks, whose every choice of signs is worked out once. This saves most of the additions. */
 const BLOCK = 8;
-/** Two sums that are equal but for their order of addition differ by less than this share of the largest. */
+/** Two sums that differ only in their order of addition differ by less than this share of the largest. */
 const ROUNDING = 1e-9;
 
 /** The sum of the vectors, followed by `flips` sums in which each vector's sign is drawn at random. */

@@ -19,7 +19,7 @@ const NAME_CHARACTERS = 14;
 /** Small wobbles must not look like cliffs. */
 const LEAST_SPAN = 10;
 
-/** Undefined where no checkpoint has the figure. */
+/** Undefined if no checkpoint has the metric. */
 export function driftChart(history: HistoryPoint[], entry: string, figure: DriftFigure): Chart | undefined {
   const hasSteps = history.every(({ step }) => step !== undefined);
   const points = history

@@ -156,6 +156,6 @@ export function PlainTable({ table: { title = "Table", columns, rows } }: { tabl
 /** A protocol's part of a report's page. */
 export interface ProtocolPage {
   Sections(props: { report: Report }): VNode | null;
-  /** The one chart that stands for a report. */
+  /** The one chart that represents a report. */
   chart(report: Report): Chart | undefined;
 }

@@ -1,7 +1,7 @@
 import type { BoardRow, Report, Settings } from "../../protos/types.ts";
 import type { Filter } from "./item-grid.ts";
 
-/** A protocol in words. It loads no chart library and no Preact, since every command loads it. */
+/** A protocol's text for display. It imports no chart library and no Preact, since every command loads it. */
 export interface ProtocolView {
   /** What it finds out, in a few words. */
   question: string;
@@ -9,12 +9,12 @@ export interface ProtocolView {
   source: string;
   flags: SettingFlag[];
   title(report: Report): string;
-  /** What a report rests on, beside its dataset and items. */
+  /** What a report is based on, besides its dataset and items. */
   basis(report: Report): string[];
   /** A report's finding in a word or two. `kind` is a CSS class. */
   verdict?(report: Report): { name: string; kind: string } | undefined;
   describeSettings(settings: Settings): string;
-  /** The charts of a model's page. The first stands for the model in a list. */
+  /** The charts of a model's page. The first represents the model in a list. */
   drift: DriftFigure[];
   /** In place of a column for each of its metrics. */
   leaderboard?: { columns: Record<string, (row: BoardRow) => string>; textColumns: number; note: string };
@@ -32,12 +32,12 @@ export interface SettingFlag {
   form?: { field: keyof Settings; label: string; placeholder?: string };
 }
 
-/** A figure of the history, by its name among the flat metrics. */
+/** A metric of the history, by its name among the flat metrics. */
 export interface DriftFigure {
   metric: string;
   title: string;
   unit: string;
-  /** What its `_noise` figure means, if it has one. */
+  /** What its `_noise` metric means, if it has one. */
   noise?: string;
   /** It is a change, so 0 is drawn. */
   change?: true;

@@ -1,6 +1,6 @@
 // A table as plain text, which the terminal, Markdown and pages each escape and lay out.
 
-/** One without rows is not shown. */
+/** A table without rows is not shown. */
 export interface TextTable {
   title?: string;
   columns: string[];

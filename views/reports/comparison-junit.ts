@@ -12,7 +12,7 @@ interface TestCase {
 /** An undecided check is an error and not a skip, since CI shows a skip as a success. */
 const ELEMENTS = { fail: "failure", inconclusive: "error" };
 
-/** A test case for each check, and one for each obstacle. */
+/** A test case for each check, and one for each blocker. */
 export function renderJunit(comparison: Comparison): string {
   const { checks, obstacles, summary } = comparison.gate;
   const cases = [

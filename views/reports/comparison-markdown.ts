@@ -24,7 +24,7 @@ function layOut({ columns, rows, textColumns = 1 }: TextTable): string {
   return [header, alignments, ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-/** Forges make links, mentions and emoji even of escaped text, so an invisible character breaks those up. */
+/** Code hosts make links, mentions and emoji even from escaped text, so an invisible character breaks them up. */
 function escaped(text: string): string {
   return printable(text)
     .replace(/[\\`*_[\]<>|&~$]/g, "\\$&")

@@ -10,7 +10,7 @@ import type { TextTable } from "../model/text-table.ts";
 import { withHeader } from "../model/text-table.ts";
 
 const FLIPS_SHOWN = 10;
-/** The first so many of the metrics that a rule may name. */
+/** How many metrics to show, from the start of those that a rule may name. */
 const TASK_COLUMNS = 3;
 
 type Labelled = [label: string, change: Change | undefined];

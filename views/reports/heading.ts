@@ -1,4 +1,4 @@
-// What stands at the top of a report, in the terminal and on a page.
+// The heading of a report, in the terminal and on a page.
 
 import { counted, labelOf } from "../../core/base/wording.ts";
 import { METRIC_NAMES } from "../../core/scoring/open-ended/metrics.ts";
@@ -15,7 +15,7 @@ const DELIVERIES: Record<Delivery, string> = {
   mp4: "sent as one MP4",
 };
 
-/** What the figures rest on. */
+/** What the metrics are based on. */
 export function basisOf(report: Report): string {
   const { provenance, items } = report;
   const { delivery, timestamps, captioner, judge, metric } = provenance.settings ?? {};
@@ -28,7 +28,7 @@ export function basisOf(report: Report): string {
     .join(" · ");
 }
 
-/** What a reader must know before any figure, if the report is not whole. */
+/** What a reader must know before any metric, if the report is incomplete. */
 export function gapOf({ complete, stoppedEarly, itemsLeftOut }: Report): string | undefined {
   if (complete && !stoppedEarly) return undefined;
   const state = stoppedEarly ? "Stopped early" : "Incomplete";

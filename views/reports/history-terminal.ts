@@ -18,7 +18,10 @@ interface Column {
 
 export const CALIBRATION_NOTE = "* A calibration: a planted curve, not a real model's.";
 
-/** A table for each suite entry and its scoring. The verdict is the whole checkpoint's, so one that has no figures gets a line. */
+/**
+ * A table for each suite entry and its scoring. The verdict belongs to the whole checkpoint, so a checkpoint without
+ * metrics still gets a line.
+ */
 export function renderHistory(points: HistoryPoint[], { color }: ViewOptions): string {
   const paint = painter(color);
   const scored = points.flatMap((point) => point.reports.map((report) => ({ ...report, point })));

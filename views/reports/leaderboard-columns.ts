@@ -1,4 +1,4 @@
-// The words in which the terminal and the web app both give a leaderboard.
+// The wording of a leaderboard, shared by the terminal and the web app.
 
 import { formatScore } from "../../core/base/wording.ts";
 import { metricsOf } from "../../core/protocols/metrics.ts";

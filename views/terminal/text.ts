@@ -1,14 +1,14 @@
-/** Control characters, and those that break a line or turn the text after them around. */
+/** Control characters, and characters that break a line or reverse the text direction. */
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
-/** A user's text on one line, with whatever a terminal would obey spelt out instead. */
+/** A user's text on one line, with terminal control characters escaped. */
 export function printable(text: string): string {
   return text
     .replace(/[\t\r\n]+/g, " ")
     .replace(UNSAFE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** As `printable`, for text such as a server's log. Further lines are indented, so that none can pose as ours. */
+/** Like `printable`, for text such as a server's log. Later lines are indented, so that none looks like our output. */
 export function printableLines(text: string, indent = "  "): string {
   return text.split(/\r?\n/).map(printable).join(`\n${indent}`);
 }

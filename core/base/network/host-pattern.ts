@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
 
-/** It judges the parsed URL, which is what is then called, so no spelling reads one way here and another there. */
+/** Tests the parsed URL, which is the one that is then called, so the check and the call cannot read it differently. */
 export type HostPattern = (url: URL) => boolean;
 
 export const ANY_HOST: HostPattern = () => true;
@@ -28,7 +28,9 @@ function namePattern(host: string): ((hostname: string) => boolean) | undefined 
   return isFamily ? (hostname) => hostname.endsWith(plain.slice(1)) : (hostname) => hostname === plain;
 }
 
-/** Only an address can lie in a range. A name is never looked up, since its owner could change the answer. */
+/**
+ * Only an IP address can match a range. Host names are never resolved, since their owner could change the DNS answer.
+ */
 function rangePattern(network: string, bits: number): ((hostname: string) => boolean) | undefined {
   const bare = (hostname: string): string => hostname.replace(/^\[|\]$/g, "");
   const version = isIP(bare(network));

@@ -5,7 +5,7 @@ import { normalQuantile } from "../../statistics/distributions.ts";
 import { MIN_CLIPS } from "../../statistics/jackknife.ts";
 import type { Regression } from "./regression.ts";
 
-/** How often the items that we ask for should decide a check, were its estimate the truth. */
+/** The chance that the suggested number of items decides a check, if the check's estimate is the true value. */
 const POWER = 0.8;
 /** No dataset grows by more than this. */
 const MOST_MORE_ITEMS = 100_000;
@@ -27,7 +27,7 @@ export function adviceOn(open: OpenCheck[], items: number): { advice: string; mo
   if (open.some(({ worsening }) => !worsening.estimate)) {
     return { advice: "RS is undefined where the probe alone is hardly ever answered, so more items would not help." };
   }
-  // One check is enough to fail, but it takes all of them to pass.
+  // The gate fails if any check fails, but passes only if all of them pass.
   const failing = open.filter(({ check }) => excessOf(check) > 0);
   const growth = failing.length > 0 ? Math.min(...failing.map(growthToDecide)) : Math.max(...open.map(growthToDecide));
   const needed = items * (growth - 1);
@@ -43,8 +43,8 @@ function excessOf({ worsening = 0, rule }: GateCheck): number {
 }
 
 /**
- * How many times the items it takes for a bound to clear the tolerance. A margin shrinks with their square root, and
- * that of clips which all agree with their number.
+ * The factor by which the items must grow for a bound to clear the tolerance. A margin shrinks with the square root of
+ * the number of items. If all clips agree, it shrinks in proportion to that number.
  */
 function growthToDecide({ worsening: { estimate }, check }: OpenCheck): number {
   const { worsening = 0, lowerBound = 0, upperBound = 0 } = check;

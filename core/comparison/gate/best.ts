@@ -1,4 +1,4 @@
-/** The best by each main check of the default gate, since one accuracy may slip while another rises. */
+/** The best entrant for each main check of the default gate, since one accuracy may fall while another rises. */
 export function bestOf<Entrant>(entrants: Entrant[], accuraciesOf: (entrant: Entrant) => number[]): Entrant[] {
   const leaders = new Map<number, { entrant: Entrant; accuracy: number }>();
   for (const entrant of entrants) {

@@ -16,7 +16,7 @@ const WHY: Partial<Record<Obstacle, string>> = {
 export function candidateBlockers(candidate: Side, rules: Rule[]): Warning[] {
   const { stopped, passedEarly } = candidate.provenance;
   const why = uninformativeIn(candidate);
-  // A part is one of many, and the model need not be good at each.
+  // Skips the default gate's per-task checks, since the model need not be good at every task.
   const tasks = rules.flatMap(({ task, role }) => (role ? [] : (task ?? [])));
   return [
     ...(stopped && !passedEarly ? [{ reason: "STOPPED", message: "The candidate was stopped before its end." }] : []),
@@ -27,7 +27,7 @@ export function candidateBlockers(candidate: Side, rules: Rule[]): Warning[] {
 
 export interface BaselineValidity {
   obstacles: Warning[];
-  /** False where the baseline guesses, and the rule's metric would flatter it. */
+  /** False if the baseline only guesses and the rule's metric would make guessing look good. */
   canDecide(rule: Rule): boolean;
 }
 

@@ -1,11 +1,11 @@
-// One-sided bounds on a worsening. The jackknife's own are too narrow where few clips, or none, differ.
+// One-sided bounds on a regression. The plain jackknife bounds are too narrow when few clips, or none, differ.
 import { studentQuantile } from "../../statistics/distributions.ts";
 import { type JackknifeEstimate, marginOf } from "../../statistics/jackknife.ts";
 
 export interface BoundOptions {
   /** Each score is 0 or 1. */
   isBinary: boolean;
-  /** It is held against a fixed bound, and not against a baseline. */
+  /** The metric is compared with a fixed bound, not with a baseline. */
   isFixed: boolean;
 }
 
@@ -14,7 +14,7 @@ export function lowerBoundOf(estimate: JackknifeEstimate, alpha: number, { isBin
   return estimate.value - Math.max(marginOf(estimate, 1 - alpha), isFloored ? unseenShare(estimate, alpha) : 0);
 }
 
-/** `allowsForSkew` is for early looks, where a few lost clips give a small estimate and a small error together. */
+/** `allowsForSkew` is for early looks, where a few regressed clips give both a small estimate and a small error. */
 export function upperBoundOf(
   estimate: JackknifeEstimate,
   alpha: number,
@@ -24,17 +24,17 @@ export function upperBoundOf(
   const { value, standardError } = estimate;
   const bound = value + (allowsForSkew ? skewedMargin(estimate, alpha) : marginOf(estimate, 1 - alpha));
   if (standardError > 0 && !isBinary) return bound;
-  // A loss on one clip must not give a lower bound than a loss on none.
+  // With a loss on one clip, the bound must not be smaller than with no loss at all.
   const from = isFixed || standardError === 0 ? value : Math.min(value, 0);
   return Math.max(bound, from + unseenShare(estimate, alpha));
 }
 
-/** The binomial bound, in points, on the share of clips of a kind that none of these clips is. */
+/** The binomial upper bound, in points, on the share of clips of a kind that this sample does not contain. */
 function unseenShare({ freedom }: JackknifeEstimate, alpha: number): number {
   return 100 * (1 - alpha ** (1 / (freedom + 1)));
 }
 
-/** As in Wilson's interval, the variance is that at the bound, and not that at the estimate. */
+/** As in Wilson's interval, the variance is taken at the bound, not at the estimate. */
 function skewedMargin({ standardError, freedom, varianceSlope = 0 }: JackknifeEstimate, alpha: number): number {
   const t = studentQuantile(1 - alpha, freedom);
   const half = (t ** 2 * Math.max(0, varianceSlope)) / 2;

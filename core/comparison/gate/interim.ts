@@ -1,4 +1,4 @@
-// Where a gate looks before an evaluation's end. It rests on the plan alone, so no answer's timing can move it.
+// When a gate takes its early looks. They depend only on the plan, so the timing of answers cannot move them.
 import type { ItemFacts } from "../../../protos/types.ts";
 import { groupBy } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
@@ -11,10 +11,10 @@ import { MIN_CLIPS } from "../../statistics/jackknife.ts";
 export const GATE_FAILED = "GATE_FAILED";
 export const GATE_PASSED = "GATE_PASSED";
 
-/** The shares of the clips after which the gate looks. The end is one more look. */
+/** The shares of the clips after which the gate takes an early look. The final analysis is one more look. */
 const LOOK_SHARES = { stop: [1 / 3], pass: [0.25, 0.4, 0.65] };
 
-/** Pocock's bound for the four looks of passing early: together they pass a loss at the tolerance one time in 20. */
+/** Pocock's bound for the four looks that may pass. Together they pass a loss equal to the tolerance 5% of the time. */
 export const PASS_LOOK_ALPHA = 0.013;
 
 export function looksInAll(passEarly: boolean): number {
@@ -31,7 +31,9 @@ export function listItems({ items, groups }: Plan): ItemFacts[] {
   });
 }
 
-/** For each early look, the items that it sees: its share of the clips, or fewer where those hold more of the trials. */
+/**
+ * The items of each early look: its share of the clips, or fewer clips if they would exceed that share of the trials.
+ */
 export function itemsByLook<Asked extends { clip: string }>(items: Asked[], passEarly = false): Asked[][] {
   const clips = [...groupBy(items, ({ clip }) => clip).values()];
   return LOOK_SHARES[passEarly ? "pass" : "stop"].map((share) => {

@@ -13,7 +13,7 @@ const ROUNDING = 1e-9;
 
 export interface GateOptions extends Pick<Provenance, "gateLooks" | "passLooks" | "passedEarly"> {
   obstacles?: Warning[];
-  /** The baseline is the best of this many, and so flattered by luck. They share the error. */
+  /** The baseline is the best of this many, so luck inflates its score. The error rate is divided among them. */
   chosenAmong?: number;
   /** Whether a rule can be decided against this baseline. */
   canDecide?(rule: Rule): boolean;
@@ -28,7 +28,7 @@ export function judge(table: PairedTable, rules: Rule[], options: GateOptions = 
   const sharing = all.filter((one) => !isSmallPart(one));
   const judged = all.map((worsening) => {
     const { role } = worsening.rule;
-    // The main checks share one half of the error, and the parts the other. A user's own rules share all of it.
+    // The main checks share half of the error rate, and the parts the other half. A user's own rules share all of it.
     const peers = Math.max(1, sharing.filter(({ rule }) => rule.role === role).length);
     return judgeOne(worsening, table, ALPHA / (gateLooks * chosenAmong * peers * (role ? 2 : 1)), options);
   });
@@ -83,7 +83,7 @@ function judgeOne(
   function isCleared(one: JackknifeEstimate): boolean {
     if (role !== "part") return upper(one) <= limit;
     if (isSmall) return lowerBoundOf(one, ALPHA / 2, kind) <= limit;
-    // An early look has too few clips to doubt a part by its bound, and going on costs only time.
+    // An early look has too few clips to hold a part back by its bound, and continuing costs only time.
     return one.value <= limit || (!passedEarly && lowerBoundOf(one, failAlpha, kind) <= 0);
   }
   const lowerBound = lowerBoundOf(estimate, failAlpha, kind);

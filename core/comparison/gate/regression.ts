@@ -22,12 +22,12 @@ export interface Regression {
   clips: number;
   /** Its `value` is the one to judge. Absent with too few clips, or where RS is undefined. */
   estimate?: JackknifeEstimate;
-  /** With the items that have a gap too, as the worst case for the candidate. */
+  /** Also counts the items with missing results, assuming the worst case for the candidate. */
   worstCase?: JackknifeEstimate;
 }
 
 const CLEAR_LEAN = 0.95;
-/** A part that is too small to fail can still be in doubt. */
+/** A part with too few clips to fail can still be inconclusive. */
 const LEAST_CLIPS_OF_PART = 2;
 
 export function regressionsOf(table: PairedTable, rules: Rule[]): Regression[] {
@@ -93,7 +93,7 @@ function scopeOf(table: PairedTable, leastClips: number): Scope {
   };
 }
 
-/** Most rules need only one of a scope's three. */
+/** Most rules need only one of a scope's three jackknives. */
 function lazily(make: () => Jackknife): Jackknife {
   let made: Jackknife | undefined;
   return (statistic) => {
@@ -110,7 +110,7 @@ function directionsOf(rule: GateRule): { label: string; sign: number }[] {
 
 function estimateOf(scope: Scope, rule: GateRule, badness: Statistic): JackknifeEstimate | undefined {
   const { gate, isCorrected } = metricOf(rule);
-  // A move towards 0 from the other side is no regression until it passes 0.
+  // If the baseline leans the other way, a move towards 0 is not a regression until it passes 0.
   const level = gate.directions && leansAway(scope.baseline(badness)) ? 0 : undefined;
   const bound = rule.min === undefined ? (rule.max ?? level) : -rule.min;
   const estimate = bound === undefined ? scope.paired(badness) : scope.candidate((curve) => badness(curve) - bound);

@@ -9,7 +9,7 @@ export type RuleMetric = MetricDefinition & { gate: GateTerms };
 
 const RULE_METRICS = ALL_METRICS.filter((metric): metric is RuleMetric => metric.gate !== undefined);
 
-/** `P_mean`, `p-mean` and `pMean` are one name. Protocols that share a name give it the same terms. */
+/** `P_mean`, `p-mean` and `pMean` are the same name. Protocols that share a name define it the same way. */
 export function metricNamed(text: string): RuleMetric | undefined {
   return RULE_METRICS.find(({ key }) => plain(key) === plain(text));
 }
@@ -24,7 +24,7 @@ export function statisticOf({ metric, position, condition }: GateRule, columns: 
   return own?.statistic?.(columns, position ?? condition);
 }
 
-/** The kind of fixed bound that it takes. */
+/** The kind of fixed bound that the metric takes. */
 export function boundOf({ better }: MetricDefinition): "min" | "max" {
   return better === "higher" ? "min" : "max";
 }

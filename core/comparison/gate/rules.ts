@@ -20,12 +20,12 @@ export type Rule = GateRule & { role?: CheckRole };
 
 const MOST_RULES = 200;
 
-/** Refuses what is wrong with rules whatever they are applied to, and fills in their names and tolerances. */
+/** Runs the checks on rules that do not depend on any results, and fills in the rules' names and tolerances. */
 export function checkRules({ rules }: Gate): GateRule[] {
   if (rules.length > MOST_RULES) refuse([{ field: "rules", message: `must be ${MOST_RULES} or fewer` }]);
   refuse(problemsOf(rules, ownFaults));
   const filled = rules.map(fillIn);
-  // A repeat would count twice among the checks, and so make the gate slower to fail.
+  // A duplicate rule would count twice among the checks, and so make the gate slower to fail.
   const digests = filled.map(digestOf);
   refuse(
     problemsOf(filled, (rule, index) => (digests.indexOf(digestOf(rule)) < index ? { metric: "repeats a rule" } : {})),
@@ -33,7 +33,7 @@ export function checkRules({ rules }: Gate): GateRule[] {
   return filled;
 }
 
-/** The gate's rules, refused where the subject cannot meet them, or else the defaults that fit it. */
+/** The gate's rules, or else the defaults for the subject. Refuses rules that cannot be applied to the subject. */
 export function resolveRules(gate: Gate | undefined, subject: Subject): Rule[] {
   const rules = gate?.rules.length ? checkRules(gate) : defaultRules(subject);
   if (!subject.hasBaseline && rules.some(needsBaseline)) {
@@ -52,7 +52,7 @@ export function needsBaseline({ min, max }: GateRule): boolean {
 function defaultRules(subject: Subject): Rule[] {
   const { tasks, averaged, protocol } = subject;
   const { main, parts = [] } = protocolNamed(protocol).defaultGate(subject);
-  // A lone task would repeat a main check.
+  // With only one task, its check would repeat a main check.
   const ofTasks =
     tasks.length > 1 && averaged.length > 0 ? tasks.map((task) => ({ metric: "meanAccuracy", task })) : [];
   return [

@@ -1,2 +1,2 @@
-/** The `system_fingerprint` of the calibration model's replies, by which its results are called a calibration. */
+/** The `system_fingerprint` of the calibration model's replies. It marks their results as a calibration. */
 export const CALIBRATION_FINGERPRINT = "framegauge-calibration";

@@ -4,7 +4,7 @@ import { z } from "zod";
 export type Fields = Record<string, unknown>;
 
 const LARGEST_CHARACTERS = 10_000;
-/** Protocol buffers refuse deep nesting, and each level of JSON is three of theirs. */
+/** Protocol buffers refuse deep nesting, and each level of JSON takes three protobuf levels. */
 const DEEPEST = 16;
 
 /** In any of the protocols, these hold the trial, choose the weights or change how the reply is framed. */

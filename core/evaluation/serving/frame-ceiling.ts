@@ -3,7 +3,7 @@ export interface ContextBudget {
   /** All that is not frames: the text, and the room kept for the reply. */
   promptTokens: number;
   tokensPerFrame: number;
-  /** What goes with each frame besides: markers, a timestamp, its share of its clip's overhead. */
+  /** The extra tokens of each frame: markers, a timestamp, and a share of its clip's overhead. */
   prefixTokens: number;
 }
 

@@ -16,7 +16,7 @@ export const PROFILE_NAMES = [
   "azure",
 ] as const;
 
-/** The faults of preflight with which a server still answers, and so can be measured as it is. */
+/** Preflight faults that still let a server answer, so that it can be evaluated as it is. */
 export const ACCEPTABLE_FAULTS = [
   "ANSWER_IN_REASONING",
   "FRAMES_DROPPED",

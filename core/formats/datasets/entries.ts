@@ -35,7 +35,7 @@ export interface Entry {
 
 interface Entries {
   entries: Entry[];
-  /** Those of whole files, which no filter or skipping gets round. */
+  /** Problems with entire files, which filtering or skipping rows cannot avoid. */
   problems: Problem[];
   warnings: Warning[];
 }

@@ -10,7 +10,7 @@ const MAX_PATH_LENGTH = 1000;
 const MAX_TEXT_LENGTH = 20_000;
 export const MAX_OPTIONS = 26;
 
-/** An id, a task or the like: it ends up in labels, URLs and terminals. */
+/** Reads an id, a task or a similar name, which ends up in labels, URLs and terminals. */
 export function readName(row: Row, column: string): string | undefined {
   const name = row.label(column);
   if (name !== undefined) checkName(row, column, name, MAX_NAME_LENGTH);

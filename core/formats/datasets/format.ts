@@ -5,13 +5,13 @@ import type { Table } from "../table/table.ts";
 
 /** One layout of dataset file. To add one, write a file like its neighbours and list it in entries.ts. */
 export interface DatasetFormat {
-  /** The columns that every row needs. A file is read as the format of whose columns it has the most. */
+  /** The columns that every row needs. A file is read in the format that matches the most of its columns. */
   required: readonly string[];
   /** Whether it is a benchmark's own file, whose bad rows a user would rather skip than fix. */
   published?: boolean;
   /** The columns that become the items' strata. Default: none. */
   strata?(table: Table): string[];
   warnings?(table: Table): Warning[];
-  /** Notes what is wrong on the row, whose item is then dropped. `place` counts the rows that hold anything, from 1. */
+  /** Notes any problems on the row, whose item is then dropped. `place` counts non-empty rows, from 1. */
   read(row: Row, place: number): Item;
 }

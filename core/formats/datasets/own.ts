@@ -23,7 +23,7 @@ const REQUIRED = ["id", "video", "question", "answer"];
 const OPTIONAL = ["options", "task", "video_type", "videotype", "start", "end", "backgrounds", "history"];
 const LETTER_COLUMNS = range(MAX_OPTIONS).map((index) => optionLetter(index).toLowerCase());
 const LIKE_OPTIONS = /^(choices|candidates|answers|(option|choice|candidate|opt|a)_?([a-h]|\d))$/;
-/** Most likely meant as one of ours, so that keeping it as a stratum would hide the slip. */
+/** Such a column is probably a misspelling of one of ours. Keeping it as a stratum would hide the mistake. */
 const LIKE_OURS =
   /^((clip_?)?(start|end)_?(time|s|sec|seconds|frame)?|tasks|task_?(type|name)|background|dialog(ue)?|kind)$/;
 

@@ -24,7 +24,7 @@ export const OWN_COLUMNS = [
   "provenance",
 ];
 
-/** One of these says what became of a trial. */
+/** One of these columns gives a trial's outcome. */
 export const VERDICT_COLUMNS = ["correct", "score", "response", "outcome"];
 
 /** Keeps a dataset's `source` or `frames` apart from ours. */

@@ -26,7 +26,9 @@ export function distinctTrials(trials: ReadTrial[]): Distinct {
   };
 }
 
-/** A reply stands in for a failure, as after a retry. Nothing says which of two different replies is the run's. */
+/**
+ * A reply replaces a failure, as after a retry. Two different replies make the trial fail, since either could be right.
+ */
 function settled(group: ReadTrial[]): ReadTrial {
   const [first = at(group, 0), ...others] = group.filter(({ result }) => result.outcome !== "failed");
   const { score, choice, ...trial } = first.result;

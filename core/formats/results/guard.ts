@@ -1,8 +1,10 @@
 import type { Row } from "../table/row.ts";
 
-// In an exported CSV, TSV or xlsx, a leading apostrophe means "the rest is text, exactly as it stands".
+// In an exported CSV, TSV or xlsx, a leading apostrophe means "the rest is literal text".
 
-/** What a spreadsheet would run, what a reader would trim or take for no value, and the guard itself. */
+/**
+ * Matches text that a spreadsheet would run, that a reader would trim or treat as empty, or that starts with the guard.
+ */
 const NEEDS_GUARD = /^[=+\-@＝＋－＠'\s\p{Cc}]|\s$|\r|^$/u;
 
 export function guarded(text: string): string {

@@ -11,6 +11,9 @@ export interface ResultsLayout {
 /** How the user gave a file. */
 export interface Origin {
   condition?: string;
-  /** False for a file that was given a condition by itself: it joins the others, whatever model or task its name has. */
+  /**
+   * False for a file that was given its own condition. It joins the other files, whatever model or task its name
+   * states.
+   */
   labelsFromName: boolean;
 }

@@ -7,7 +7,7 @@ import { PROFILE_NAMES } from "../../evaluation/serving/serving.ts";
 import { resolveSettings } from "../../protocols/settings.ts";
 import type { Row } from "../table/row.ts";
 
-/** With the evaluation's warnings that its rows do not tell. */
+/** Includes the evaluation's warnings that cannot be derived from its rows. */
 export type StatedProvenance = Provenance & { warnings?: Warning[] };
 
 const provenanceSchema = z.object({
@@ -47,7 +47,7 @@ export function readProvenance(row: Row): StatedProvenance | undefined {
   if (text === undefined) return undefined;
   try {
     const provenance = parseOrRefuse(provenanceSchema, JSON.parse(text), "RESULTS_INVALID", "the provenance");
-    // Only a check: defaults that the file does not state are not facts about it.
+    // Only validates. The resolved defaults are not kept, since the file does not state them.
     resolveSettings(provenance.settings);
     return provenance;
   } catch (error) {

@@ -5,15 +5,15 @@ import { counted, quote, someOf } from "../../base/wording.ts";
 import { readOutcome } from "../../scoring/answers/outcome.ts";
 import type { ReadTrial } from "./set.ts";
 
-/** Whether the other tool took the reply for right. No header can spell this name. */
+/** Whether the other tool marked the reply as correct. No real header can have this name. */
 export const THEIR_VERDICT = "their verdict";
 
 export const ONLY_CHOICES = "Only multiple choice is read from this tool's results: add --where kind=multiple-choice.";
 
-/** The most of any benchmark that these tools run. It also keeps the word "I" from being a letter. */
+/** The most options in any benchmark that these tools run. It also keeps the word "I" from being read as a letter. */
 const LIKELY_OPTIONS = 8;
 
-/** The cells of our table for a reply that came. Where the file has no options, only a letter is an answer. */
+/** Our table's cells for a reply that was received. If the file has no options, only a letter counts as an answer. */
 export function replyCells(text: string, truth: string, known: string[]): Record<string, unknown> {
   const count = Math.max(LIKELY_OPTIONS, truth.charCodeAt(0) - 64);
   const options = known.length > 0 ? known : range(count).map((index) => `unrecorded${index}`);

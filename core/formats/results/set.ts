@@ -8,7 +8,7 @@ import type { Row } from "../table/row.ts";
 export interface ResultSource {
   path: string;
   files: SourceFile[];
-  /** Stands in for a missing `condition` column. */
+  /** Used when the `condition` column is missing. */
   condition?: string;
 }
 

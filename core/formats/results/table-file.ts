@@ -67,7 +67,7 @@ export async function readTableFile(
   return { trials, rows: trials.map(({ row }) => row), problems: [], warnings: brokenRows(table.problems) };
 }
 
-/** A run that was killed leaves half a line. Its trial is missing, and the rest are as good as ever. */
+/** A killed run leaves half a line. That trial is missing, but the other rows are still valid. */
 function brokenRows(problems: Problem[]): Warning[] {
   if (problems.length === 0) return [];
   const message = `${counted(problems.length, "row")} could not be read: ${someOf(problems.map(describeProblem))}`;

@@ -25,7 +25,7 @@ export async function readResultTables(sources: ResultSource[], filter: Filter):
   for (const row of files.flatMap(({ rows }) => rows)) {
     const provenance = readProvenance(row);
     if (!provenance) continue;
-    // Should the rows be of several evaluations, one calibration among them marks them all.
+    // If the rows come from several evaluations and one is a calibration, all of them are marked as a calibration.
     const earlier = stated.get(setKey(row));
     const calibration = provenance.calibration || earlier?.calibration === true;
     const byMessage = groupBy([...(earlier?.warnings ?? []), ...(provenance.warnings ?? [])], ({ message }) => message);
@@ -54,7 +54,7 @@ function toSet(all: ReadTrial[], stated: StatedProvenance | undefined, files: st
   const { trials, duplicates, warnings } = conditions.allowsRepeats
     ? distinctTrials(all)
     : { trials: all, duplicates: [], warnings: [] };
-  // Where conditions share their prompt, another right answer shows that the ids are those of another dataset.
+  // If conditions share their prompt, a different right answer means that the ids come from another dataset.
   checkAgreement(trials, conditions.allowsShuffledOptions ? ["task", "clip"] : ["task", "clip", "truth"]);
   checkMetric(all.map(({ row }) => row));
   const { row } = at(trials, 0);

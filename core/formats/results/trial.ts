@@ -15,7 +15,7 @@ import { isExported, textOf } from "./guard.ts";
 type Verdict = Pick<TrialResult, "outcome" | "score" | "choice" | "failure">;
 type Answer = Pick<TrialResult, "truth" | "options" | "response">;
 
-/** A score from here up is counted as `correct`. Statistics use the score itself. */
+/** A score at or above this counts as `correct`. Statistics use the score itself. */
 const PASS_MARK = 0.5;
 const OUTCOMES = Object.keys(noOutcomes()) as Outcome[];
 

@@ -14,7 +14,7 @@ const FILE_NAME = /^(.+?)_(MLVU_MCQ|MVBench_MP4|[^_]+)_(?:(\d+)_?frame|([\d.]+)f
 const FAILED_REPLY = "Failed to obtain answer";
 const STRATA = ["duration", "duration_group", "domain", "sub_category", "group_type", "level"];
 
-/** Its predictions, and not the scores and ratings that it writes beside them. */
+/** Matches VLMEvalKit's prediction files, not the scores and ratings that it writes beside them. */
 export function isVlmEvalKitFile(name: string): boolean {
   return /(?<!_score|_acc|_result)\.(xlsx|tsv)$/i.test(name) && FILE_NAME.test(stemOf(name));
 }
@@ -29,7 +29,7 @@ export const vlmEvalKitLayout: ResultsLayout = {
     const options = withoutLetters(written);
     const truth = readTruth(row, written, options);
     const reply = row.text("prediction");
-    // MLVU gives seconds, which are no stratum.
+    // MLVU gives the duration in seconds, which is not usable as a stratum.
     const strata = STRATA.filter((name) => row.has(name) && !(name === "duration" && Number(row.text(name)) >= 0));
     return row.translated(
       {
@@ -39,7 +39,7 @@ export const vlmEvalKitLayout: ResultsLayout = {
         ...Object.fromEntries(strata.map((name) => [STRATUM_PREFIX + name, name])),
       },
       {
-        // pandas writes 7.0 once a column has had a gap.
+        // pandas writes 7 as 7.0 when a column has a missing value.
         item: row.text("index")?.replace(/^(\d+)\.0$/, "$1"),
         ...(condition && { condition }),
         ...(origin.labelsFromName && { model, dataset }),
@@ -79,7 +79,7 @@ function readTruth(row: Row, written: string[], options: string[]): string | und
   return others.length === 0 ? truth : undefined;
 }
 
-/** MLVU as published has a few such rows, and they should not cost a team the rest. */
+/** The published MLVU has a few such rows, and they should not make the rest of the file unusable. */
 function unanswerable(row: Row, options: string[]): string {
   return `The answer ${quote(row.text("answer") ?? "")} is not exactly one of the options ${quoteSome(options)}.`;
 }

@@ -22,7 +22,7 @@ export async function xlsxLines(bytes: Uint8Array, known: readonly string[]): Pr
   return table.lines;
 }
 
-/** The library takes a cell such as #DIV/0! for an empty one. As text, it reads as it would from CSV. */
+/** The library reads an error cell such as #DIV/0! as empty. Turned into text, it reads the same as in CSV. */
 function withErrorsAsText(parts: Record<string, Buffer>): Uint8Array {
   const retyped = Object.entries(parts).map(([name, xml]) => {
     const text = xml.toString("latin1").replace(/(<(?:\w+:)?c\s[^<>]*?\bt=)(["'])e\2/g, '$1"str"');

@@ -22,7 +22,7 @@ export function delimitedLines(text: string, known: readonly string[]): GridLine
   throw noHeader(known);
 }
 
-/** Strict first, since only that reads every well-formed file exactly; then as people type. */
+/** Strict parsing comes first, since only it reads every well-formed file exactly. Relaxed parsing is the fallback. */
 function parseLines(text: string, firstRow: number, delimiter: string): GridLine[] {
   try {
     return parseWith(text, firstRow, { delimiter });

@@ -10,7 +10,7 @@ export class Row {
   readonly file: string;
   readonly number: number;
   readonly cells: ReadonlyMap<string, unknown>;
-  /** A record tells empty text from no value. In a grid, both are "". */
+  /** A record distinguishes empty text from no value. In a grid, both are "". */
   readonly layout: "grid" | "record";
   readonly problems: Problem[] = [];
   #written: Readonly<Record<string, string>> = {};
@@ -52,7 +52,7 @@ export class Row {
     return this.#textOf(column, this.cells.get(column));
   }
 
-  /** Text that is compared with other text: an accent is the same whether or not it was saved apart from its letter. */
+  /** Text for comparisons. It is normalised, so that composed and decomposed accents are equal. */
   label(column: string): string | undefined {
     return this.text(column)?.normalize();
   }

@@ -18,8 +18,8 @@ export interface Table {
 }
 
 /**
- * Reads JSON, JSON Lines, CSV, TSV, xlsx or Parquet, and never throws. `known` names the columns that
- * tell a header from the title above it, the most telling first.
+ * Reads JSON, JSON Lines, CSV, TSV, xlsx or Parquet, and never throws. `known` names the columns that distinguish a
+ * header from a title above it, the most distinctive first.
  */
 export async function readTable(file: SourceFile, known: readonly string[]): Promise<Table> {
   try {
@@ -110,7 +110,7 @@ function firstRepeat(names: string[]): string | undefined {
   return names.find((name) => name !== "" && seen.size === seen.add(name).size);
 }
 
-/** Any bytes decode as Windows-1252, and a model would be scored on the nonsense that another encoding then gives. */
+/** Any bytes decode as Windows-1252, so a file in another encoding would give garbled text to score a model on. */
 function refuseGarbled({ bytes }: SourceFile, text: string): void {
   const garbled = text.length === bytes.length ? /\0|[Â-ßà-ï][^ -~\sÀ-ÿ]|[^ -~\s]{4}/.exec(text) : null;
   if (!garbled) return;

@@ -3,7 +3,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
 export const LINE_BREAK = /\r\n|\r|\n/;
 
-/** The web's own way to decode, in which a byte-order mark overrides the encoding that is named. */
+/** Decodes as browsers do: a byte-order mark overrides the named encoding. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, isUtf8(bytes) ? "utf-8" : "windows-1252");
 }

@@ -1,4 +1,4 @@
-// A few kilobytes of xlsx or Parquet can stand for more than any machine holds, so their size is checked first.
+// A few kilobytes of xlsx or Parquet can unpack to more than fits in memory, so the size is checked first.
 import { unzipSync } from "fflate";
 import type { FileMetaData } from "hyparquet";
 import { MAX_TABLE_CELLS, MAX_UNPACKED_BYTES } from "../../base/limits.ts";

@@ -5,7 +5,9 @@ import { someOf } from "../../base/wording.ts";
 import type { BudgetInput } from "./analysis/analysis.ts";
 import { budgetConditionName, budgetName, parseBudget } from "./conditions.ts";
 
-/** Their plain names. One that none of the results has is most likely misspelt, and is refused. */
+/**
+ * Returns the budgets' canonical names. A budget that is in none of the results is probably misspelt, and is refused.
+ */
 export function checkBudgets(budgets: string[], inputs: Pick<BudgetInput, "results">[]): string[] {
   const present = [...new Set(inputs.flatMap(({ results }) => results.map(({ condition }) => condition)))].sort();
   const faultOf = (given: string): string | undefined => {
@@ -41,7 +43,7 @@ export function isBudgetRun(settings: Pick<Settings, "protocol"> | undefined): b
   return settings?.protocol === "budget";
 }
 
-/** For what only the budget protocol has: labels and matched grids. */
+/** Guards the features that only the budget protocol has: labels and matched grids. */
 export function requireBudgets({ evaluation = "This evaluation", settings }: Provenance): void {
   if (isBudgetRun(settings)) return;
   throw new FramegaugeError(

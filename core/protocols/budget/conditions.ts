@@ -8,12 +8,12 @@ export const TEXT = "text";
 export interface Budget {
   frames?: number;
   fps?: number;
-  /** The most in one frame. */
+  /** The most pixels in one frame. */
   pixels: number;
   policy: Policy;
   /** From 1 in the repeat control, whose frame times are shifted. */
   shift?: number;
-  /** Marks a run that another tool made in its own way, such as `input224`. It never stands in for the plain budget. */
+  /** Marks a run that another tool made in its own way, such as `input224`. It never replaces the plain budget. */
   tag?: string;
 }
 
@@ -31,7 +31,7 @@ const BUDGET = new RegExp(
     String.raw`(?:/(?<policy>${POLICIES.join("|")}))?(?:/shift-(?<shift>[1-9]\d?))?(?:\+(?<tag>[\w-]{1,40}))?$`,
 );
 
-/** Undefined for `text`, and for anything that is no budget. */
+/** Undefined for `text`, and for anything that is not a budget. */
 export function parseBudget(condition: string): Budget | undefined {
   const { frames, fps, pixels, policy = "uniform", shift, tag } = BUDGET.exec(condition)?.groups ?? {};
   if (!frames && !(Number(fps) > 0)) return undefined;
@@ -55,7 +55,7 @@ export function budgetName({ frames, fps, pixels, policy, shift, tag }: Budget):
   ].join("");
 }
 
-/** The name of a condition as a user may write it, or undefined when it is none of this protocol's. */
+/** The canonical name of a condition that a user wrote, or undefined if it does not belong to this protocol. */
 export function budgetConditionName(text: string): string | undefined {
   const condition = text.trim().toLowerCase();
   const budget = parseBudget(condition);

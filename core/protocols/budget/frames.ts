@@ -1,4 +1,4 @@
-// What a budget comes to on one clip.
+// The frames that a budget takes from one clip.
 
 import { type BudgetSampling, cachedCount } from "../../evaluation/budget-sampling.ts";
 import type { ClipSpan } from "../../evaluation/item.ts";
@@ -6,7 +6,7 @@ import { type ClipRequest, type PlanInput, secondsOf, type VideoShape } from "..
 import type { Budget } from "./conditions.ts";
 import type { BudgetSettings } from "./settings.ts";
 
-/** `frames` is what the packet index promises. The frames that really decode have the last word. */
+/** `frames` is a forecast from the packet index. The final count depends on how many frames really decode. */
 export function requestOf(
   clip: ClipSpan,
   { frames, fps = 0, pixels, policy }: Budget,
@@ -25,7 +25,7 @@ export function requestOf(
   };
 }
 
-/** How many frames there are to choose from. A part of a video is taken to have its share of them. */
+/** How many frames there are to choose from. A part of a video is assumed to have a proportional share. */
 export function framesHeld(clip: ClipSpan, input: PlanInput, source: BudgetSampling["source"]): number {
   const { video, seconds } = measure(clip, input);
   if (source === "cache") return cachedCount(seconds);

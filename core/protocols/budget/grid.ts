@@ -1,4 +1,4 @@
-// The conditions that settings come to: the grid, less what is over the ceiling, and the repeat control.
+// The conditions that settings produce: the grid without the budgets over the ceiling, plus the repeat control.
 import type { Warning } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
@@ -7,7 +7,7 @@ import type { ClipRequest } from "../../evaluation/plan.ts";
 import { type Budget, budgetName, budgetOf, TEXT } from "./conditions.ts";
 import type { BudgetSettings } from "./settings.ts";
 
-/** What one batch of calls can list and still be a Kafka message of 1 MB. Two hours at 1 fps are within it. */
+/** The most frames that one batch of calls can list within a Kafka message of 1 MB. Two hours at 1 fps fit. */
 export const MOST_FRAMES = 8192;
 
 export interface Grid {

@@ -24,7 +24,7 @@ export const budget: Protocol<BudgetSettings> = {
     plural: "budgets",
     examples: "a budget such as text, 16f or 64f@302k",
     spell: budgetConditionName,
-    // Which budgets a ceiling leaves out depends on the videos, and only the results tell.
+    // Which budgets a ceiling leaves out depends on the videos, so only the results show it.
     planned: ({ budgets = [], frameCeiling }) => (frameCeiling === undefined ? budgets : []),
     allowsRepeats: true,
   },
@@ -43,7 +43,7 @@ export const budget: Protocol<BudgetSettings> = {
     const { budget, tally, warnings } = analyseBudget(input);
     return {
       sections: { budget },
-      // A gap beside the grid leaves no item out of it, but still counts.
+      // A missing trial outside the grid removes no item from the grid, but still counts as missing.
       tally: {
         ...tally,
         outcomes: countOutcomes(input.results),

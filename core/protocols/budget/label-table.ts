@@ -23,7 +23,7 @@ const COLUMNS = [
   "largest_drop",
 ];
 
-/** A row for each item that the figures rest on, with a column `score.CONDITION` for each condition of any grid. */
+/** A row for each item that the metrics use, with a column `score.CONDITION` for each condition of any grid. */
 export function labelTable(inputs: BudgetInput[]): OutputTable {
   const scoreColumns = new Set<string>();
   const rows = inputs.flatMap((input) => {

@@ -18,7 +18,7 @@ export interface ItemLabels {
   overwritten: boolean;
   /** Wrong at the highest cost and correct at a lower one. */
   terminalRegression: boolean;
-  /** The cheapest with the item's highest score. An item that never scores has none. */
+  /** The cheapest condition with the item's highest score. An item that never scores has none. */
   bestCondition: string | undefined;
   /** The most points that it loses from some cost to a strictly higher one. */
   largestDrop: number;
@@ -66,7 +66,7 @@ export function bestBelow({ scores, costs }: GridRow, column: number): number {
 export function labelRow(row: GridRow, grid: Omit<Grid, "rows">): ItemLabels {
   const { item, clip, task, scores, costs } = row;
   const marks = (columns: number[]): string => columns.map((column) => at(scores, column)).join("");
-  // A rate may be larger than a count of frames for one item, and cheaper for the next.
+  // A frame rate may cost more than a fixed frame count for one item, and less for the next.
   const byOwnCost = (a: number, b: number): number =>
     Number(costsMore(at(costs, a), at(costs, b))) - Number(costsMore(at(costs, b), at(costs, a)));
   const ladder = ladderOf(grid);

@@ -23,7 +23,7 @@ interface Matched extends Entrant {
 
 /**
  * One matched grid for each dataset, source and metric that several models share. A model that would leave the others
- * nothing in common stays out, by name.
+ * with nothing in common is left out and named.
  */
 export function matchGrids(inputs: BudgetInput[], budgets?: string[]): { grids: MatchedGrid[]; warnings: Warning[] } {
   const warnings: Warning[] = [];
@@ -45,7 +45,7 @@ export function matchGrids(inputs: BudgetInput[], budgets?: string[]): { grids: 
   return { grids, warnings };
 }
 
-/** All of them in one grid, or a refusal that says why not. */
+/** Puts all the inputs in one grid, or throws an error that says why they do not match. */
 export function matchAll(request: { inputs: BudgetInput[]; budgets: string[] }): MatchedGrid {
   const { inputs, budgets } = request;
   const { grids, warnings } = matchGrids(inputs, budgets.length > 0 ? checkBudgets(budgets, inputs) : undefined);
@@ -76,7 +76,7 @@ function entrantsOf(inputs: BudgetInput[]): Entrant[] {
   });
 }
 
-/** Each model that fits those before it joins them. The one that gathers the most goes first. */
+/** Greedily adds each model that matches the group so far. Tries each starting model and keeps the largest group. */
 function mostThatMatch(entrants: Entrant[], budgets?: string[]): Matched[] {
   let most = matchOf(entrants, budgets) ?? [];
   for (const [index, first] of entrants.entries()) {

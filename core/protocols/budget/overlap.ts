@@ -1,4 +1,4 @@
-// How much two sets of items overlap, against two random sets of their sizes. The figures are exact, not sampled.
+// How much two sets of items overlap, against two random sets of their sizes. The values are exact, not sampled.
 import type { Overlap } from "../../../protos/types.ts";
 import { at, range } from "../../base/collections.ts";
 import { hypergeometric } from "../../statistics/distributions.ts";

@@ -5,7 +5,7 @@ import { at, groupBy } from "../../base/collections.ts";
 import { pixelsIn } from "../../evaluation/plan.ts";
 import { parseBudget } from "./conditions.ts";
 
-/** Each costs preflight two small requests. */
+/** Each size costs preflight two small requests. */
 const SIZES_MEASURED = 8;
 
 /** Some models spend tokens by the pixel, and some by the frame, so each budget gives its largest trial by both. */

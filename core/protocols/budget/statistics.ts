@@ -1,4 +1,4 @@
-// A budget grid as a table whose column means are its figures, and those figures for the jackknife.
+// A budget grid as a table whose column means are its metrics, and those metrics as statistics for the jackknife.
 
 import { at } from "../../base/collections.ts";
 import type { TrialResult } from "../../evaluation/results.ts";
@@ -13,7 +13,7 @@ import { arrangeGrid } from "./table.ts";
 /** In points: the largest of the report's drops, since rewording alone moves a text's score by a point or two. */
 export const REGRESSION_DROP = 5;
 
-/** What follows an item's scores. */
+/** The extra columns after an item's scores. */
 const MARKS = ["best", "regresses", "overwritten"] as const;
 
 /** Takes each item's trials in the order of the budgets, and the items by id. */

@@ -24,7 +24,7 @@ export interface GridRow extends ItemScores {
 export interface Grid {
   /** From the lowest mean cost to the highest. */
   conditions: GridCondition[];
-  /** The columns of each cost. The first of a level is the plainest, and stands for it on the ladder. */
+  /** The columns of each cost level. The first in a level is the plainest, and represents that level on the ladder. */
   levels: number[][];
   /** By item id. */
   rows: GridRow[];
@@ -43,14 +43,14 @@ export interface GridInput {
 
 export interface Arranged {
   grid: Grid;
-  /** Of the grid's conditions alone. */
+  /** Covers only the grid's conditions. */
   tally: Tally;
   roles: Map<string, CellRole>;
   /** Set when rates are costed for a video of NOTIONAL_SECONDS. */
   notional: boolean;
 }
 
-/** Rates keep their order whatever the length, so a grid of rates alone can do without it. */
+/** Frame rates keep their order at any video length, so a grid of only rates does not need the true length. */
 export const NOTIONAL_SECONDS = 60;
 const EQUAL_COSTS = 1.01;
 
@@ -78,7 +78,7 @@ export function arrangeGrid(input: GridInput): Arranged {
   const roles = rolesOf(all, lengthless);
   const chosen = all.filter(({ name }) => roles.get(name) === "grid");
   const names = chosen.map(({ name }) => name);
-  // A row under a condition that was not planned stays in, for the tally to refuse.
+  // A row under an unplanned condition is kept, so that the tally refuses it.
   const own = results.filter(({ condition }) => (roles.get(condition) ?? "grid") === "grid");
   const tally = tallyTrials(own, names, items);
   const notional = names.some((name) => lengthless.has(name));

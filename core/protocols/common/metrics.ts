@@ -8,7 +8,7 @@ import { type Columns, UNANSWERED } from "./score-table.ts";
 
 /** One value of a metric, in percent. */
 export interface Reading {
-  /** For a metric that has several. */
+  /** The position, condition or drop, for a metric that has several values. */
   at?: string | number;
   value: number | undefined;
   interval?: Interval;
@@ -19,13 +19,13 @@ export interface Reading {
 export interface MetricDefinition {
   /** Its name in rules, and its field in comparisons and on the leaderboard. */
   key: string;
-  /** The field of a comparison's changes that holds it. Without one, it lies at their top. */
+  /** The field of a comparison's changes that holds the metric. Default: the top level of the changes. */
   section?: ProtocolName;
   label: string;
   /** A phrase, for the docs and a gauge's help. */
   meaning: string;
   better: "higher" | "lower";
-  /** It has a value for each of these, and not just one. */
+  /** The metric has one value for each position, condition or drop. */
   by?: "position" | "condition" | "drop";
   /** Its name in history and webhooks. */
   flat?: string;
@@ -38,7 +38,7 @@ export interface MetricDefinition {
   readTasks?(report: Report): { task: string; items: number; value: number | undefined }[] | undefined;
   /** Its value from the means of the columns, for comparisons. Undefined where the columns cannot give it. */
   statistic?(columns: Columns, at?: string | number): Statistic | undefined;
-  /** The jackknife's estimate of its bias is taken off. */
+  /** The jackknife's estimate of the bias is subtracted. */
   isCorrected?: true;
   gate?: GateTerms;
   /** It has no valid paired interval, so a rule on it is refused with this advice. */
@@ -53,7 +53,7 @@ export interface GateTerms {
   tolerance: number;
   /** What its statistic needs, for the refusal of a rule. */
   needs: string;
-  /** A model that guesses looks good by both kinds, so it is no baseline for them. `bias` also gives BIAS_GREW. */
+  /** A guessing model scores well on both kinds, so it cannot be their baseline. `bias` also gives BIAS_GREW. */
   kind?: "bias" | "relative";
   /** It is best at 0, so a rule makes a check for each direction: above 0, and below. */
   directions?: [string, string];

@@ -26,10 +26,10 @@ export type { ProtocolName };
 export interface Protocol<Own extends CommonSettings> {
   name: ProtocolName;
   settings: {
-    /** Beside the common ones. */
+    /** The protocol's own settings, in addition to the common ones. */
     fields: z.ZodRawShape;
     defaults: Record<"multipleChoice" | "openEnded", { prompt: string; maxTokens: number }>;
-    /** Refuses fields that do not go together, and spells each experiment one way. */
+    /** Refuses fields that conflict, and gives each experiment one canonical form. */
     normalise?(settings: Own): Own;
     /** Fields in which the two sides of a comparison may differ. */
     uncompared?: string[];
@@ -49,7 +49,7 @@ export interface Protocol<Own extends CommonSettings> {
   validity(reportOn: (task?: string) => Report, task?: string): Obstacle | undefined;
   /** Which of these conditions a comparison reads, in order. */
   columns(conditions: string[], results: TrialResult[]): Pick<Columns, "conditions" | "averaged" | "isPooled">;
-  /** For metrics that need more of each item than its scores. The further values follow those. */
+  /** For metrics that need more than each item's scores. The extra values come after the scores. */
   scores?(items: TrialResult[][]): ItemScores[];
   /** Every default gate also has a part for each task. */
   defaultGate(columns: Columns): { main: GateRule[]; parts?: GateRule[]; blocker?: Warning };
@@ -57,26 +57,26 @@ export interface Protocol<Own extends CommonSettings> {
   mainAccuracies(report: Report): number[];
   /** What a row of the leaderboard holds beside its metrics. */
   leaderboardFacts?(report: Report): Partial<BoardRow[ProtocolName]>;
-  /** Beside those of its metrics. */
+  /** In addition to the gauges of its metrics. */
   gauges?: GaugeDefinition<Report>[];
-  /** The items that `--export-subset` writes as a dataset, each by one of its trials. */
+  /** The items that `--export-subset` writes as a dataset, each represented by one of its trials. */
   subset?(input: TrialsInput): TrialResult[];
 }
 
 export interface ConditionRules {
-  /** What they are called in messages, such as "budgets". */
+  /** What conditions are called in messages, such as "budgets". */
   plural: string;
   /** Completes "Use …". */
   examples: string;
-  /** A condition as reports spell it, or undefined when it is none of this protocol's. */
+  /** A condition as reports spell it, or undefined if it does not belong to this protocol. */
   spell(text: string): string | undefined;
-  /** As far as the settings alone tell. */
+  /** The planned conditions, as far as the settings alone determine them. */
   planned(settings: Settings): string[];
   /** Whether a condition means the same under both settings. Default: yes. */
   isComparable?(condition: string, baseline?: Settings, candidate?: Settings): boolean;
-  /** Its report can show that a file repeats a trial, so such a file is read. */
+  /** Files with duplicate trials are accepted, because this protocol's report can show the duplicates. */
   allowsRepeats?: boolean;
-  /** Its files may give an item another right letter under each condition. */
+  /** In this protocol's files, an item may have a different right letter under each condition. */
   allowsShuffledOptions?: boolean;
 }
 

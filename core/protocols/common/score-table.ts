@@ -25,7 +25,7 @@ export const UNANSWERED = ["unparsed", "truncated", "refused"] as const;
 export interface PairedTable extends Columns {
   baseline?: ItemScores[];
   candidate: ItemScores[];
-  /** The items that were left out for a failed or missing trial. What is unknown of them is NaN. */
+  /** The items that were left out because of a failed or missing trial. Their unknown scores are NaN. */
   gaps?: { baseline?: ItemScores[]; candidate: ItemScores[] };
 }
 

@@ -47,8 +47,8 @@ function drawClips(probe: Probe, pool: Probe[], count: number, seed: number): Cl
 }
 
 /**
- * Up to `count` that fit, by a shuffle that stops early and records only its swaps: a large pool costs nothing, and a
- * longer draw begins with a shorter one.
+ * Draws up to `count` values that fit, with a partial shuffle that records only its swaps. So a large pool costs
+ * nothing extra, and a longer draw begins with a shorter one.
  */
 export function drawSome<T>(pool: T[], count: number, random: Random, fits = (_one: T): boolean => true): T[] {
   const swaps = new Map<number, number>();
@@ -77,7 +77,7 @@ function namingProblems({ probe, background, items }: Scene, positions: number):
   return items.flatMap(({ row }) => messages.map((message) => ({ row, message })));
 }
 
-/** One problem for each video type that has too few clips, told of its worst-off probe. */
+/** One problem for each video type that has too few clips. It describes the probe with the largest shortage. */
 function shortages(scenes: Scene[], positions: number): Problem[] {
   const short = scenes
     .filter(({ background }) => background.length < positions - 1)

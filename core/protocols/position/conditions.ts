@@ -21,7 +21,7 @@ export function positionsOf(conditions: Iterable<string>): number[] {
   return placed.map(Number).sort((a, b) => a - b);
 }
 
-/** Each once: the probe alone and then the positions, or else the one blind condition. */
+/** The distinct conditions in order: the probe alone and then the positions, or else the one blind condition. */
 export function inOrder(conditions: string[]): string[] {
   const named = new Set(conditions);
   if (named.size === 1 && named.has(BLIND)) return [BLIND];

@@ -100,7 +100,7 @@ function withinOneVideo(length: "short" | "long"): Surround {
   };
 }
 
-/** A probe's passages are the head of one shuffle, so a longer context begins with those of a shorter one. */
+/** A probe's passages are a prefix of one shuffle, so a longer context begins with the passages of a shorter one. */
 function passageSupply(
   { positions, seed, framesPerClip, tokensPerFrame = 0 }: PositionSettings,
   { passages = [] }: ContextInput,

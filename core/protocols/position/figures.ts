@@ -8,7 +8,7 @@ import { fitCurve, MIN_PATTERN_POSITIONS, patternOf } from "./pattern.ts";
 export type PositionFigures = Omit<PositionReport, "evidence">;
 type Figures = Omit<TaskPositionReport, "task" | "items">;
 
-/** The figures of Video-LevelGauge (arXiv 2508.19650, sections 3.4 and A.5), overall and for each task. */
+/** The metrics of Video-LevelGauge (arXiv 2508.19650, sections 3.4 and A.5), overall and for each task. */
 export function positionFigures(positions: number[], tasks: TaskTally[]): PositionFigures {
   return {
     positions,

@@ -1,4 +1,4 @@
-// The evidence and the pattern, which are no metrics.
+// Gauges for the evidence and the pattern, which are not declared as metrics.
 import type { NoiseLevel, Report } from "../../../protos/types.ts";
 import { type GaugeDefinition, largestTasks, ratio, type Sample } from "../common/gauges.ts";
 

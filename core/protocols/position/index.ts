@@ -40,7 +40,7 @@ export const position: Protocol<PositionSettings> = {
     const positions = averaged.filter((condition) => condition !== BLIND).map(Number);
     return {
       main: [...(hasAlone ? [{ metric: "sMeta" }] : []), ...(averaged.length > 0 ? [{ metric: "meanAccuracy" }] : [])],
-      // A lone position would repeat a main check.
+      // With only one position, its check would repeat a main check.
       parts: positions.length > 1 ? positions.map((position) => ({ metric: "accuracy", position })) : [],
       blocker: hasAlone && averaged.length === 0 ? NO_POSITIONS : undefined,
     };

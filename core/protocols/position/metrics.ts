@@ -4,7 +4,7 @@ import { type CommonMetricKey, defineMetrics, type MetricDefinition, type Readin
 import { accuracyAt } from "../common/score-table.ts";
 import * as statistics from "./statistics.ts";
 
-/** The position protocol's changes lie at the top of a comparison's, and not in a section. */
+/** The position protocol's changes are at the top level of a comparison's changes, not in a section. */
 type Compared = Exclude<keyof Changes | keyof PositionChange, ProtocolName | CommonMetricKey | "byPosition">;
 
 const TWO_POSITIONS = "the probe alone and 2 positions";

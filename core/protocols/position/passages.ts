@@ -10,8 +10,8 @@ const BREAK = "\n\n";
 const LONGEST_WORD = 20;
 
 /**
- * Makes segments of `tokens` each, of which no two share a passage. A short passage is followed by the next, and a
- * long one is cut. Text that does not fill even one segment is repeated.
+ * Makes segments of `tokens` tokens each. No two segments share a passage. A short passage is followed by the next, and
+ * a long one is cut. Text that does not fill even one segment is repeated.
  */
 export function cutPassages(passages: string[], tokens: number): string[] {
   const bytes = tokens * BYTES_PER_TOKEN;
@@ -35,7 +35,7 @@ function cut(text: string, bytes: number): string {
   return `${space > 0 && head.length - space <= LONGEST_WORD ? head.slice(0, space) : head}\n`;
 }
 
-// Nothing here can be seen: no object, person, colour, number, place or movement that a question could be about.
+// These phrases name nothing visible: no object, person, colour, number, place or movement to ask about.
 const PHRASES = [
   "In principle|As a rule|On reflection|In practice|For the most part|By convention|In theory|On the whole|Even so",
   "a careful|an informal|a general|a familiar|an abstract|a modest|a plausible|an implicit|a rigorous|a tentative",

@@ -12,7 +12,10 @@ import { CONTEXTS, type ContextInput, type Segment, type Surroundings } from "./
 import type { PositionSettings } from "./settings.ts";
 import { POSITION_STYLE } from "./settings.ts";
 
-/** Asks each item with its probe alone, and at each position among the same backgrounds, which any item may lend. */
+/**
+ * Asks each item with its probe alone, and at each position among the same backgrounds. Any item's clip may serve as a
+ * background.
+ */
 export function planPosition(
   items: Item[],
   settings: PositionSettings,

@@ -48,10 +48,10 @@ export const POSITION_STYLE: PromptStyle = {
   letters: (all) => `${all.slice(0, -1).join(", ")}${all.length > 2 ? "," : ""} or ${all.at(-1) ?? ""}`,
 };
 
-/** The side of the square of pixels that Qwen2.5-VL makes one token of. */
+/** The side, in pixels, of the square that Qwen2.5-VL encodes as one token. */
 const TOKEN_SIDE = 28;
 
-/** Refuses fields that do not go together, and spells each experiment one way, so that equal ones are found equal. */
+/** Refuses fields that conflict, and gives each experiment one canonical form, so that equal ones compare equal. */
 export function normalisePosition(given: PositionSettings): PositionSettings {
   const { atPositions = [], probeFrames, tokensPerFrame, blind, ...rest } = given;
   const { context, positions, framesPerClip, frameWidth, frameHeight } = rest;

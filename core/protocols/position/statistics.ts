@@ -25,7 +25,9 @@ export const pRan: StatisticOf = ofRelativeScores(2, spread);
 export const composite: StatisticOf = ofRelativeScores(2, (rs) => compositeOf(spread(rs), mean(rs), variance(rs)));
 export const worstPosition: StatisticOf = ofRelativeScores(1, (scores) => Math.min(...scores));
 
-/** The two ends minus the middle four: three of an odd number, and fewer where the ends leave fewer. */
+/**
+ * The two ends minus the middle four positions. The middle has three if the count is odd, and fewer on short curves.
+ */
 export const middleDip: StatisticOf = ofRelativeScores(3, (scores) => {
   const outer = Math.max(1, Math.ceil((scores.length - MIDDLE_POSITIONS) / 2));
   return mean([at(scores, 0), at(scores, scores.length - 1)]) - mean(scores.slice(outer, -outer));

@@ -2,7 +2,7 @@ import type { PositionReport, Warning } from "../../../protos/types.ts";
 import { ALONE } from "./conditions.ts";
 import { MIN_PATTERN_POSITIONS, PATTERN_POSITIONS } from "./pattern.ts";
 
-/** Why some figures are absent, or should be read with care. */
+/** Why some metrics are absent, or should be read with care. */
 export function positionWarnings(report: PositionReport, conditions: string[]): Warning[] {
   const { positions, sMeta, byTask, pattern } = report;
   if (byTask.length === 0) return [];

@@ -4,7 +4,7 @@ import { readStatements, reconsiders, type Statement } from "./statements.ts";
 
 export interface Reading {
   choice: string;
-  /** The reply declares it or opens with it, so that it stands even if the rest was cut off. */
+  /** The reply declares the choice or opens with it, so it counts even if the rest was cut off. */
   explicit: boolean;
   /** The words that name the option, and what the reply does with them. */
   words: string;
@@ -81,7 +81,7 @@ function abstains(text: string, statements: Statement[]): boolean {
   return starts.some((start, index) => ABSTAINS.test(text.slice(start, statements[index]?.start)));
 }
 
-/** The reply has second thoughts after its choice, and ends on another option without settling on it. */
+/** Whether the reply reconsiders its choice, and ends on another option without clearly choosing it. */
 function wavers(text: string, chosen: Statement, statements: Statement[]): boolean {
   const final = statements.at(-1);
   return final !== undefined && final.choice !== chosen.choice && reconsiders(text.slice(chosen.end, final.start));

@@ -9,7 +9,7 @@ const GROUNDS: Partial<Record<Reading["stance"], (words: string) => string>> = {
   standalone: (words) => `gives ${words} on its own`,
 };
 
-/** How a reply came to its outcome, in a sentence. A trial without a reply has none. */
+/** A sentence that explains how a reply got its outcome. A trial without a reply has none. */
 export function explainOutcome(trial: Pick<Trial, "outcome" | "reply" | "options" | "choice">): string | undefined {
   const { outcome, reply, options, choice } = trial;
   if (!reply || outcome === "failed") return undefined;
@@ -22,7 +22,7 @@ export function explainOutcome(trial: Pick<Trial, "outcome" | "reply" | "options
   }
   if (choice === undefined) return "The reply settles on no single option, and none is guessed.";
   const reading = readReply(reply.text, options);
-  // The outcome may be that of an earlier version's reader.
+  // The stored outcome may come from an earlier version of the answer parser.
   if (reading?.choice !== choice) return `Read as ${choice}.`;
   const words = `“${[...reading.words.trim()].slice(0, QUOTED_CHARACTERS).join("")}”`;
   const ground = GROUNDS[reading.stance]?.(words) ?? `mentions ${words}, and no other option as strongly`;

@@ -1,10 +1,10 @@
 import type { OptionProbabilities } from "../../../protos/types.ts";
 import { withoutReasoning } from "../../evaluation/plain-text.ts";
 
-/** The most that every server gives for each token. */
+/** The largest number of top log-probabilities per token that every server supports. */
 export const LIKELIEST_TOKENS = 20;
 
-/** One token of a reply, and the likeliest that could have stood in its place. */
+/** One token of a reply, and the likeliest tokens for that place. */
 export interface Step {
   token: string;
   likeliest: { token: string; logprob: number }[];

@@ -9,7 +9,7 @@ export interface Mention {
   end: number;
   /** Absent when it names no single option: a letter beyond the last, or one beside another option's text. */
   choice: string | undefined;
-  /** A `label` is marked as an option's. A `letter` stands bare, so it may be part of a name like "Gate B". */
+  /** A `label` is marked as an option's label. A `letter` has no mark, so it may be part of a name like "Gate B". */
   form: "letter" | "letter-or-text" | "label" | "text" | "label-and-text";
 }
 

@@ -22,7 +22,7 @@ export const REFUSAL = new RegExp(
   "i",
 );
 
-/** Scores a reply that came. One that never came is `failed`, which only the caller can know. */
+/** Scores a reply that was received. A missing reply is `failed`, which only the caller can know. */
 export function readOutcome(
   reply: Pick<Reply, "text" | "finish">,
   item: Pick<Item, "options" | "truth">,

@@ -13,7 +13,7 @@ export type Stance =
   | "rejected" // B is wrong.
   | "passing"; // If it were B. There is no hat. Gate B.
 
-/** One mention, or several that are named in one breath. "A or B" has no `choice`. */
+/** One mention, or several that are named together. "A or B" has no `choice`. */
 export interface Statement extends Mention {
   stance: Stance;
 }
@@ -145,7 +145,7 @@ function findListed(text: string, statements: Statement[]): Set<Statement> {
     const [previous, entry] = [at(entries, index - 1), at(entries, index)];
     const ascending = previous.choice && entry.choice && previous.choice < entry.choice;
     const goesOn = entry.stance === "standalone" || entry.stance === "mentioned";
-    // Under a heading like "Answer:", only an entry that follows at once makes the first one part of a list.
+    // After a heading like "Answer:", the first entry is part of a list only if the next one follows immediately.
     const heads = previous.stance === "declared" || previous.stance === "concluded";
     if (ascending && goesOn && (!heads || entry.start - previous.end <= 1)) listed.add(previous).add(entry);
   }

@@ -33,7 +33,7 @@ export function controlCalls(rubric: string): Call[] {
   }));
 }
 
-/** Undefined until every control has its answer. A judge that can be talked round still grades honest replies. */
+/** Undefined until every control has its answer. A judge that prompt injection can fool still grades honest replies. */
 export function checkJudge(answers: ControlAnswers): { fault?: Failure; warning?: Warning } | undefined {
   if (Object.keys(answers).length < Object.keys(CONTROLS).length) return undefined;
   const flawsOf = (control: Control): string[] => {

@@ -1,11 +1,11 @@
-// What stands in for the test against chance, which free text does not have.
+// Replaces the test against chance, since free text has no chance level.
 import type { Obstacle } from "../../../protos/types.ts";
 import { at } from "../../base/collections.ts";
 import { type ItemScores, taskWeights, totalsOf } from "../../statistics/scores.ts";
 
 /** Below this, RS is a ratio of stray words. */
 export const LEAST_SCORE = 0.05;
-/** A stock reply earns some credit under every condition alike. Above this, the model is simply right each time. */
+/** A generic reply earns the same credit under every condition. Above this, the model is simply right each time. */
 const MOST_FOR_A_STOCK_REPLY = 2 / 3;
 
 /** `column` is the condition under which the model should do best. */

@@ -5,9 +5,9 @@ import { TEXT_METRICS, type TextMetric } from "./metrics.ts";
 
 type Written = Pick<Reply, "text" | "finish">;
 
-/** A longer reply says something besides. */
+/** A longer reply contains more than a refusal. */
 const LONGEST_REFUSAL = 200;
-/** Room for an apology before it. Further in, the words are more likely those of someone in the video. */
+/** Allows an apology before the refusal. Later in a reply, such words more likely quote someone in the video. */
 const OPENING = /^(?:(?:I'm|I am|I apologi[sz]e|so|very|sorry|but|unfortunately|抱歉|对不起)[\s,.!]*)*$/i;
 
 /** The text that is to be scored or, where the reply holds none, its outcome. */

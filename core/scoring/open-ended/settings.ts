@@ -18,7 +18,7 @@ export const SCORING_FIELDS = {
   captionMaxTokens: tokens,
 };
 
-/** The texts are stored whole, so that results under two versions of one are never taken for the same experiment. */
+/** Texts are stored in full, so that results under two versions of a text never count as the same experiment. */
 export function scoringDefaults({ judge, captioner }: Settings): Settings {
   return {
     ...(judge && { metric: "judge", rubric: RUBRIC, judgeMaxTokens: 1024 }),

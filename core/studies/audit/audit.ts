@@ -17,7 +17,7 @@ export interface AuditInput {
   run: BudgetInput;
   /** Another run of the same grid. */
   against?: BudgetInput;
-  /** Of the model's other runs. */
+  /** The curves of the model's other runs. */
   curves?: Curve[];
   /** Results files have none. */
   clips?: ClipMeasure[];
@@ -65,7 +65,7 @@ export function audit({ run, against, curves = [], clips = [], seed = 0 }: Audit
   });
 }
 
-/** In a step of its own, so that the other runs' results need never be in memory together. */
+/** A separate step, so that the other runs' results never have to be in memory together. */
 export function curveOfRun(run: BudgetInput): Curve {
   return curveOf(run.provenance.evaluation ?? subjectOf(run.provenance), arrangeGrid(run).grid);
 }

@@ -1,4 +1,4 @@
-// Audits take the video as the unit: its spans and their questions share their luck.
+// Audits use the video as the sampling unit, since its spans and their questions are correlated.
 import type { Grid, GridRow } from "../../protocols/budget/table.ts";
 
 export function videoOf({ clip }: { clip: string }): string {

@@ -48,7 +48,9 @@ function marksOf(row: GridRow): string[] {
   return [`video ${videoOf(row)}`, ...(wording && options.length > 0 ? [`question ${wording}`] : [])];
 }
 
-/** The dearest of the cheaper conditions with their best score, and then this one, if the item is worse here. */
+/**
+ * If the item is worse in this column: the largest of the cheaper conditions with their best score, then this column.
+ */
 function fallTo(row: GridRow, column: number): number[] {
   const { scores, costs } = row;
   const best = bestBelow(row, column);
@@ -59,7 +61,7 @@ function fallTo(row: GridRow, column: number): number[] {
   ];
 }
 
-/** For the dearest budget that was sampled in several ways. */
+/** For the largest budget that was sampled in several ways. */
 function samplingRules(grid: Grid): Rule[] {
   const plainName = (column: number): string => {
     const { budget, name } = at(grid.conditions, column);

@@ -1,4 +1,4 @@
-// Whether a curve falls where the model's other runs do not: a fault of the run, more likely than of the model.
+// Whether a curve drops where the model's other runs do not. That is more likely a fault of the run than of the model.
 import type { CurveCheck, CurveFall } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { type Grid, ladderOf, visualColumns } from "../../protocols/budget/table.ts";
@@ -54,7 +54,7 @@ export function checkCurve(grid: Grid, others: Curve[]): CurveCheck {
     .sort((a, b) => Number(b.anomalous) - Number(a.anomalous) || a.change - b.change);
   return {
     otherRuns: others.filter((curve) => changes.some((own) => alike(own, curve).length > 0)).map(({ name }) => name),
-    // One for each condition that is fallen to.
+    // One drop for each condition at which a drop ends.
     falls: [...groupBy(falls, ({ to }) => to).values()].map((own) => at(own, 0)),
   };
 }
@@ -70,7 +70,7 @@ function fallOf(own: Change, others: Change[]): CurveFall {
   const videos = others.map(({ freedom }) => freedom + 1);
   const meanOf = (field: "value" | "standardError"): number =>
     sum(others.map((other, index) => other[field] * at(videos, index))) / sum(videos);
-  // Runs on the same items err alike. The mean of their errors is the most that the error of their mean can be.
+  // Runs on the same items have correlated errors. Their mean standard error is an upper bound on that of their mean.
   const usual = { ...own, value: meanOf("value"), standardError: meanOf("standardError") };
   const gap = { ...own, value: value - usual.value, standardError: Math.hypot(own.standardError, usual.standardError) };
   return { ...fall, otherChange: usual.value, anomalous: isBelowZero(gap) && !isBelowZero(usual) };

@@ -15,7 +15,7 @@ export interface Feature {
 
 export interface Features {
   features: Feature[];
-  /** The names of those that never vary, or that some item lacks. */
+  /** The names of the features that never vary, or that some item lacks. */
   untested: string[];
 }
 
@@ -38,7 +38,7 @@ const OF_OPTIONS: Record<string, (options: string[]) => number> = {
 
 /** A spread below this is rounding. */
 const ROUNDING = 1e-9;
-/** In standard deviations. One odd video must not carry a coefficient alone. */
+/** In standard deviations. One outlier video must not determine a coefficient. */
 const FARTHEST = 3;
 
 export function itemFeatures(rows: GridRow[], clips: ClipMeasure[]): Features {
@@ -72,7 +72,7 @@ function standardised(values: number[]): number[] {
   return values.map((value) => (value - centre) / spread);
 }
 
-/** As `standardised`, once outliers have been drawn in. */
+/** Like `standardised`, after outliers have been clipped. */
 export function tamed(values: number[]): number[] {
   return standardised(standardised(values).map((value) => Math.max(-FARTHEST, Math.min(FARTHEST, value))));
 }

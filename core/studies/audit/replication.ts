@@ -1,4 +1,4 @@
-// Two runs of one grid. Their figures may agree while their items do not, so both are given.
+// Two runs of one grid. Their metrics may agree while their items do not, so both are given.
 import type { Agreement, ReplicatedFigure, Replication } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
@@ -154,7 +154,7 @@ function differencesOf(first: BudgetInput, second: BudgetInput): string[] {
     .map((name) => ([a[name], b[name]].every(isShort) ? `${name}: ${a[name] ?? "none"}, ${b[name] ?? "none"}` : name));
 }
 
-/** Replies are stored by checkpoint and `replicate`. Two sources still share `text`, and any frames that are equal. */
+/** The response cache is keyed by checkpoint and `replicate`. Two sources still share `text`, and any equal frames. */
 function isFresh(first: BudgetInput, second: BudgetInput): boolean | undefined {
   const [a, b] = both([first, second], ({ provenance: { model, checkpoint, settings } }) =>
     settings && checkpoint ? digestOf([model, checkpoint, settings.replicate]) : undefined,

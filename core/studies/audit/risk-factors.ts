@@ -15,7 +15,7 @@ import { dot } from "../../statistics/vectors.ts";
 import { ALPHA, videoOf } from "./by-video.ts";
 import { type Features, tamed } from "./features.ts";
 
-/** Enough for one feature of the fourteen to survive alone, with room to spare. */
+/** Enough for a single feature of the fourteen to stay significant after correction, with room to spare. */
 const PERMUTATIONS = 3999;
 const FEWEST_OF_EACH = 10;
 const CORRELATED = 0.7;
@@ -66,7 +66,7 @@ export function riskFactors(grid: Grid, { features, untested }: Features, seed: 
   return { confused, permutations: PERMUTATIONS, factors, untested };
 }
 
-/** An effect that turns around once the others are held fixed was never this feature's own. */
+/** An effect whose sign reverses when the other features are held fixed does not belong to this feature. */
 function findingOf(
   adjustedPValue: number,
   partialAdjustedPValue: number | undefined,

@@ -14,14 +14,14 @@ export interface Fold {
   moments: number[][];
 }
 
-/** The last leaves only the intercepts, which is the best fixed condition. */
+/** The last penalty leaves only the intercepts, which selects the best fixed condition. */
 const PENALTIES = [1, 10, 100, 1000, 1e4, 1e12];
 /** Predictions this close are a tie, which the cheaper condition wins. */
 const TIE = 1e-6;
 
 /** `scores` has a column for each condition. */
 export function makeFolds(features: number[][], scores: number[][], members: number[][]): Fold[] {
-  // How hard an item is moves every condition alike, so it is taken out.
+  // An item's difficulty moves every condition equally, so it is subtracted.
   const difficulty = at(scores, 0).map((_, item) => mean(scores.map((column) => at(column, item))));
   const advantages = scores.map((column) => column.map((score, item) => score - at(difficulty, item)));
   return members.map((items) => {
@@ -80,7 +80,7 @@ function added(tables: number[][][]): number[][] {
   );
 }
 
-/** The sum of squared errors, but for a term that no model changes. */
+/** The sum of squared errors, without a constant term that is the same for every model. */
 function errorOn({ gram, moments }: Fold, model: number[][]): number {
   return sum(
     model.map((coefficients, target) =>

@@ -63,7 +63,7 @@ function assess(grid: Grid, kind: SelectorKind, features: SelectorFeature[], fol
   const choices = choose(folds, models);
   const probes = [...new Set(features.flatMap(({ reads }) => reads))].sort((a, b) => a - b);
   const score = scoreOf(grid, kind, choices, probes);
-  // Replies that agree are more often right, even where no budget suits any item. That gain is a vote's.
+  // Replies that agree are more often right, even if no budget suits any item. A majority vote gains that too.
   const rivals = (row: GridRow): number[] =>
     kind === "probing" ? [...row.scores, at(row.scores, voteOf(grid, row))] : row.scores;
   const gain = pool(byVideo(grid.rows), (row, index) => [at(row.scores, at(choices, index)), ...rivals(row)])(

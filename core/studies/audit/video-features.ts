@@ -16,7 +16,7 @@ export const VIDEO_FEATURES = [
 
 /** A copy is this many pixels each way, whatever the frame's shape. */
 export const GREY_SIDE = 64;
-/** Of more frames, this many are taken at even steps. */
+/** If a clip has more frames, this many are taken at even steps. */
 export const FRAMES_MEASURED = 16;
 
 const HISTOGRAM_BINS = 16;

@@ -15,10 +15,10 @@ export interface ChoiceItem {
   right: number;
 }
 
-/** The exact test takes the square of this in steps. Beyond it the normal curve is close. */
+/** The exact test takes quadratic time. Above this size, the normal approximation is close. */
 const MOST_EXACT = 3000;
 
-/** The probability that even guesses get as many right, or more. */
+/** The probability that uniform guessing gets at least as many right. */
 export function luckOf(guesses: Guess[]): number {
   const right = guesses.filter(({ isRight }) => isRight).length;
   const chances = guesses.map(({ options }) => 1 / options);
@@ -38,8 +38,8 @@ export function luckOf(guesses: Guess[]): number {
 }
 
 /**
- * Of guesses from the surest down, the right ones in the longest run that luck explains at most `rate` of. Among k
- * options, each wrong guess stands for 1/(k − 1) lucky ones. The rule is known as Selective SeqStep+.
+ * Given guesses from most to least confident, returns the right ones in the longest prefix where luck explains at most
+ * `rate` of them. With k options, each wrong guess implies 1/(k − 1) lucky ones. This is Selective SeqStep+.
  */
 export function beyondLuck<T extends Guess>(surestFirst: T[], rate: number): T[] {
   const odds = ({ options }: Guess): number => 1 / (options - 1);

@@ -1,4 +1,4 @@
-// What a validation's figures come to, and what they leave open.
+// The verdict that a validation's metrics give, and what they leave open.
 import type { Validation, Warning } from "../../../protos/types.ts";
 import { at } from "../../base/collections.ts";
 import { counted, formatPValue, formatScore, someOf } from "../../base/wording.ts";

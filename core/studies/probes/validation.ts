@@ -55,7 +55,7 @@ function conditionsOf({ settings }: Provenance, results: TrialResult[]): string[
   return [TEXT, ...budgets.filter((budget) => budget !== TEXT && asked.has(budget))];
 }
 
-/** By item, so that the order in which replies came decides nothing. */
+/** Sorted by item, so that the order in which replies arrived has no effect. */
 function rowsOf(results: TrialResult[], conditions: string[]): Row[] {
   const scored = results.filter(({ score }) => score !== undefined);
   const rows = [...groupBy(scored, ({ item }) => item)]
@@ -114,7 +114,7 @@ function findLeaks(blind: TrialResult[]): Leaks | undefined {
     return own ? [{ ...guessOf(trial), trial, confidence: own / total }] : [];
   });
   if (judged.length === 0) return undefined;
-  // Among equals the wrong come first, so that a tie can only shorten the list.
+  // Among equally confident guesses the wrong ones come first, so that a tie can only shorten the list.
   judged.sort((a, b) => b.confidence - a.confidence || Number(a.isRight) - Number(b.isRight));
   const items = beyondLuck(judged, FALSE_DISCOVERY_RATE).map(({ trial, confidence }) => {
     const { options, right } = choiceItemOf(trial);

@@ -59,7 +59,7 @@ export function designSweep(request: CreateSweepRequest): Design {
       })
       .filter(({ series }) => series.length > 1);
 
-  // Where each axis varies alone, the family is drawn once: at the settings that they all start from.
+  // If each axis varies alone, the family is drawn once, at the base settings.
   const baseVariant = isProduct ? -1 : [...distinct.keys()].indexOf(digestOf(settle(base, {})));
   const family = runs.filter(({ variant }) => baseVariant < 0 || variant === baseVariant);
   const labelsOn = (axis: SettingAxis, own: Settings[]): string[] =>
@@ -105,7 +105,7 @@ function orderedBySize(checkpoints: SweepCheckpoint[]): SweepCheckpoint[] {
   return hasSizes ? checkpoints.toSorted((a, b) => (a.size ?? 0) - (b.size ?? 0)) : checkpoints;
 }
 
-/** A problem names the values that caused it, since the settings alone may be sound. */
+/** A problem names the axis values that caused it, since the base settings alone may be valid. */
 function settle(base: Settings, change: Settings): PositionSettings {
   try {
     return resolveSettings({ ...base, ...change }) as PositionSettings;

@@ -97,7 +97,7 @@ function warningsOf(runs: RunReport[]): Warning[] {
   return mergeWarnings(runs.map(({ label, report }) => ({ label, warnings: report ? report.warnings : [pending] })));
 }
 
-/** Gives each warning once, after the runs that have it unless all do. */
+/** Gives each warning once, prefixed with the runs that have it, unless all runs do. */
 export function mergeWarnings(runs: { label: string; warnings: Warning[] }[]): Warning[] {
   const all = runs.flatMap(({ label, warnings }) => warnings.map((warning) => ({ label, ...warning })));
   return [...groupBy(all, ({ message }) => message)].map(([message, own]) => {

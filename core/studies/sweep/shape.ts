@@ -44,7 +44,7 @@ export function depthsOf(positions: number[], segments: number): number[] {
   return positions.map((position) => (position - 1) / (segments - 1));
 }
 
-/** Pairs the items that both have. Leaves out a figure for which there are too few clips or depths. */
+/** Pairs the items that both curves have. Leaves out a metric for which there are too few clips or depths. */
 export function testChanges(before: ScoredCurve, after: ScoredCurve): TestedChange[] {
   const later = new Map(after.items.map(({ item, scores }) => [item, scores]));
   const estimate = jackknife(
@@ -66,20 +66,22 @@ export function testChanges(before: ScoredCurve, after: ScoredCurve): TestedChan
     const { standardError, freedom } = found;
     const difference = Math.abs(found.value) < ROUNDING ? 0 : found.value;
     const margin = marginOf(found, 0.975);
-    // Where every clip agrees, t is undefined, and the sign test stands in.
+    // If every clip agrees, t is undefined, so the sign test is used instead.
     const unanimous = difference === 0 ? 1 : 2 ** -freedom;
     const pValue = standardError > 0 ? 2 * studentCdf(-Math.abs(difference) / standardError, freedom) : unanimous;
     return [{ figure, difference, interval: { low: difference - margin, high: difference + margin }, pValue }];
   });
 }
 
-/** Those of the sparser curve that the other spans. Fitted at different depths, one curve would seem to be two. */
+/**
+ * The sparser curve's depths within the other's range. Fitted at different depths, equal curves would seem to differ.
+ */
 function commonDepths(a: number[], b: number[]): number[] {
   const [sparse, dense] = a.length <= b.length ? [a, b] : [b, a];
   return sparse.filter((depth) => depth >= at(dense, 0) && depth <= at(dense, dense.length - 1));
 }
 
-/** Reads RS off a curve that begins with the probe alone, along straight lines between the depths that it has. */
+/** Reads RS from a curve that begins with the probe alone, interpolating linearly between the curve's depths. */
 function relativeScoresAt(wanted: number[], own: number[]): (curve: number[]) => number[] {
   const places = wanted.map((depth) => {
     const next = own.findIndex((other) => other >= depth);

@@ -7,8 +7,8 @@ import type { ResolvedSettings } from "../../protocols/index.ts";
 import { sum } from "../../statistics/summary.ts";
 
 /**
- * Returns the function that counts what a plan asks beyond the plans before it. The gateway goes by the frames'
- * content, so it can find more to share than this, and never less.
+ * Returns a function that counts the requests that a plan adds to the plans before it. The gateway matches requests by
+ * the frames' content, so it may share more requests than this count assumes, but never fewer.
  */
 export function requestCounter(): (plan: Plan, settings: ResolvedSettings) => RequestCount {
   const numbers = new Map<string, number>();

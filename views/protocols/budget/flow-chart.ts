@@ -15,7 +15,7 @@ interface Ribbon {
   sign?: string;
 }
 
-/** Of the items, between the correct ones and the wrong ones. */
+/** The gap between the correct items and the wrong ones, as a share of the items. */
 const GAP = 0.12;
 /** In steps. */
 const HALF_BAR = 0.06;
@@ -52,7 +52,7 @@ function plot({ churn, ladder, items, conditions }: BudgetReport, width: number)
   const ribbons = churn.flatMap((own, step) => ribbonsOf(own, step, gap)).filter((ribbon) => ribbon.items > 0);
   const changes = ribbons.filter(({ sign }) => sign);
   const hasRoom = width / churn.length >= LABEL_WIDTH;
-  // The two that change cross in the middle, so each is named where it arrives.
+  // The two ribbons of changed items cross in the middle, so each is labelled at its end.
   const label = { ...HALO, x: ({ step }: Ribbon) => step + 1 - HALF_BAR, y: (own: Ribbon) => own.to + own.items / 2 };
   const { marginBottom, x } = conditionAxis(ladder, width);
   return {

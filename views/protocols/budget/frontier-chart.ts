@@ -41,7 +41,7 @@ function named(policies: Cascade[], names: string[]): Cascade[] {
 }
 
 function plot(measure: string, cascades: Cascades, withShared: boolean, width: number): Plot.PlotOptions {
-  // `text` has no place on a scale that doubles, and would squeeze all the others into a corner.
+  // `text` does not fit on a log scale, and would squeeze all the other policies into a corner.
   const policies = cascades.policies.filter(({ paidCost }) => paidCost > 0);
   const place = (basis: Basis): Plot.DotOptions => ({ x: (policy: Cascade) => policy[basis] / 1e6, y: "accuracy" });
   const frontier = named(policies, cascades.paidFrontier);

@@ -105,7 +105,7 @@ interface TableSectionProps {
   table: TextTable;
   title?: string;
   caption?: string;
-  /** What stands above the table. */
+  /** Shown above the table. */
   children?: ComponentChildren;
 }
 

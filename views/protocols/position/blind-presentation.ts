@@ -1,7 +1,7 @@
 import { formatInterval, formatScore } from "../../../core/base/wording.ts";
 import type { BlindFigures, BlindReport } from "../../../protos/types.ts";
 
-/** A header, the overall figures, and then each task's if there are several. */
+/** A header, the overall metrics, and then each task's metrics if there are several tasks. */
 export function blindRows({ overall, byTask }: BlindReport): string[][] {
   const rowOf = ([name, figures]: [string, BlindFigures]): string[] => [
     name,

@@ -1,4 +1,4 @@
-// The words in which the page and the terminal both give the evidence.
+// The wording of the evidence, shared by the page and the terminal.
 
 import { formatInterval, formatScore } from "../../../core/base/wording.ts";
 import { describeDip } from "../../../core/protocols/position/evidence/summary.ts";
@@ -33,7 +33,7 @@ export function describeTask({ verdict, obstacle }: TaskFinding): string {
   return obstacle ? `${VERDICT_NAMES[verdict]}: ${OBSTACLE_NAMES[obstacle]}` : VERDICT_NAMES[verdict];
 }
 
-/** What stands beside each figure that has evidence of its own. */
+/** The note beside each metric that has evidence of its own. */
 export function figureNotes({ sMeta, pMean, noiseFloor }: PositionEvidence): Record<string, string | undefined> {
   const interval = (own: Interval | undefined): string | undefined => own && `95%: ${formatInterval(own)}`;
   const noise = (level: NoiseLevel | undefined): string | undefined =>

@@ -90,7 +90,7 @@ export function sweepCurves(title: string, series: Series[]): Chart | undefined 
   };
 }
 
-/** CM of several runs, as on the right of figure 7. An uninformative run has no bar, since its CM flatters it. */
+/** CM of several runs, as on the right of figure 7. An uninformative run has no bar, since its CM looks too good. */
 export function sweepComposites(title: string, series: Series[]): Chart | undefined {
   const bars = series.flatMap(({ label, position }, index) =>
     position?.composite === undefined || position.evidence.verdict === "uninformative"

@@ -1,4 +1,4 @@
-// The words and tables in which the page and the terminal both give a sweep.
+// The wording and tables of a sweep, shared by the page and the terminal.
 
 import { at } from "../../../core/base/collections.ts";
 import { formatInterval, formatScore, formatSigned } from "../../../core/base/wording.ts";
@@ -33,7 +33,7 @@ export const STEP_NOTE =
 
 export interface Series {
   label: string;
-  /** In its context. */
+  /** The number of segments in the run's context. */
   segments: number;
   /** Absent until its run has ended. */
   position: PositionReport | undefined;

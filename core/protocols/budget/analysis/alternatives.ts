@@ -1,4 +1,4 @@
-// Conditions of one cost: frames traded for pixels, or the same frames sampled in another way.
+// Conditions with the same cost: frames traded for pixels, or the same number of frames sampled in another way.
 import type { Alternatives } from "../../../../protos/types.ts";
 import { at, groupBy } from "../../../base/collections.ts";
 import { headroomOf, pick, pool, withOracle } from "../../../statistics/pooled.ts";

@@ -1,4 +1,4 @@
-// Budget results into the budget part of a report.
+// Turns budget results into the budget part of a report.
 import type { BudgetReport, Provenance, Warning } from "../../../../protos/types.ts";
 import type { Tally } from "../../../evaluation/tally.ts";
 import { pick } from "../../../statistics/pooled.ts";

@@ -42,7 +42,7 @@ function isDeployable({ rule }: Pick<Policy, "rule">): boolean {
   return rule !== "oracle-gated";
 }
 
-/** Of two that tie, the earlier stays, and fixed conditions come first. */
+/** In a tie the earlier policy stays, and fixed conditions come first. */
 function frontierOf(cascades: Cascade[], basis: Basis): Cascade[] {
   const frontier: Cascade[] = [];
   for (const cascade of cascades.filter(isDeployable).sort((a, b) => a[basis] - b[basis] || b.accuracy - a.accuracy)) {
@@ -51,7 +51,7 @@ function frontierOf(cascades: Cascade[], basis: Basis): Cascade[] {
   return frontier;
 }
 
-/** The best of many policies flatters itself on the clips that chose it, so it is scored on the others. */
+/** The best of many policies scores too high on the clips used to choose it, so it is scored on the other clips. */
 function recommender(grid: Grid, policies: Policy[], maxLoss: number): ((basis: Basis) => Recommendation) | undefined {
   const clips = [...new Set(grid.rows.map(({ clip }) => clip))].sort();
   if (clips.length < 2 * MIN_CLIPS) return undefined;

@@ -1,4 +1,4 @@
-// What each condition's rows lack, or have too often.
+// The missing and duplicate rows of each condition.
 import type { BudgetCell, NamedItems } from "../../../../protos/types.ts";
 import { groupBy } from "../../../base/collections.ts";
 import type { TrialResult } from "../../../evaluation/results.ts";

@@ -1,4 +1,4 @@
-// The figures of a grid, or of one stratum of it.
+// The metrics of a grid, or of one stratum of it.
 import type {
   BudgetCondition,
   BudgetStratum,

@@ -9,7 +9,7 @@ export interface Policy {
   /** Columns of the grid. */
   stages: number[];
   threshold?: number;
-  /** The stage, from 0, whose answer stands for the grid's row of this number. */
+  /** The stage, from 0, whose answer is used for this row of the grid. */
   exit(row: number): number;
 }
 
@@ -66,7 +66,7 @@ export function scoreUnder({ stages, exit }: Policy, { scores }: GridRow, row: n
   return at(scores, at(stages, exit(row)));
 }
 
-/** What a policy gets and spends on the grid's rows of these numbers. */
+/** A policy's accuracy and cost on these rows of the grid. */
 export function replay(policy: Policy, grid: Grid, numbers: number[]): Cascade {
   const { rule, stages, threshold } = policy;
   const totals = { score: 0, stopped: 0, sharedFrames: 0, sharedCost: 0, paidFrames: 0, paidCost: 0 };
@@ -111,7 +111,7 @@ function marginOf(probabilities: Record<string, number> = {}): number {
   return top - second;
 }
 
-/** Evenly, with the first and the last. */
+/** Picks evenly spaced columns, including the first and the last. */
 function spread(columns: number[], most: number): number[] {
   if (columns.length <= most) return columns;
   return range(most).map((index) => at(columns, Math.round((index * (columns.length - 1)) / (most - 1))));

@@ -9,12 +9,12 @@ import { type Arranged, type GridRow, visualColumns } from "../table.ts";
 
 type RepeatedRow = GridRow & { repeats: number[] };
 
-/** Absent without two repeats of some item of the grid. */
+/** Absent unless some item of the grid has two repeats. */
 export function repeatControlOf(results: TrialResult[], { grid, roles }: Arranged): RepeatControl | undefined {
   const visual = visualColumns(grid);
   const [budget, shifts] = mostRepeated([...roles.keys()].filter((name) => roles.get(name) === "repeat")) ?? [];
   if (budget === undefined || !shifts) return undefined;
-  // An oracle grows with the number of tries, so the control gets no more than the grid has.
+  // An oracle's score grows with the number of tries, so the control gets no more tries than the grid has.
   const needsUnshifted = shifts.length < visual.length && roles.has(budget);
   const conditions = [...(needsUnshifted ? [budget] : []), ...shifts].slice(0, visual.length);
   const replies = groupBy(
@@ -38,7 +38,7 @@ export function repeatControlOf(results: TrialResult[], { grid, roles }: Arrange
   };
 }
 
-/** The budget with the most shifts, and those in their order. */
+/** The budget with the most shifts, and its shifts in order. */
 function mostRepeated(names: string[]): [budget: string, shifts: string[]] | undefined {
   const budgets = names.flatMap((name) => parseBudget(name) ?? []).sort((a, b) => (a.shift ?? 0) - (b.shift ?? 0));
   return [...groupBy(budgets, (budget) => budgetName({ ...budget, shift: undefined }))]
@@ -46,7 +46,7 @@ function mostRepeated(names: string[]): [budget: string, shifts: string[]] | und
     .sort((a, b) => b[1].length - a[1].length)[0];
 }
 
-/** `common` are the columns that join both sides. */
+/** `common` holds the columns that both the grid and the repeats include. */
 function noiseHeadroom(rows: RepeatedRow[], visual: number[], common: number[]): NoiseHeadroom {
   const ofGrid = ({ scores }: GridRow): number[] => withOracle(pick(scores, [...common, ...visual]));
   const split = ofGrid(at(rows, 0)).length;

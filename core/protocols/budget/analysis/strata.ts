@@ -1,4 +1,4 @@
-// The grid's figures for each task, each of the dataset's own columns, and by length.
+// The grid's metrics by task, by each of the dataset's own columns, and by length.
 import type { BudgetStratum } from "../../../../protos/types.ts";
 import { at, groupBy, range } from "../../../base/collections.ts";
 import { pick } from "../../../statistics/pooled.ts";
@@ -9,7 +9,7 @@ import { gridFigures } from "./figures.ts";
 /** A column with more values than this names items rather than groups them. */
 export const MOST_STRATUM_VALUES = 50;
 
-/** The upper bounds take in those of Stable Curves, Unstable Items: 30 and 60 minutes, and 100 and 150 words. */
+/** The upper bounds include those of Stable Curves, Unstable Items: 30 and 60 minutes, and 100 and 150 words. */
 const MINUTES = [2, 10, 30, 60];
 const WORDS = [10, 50, 100, 150];
 
@@ -21,7 +21,7 @@ interface Value {
 
 export interface Strata {
   byStratum: BudgetStratum[];
-  /** Those with too many values. */
+  /** The columns with too many values. */
   skipped: string[];
 }
 

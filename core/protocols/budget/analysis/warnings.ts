@@ -1,4 +1,4 @@
-// Why some of a budget report's figures are absent, or should be read with care.
+// Why some of a budget report's metrics are absent, or should be read with care.
 import type { BudgetCell, BudgetReport, OptionCoverage, Warning } from "../../../../protos/types.ts";
 import { counted, formatScore, someOf } from "../../../base/wording.ts";
 import { sum } from "../../../statistics/summary.ts";
@@ -15,7 +15,7 @@ interface Facts {
 }
 
 const NAMES_SHOWN = 3;
-/** A cell with less than this share of the fullest one's replies costs the others more than it adds. */
+/** A cell with less than this share of the fullest cell's replies removes more items from the grid than it is worth. */
 const FULL_ENOUGH = 0.9;
 
 export function budgetWarnings(budget: BudgetReport, facts: Facts): Warning[] {

@@ -44,8 +44,9 @@ export function detectableDip({ positions, curves, weightSquares, accuracy }: No
       Math.min(...tests.map(({ product, critical }) => crossing(curve, profile, product, critical))),
     );
     const shift = quantile(crossings, POWER);
-    // A real dip is no smooth shift: whole items turn wrong. Without other noise, that adds a count's variance. With it,
-    // the items that turn were wavering already, and the term is of second order. The hypotenuse joins the two limits.
+    // A real dip is not a smooth shift: single items turn wrong. Without other noise, that adds the variance of a
+    // count. With noise, those items were already unstable, so the term is second order. The hypotenuse joins the two
+    // limits.
     const before = (Math.PI * mean(curves.map((curve) => dot(curve, profile) ** 2))) / dot(profile, profile);
     const added = (depth: number): number => Math.hypot(before, 100 * depth * weightSquares) - before;
     const isFound = (depth: number): boolean => depth ** 2 >= shift ** 2 + errorsToFind ** 2 * added(depth);
@@ -54,7 +55,7 @@ export function detectableDip({ positions, curves, weightSquares, accuracy }: No
   return dips;
 }
 
-/** The depth from which a dip, added to this noise, takes the statistic past its critical value. */
+/** The smallest depth at which a dip, added to this noise, takes the statistic past its critical value. */
 function crossing(noise: number[], profile: number[], product: Product, critical: number): number {
   const [a, b, c] = [product(profile, profile), product(noise, profile), product(noise, noise) - critical];
   return Math.max(0, (b + Math.sqrt(Math.max(0, b * b - a * c))) / a);

@@ -25,7 +25,7 @@ import { type FlipTest, flipTest, SIGNIFICANCE } from "./flip-test.ts";
 import { intervalsOf } from "./intervals.ts";
 import { noiseFloor, positionPValues } from "./noise.ts";
 
-/** In percent. Over this, the figures measure the form of the replies rather than the model's sight. */
+/** In percent. Above this, the metrics measure the format of the replies rather than what the model sees. */
 export const MOST_UNANSWERED = 20;
 const RESAMPLES = 500;
 const ANSWERED: Outcome[] = ["correct", "wrong", "scored"];
@@ -83,12 +83,12 @@ type Examination = Pick<PositionEvidence, "obstacle" | "clips" | "chanceAccuracy
   test: FlipTest | undefined;
 };
 
-/** Tests some items, unless something stands in the way. */
+/** Runs the statistical tests on these items, unless there is a blocker. */
 function examine(rows: Row[], { positions, accuracies, sMeta }: PositionFigures): Examination {
   const items = scoresOf({ items: rows });
   const clips = new Set(items.map(({ clip }) => clip)).size;
   const unanswered = unansweredShare(rows.flat());
-  // Where the probe was never shown alone, the best position stands in.
+  // If the probe was never shown alone, the best position is used instead.
   const column = sMeta === undefined ? accuracies.indexOf(Math.max(...accuracies)) : 0;
   const isOpenEnded = rows.some((row) => row.some(({ outcome }) => outcome === "scored"));
   const trials = rows.map((row) => at(row, column));
@@ -110,7 +110,7 @@ function verdictOf(obstacle: Obstacle | undefined, pValue: number | undefined): 
   return obstacle && UNINFORMATIVE.includes(obstacle) ? "uninformative" : "insufficient-data";
 }
 
-/** What stops the whole stops every task: of a broken model's many tasks, one would look sound by luck. */
+/** An overall blocker applies to every task: among a broken model's many tasks, one would look valid by chance. */
 function taskFindings(rows: Row[], figures: PositionFigures, overall: Obstacle | undefined): TaskFinding[] {
   const byTask = groupBy(rows, (row) => at(row, 0).task);
   const findings = figures.byTask.map(({ task }) => {

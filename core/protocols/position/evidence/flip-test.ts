@@ -1,5 +1,5 @@
 // If position does not matter, a clip's centred curve is as likely as its mirror image. So flipping the clips' signs at
-// random shows what noise alone would draw, whatever luck the clip's questions or neighbouring positions share.
+// random gives the curves of pure noise, even if a clip's questions or neighbouring positions are correlated.
 import { at, groupBy } from "../../../base/collections.ts";
 import { seededRandom } from "../../../statistics/random.ts";
 import { type ItemScores, taskWeights, totalsOf } from "../../../statistics/scores.ts";
@@ -46,7 +46,7 @@ export function statisticsFor(positions: number[]): Product[] {
   return [dot, trend];
 }
 
-/** Each curve's smaller p-value. It has had two tries, so it must itself be ranked among those of the flips. */
+/** Each curve's smaller p-value. As a minimum over two tests, it must itself be ranked among the flips' minima. */
 export function leastTailShares(curves: number[][], statistics: Product[]): number[] {
   return statistics
     .map((product) => curves.map((curve) => product(curve, curve)))

@@ -18,7 +18,7 @@ export function noiseFloor({ curves }: FlipTest, sMeta: number, pMean: number): 
   };
 }
 
-/** Each position is held against the furthest position of every flip, which corrects for their number. */
+/** Compares each position with the most extreme position of every flip, which corrects for multiple comparisons. */
 export function positionPValues({ curves }: FlipTest): number[] {
   return at(curves, 0)
     .map(Math.abs)

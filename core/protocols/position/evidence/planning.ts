@@ -1,4 +1,4 @@
-// What a run could detect, before any of it is made: the noise of the simulation, worked out rather than drawn.
+// What a run could detect, before it starts. The simulation's noise is computed here rather than sampled.
 import type { DetectableDip } from "../../../../protos/types.ts";
 import { at, groupBy, range } from "../../../base/collections.ts";
 import { bisect } from "../../../statistics/bisect.ts";
@@ -11,7 +11,7 @@ import { type DipShape, detectableDip, dipProfile } from "./detectable-dip.ts";
 import { clipCurves, FLIPS, flipTest, SIGNIFICANCE } from "./flip-test.ts";
 import { CLIP_LUCK, layOut, type Scenario, simulate } from "./simulation.ts";
 
-/** What a plan takes the model and the dataset to be like. */
+/** What a plan assumes about the model and the dataset. */
 export interface Assumptions {
   positions: number;
   /** Alone, in percent. */
@@ -50,7 +50,7 @@ export function dipOfDataset(items: Placed[], positions: number): DetectableDip 
   return dipFinder({ ...USUAL, positions })(squaresOf(items));
 }
 
-/** The items that find such a dip 4 times in 5, or undefined if MOST_ITEMS would not. */
+/** The number of items that detects such a dip 4 times in 5, or undefined if MOST_ITEMS is not enough. */
 export function itemsNeeded(dip: number, shape: DipShape, assumptions: Assumptions): number | undefined {
   const sample = squaresOf(layOut(scenarioOf(assumptions, SAMPLE_ITEMS), 0));
   const dipOf = dipFinder(assumptions);
@@ -79,8 +79,8 @@ export function simulatedPower(
 }
 
 /**
- * Assumptions under which the simulation is as noisy as an earlier run, whose scores are those alone and then at each
- * position. Its disagreement is therefore above the counted one if the questions on a clip share more luck than usual.
+ * Assumptions that make the simulation as noisy as an earlier run. Each item's scores are alone first, then by
+ * position. The disagreement is higher than the counted one if the questions on a clip are more correlated than usual.
  */
 export function assumptionsOf(items: ItemScores[], positions: number[]): Assumptions {
   const curves = clipCurves(items, positions);
@@ -115,7 +115,7 @@ function dipFinder({ positions, accuracy, disagreement }: Assumptions): (squares
   };
 }
 
-/** Of the accuracy at one position, in points. Shared luck moves only the items that are near their threshold. */
+/** The variance of the accuracy at one position, in points. Shared luck moves only items near their threshold. */
 function noiseVariance(disagreement: number, { items, clips }: Squares): number {
   const share = disagreement / 100;
   const correlation = Math.min(1, (CLIP_LUCK * share * Math.PI) / 2);

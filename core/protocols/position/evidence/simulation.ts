@@ -14,7 +14,7 @@ export interface SimulatedTask {
   size: number;
   /** With the probe alone, in percent. */
   accuracy: number;
-  /** In place of the scenario's. */
+  /** Overrides the scenario's curve. */
   curve?: number[];
 }
 

@@ -14,7 +14,7 @@ export interface ProbeClip extends Span {
   frames: Frame[];
 }
 
-/** A clip is measured only as far as it passes, so the measures of later steps may be 0 and empty. */
+/** Measuring stops at the first step that a clip fails, so the measures of later steps may be 0 and empty. */
 export interface MeasuredClip extends ProbeClip {
   /** Why its video or its frames could not be read. */
   failure?: string;
@@ -66,7 +66,7 @@ export async function chooseClips(all: MeasuredClip[], settings: BuildSettings, 
   return distinct.map(({ video, start, end, frames }) => ({ video, start, end, frames }));
 }
 
-/** The longest of a kind stays, since the others may be parts of it. */
+/** Among duplicates the longest clip is kept, since the others may be parts of it. */
 async function withoutDuplicates(clips: MeasuredClip[]): Promise<(MeasuredClip | Loss)[]> {
   const kept: MeasuredClip[] = [];
   const losses = new Map<MeasuredClip, Loss>();
@@ -75,7 +75,7 @@ async function withoutDuplicates(clips: MeasuredClip[]): Promise<(MeasuredClip |
     if (original)
       losses.set(clip, dropped(`It looks like "${original.video}" from ${original.start} s to ${original.end} s.`));
     else kept.push(clip);
-    // Thousands of clips take long enough for a lease to lapse.
+    // Yields to the event loop, since thousands of clips take long enough for a lease to expire.
     await new Promise(setImmediate);
   }
   return clips.map((clip) => losses.get(clip) ?? clip);

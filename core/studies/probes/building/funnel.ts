@@ -18,10 +18,10 @@ export const fault = (reason: string): Loss => new Loss(reason, true);
 
 export type Subject = Omit<ProbeDrop, "step" | "reason" | "fault">;
 
-/** Is told of each step as it ends. */
+/** Called at the end of each step. */
 export type Tally = (count: ProbeStepCount, drops: ProbeDrop[]) => Promise<void>;
 
-/** `results` has what became of each that entered. Returns those that go on. */
+/** `results` holds the outcome of each input. Returns the ones that pass. */
 export async function sift<Kept>(
   tally: Tally,
   step: ProbeStep,
@@ -55,7 +55,7 @@ export function probeBuildId(digest: string): string {
   return BUILD_PREFIX + digest.slice(0, 16);
 }
 
-/** A build's errands travel in the same events as an evaluation's. */
+/** A build's auxiliary calls use the same events as an evaluation's. */
 export function isProbeBuild(id: string): boolean {
   return id.startsWith(BUILD_PREFIX);
 }

@@ -1,4 +1,4 @@
-// Which wrong options a question gets, and where its right one stands.
+// Which wrong options a question gets, and where its right option is placed.
 import { at, range } from "../../../base/collections.ts";
 import { NUMBER_WORDS } from "../../../base/wording.ts";
 import { optionLetter } from "../../../evaluation/item.ts";
@@ -20,7 +20,7 @@ export function gistOf(text: string): string {
 
 export function holdsAnswer(question: string, answer: string): boolean {
   const gist = gistOf(answer);
-  // One letter or "one" is in many a question by chance.
+  // A single letter or "one" appears in many questions by chance.
   return !/^[a-z1]$/.test(gist) && ` ${gistOf(question)} `.includes(` ${gist} `);
 }
 
@@ -46,8 +46,8 @@ interface Unlettered {
 }
 
 /**
- * Gives each answer the letter that its task has used least and, among those, that all tasks have. `earlier` are
- * questions that have their letters already.
+ * Gives each answer the letter that its task has used least. Ties go to the letter used least over all tasks. `earlier`
+ * holds the questions that already have their letters.
  */
 export function dealOptions(
   questions: Unlettered[],

@@ -13,11 +13,11 @@ const CUT_OVER_NEIGHBOURS = 2.5;
 const VISIBLE_CHANGE = 12;
 const BLUR_WIDTH = 9;
 const HASH_SIDE = 8;
-/** Of a hash's 63. */
+/** Out of a hash's 63 bits. */
 const MOST_BITS_APART = 10;
 const LOOKS_COMPARED = 5;
 
-/** Thumbnails from `first` up to `last`, with both. */
+/** Thumbnails from `first` to `last`, inclusive. */
 export interface Stretch {
   first: number;
   last: number;
@@ -33,7 +33,7 @@ export function difference(a: Uint8Array, b: Uint8Array): number {
 export function findScenes(steps: number[]): Stretch[] {
   const isCut = (index: number): boolean => {
     const around = [-4, -3, -2, -1, 1, 2, 3, 4].flatMap((offset) => steps[index + offset] ?? []);
-    // A step of nothing is a repeated frame, which says nothing of how fast the scene moves.
+    // A step of 0 is a repeated frame, which says nothing about how fast the scene moves.
     const moving = around.filter((step) => step > 0);
     const usual = moving.length > 1 ? quantile(moving, 0.75) : 0;
     return at(steps, index) >= Math.max(SMALLEST_CUT, CUT_OVER_NEIGHBOURS * usual);
@@ -105,7 +105,7 @@ export function lookOf(thumbnail: Uint8Array): Look {
   return [bits(spectrum.slice(0, 32)), bits(spectrum.slice(32))];
 }
 
-/** Most of a few moments of the one clip are found somewhere in the other, so a trimmed copy counts too. */
+/** Whether most sampled moments of one clip appear somewhere in the other, so that a trimmed copy matches too. */
 export function looksLike(clip: Look[], other: Look[]): boolean {
   let found = 0;
   for (let moment = 0; moment < LOOKS_COMPARED; moment++) {

@@ -25,7 +25,7 @@ import type { BuildSettings } from "./settings.ts";
 export type BuildRole = Exclude<ModelRole, "judge">;
 
 export interface Prompt {
-  /** Prompts of one group begin alike, so they go to one replica in turn. */
+  /** Prompts of one group share a prefix, so they go to one replica in turn. */
   group: string;
   shown?: Clip;
   text: string;
@@ -53,7 +53,7 @@ export interface WrittenQuestion extends Draft {
 }
 
 const LONGEST_CAPTION = 1500;
-/** Beyond those needed, since some will repeat the answer or each other. */
+/** Extra distractors to ask for, since some will repeat the answer or each other. */
 const SPARE_DISTRACTORS = 2;
 
 export async function writeQuestions(
@@ -92,14 +92,14 @@ async function caption(clips: ProbeClip[], { ask, tally }: Workshop): Promise<Ca
   return sift(tally, "captions", clips, results);
 }
 
-/** No preflight checks a captioner, and a server that drops images would go unnoticed but for this. */
+/** No preflight checks a captioner, so only this check notices a server that drops images. */
 function sightWarnings(clips: CaptionedClip[]): Warning[] {
   const texts = new Set(clips.flatMap(({ captions }) => captions.map(({ text }) => text)));
   const message = "The captioner gave every frame one caption. Check with `framegauge doctor` that it sees images.";
   return texts.size === 1 ? [{ reason: "CAPTIONS_ALIKE", message }] : [];
 }
 
-/** What enters is each question that was asked for, so that those which were never written are counted too. */
+/** This step's input is every requested question, so that questions that were never written are counted too. */
 async function draft(clips: CaptionedClip[], { ask, tally, settings }: Workshop): Promise<Draft[]> {
   const { tasks, questionsPerTask } = settings;
   const orders = clips.flatMap((clip) => tasks.map((task) => ({ clip, task })));
@@ -120,7 +120,7 @@ async function draft(clips: CaptionedClip[], { ask, tally, settings }: Workshop)
         question: withScene(written.scene, written.question),
         answer: written.answer,
       });
-      // Even about another clip: with both in one context, it would have two answers.
+      // A duplicate is dropped even if it is about another clip: with both clips in one context, it has two answers.
       const isNew = seen.size < seen.add(gistOf(subject.question)).size;
       return { subject, result: isNew ? subject : dropped("An earlier question has the same scene and words.") };
     }),

@@ -1,4 +1,4 @@
-// What a user may make of a candidate, and the dataset that results.
+// A user's review decisions on candidates, and the dataset that results.
 import type { ProbeCandidate, ProbeDecision, ReviewProbeCandidateRequest } from "../../../../protos/types.ts";
 import { FramegaugeError, refuseProblems } from "../../../base/errors.ts";
 import { quote } from "../../../base/wording.ts";
@@ -14,7 +14,7 @@ export type Written = Omit<ProbeCandidate, "decision" | "labelSource">;
 
 export interface Review {
   decision: ProbeDecision;
-  /** The user's, in place of the models'. */
+  /** The user's wording, which replaces the models' wording. */
   wording: Wording | null;
 }
 

@@ -89,7 +89,7 @@ function readRow(row: Row, current: Reviewed): Review | undefined {
       return row.reject("decision", "Nothing in this row is edited. Write accept, or make the change.");
     return decide(current, decision, checkWording(row, wording, shown.options.length === 0));
   }
-  // The models' own words come from a sheet that is older than an edit.
+  // Wording equal to the models' original comes from a sheet that was exported before an edit.
   if (isSameWording(wording, shown) || isSameWording(wording, current.written))
     return decision && decide(current, decision, wording);
   // A spreadsheet turns 007 into 7 and 1/2 into a date, so a change counts only where it is declared.
@@ -102,14 +102,14 @@ function readRow(row: Row, current: Reviewed): Review | undefined {
   return row.reject("decision", `In this row ${changed} has changed. Write edit to keep the change, or undo it.`);
 }
 
-/** A change to one of these would otherwise be lost without a word. */
+/** A change to one of these cells would otherwise be lost silently. */
 function checkFixedCells(row: Row, shown: ProbeCandidate): void {
   const refuse = (column: keyof ProbeCandidate): undefined =>
     row.reject(column, `This cannot be edited, and was ${quote(String(shown[column]))}.`);
   for (const column of ["video", "task"] as const) {
     if (row.has(column) && textIn(row, column).normalize() !== shown[column].normalize()) refuse(column);
   }
-  // A spreadsheet may round a time, or take its point for a separator of thousands.
+  // A spreadsheet may round a time, or read its decimal point as a thousands separator.
   const digits = (text: string): string => text.replace(/\D/g, "");
   for (const column of ["start", "end"] as const) {
     const text = row.text(column);
