@@ -13,7 +13,7 @@ import { offerRest } from "./transport/rest.ts";
 import { offerWebApp } from "./transport/web-app.ts";
 import { type WebhookOptions, webhookWorker } from "./webhooks/sending.ts";
 
-/** The front door, and the life of an evaluation. */
+/** Serves the public API and manages the lifecycle of evaluations. */
 export function createApi(
   platform: Platform,
   options: AccessOptions,

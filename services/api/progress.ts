@@ -1,4 +1,4 @@
-// Follows what the other services say of an evaluation.
+// Tracks an evaluation's progress from the events of the other services.
 import type { Transaction, Updateable } from "kysely";
 import { SUPERSEDED } from "../../core/comparison/verdict.ts";
 import { parseAuxiliaryId } from "../../core/evaluation/model-roles.ts";
@@ -17,7 +17,7 @@ import { announceEvaluation } from "./webhooks/deliveries.ts";
 type Changes = Updateable<ApiTables["evaluations"]>;
 
 export function followProgress(store: ApiStore): EventHandlers {
-  /** Events of an earlier revision, or of one that has its report, are old news. */
+  /** Ignores events of an earlier revision, or of a revision that already has its report. */
   async function whileOpen(
     { team, id, revision }: EvaluationRevision,
     work: (row: EvaluationRow, db: Transaction<ApiTables>, publish: Publish) => Promise<unknown>,
@@ -66,7 +66,7 @@ export function followProgress(store: ApiStore): EventHandlers {
           .set({
             outcomes: json(outcomes),
             reportReady: true,
-            // A stop that came after the last outcome has stopped nothing.
+            // A stop that came after the last outcome has no effect.
             ...(partial ? {} : { state: "completed", failure: null, endTime: new Date() }),
           })
           .where("id", "=", id)

@@ -22,7 +22,7 @@ import type {
 import type { Look, LookTables } from "./evaluations/interim-plan.ts";
 import type { SweepTable } from "./sweeps/table.ts";
 
-/** By service: its latest word on what holds an evaluation up. */
+/** For each service, its latest report of what blocks an evaluation. */
 export type Waits = Record<string, { waitingFor?: string; unixMilliseconds: number }>;
 
 interface Listed {
@@ -57,11 +57,11 @@ export interface ApiTables extends LookTables {
     team: string;
     model: string;
     checkpoint: string;
-    /** As it stood when the checkpoint was posted. */
+    /** The suite as it was when the checkpoint was posted. */
     suite: Json<Suite>;
     /** True while it waits for a first or a new decision. */
     pending: boolean;
-    /** A reference's evaluation that had not ended when it was last looked at. */
+    /** A reference's evaluation that had not ended at the last check. */
     awaits: string | null;
     decided: NullableJson<Verdict>;
   };

@@ -32,7 +32,7 @@ export interface BuilderTables extends QuotaTables, CaptionTables {
     groupsDone: number;
     batchesDone: number;
     captionerWarnings: NullableJson<Warning[]>;
-    /** The gate's early look has let it go on. */
+    /** How many of the gate's early looks have let the evaluation continue. */
     looksTaken: Generated<number>;
   };
   /** The manifests that were sent, as CallsRequested. */

@@ -21,7 +21,7 @@ import { HttpClient } from "./servers/http-client.ts";
 import type { Secrets } from "./servers/secrets.ts";
 import type { GatewayTables } from "./tables.ts";
 
-/** A lane that waits on a dead model costs almost nothing, so there is room for many. */
+/** A checkpoint worker that waits on a dead model costs almost nothing, so there is room for many. */
 const CHECKPOINTS_AT_ONCE = 256;
 const RECHECKS_REMEMBERED = 10_000;
 

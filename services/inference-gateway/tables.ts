@@ -21,16 +21,16 @@ export interface Terms {
   generation: Generation;
   skipPreflight: boolean;
   serves?: string;
-  /** An errand to a checkpoint without a price, which no spending cap holds back. */
+  /** Auxiliary calls to a checkpoint without a price. No spending cap holds them back. */
   isFree?: boolean;
-  /** An errand that may have the evaluated model's default key. */
+  /** Auxiliary calls that may use the evaluated model's default key. */
   sharesModelKey?: boolean;
 }
 
 export interface PreflightResult {
   server: ServerIdentity;
   preflights: Preflight[];
-  /** Every replica takes them. */
+  /** Every replica accepts media options. */
   sendsMediaOptions?: boolean;
   /** For the report. */
   warnings: Warning[];
@@ -70,7 +70,7 @@ export interface GatewayTables {
     checkpoint: string | null;
     requestTime: Generated<Date>;
   };
-  /** Checkpoints whose weights are whole, and that wait for a launcher's slot or hold one. */
+  /** Checkpoints whose weights are complete, and that wait for a launcher's slot or hold one. */
   launches: {
     checkpoint: string;
     team: string;
@@ -88,7 +88,7 @@ export interface GatewayTables {
     revision: number;
     number: number;
     checkpoint: string;
-    /** A CallsRequested; null once it is answered or dropped. The row stays, so that a duplicate is known as one. */
+    /** A CallsRequested; null once it is answered or dropped. The row stays, so that duplicates are recognised. */
     payload: Uint8Array | null;
   };
   /** Calls that a revision has given up on, by their reply's key. Another revision tries them again. */

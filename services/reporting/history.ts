@@ -5,7 +5,7 @@ import type { Caller } from "../../platform/rpc/contract.ts";
 import type { Peers } from "../../platform/rpc/peers.ts";
 import type { Changes, HistoryPoint, PointSource, Report } from "../../protos/types.ts";
 
-/** A point for each source, in the same order, from one question to the scorer. */
+/** A point for each source, in the same order, from one call to the scorer. */
 export async function drawPoints({ scorer }: Peers, sources: PointSource[], caller: Caller): Promise<HistoryPoint[]> {
   const judgements = sources.flatMap(({ verdict }) => verdict?.entries ?? []).flatMap((entry) => entry.judgements);
   const { reports, changes } = await scorer.getFigures(

@@ -3,7 +3,7 @@ import type { Peers } from "../../platform/rpc/peers.ts";
 import type { Platform } from "../../platform/runtime/service.ts";
 import type { FileChunk } from "../../protos/types.ts";
 
-/** Each loads its view when it is first asked, since the chart library takes longer to load than the whole platform. */
+/** Each method loads its view on first use, since the chart library takes longer to load than the whole platform. */
 export function pageMethods({
   peers,
   log,

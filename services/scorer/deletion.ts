@@ -6,7 +6,7 @@ import type { ScorerStore } from "./tables.ts";
 export function deletionEvents(store: ScorerStore, platform: Platform): EventHandlers {
   return {
     "evaluation.deleted": ({ evaluation: { team, id } }) => forgetEvaluation(store, team, id),
-    // It is about several evaluations, so the bus lets it through.
+    // This event is about several evaluations, so the bus delivers it even if one of them was deleted.
     "verdict.decided": (event) => {
       const evaluations = event.verdict.entries.flatMap(({ evaluation }) => evaluation ?? []);
       return unlessDeleted(store, platform, event.team, evaluations, recordVerdict(store, event));
@@ -14,10 +14,10 @@ export function deletionEvents(store: ScorerStore, platform: Platform): EventHan
   };
 }
 
-/** A comparison goes with its candidate. It outlives its baseline, since a later checkpoint's verdict may rest on it. */
+/** A comparison is deleted with its candidate, but not with its baseline: a later verdict may depend on it. */
 function forgetEvaluation(store: ScorerStore, team: string, id: string): Promise<void> {
   return store.transaction(async (db) => {
-    // First, since whatever writes the others holds this row's lock.
+    // This comes first, since every writer of the other tables locks this row.
     await db.deleteFrom("evaluations").where("id", "=", id).execute();
     for (const table of ["items", "trials", "reports", "verdicts"] as const) {
       await db.deleteFrom(table).where("evaluation", "=", id).execute();
@@ -26,7 +26,7 @@ function forgetEvaluation(store: ScorerStore, team: string, id: string): Promise
   });
 }
 
-/** For a write that no event of these evaluations has caused: takes it back where one has been deleted. */
+/** For a write that was not caused by an event of these evaluations. Undoes it for any that has been deleted. */
 export async function unlessDeleted<T>(
   store: ScorerStore,
   { isDeleted }: Pick<Platform, "isDeleted">,

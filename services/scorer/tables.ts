@@ -29,7 +29,7 @@ export interface ScorerTables {
     suiteEntry: string;
     step: number | null;
     checkpointTime: string;
-    /** True for a stopped evaluation, which is no point in its model's history. */
+    /** True for a stopped evaluation, which is left out of its model's history. */
     partial: boolean;
     createTime: Generated<Date>;
   };

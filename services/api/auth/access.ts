@@ -1,4 +1,4 @@
-// Who may call what. REST and gRPC both ask here.
+// Decides who may call what, for both REST and gRPC.
 import type { IncomingHttpHeaders } from "node:http";
 import type { Kysely } from "kysely";
 import { FramegaugeError } from "../../../core/base/errors.ts";
@@ -17,13 +17,13 @@ export interface AccessOptions {
   /** Where the public API listens. */
   host: string;
   bootstrapKeys: { team: string; value: string }[];
-  /** Set inside one user's command. This secret alone then admits, as the default team, whatever keys are stored. */
+  /** Set when the server runs inside one user's command. Only this secret is then accepted, as the default team. */
   ownerKey?: string;
 }
 
 export interface Credentials {
   authorization: string | undefined;
-  /** Where a request came from that a browser could have sent. */
+  /** The headers that say where a request came from, if a browser could have sent it. */
   site?: IncomingHttpHeaders;
 }
 

@@ -2,13 +2,13 @@ import { randomBytes } from "node:crypto";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Role } from "../../../protos/types.ts";
 
-/** What the door knows of a caller that it has let in. */
+/** What the API knows about an authenticated caller. */
 export interface Admission {
   team: string;
   role: Role;
   /** The machine's own user: on a server without keys, or inside their own command. */
   isLocal: boolean;
-  /** Rejects once the caller would no longer be let in. */
+  /** Rejects once the caller has lost access. */
   confirm(): Promise<void>;
 }
 

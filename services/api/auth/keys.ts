@@ -12,7 +12,7 @@ import { mintId } from "./caller.ts";
 
 type Db = Kysely<ApiTables>;
 
-/** Only the operator leaves the team out, to reach the keys of all. */
+/** Only the operator may leave the team out, to reach the keys of all teams. */
 interface Scope {
   team?: string;
 }
@@ -24,11 +24,11 @@ export async function createKey(db: Db, team: string, request: CreateKeyRequest,
   const id = `key-${minted}`;
   await storeKey(db, team, request, id, secret);
   const row = await db.selectFrom("keys").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
-  // A repeated call finds the key of the first, whose secret is gone.
+  // A repeated call finds the key that the first call created, but that key's secret was never stored.
   return { ...toKey(row), secret: row.hash === sha256(secret) ? secret : undefined };
 }
 
-/** Stores the operator's own admin keys. One that is there already is left as it is, so a revoked one stays revoked. */
+/** Stores the operator's admin keys. An existing key is left unchanged, so a revoked key stays revoked. */
 export async function bootstrapKeys(db: Db, keys: { team: string; value: string }[]): Promise<void> {
   for (const [index, { team, value }] of keys.entries()) {
     await storeKey(db, team, { role: "admin", name: "bootstrap" }, `key-${mintId()}`, value);

@@ -10,7 +10,7 @@ export interface TeamLimitOptions {
   runningEvaluations: number;
 }
 
-/** A team may spend this long's requests at once. */
+/** A team may send this many seconds' worth of requests in one burst. */
 const BURST_SECONDS = 10;
 const STREAM_RETRY_SECONDS = 5;
 const QUEUE_RETRY_SECONDS = 30;
@@ -36,7 +36,7 @@ export class TeamLimits {
     this.#paidUntil.set(team, paidUntil + 1 / requestsPerSecond);
   }
 
-  /** Returns what gives the place back. The signal does so too, since a reader that leaves may never end its stream. */
+  /** Returns a function that frees the slot. The signal frees it too: a reader that leaves may never end its stream. */
   openStream(team: string, signal: AbortSignal): () => void {
     const { openStreams } = this.#options;
     const open = (): number => this.#streams.get(team) ?? 0;
@@ -55,7 +55,7 @@ export class TeamLimits {
     return close;
   }
 
-  /** A sweep or a suite starts whole, so it needs only one free place. */
+  /** All evaluations of a sweep or a suite start together, so it needs only one free place. */
   async requireRoomInQueue(db: Kysely<ApiTables>, team: string): Promise<void> {
     const { runningEvaluations } = this.#options;
     const last = await db

@@ -1,4 +1,4 @@
-// What keeps a thing from being deleted, each in words that say how to let go of it.
+// Finds what blocks a deletion. Each blocker's message says how to remove the blocker.
 import type { Transaction } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
 import { labelOf } from "../../../core/base/wording.ts";
@@ -63,7 +63,7 @@ async function* sweeps({ db, team, sweeps: taken, takesEvaluation }: Inquiry): A
   }
 }
 
-/** A decided verdict needs its references no more: its comparisons hold their figures. */
+/** A decided verdict no longer needs its references, because its comparisons hold their metrics. */
 async function* verdicts({ db, team, evaluations, takesEvaluation, takesCheckpoint }: Inquiry): AsyncIterable<string> {
   for (const row of evaluations) {
     if (row.verdict && !takesCheckpoint(row)) {
@@ -102,7 +102,7 @@ async function* suites(inquiry: Inquiry): AsyncIterable<string> {
   }
 }
 
-/** An evaluation of the baseline that would go and leave none in its place. */
+/** Finds a baseline evaluation that would be deleted with no equivalent evaluation left. */
 async function lastOfBaseline(
   { db, team, evaluations, takesEvaluation }: Inquiry,
   baseline: CheckpointName,

@@ -20,14 +20,14 @@ import { remove } from "./removal.ts";
 
 type DeletionMethods = Pick<FramegaugeService, `delete${Capitalize<DeletionPlan["kind"]>}` | "collectStorage">;
 
-/** So that a refusal fits a gRPC error. */
+/** Limited so that the refusal fits in a gRPC error. */
 const BLOCKERS_NAMED = 20;
 
 export function deletionHandlers(
   store: ApiStore,
   { peers, worksOn }: Pick<Platform, "peers" | "worksOn">,
 ): Methods<DeletionMethods, ApiCaller> {
-  /** All of it or nothing. */
+  /** The deletion is atomic. */
   function deleteAll(
     planOf: (db: Transaction<ApiTables>) => Promise<DeletionPlan>,
     cascade = false,
@@ -55,7 +55,7 @@ export function deletionHandlers(
       deleteAll((db) => planForCheckpoint(db, caller.team, request), request.cascade, await runningBuilds(caller)),
     deleteModel: async ({ model, cascade }, caller) =>
       deleteAll((db) => planForModel(db, caller.team, model), cascade, await runningBuilds(caller)),
-    // Not by an event: the same content gets the same id again, and a late one would delete that dataset too.
+    // A direct call, not an event: the same content gets the same id, so a late event would delete a new copy too.
     async deleteDataset(request, caller) {
       const { id } = await peers["context-builder"].getDataset({ id: request.id }, caller);
       const deletion = await deleteAll((db) => planForDataset(db, caller.team, id), request.cascade);

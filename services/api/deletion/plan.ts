@@ -1,4 +1,4 @@
-// What a deletion would take with it. The rows are locked, so that nothing starts on them meanwhile.
+// Plans what a deletion would remove. The rows are locked, so that nothing starts on them meanwhile.
 import type { Selectable, Transaction } from "kysely";
 import { notFound } from "../../../core/base/errors.ts";
 import { anyOf } from "../../../platform/database/database.ts";
@@ -15,7 +15,7 @@ export type SweepRow = Pick<Selectable<SweepTable>, "id" | "runs">;
 export interface DeletionPlan {
   team: string;
   kind: "evaluation" | "sweep" | "checkpoint" | "model" | "dataset";
-  /** As the user knows it. */
+  /** The name that the user knows. */
   name: string;
   models: string[];
   checkpoints: CheckpointRow[];
@@ -71,7 +71,7 @@ export function sweepsOf(db: Db, team: string): Promise<SweepRow[]> {
   return db.selectFrom("sweeps").select(["id", "runs"]).where("team", "=", team).orderBy("sequence").execute();
 }
 
-/** The evaluations, and the sweeps that have no others. */
+/** The evaluations, and the sweeps that have no other evaluations. */
 async function runsOf(
   db: Db,
   team: string,

@@ -11,7 +11,7 @@ export async function remove(db: Transaction<ApiTables>, publish: Publish, plan:
   const evaluations = plan.evaluations.map(({ id }) => id);
   const sweeps = plan.sweeps.map(({ id }) => id);
 
-  // A message whose body has yet to be written would go out without its figures.
+  // A webhook message whose body is not written yet would be sent without its metrics.
   await db
     .updateTable("deliveries")
     .set({ state: "cancelled" })
@@ -21,7 +21,7 @@ export async function remove(db: Transaction<ApiTables>, publish: Publish, plan:
       sql<boolean>`exists (select from json_array_elements(reports) one where one ->> 'evaluation' = ${anyOf(evaluations)})`,
     )
     .execute();
-  // The repeat of a create that never answered would use the deleted id again.
+  // Otherwise, repeating a create request that never got a response would reuse the deleted id.
   await db
     .deleteFrom("idempotencyKeys")
     .where("team", "=", team)

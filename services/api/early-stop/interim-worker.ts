@@ -19,7 +19,7 @@ import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 
 const LOOKS_AT_ONCE = 4;
 
-/** Holds each evaluation that has reached its early look against its gate, and then ends it or lets it go on. */
+/** Checks each evaluation that has reached its early look against its gate, then stops it or lets it continue. */
 export function lookWorker(store: ApiStore, { peers, log, worksOn }: Platform): Worker {
   return {
     name: "look",
@@ -40,7 +40,7 @@ export function lookWorker(store: ApiStore, { peers, log, worksOn }: Platform): 
       await record(store, due.row, judgements, lease);
       log.info({ evaluation: id, results: judgements.map(({ result }) => result) }, "took the early look");
     },
-    // A look that cannot be taken only saves nothing: the gate still judges the whole.
+    // A failed early look only loses the saving: the gate still judges the complete evaluation.
     async onFault(id, _error, fatal) {
       const due = fatal && (await dueLook(store.db, id));
       if (due) await record(store, due.row, []);

@@ -13,26 +13,26 @@ import { findEvaluation } from "./evaluations.ts";
 import type { Experiment } from "./lifecycle.ts";
 
 export interface Look {
-  /** The next is due once this many have an outcome, since the others are held back until then. */
+  /** The next look is due once this many trials have an outcome. The other trials are held back until then. */
   trials: number;
-  /** The same for those after it. */
+  /** The trial counts of the later looks. */
   later?: number[];
   taken?: number;
-  /** Without these, it may only fail. */
+  /** If these two flags are absent, a look may only fail the evaluation. */
   mayPass?: boolean;
   mayFail?: boolean;
-  /** Present once the last has been taken. */
+  /** Present once the last look has been taken. */
   judgements?: Judgement[];
 }
 
 export type EarlyTerms = Pick<CreateEvaluationRequest, "stopEarly" | "passEarly">;
 
 export interface LookTables {
-  /** Those still to be taken. A suite's have no terms of their own. */
+  /** The looks that are still to be taken. A suite's looks have no terms of their own. */
   looks: { evaluation: string; terms: Json<EarlyStop> };
 }
 
-/** Takes an estimate that lists its items. */
+/** The estimate must list its items. */
 export function planLook(
   { itemList, conditions }: Estimate,
   { stopEarly, passEarly }: Partial<Record<keyof EarlyTerms, unknown>>,
@@ -44,7 +44,7 @@ export function planLook(
   return { trials, later, mayPass, mayFail };
 }
 
-/** The one gate that the looks use. Undefined where there are none. */
+/** The single gate that the early looks use. Undefined if there are no early looks. */
 export function gateOfLooks({ stopEarly, passEarly }: EarlyTerms): EarlyStop | undefined {
   const stated = [stopEarly, passEarly].filter((terms) =>
     Object.values(terms ?? {}).some((value) => value !== undefined),

@@ -1,4 +1,4 @@
-// The life of an evaluation: started, then completed, failed or cancelled.
+// The lifecycle of an evaluation: started, then completed, failed or cancelled.
 
 import type { Transaction } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
@@ -96,7 +96,7 @@ export async function recordEvaluation(
   const { settings, trials, largestTrial } = experiment.estimate;
   const earlyGate = gateOfLooks({ stopEarly, passEarly });
   const id = `ev-${mintedId}`;
-  // It may have been deleted while its endpoints were being checked.
+  // The checkpoint may have been deleted while its endpoints were being checked.
   await findCheckpoint(db, team, checkpoint.model, checkpoint.name);
   const row = await db
     .insertInto("evaluations")
@@ -173,7 +173,7 @@ export async function requireServer(
   return serves;
 }
 
-/** The dataset's name, with a mark of the settings unless they are the defaults, so that no series mixes two. */
+/** The dataset's name, with a suffix for non-default settings, so that no series mixes different settings. */
 export function entryNameOf(dataset: string, settings: Settings): string {
   const defaults: Record<string, unknown> = resolveSettings({ protocol: settings.protocol });
   const changed = Object.entries(settings).filter(([name, value]) => digestOf([value]) !== digestOf([defaults[name]]));

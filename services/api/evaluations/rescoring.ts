@@ -15,7 +15,7 @@ import { findEvaluation } from "./evaluations.ts";
 import { entryNameOf, refusal } from "./lifecycle.ts";
 import { reopen } from "./retrying.ts";
 
-/** Scores the stored replies anew, as the next revision. The same request again changes nothing. */
+/** Scores the stored replies again, as the next revision. Repeating the request changes nothing. */
 export async function rescoreEvaluation(
   store: ApiStore,
   peers: Peers,
@@ -60,7 +60,7 @@ export async function rescoreEvaluation(
   });
 }
 
-/** A file is headed by its report's metric, so it must not hold the scores of a later revision. */
+/** A file's header names its report's metric, so the file must not hold the scores of a later revision. */
 export async function* whileScoresStand(
   db: Kysely<ApiTables>,
   team: string,

@@ -1,4 +1,4 @@
-// An evaluation that has ended goes on as its next revision.
+// Retrying continues an ended evaluation as its next revision.
 import type { Transaction, Updateable } from "kysely";
 import { countTrials } from "../../../core/evaluation/trial-set.ts";
 import { json } from "../../../platform/database/database.ts";
@@ -46,7 +46,7 @@ export async function retryEvaluation(
   });
 }
 
-/** Opens the next revision, unless another request just has. */
+/** Opens the next revision, unless another request has just opened it. */
 export async function reopen(
   db: Transaction<ApiTables>,
   { id, revision }: EvaluationRow,

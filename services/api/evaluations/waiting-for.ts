@@ -18,7 +18,7 @@ export function isLookDue({ state, look, outcomes }: Pick<EvaluationRow, "state"
   return state === "running" && look !== null && !look.judgements && totalOutcomes(outcomes) >= look.trials;
 }
 
-/** What an evaluation that has no report yet is waiting for, in words: its obstacles, or else its next step. */
+/** Describes what an evaluation without a report is waiting for: its blockers, or else its next step. */
 export function waitingFor(row: EvaluationRow, { bus, databaseFull, parked, unreadyServices }: Blockers): string {
   if (databaseFull) return "room on the disk that holds the database, which is full";
   if (isPaused(row)) return `a spending cap above ${row.spendingCap}`;

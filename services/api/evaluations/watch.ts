@@ -6,7 +6,7 @@ import type { ApiCaller } from "../auth/caller.ts";
 /** Proxies close a stream that stays silent. */
 const REPEAT_MS = 15_000;
 
-/** Sends a resource at each change. It polls, because the replica that hears of one need not hold the stream. */
+/** Sends a resource at each change. It polls, because the change may reach another replica than the stream's. */
 export async function* watch<T>(
   read: () => Promise<T>,
   isFinal: (value: T) => boolean,
@@ -16,7 +16,7 @@ export async function* watch<T>(
   let sent = { text: "", at: 0 };
   for await (const _ of poll(timing.watchMs, signal)) {
     if (stopping.aborted) throw new FramegaugeError("unavailable", "STOPPING", "The server is stopping. Watch again.");
-    // A watch that has nothing to send must end with its key too.
+    // A watch must end when its key is revoked, even if it has nothing to send.
     await confirm();
     const value = await read();
     const text = JSON.stringify(value);

@@ -47,7 +47,7 @@ export function readPosted(request: CreateCheckpointRequest): Posted {
   };
 }
 
-/** Refuses a post that says something else about the weights than the first one did. */
+/** Refuses a post that describes the weights differently from the first post. */
 function checkSameWeights(known: CheckpointRow, posted: Posted): void {
   for (const fact of ["fingerprint", "step", "parent"] as const) {
     if (posted[fact] === null || posted[fact] === known[fact]) continue;
@@ -61,7 +61,7 @@ function placeOf({ serving, weights }: Posted): string {
   return digestOf([serving, weights]);
 }
 
-/** A conflict is refused here already, since it matters more than whether the new place answers. */
+/** A conflict is refused this early because it matters more than whether the new server responds. */
 export async function wouldMove(db: Db, team: string, posted: Posted): Promise<boolean> {
   const { model, name } = posted;
   const known = await db
@@ -103,7 +103,7 @@ export async function saveCheckpoint(
   return moved;
 }
 
-/** Gives the checkpoint a new id, under which nothing is stored or recorded. Returns the old one. */
+/** Gives the checkpoint a new id, under which nothing is stored or recorded. Returns the old id. */
 export function retireCheckpointId(
   store: ApiStore,
   team: string,

@@ -1,4 +1,4 @@
-// Chooses the checkpoints and reports of a model's history. reporting draws its points.
+// Chooses the checkpoints and reports of a model's history. The reporting service builds the points from them.
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { groupBy } from "../../../core/base/collections.ts";
 import { scoringOf } from "../../../core/scoring/scorer-name.ts";
@@ -23,7 +23,7 @@ export async function getHistory(db: Db, peers: Peers, request: GetHistoryReques
   const scored = db
     .selectFrom("evaluations")
     .where((row) => row.and({ "evaluations.team": team, "evaluations.model": model }))
-    // One that is being retried keeps its earlier report until the next is written.
+    // An evaluation that is being retried keeps its earlier report until the next report is written.
     .where((row) => row.or([row("state", "=", "completed"), row("revision", ">", 1)]));
 
   const all = db
@@ -51,7 +51,7 @@ export async function getHistory(db: Db, peers: Peers, request: GetHistoryReques
     .where("checkpoint", "=", anyOf(page.map(({ name }) => name)))
     .orderBy("checkpoint")
     .orderBy("suiteEntry")
-    // The one that the verdict rests on, or else the latest.
+    // Prefers the evaluation that the verdict is based on, or else the latest.
     .orderBy(sql`verdict is null`)
     .orderBy("sequence", "desc")
     .execute();

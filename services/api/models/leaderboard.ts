@@ -39,7 +39,7 @@ export async function getLeaderboard(
     .orderBy("experiment")
     .orderBy("model")
     .orderBy("checkpoint")
-    // A checkpoint's latest whole evaluation, so that a cancelled repeat does not unseat it.
+    // Prefers a checkpoint's latest complete evaluation, so that a cancelled repeat does not replace it.
     .orderBy(sql`state = 'completed' and outcomes ->> 'failed' = '0'`, "desc")
     .orderBy("sequence", "desc")
     .execute();
@@ -73,7 +73,7 @@ async function reportsOf(
   for (const page of paginate(rows, REPORTS_AT_ONCE)) {
     const { reports } = await scorer.getFigures({ evaluations: page.map(({ id }) => id), comparisons: [] }, caller);
     for (const { id, revision } of page) {
-      // The figures leave out a revision that was stopped, and an earlier one may have been scored in another way.
+      // `getFigures` leaves out a stopped revision, and an earlier revision may have been scored differently.
       const whole = reports.find(({ provenance }) => provenance.evaluation === id && provenance.revision === revision);
       found.push(whole ?? (await scorer.getReport({ id, revision }, caller)));
     }

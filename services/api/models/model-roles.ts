@@ -29,19 +29,19 @@ async function findRoles(db: Db, team: string, settings: Named): Promise<[keyof 
 
 type Served = Pick<CheckpointRow, "serving">;
 
-/** The default key is the evaluated model's. Another role gets it only at an origin that has it anyway. */
+/** The default key belongs to the evaluated model. Another role gets it only at an origin that already receives it. */
 function sharesKey({ serving }: Served, model: Served | undefined): boolean {
   const origins = (model?.serving.endpoints ?? []).map((url) => new URL(url).origin);
   return !model?.serving.apiKeyEnv && serving.endpoints.every((url) => origins.includes(new URL(url).origin));
 }
 
-/** A probe build evaluates no model. Where it calls one server only, the default key can be meant for no other. */
+/** A probe build evaluates no model. If it calls only one server, the default key must be meant for that server. */
 export async function loneServer(db: Db, team: string, roles: Named): Promise<CheckpointRow | undefined> {
   const [first, ...others] = (await findRoles(db, team, roles)).map(([, row]) => row);
   return others.every((row) => sharesKey(row, first)) ? first : undefined;
 }
 
-/** Refuses a judge or a captioner that is unknown, or does not answer. `model` is the one that is evaluated. */
+/** Refuses a judge or a captioner that is unknown or does not respond. `model` is the evaluated model. */
 export async function requireRoles(
   db: Db,
   peers: Peers,
@@ -66,7 +66,8 @@ export async function requireRoles(
 }
 
 /**
- * A launched server keeps its slot until the evaluation ends, so two of one launcher could each wait for the other.
+ * A launched server keeps its slot until the evaluation ends, so two servers of the same launcher could wait for each
+ * other.
  */
 export async function roleTargets(
   db: Db,

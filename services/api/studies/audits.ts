@@ -14,7 +14,7 @@ import type { ApiStore, EvaluationRow } from "../tables.ts";
 type Handlers = Methods<FramegaugeService, ApiCaller>;
 type AuditHandlers = Pick<Handlers, "getAudit" | "renderAudit" | "exportCases" | "getContactSheet" | "rerunEvaluation">;
 
-/** The scorer reads all the trials of each. */
+/** Limited because the scorer reads all the trials of each run. */
 const MOST_OTHER_RUNS = 8;
 
 export function auditHandlers(
@@ -29,7 +29,7 @@ export function auditHandlers(
     return row;
   }
 
-  /** The latest that are scored in the same way, and share two budgets with this one. */
+  /** The latest runs that are scored in the same way as this run, and share two budgets with it. */
   async function otherRuns({ team, model, id, settings }: EvaluationRow): Promise<string[]> {
     const runs = await db
       .selectFrom("evaluations")
@@ -46,7 +46,7 @@ export function auditHandlers(
       .map((run) => run.id);
   }
 
-  /** Drawn from the new evaluation's id, so that two reruns which start together cannot take the same. */
+  /** Derived from the new evaluation's id, so that two reruns that start together cannot get the same number. */
   async function unusedReplicate({ team, checkpointId }: EvaluationRow, mintedId: string): Promise<number> {
     const runs = await db
       .selectFrom("evaluations")

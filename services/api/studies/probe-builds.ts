@@ -1,4 +1,4 @@
-// Builds live in the context-builder. api knows their checkpoints.
+// The context-builder stores the builds. The api service knows their checkpoints.
 import type { Methods } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { FramegaugeService, ProbeCrew } from "../../../protos/types.ts";

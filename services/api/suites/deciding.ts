@@ -24,7 +24,7 @@ interface Case {
   evaluations: EvaluationRow[];
 }
 
-/** Decides each verdict once its evaluations, and those that they are held against, have ended. */
+/** Decides each verdict once its evaluations, and the evaluations that they are compared with, have ended. */
 export function verdictWorker(store: ApiStore, { peers, log }: Platform): Worker {
   return {
     name: "verdict",
@@ -111,7 +111,7 @@ async function decideEntry(
   return { ...entryOf(own), ...judgeEntry(await judgeInSuite(db, peers, own, { suite: open.row.suite }, caller)) };
 }
 
-/** Undefined when a retry has overtaken the decision. */
+/** Returns undefined when a retry has made the decision out of date. */
 function record(
   store: ApiStore,
   { row, checkpoint, evaluations }: Case,

@@ -1,4 +1,4 @@
-// Holds one evaluation against its references, at its end or at its early look.
+// Compares one evaluation with its references, at its end or at its early look.
 
 import type { Kysely } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
@@ -42,7 +42,7 @@ export async function judgeInSuite(
         ...(await compare(peers, own, { baseline: id, baselineRevision: revision, gate, early, chosenAmong }, caller)),
       };
     }
-    // It may be queueing for the very GPU that this evaluation would hold idle.
+    // Do not wait: the reference may be queueing for the same GPU that this evaluation would keep idle.
     if (early)
       return {
         ...held,
@@ -77,7 +77,7 @@ function severityOf({ result, biasGrew }: Judgement): number {
   return result === "pass" ? Number(biasGrew ?? false) : result === "fail" ? 3 : 2;
 }
 
-/** The baseline always runs to its end, since every later checkpoint needs it whole. */
+/** The baseline always runs to its end, since every later checkpoint needs its complete results. */
 export async function judgeEarlyInSuite(
   db: Db,
   peers: Peers,
@@ -110,7 +110,7 @@ async function compare(
   { baselineRevision, baselineResults, early, chosenAmong, ...request }: Terms,
   caller: Caller,
 ): Promise<Pick<Judgement, "result" | "summary" | "comparison" | "biasGrew">> {
-  // From its inputs, so that a second attempt, or a baseline that is also the parent, finds it stored.
+  // The id comes from the inputs, so a second attempt, or a baseline that is also the parent, reuses the comparison.
   const look = early ? (candidate.look?.taken ?? 0) : undefined;
   const inputs = [
     candidate.id,

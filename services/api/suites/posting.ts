@@ -24,7 +24,7 @@ export async function postCheckpoint(
   const { model, name } = posted;
   const suite = await dueSuite(store.db, team, request);
   if (!suite) {
-    // A move takes the checkpoint's running evaluations with it.
+    // Moving a checkpoint also moves its running evaluations.
     if (await wouldMove(store.db, team, posted)) await requireServer(peers, posted, caller);
     return store.transaction((db, publish) => saveCheckpoint(db, publish, team, posted, false));
   }
@@ -68,7 +68,7 @@ export async function dueSuite(
   return suite?.entries.length && !(await findVerdict(db, team, model, name)) ? suite : undefined;
 }
 
-/** By stretches and not by multiples, since a run may never save at a multiple, or that checkpoint may be lost. */
+/** Uses ranges of steps, not exact multiples: a run may never save at a multiple, or that checkpoint may be lost. */
 async function isDue(
   db: Kysely<ApiTables>,
   { name, everySteps }: SuiteEntry,

@@ -1,4 +1,4 @@
-// Which evaluations a checkpoint's evaluation is held against.
+// Finds the evaluations that a checkpoint's evaluation is compared with.
 
 import type { Kysely, SelectQueryBuilder } from "kysely";
 import { paginate } from "../../../core/base/collections.ts";
@@ -41,7 +41,7 @@ export async function findParent(db: Db, own: EvaluationRow, checkpoint: Checkpo
     : { reference, summary: "No earlier checkpoint has been evaluated on this entry." };
 }
 
-/** The best of the earlier checkpoints' evaluations that have ended, and one that has not, if there is any. */
+/** The best ended evaluation of the earlier checkpoints, and an evaluation that is still running, if any. */
 export async function findBest(
   db: Db,
   { scorer }: Peers,
@@ -73,7 +73,7 @@ function earlierThan(db: Db, own: EvaluationRow, { model, step, sequence }: Chec
     : evaluations.where("step", "<", step);
 }
 
-/** A reference that was asked for and cannot be had keeps the checkpoint from passing. */
+/** If a requested reference is not available, the checkpoint cannot pass. */
 async function findNamed(
   db: Db,
   own: EvaluationRow,
@@ -97,7 +97,7 @@ function comparable(db: Db, { team, experiment }: EvaluationRow, model: string):
     .where("state", "in", ["running", "completed"]);
 }
 
-/** Of one checkpoint's evaluations, the latest that has ended, or else one that will. */
+/** A checkpoint's latest ended evaluation, or else an evaluation that is still running. */
 function latest(evaluations: Evaluations): Promise<Compared | undefined> {
   return evaluations.orderBy("reportReady", "desc").orderBy("evaluations.sequence", "desc").limit(1).executeTakeFirst();
 }

@@ -17,7 +17,9 @@ type Db = Kysely<ApiTables>;
 
 const MOST_ENTRIES = 20;
 
-/** Stores a suite with its datasets and settings pinned, after finding all that would fail a checkpoint later. */
+/**
+ * Stores a suite with its datasets and settings pinned. First checks for anything that would fail a checkpoint later.
+ */
 export async function setSuite(store: ApiStore, peers: Peers, given: Suite, caller: Caller): Promise<Suite> {
   const { team } = caller;
   const { model, baseline } = given;
@@ -40,7 +42,7 @@ export async function setSuite(store: ApiStore, peers: Peers, given: Suite, call
     }
   }
   refuse(problems);
-  // It need not exist yet: a run's first checkpoint is often its baseline.
+  // The baseline need not exist yet: a run's first checkpoint is often its baseline.
   if (baseline) checkName("checkpoint", baseline.checkpoint);
 
   const suite = { ...given, entries };

@@ -67,7 +67,7 @@ export async function getVerdict(
   };
 }
 
-/** Verdicts that were inconclusive for want of this evaluation, whole, are decided again. */
+/** Reopens the verdicts that were inconclusive because this evaluation was missing or incomplete. */
 export async function reopenDependents(db: Db, reference: EvaluationRow): Promise<void> {
   const { team, experiment, model, checkpoint, revision } = reference;
   const undecided = await db

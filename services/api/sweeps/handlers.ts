@@ -20,7 +20,7 @@ type SweepMethods = Pick<
 >;
 type SweepRow = Selectable<SweepTable>;
 
-/** A sweep has the first of these that any of its runs has. */
+/** A sweep's state is the first state in this list that any of its runs has. */
 const STATES: EvaluationState[] = ["running", "failed", "cancelled"];
 
 export function sweepHandlers(

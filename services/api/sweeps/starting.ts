@@ -35,7 +35,7 @@ async function planSweep(peers: Peers, request: CreateSweepRequest, caller: Call
   return { ...design, name, dataset, experiments, digest };
 }
 
-/** Its checkpoints need not have been posted yet. */
+/** The sweep's checkpoints need not have been posted yet. */
 export async function estimateSweep(peers: Peers, request: CreateSweepRequest, caller: Caller): Promise<SweepEstimate> {
   const { dataset, variants, experiments, digest, ...design } = await planSweep(peers, request, caller);
   const { counts } = await peers["context-builder"].countRequests({ dataset: dataset.id, variants }, caller);
@@ -56,7 +56,7 @@ export async function estimateSweep(peers: Peers, request: CreateSweepRequest, c
   };
 }
 
-/** The sweep and its evaluations commit together, so one that cannot start leaves none running. Returns its id. */
+/** Commits the sweep and its evaluations together, so a failed start leaves nothing running. Returns the sweep's id. */
 export async function startSweep(
   store: ApiStore,
   peers: Peers,

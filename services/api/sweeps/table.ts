@@ -2,7 +2,7 @@ import type { Generated } from "kysely";
 import type { Json } from "../../../platform/database/database.ts";
 import type { SweepPanel } from "../../../protos/types.ts";
 
-/** A sweep has no state of its own: that is read from its evaluations. */
+/** A sweep stores no state: its state is derived from its evaluations. */
 export interface SweepTable {
   id: string;
   team: string;

@@ -21,7 +21,7 @@ export function offerGrpc(server: RpcServer, handlers: Handlers, access: Access)
   new ReflectionService(definition, { services }).addToServer(server.grpc);
 }
 
-/** As buf compiled them: clients such as grpcurl refuse the descriptors that proto-loader makes of a `map<>` field. */
+/** Uses buf's descriptors: clients such as grpcurl refuse the ones that proto-loader makes for a `map<>` field. */
 function fileDescriptors(name: string): Uint8Array[] {
   const descriptorSet = protobuf.Reader.create(readFileSync(compiledPath(`protos/${name}.binpb`)));
   const files: Uint8Array[] = [];

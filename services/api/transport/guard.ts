@@ -21,7 +21,7 @@ const STARTS_EVALUATIONS: ApiMethod[] = [
   "rerunEvaluation",
 ];
 
-/** Puts what every method shares in front of the handlers, so that REST and gRPC cannot differ in it. */
+/** Wraps the handlers in the logic that all methods share, so that REST and gRPC behave the same. */
 export function guard(handlers: Handlers, store: ApiStore, limits: TeamLimits): Handlers {
   const tokens = new PageTokens(store.db);
   const guarded = operations().map(({ method, request: type, creates, takes, returns }) => {
@@ -51,7 +51,7 @@ export function guard(handlers: Handlers, store: ApiStore, limits: TeamLimits): 
   return Object.fromEntries(guarded);
 }
 
-/** A checkpoint that starts no suite may be posted to a full queue, since moving it may be what empties that. */
+/** A checkpoint that starts no suite may be posted even if the queue is full, since moving it may empty the queue. */
 async function startsEvaluations(
   { db }: ApiStore,
   team: string,

@@ -39,7 +39,7 @@ export async function once(
       .execute();
     return response;
   } catch (error) {
-    // A refused request has created nothing, so its key is free for the fixed one.
+    // A refused request has created nothing, so the corrected request may reuse its key.
     if (error instanceof FramegaugeError && (error.code === "invalid" || error.code === "not-found")) {
       const unused = store.db.deleteFrom("idempotencyKeys").where("response", "is", null);
       await unused.where((row) => row.and({ team, key })).execute();

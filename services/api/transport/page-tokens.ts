@@ -7,7 +7,7 @@ const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** A list's cursor counts the rows of all teams, so in the clear it would tell a team how busy the others are. */
+/** A list's cursor counts the rows of all teams, so unencrypted it would tell a team how busy the others are. */
 export class PageTokens {
   readonly #db: Kysely<ApiTables>;
   #secret: string | undefined;
@@ -18,7 +18,7 @@ export class PageTokens {
 
   async seal(team: string, cursor: string): Promise<string> {
     const key = await this.#key(team);
-    // Drawn from the cursor, so that the same page always has the same token.
+    // Derived from the cursor, so that the same page always has the same token.
     const nonce = createHash("sha256").update(key).update(cursor).digest().subarray(0, NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, key, nonce);
     const text = Buffer.concat([cipher.update(cursor), cipher.final()]);

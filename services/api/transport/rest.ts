@@ -12,7 +12,7 @@ import type { ApiCaller } from "../auth/caller.ts";
 import type { Handlers } from "./handlers.ts";
 import { openApiDocument } from "./openapi.ts";
 
-/** A report page holds users' text, so a browser is told that it runs no script, loads nothing and is in no frame. */
+/** A report page holds users' text, so these headers forbid scripts, loading resources and embedding in a frame. */
 const FILE_HEADERS = {
   "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'",
   "cross-origin-resource-policy": "same-origin",
@@ -29,7 +29,7 @@ export function offerRest(app: FastifyInstance, handlers: Handlers, access: Acce
     scope.route({
       method: operation.verb,
       url: operation.path.replace(/\{(\w+)\}/g, ":$1"),
-      // Before the body is read, so that a stranger can make the server parse nothing.
+      // Runs before the body is read, so that an unauthenticated caller cannot make the server parse anything.
       async onRequest(request, reply) {
         const { headers } = request;
         const listening = new AbortController();
@@ -70,7 +70,7 @@ async function* chunksOf({ params, headers, raw }: FastifyRequest): AsyncIterabl
     yield { ...(params as object), bytes, data: new Uint8Array() };
     for await (const data of raw.iterator({ destroyOnReturn: false })) yield { data };
   } finally {
-    // Some clients read no refusal until they have sent everything.
+    // Some clients do not read an error response until they have sent everything.
     raw.resume();
   }
 }

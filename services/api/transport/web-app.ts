@@ -5,7 +5,10 @@ import type { FastifyInstance } from "fastify";
 import { sha256 } from "../../../core/base/digest.ts";
 import { compiledPath } from "../../../platform/base/compiled.ts";
 
-/** The pages hold a key and show users' text. They run one script, turn no text into markup, and ask this server alone. */
+/**
+ * The pages hold a key and show users' text, so they run one script, never turn text into markup, and call only this
+ * server.
+ */
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",

@@ -1,4 +1,4 @@
-// A delivery is recorded in the transaction that ends an evaluation or decides a verdict, so exactly once.
+// A delivery is recorded exactly once, in the transaction that ends an evaluation or decides a verdict.
 import type { Kysely, Selectable, Transaction } from "kysely";
 import { json } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
@@ -46,7 +46,7 @@ async function announce(
     .where("team", "=", team)
     .where("deleteTime", "is", null)
     .where((row) => row.or([row("model", "is", null), row("model", "=", model)]))
-    // A delete then waits, and cancels these deliveries too.
+    // With this lock, a deletion of the webhook waits, and then cancels these deliveries too.
     .forShare()
     .execute();
   const listening = webhooks.filter(({ events }) => events.includes(event));

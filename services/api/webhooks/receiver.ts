@@ -1,4 +1,4 @@
-// Where a webhook's messages go and what signs them. Neither leaves this process's memory.
+// A webhook's URL and signing secret. Neither leaves this process's memory.
 
 import { createHmac } from "node:crypto";
 import { unescape as percentDecoded } from "node:querystring";
@@ -39,7 +39,7 @@ export function receiverOf({ readSecret, requireHost }: ReceiverRules, team: str
   const url = httpUrlOf(references.url ?? readSecret(team, urlEnv as string, []));
   if (!url) throw unusable(`${urlEnv} must hold an http or https URL`);
   requireHost(team, url, urlEnv);
-  // Only now is the host known, to which this variable may be bound too.
+  // The variable may also be restricted to certain hosts, and the host is only known now.
   if (urlEnv) readSecret(team, urlEnv, [url]);
   const key = Buffer.from(SECRET.exec(readSecret(team, secretEnv, [url]))?.[1] ?? "", "base64");
   if (key.length < LEAST_KEY_BYTES || key.length > MOST_KEY_BYTES) {
@@ -69,7 +69,7 @@ export async function post(
     "webhook-signature": `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`,
   };
   const deadline = AbortSignal.timeout(deadlineMs);
-  // Its own agent, since a signal alone does not end a connection that is still being made.
+  // Uses its own agent, since an abort signal alone does not end a connection that is still being made.
   const proxy = proxyFor(url);
   const dispatcher = proxy ? new ProxyAgent({ uri: proxy, proxyTunnel: false }) : new Agent();
   try {
@@ -82,7 +82,7 @@ export async function post(
   } catch (error) {
     aborted.throwIfAborted();
     if (deadline.aborted) return { failure: `no answer in ${deadlineMs / 1000} s` };
-    // The code alone: a message may quote the URL.
+    // Reports only the error code, because the message may quote the URL.
     const { code, name } = error as NodeJS.ErrnoException;
     return { failure: `no answer: ${code ?? name}` };
   } finally {

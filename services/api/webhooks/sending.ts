@@ -25,7 +25,7 @@ export function webhookWorker(store: ApiStore, { peers, log }: Platform, options
   const nextOf = (webhook: string): Promise<DeliveryRow | undefined> =>
     due.selectAll().where("webhook", "=", webhook).orderBy("nextAttemptTime").limit(1).executeTakeFirst();
 
-  /** Stored before it is first sent, so that every attempt carries the same bytes. */
+  /** The body is stored before the first attempt, so that every attempt sends the same bytes. */
   async function writeBody(delivery: DeliveryRow, { lease, draining }: Job): Promise<string> {
     const { id, event, news, reports, createTime } = delivery;
     const { team, checkpoint, labels, verdict } = news;
@@ -62,7 +62,7 @@ export function webhookWorker(store: ApiStore, { peers, log }: Platform, options
         db
           .updateTable("deliveries")
           .set({ attempts: json([...attempts, made]), nextAttemptTime: fromNow(jittered(waitMs ?? 0)) })
-          // Not back to pending, since its webhook may have been deleted meanwhile.
+          // Never set the state back to pending, since the webhook may have been deleted meanwhile.
           .set({ state: state === "pending" ? undefined : state })
           .where("id", "=", id)
           .execute(),

@@ -45,7 +45,7 @@ export async function createWebhook(
   return toWebhook(await findWebhook(db, team, id));
 }
 
-/** None quotes what was given, which may be the very secret that should not have been sent. */
+/** No problem quotes the input, because the input may be a secret that was sent by mistake. */
 function problemsOf(request: CreateWebhookRequest): Problem[] {
   const problems: Problem[] = [];
   const fault = (field: string, message: string): unknown => problems.push({ field, message });

@@ -5,14 +5,14 @@ import type { Problem } from "../../../protos/types.ts";
 import { locate } from "./locate.ts";
 import type { PathRule } from "./path-rule.ts";
 
-/** Among a dataset's videos, backgrounds have names that no row can give, since a row's path is relative. */
+/** A row's path is relative, so with this prefix a background's name never collides with a row's video. */
 export const BACKGROUND_PREFIX = "/backgrounds/";
 
 export function isBackground(name: string): boolean {
   return name.startsWith(BACKGROUND_PREFIX);
 }
 
-/** Subtitles and notes may lie beside the videos, and macOS puts a hidden twin beside each. */
+/** Subtitles and notes may be next to the videos, and macOS adds a hidden companion file for each file. */
 export const VIDEO_NAME = /^[^.].*\.(mp4|m4v|mov|mkv|webm|avi|flv|wmv|mpe?g|m2?ts|ts|ogv|3gp)$/is;
 
 export interface ContextFiles<Video> {

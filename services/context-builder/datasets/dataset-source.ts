@@ -14,7 +14,7 @@ export async function readDatasetSource(
 ): Promise<{ table?: DatasetSource; problems: Problem[] }> {
   const problems: Problem[] = [];
 
-  /** Any one file of a folder may be a link that leads out. */
+  /** Any file in the folder may be a link to a path outside the allowed folders. */
   async function read(name: string): Promise<SourceFile | undefined> {
     const file = await locate(name, "file", rule);
     if (typeof file === "string") return { name, bytes: await readFile(file, { signal }) };

@@ -10,7 +10,7 @@ import type { RegisteredVideo } from "./videos.ts";
 
 export interface DatasetContent<Video = RegisteredVideo> {
   items: Item[];
-  /** With the background videos. */
+  /** Includes the background videos. */
   videos: Video[];
   passages: string[];
 }

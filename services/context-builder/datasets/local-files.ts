@@ -5,14 +5,14 @@ import { locateVideo } from "./server-files.ts";
 import { withUploadedVideo } from "./uploaded-files.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
-/** Lends a registered video as a local file or folder until `use` settles. Throws a MediaError. */
+/** Provides a registered video as a local file or folder until `use` settles. Throws a MediaError. */
 export type WithLocalFile = <T>(
   video: RegisteredVideo,
   caller: Caller,
   use: (path: string) => Promise<T>,
 ) => Promise<T>;
 
-/** A path is judged anew each time: a link may have taken its place, or the operator may have taken its folder away. */
+/** The path is checked each time: a link may have replaced it, or the operator may no longer allow its folder. */
 export function localFiles(blobs: Blobs, pathsOf: TeamPaths): WithLocalFile {
   return async (video, caller, use) => {
     if ("upload" in video) return withUploadedVideo(blobs, video.upload, caller, use);

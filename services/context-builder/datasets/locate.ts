@@ -7,7 +7,7 @@ import type { PathRule } from "./path-rule.ts";
 export const ROOTS = "the folders that FRAMEGAUGE_DATASET_ROOTS gives this team";
 export const TABLE_TOO_LARGE = `a dataset file may have at most ${MAX_TABLE_BYTES / MEBIBYTE} MiB`;
 
-/** The path to open, or what is wrong with it. A file is one that will be read into memory. */
+/** The path to open, or what is wrong with it. The kind "file" is for files that will be read into memory. */
 export async function locate(file: string, kind: "file" | "folder", rule: PathRule): Promise<string | Problem> {
   if (!isAbsolute(file)) return { file, message: "the server needs an absolute path" };
   const path = await rule.allow(file);

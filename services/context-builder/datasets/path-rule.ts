@@ -4,7 +4,7 @@ import { type Grant, grantedTo } from "../../../platform/config/grants.ts";
 
 /** Which of the server's paths a caller may name. */
 export interface PathRule {
-  /** The path to open, or undefined for one that may not be named. */
+  /** The path to open, or undefined if the path is not allowed. */
   allow(path: string): Promise<string | undefined>;
 }
 
@@ -17,8 +17,8 @@ export function teamPaths(roots: Grant[]): TeamPaths {
 }
 
 /**
- * Allows what really lies under one of the folders. A path that does not exist gets the same answer as one outside,
- * or a link could tell what exists there.
+ * Allows paths whose real location is under one of the folders. A missing path gets the same answer as a path outside
+ * them. Otherwise a link could reveal which files exist outside.
  */
 async function pathsUnder(folders: string[]): Promise<PathRule> {
   const real = (path: string): Promise<string | undefined> => realpath(path).catch(() => undefined);
@@ -26,7 +26,7 @@ async function pathsUnder(folders: string[]): Promise<PathRule> {
   const spellings = [...folders.map((folder) => resolve(folder)), ...realFolders];
   return {
     async allow(path) {
-      // `..` is taken by its spelling first, so that the disk is never asked about a path outside.
+      // `..` is resolved as text first, so that no path outside the folders is looked up on disk.
       const plain = resolve(path);
       const found = liesUnder(spellings, plain) ? await real(plain) : undefined;
       return found !== undefined && liesUnder(realFolders, found) ? found : undefined;

@@ -13,9 +13,9 @@ import { BACKGROUND_PREFIX, type ContextFiles, isBackground } from "./context-fi
 import { type DatasetContent, saveDataset } from "./datasets.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
-/** A dataset's file and videos, wherever they lie. */
+/** A dataset's file and videos, wherever they are stored. */
 export interface DatasetFiles<Video = RegisteredVideo> {
-  /** Why the table or the videos cannot be had. */
+  /** Why the table or the videos are not available. */
   problems: Problem[];
   table?: DatasetSource;
   /** Finds and checks the video that the table calls by this name. Throws a MediaError. */

@@ -1,4 +1,4 @@
-// A dataset that lies on the server's own disk.
+// A dataset on the server's own disk.
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Caller } from "../../../platform/rpc/contract.ts";
@@ -13,7 +13,7 @@ import { ANY_PATH, type PathRule } from "./path-rule.ts";
 import type { DatasetFiles } from "./registration.ts";
 import { type RegisteredVideo, rememberedFacts } from "./videos.ts";
 
-/** All absolute. */
+/** All paths are absolute. */
 export interface DatasetPaths {
   path: string;
   videos: string;
@@ -58,7 +58,7 @@ export async function serverVideo(
   };
 }
 
-/** Any one video or frame may be a link that leads out. */
+/** Any video or frame may be a link to a path outside the allowed folders. */
 export async function locateVideo(given: string, rule: PathRule): Promise<string> {
   const path = await rule.allow(given);
   if (path === undefined) throw new MediaError(`The video is not within ${ROOTS}.`);

@@ -1,4 +1,4 @@
-// A dataset that was uploaded. Its videos are lent as they lay on the client's disk, so the same code reads both.
+// An uploaded dataset. Its videos get the same layout as on the client's disk, so the same code reads both.
 import { constants, copyFile, mkdtemp, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { extname, join, resolve } from "node:path";
@@ -21,7 +21,7 @@ import { type RegisteredVideo, rememberedFacts, type UploadedVideo } from "./vid
 const LARGEST_LISTING_MIB = 64;
 const FRAMES_AT_ONCE = 16;
 
-/** Each name becomes that of a file in a folder of ours. */
+/** Each name is used as a file name in one of our folders. */
 const listingSchema = z.record(
   z.string().refine((name) => /^[^./\0][^/\0]*$/.test(name) && Buffer.byteLength(name) <= 255),
   z.string().refine(isSha256),
@@ -85,7 +85,7 @@ export function videoFile(name: string, sha256: string): UploadedVideo {
   return { sha256, kind: "file", extension: /^\.\w{1,16}$/.exec(extname(name))?.[0] };
 }
 
-/** Lends the video as a local file or folder until `use` settles. */
+/** Provides the video as a local file or folder until `use` settles. */
 export async function withUploadedVideo<T>(
   blobs: Blobs,
   { sha256, kind, extension = "" }: UploadedVideo,

@@ -4,7 +4,7 @@ import type { BuilderStore } from "../tables.ts";
 
 export interface UploadedVideo {
   kind: VideoFacts["kind"];
-  /** Of the file, or of the folder's listing. */
+  /** The hash of the file, or of the folder's listing. */
   sha256: string;
   /** ffmpeg takes it as a hint of the format. */
   extension?: string;
@@ -12,7 +12,7 @@ export interface UploadedVideo {
 
 export interface ServerVideo {
   path: string;
-  /** It was named with a key, and so is opened only while it lies within its team's folders. */
+  /** A caller with an API key named this path, so it is opened only while it is inside the team's folders. */
   confined?: boolean;
 }
 

@@ -32,13 +32,13 @@ export function withCacheSource(store: FrameStore, blobs: Blobs): FrameStore {
   };
 }
 
-/** What must be extracted for a request. A folder of pictures is such a copy already. */
+/** What must be extracted for a request. A folder of pictures already holds its frames at full size. */
 function toExtract(request: ClipRequest, { kind, width, height }: VideoFacts): ClipRequest {
   const isScaledLater = request.sampling?.source === "cache" && kind === "file";
   return isScaledLater && sizeName(request) !== sizeName({ width, height }) ? { ...request, width, height } : request;
 }
 
-/** Stores the frames at another size, unless they are there. */
+/** Stores the frames at another size, unless they are already stored. */
 async function scaleStored(
   blobs: Blobs,
   { team, digest }: { team: string; digest: string },

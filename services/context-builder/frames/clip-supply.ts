@@ -38,14 +38,14 @@ export class ClipSupply {
       const pass = limit(() => extract(video, wanted));
       for (const [index, request] of wanted.entries()) {
         const extracted = pass.then((results) => at(results, index));
-        // A failure surfaces when the clip's turn comes, which it may never do.
+        // A failure is thrown when the clip is requested, which may never happen.
         extracted.catch(() => undefined);
         this.#clips.set(keyOf(request), { name: clipName(request), extracted });
       }
     }
   }
 
-  /** The clip, or in words why it cannot be had. */
+  /** The clip, or a message that says why it is not available. */
   async get(request: ClipRequest): Promise<Clip | string> {
     const extracted = await this.#clips.get(keyOf(request))?.extracted;
     if (!extracted) throw new RangeError(`${clipName(request)} was not asked for`);

@@ -6,7 +6,7 @@ import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
 import type { Clip, Frame } from "../../../protos/types.ts";
 import { drawFrame } from "./drawn-frames.ts";
 
-/** Gives the clip, or in words why it cannot be had. */
+/** Returns the clip, or a message that says why it is not available. */
 export type GetClip = (request: ClipRequest) => Promise<Clip | string>;
 
 /** What must be extracted for these clips. */
@@ -51,7 +51,7 @@ export function contextClips(extracted: GetClip, videos: PlanInput["videos"], bl
   };
 }
 
-/** Each place keeps its time, or the times would give the true order away. Fewer frames may decode than were planned. */
+/** Times stay in place, or they would reveal the true order. Fewer frames may decode than were planned. */
 function reordered(frames: Frame[], order: number[]): Frame[] {
   const present = order.flatMap((index) => frames[index] ?? []);
   const shown = present.length > 0 ? present : frames.slice(-1);
@@ -59,7 +59,7 @@ function reordered(frames: Frame[], order: number[]): Frame[] {
   return shown.map((frame, place) => ({ ...frame, time: at(times, place) }));
 }
 
-/** Sampling each segment apart would put two neighbouring frames at every seam. */
+/** Sampling each segment separately would put two neighbouring frames at every boundary between segments. */
 function wholeOf({ segment, order: _order, ...request }: ClipRequest): ClipRequest {
   return { ...request, frames: request.frames * (segment?.of ?? 1) };
 }

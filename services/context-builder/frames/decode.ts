@@ -25,7 +25,7 @@ const TO_JPEG_COLOURS = [
 const SCALING = "flags=bicubic+accurate_rnd+full_chroma_int";
 const JPEG_OPTIONS = "-c:v mjpeg -q:v 2 -threads 1 -flags +bitexact -enc_time_base 1:1000000 -f image2";
 
-/** Names what decides a frame's bytes. */
+/** Identifies everything that affects a frame's bytes. */
 export async function decodeRecipe(): Promise<string> {
   return [`ffmpeg ${await ffmpegVersion()}`, LOG_FRAMES, SCALING, TO_JPEG_COLOURS, JPEG_OPTIONS].join("\n");
 }
@@ -116,7 +116,7 @@ function filterGraph(by: string, picks: { size: Size; values: number[] }[]): str
 
 /**
  * A binary search over sorted values, since ffmpeg limits an expression's depth and runs it for every frame. `test`
- * gives the expression that holds from the value at one place up to the next.
+ * returns the expression that applies from the value at an index up to the next value.
  */
 export function isAmong(
   variable: string,

@@ -2,9 +2,9 @@ import { range } from "../../../core/base/collections.ts";
 import type { ClipRequest } from "../../../core/evaluation/plan.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
 
-/** ImageNet's mean of 123.675, 116.28 and 103.53, as near as 8 bits come. */
+/** ImageNet's mean (123.675, 116.28, 103.53), rounded to 8 bits. */
 const TEMPLATE_COLOUR = { r: 124, g: 116, b: 104 };
-/** How often the haze turns into another between a video's first frame and its last. */
+/** How many times the haze pattern changes between a video's first frame and its last. */
 const CHANGES = { short: 2, long: 40 };
 const HAZE = { width: 8, height: 6, darkest: 96, span: 64 };
 

@@ -14,7 +14,7 @@ const CAUSES: [RegExp, string][] = [
   [/^Input #0|Error while decoding/m, "The video is damaged: no frame of it decodes."],
 ];
 
-/** Rethrows an error from ffmpeg, as a MediaError if the file is at fault. Its log holds paths, so is not quoted. */
+/** Rethrows an ffmpeg error, as a MediaError if the file is at fault. The log contains paths, so it is not quoted. */
 export function blameFile(error: unknown): never {
   if (!(error instanceof FfmpegFailure)) throw error;
   if (error.kind === "deadline") throw new MediaError(`The video could not be read: ${error.message}.`);

@@ -6,7 +6,7 @@ import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { blameVideo, MediaError } from "./media-error.ts";
 import type { Size, Source } from "./source.ts";
 
-/** Hidden files are left out: macOS puts a `._` twin beside each picture that it copies. */
+/** Hidden files are left out: macOS adds a `._` companion file for each picture that it copies. */
 const PICTURE_NAME = /^[^.].*\.(jpe?g|png|webp|tiff?|avif|gif)$/is;
 const PICTURE_FORMATS = ["jpeg", "png", "webp", "tiff", "heif", "gif"];
 const QUALITY = 92;
@@ -16,7 +16,7 @@ export async function frameNames(folder: string): Promise<string[]> {
   const { compare } = new Intl.Collator("en", { numeric: true });
   const names = (await readdir(folder).catch(blameVideo)).filter((name) => PICTURE_NAME.test(name));
   if (names.length === 0) throw new MediaError("The folder holds no frames (JPEG, PNG, WebP, TIFF, AVIF or GIF).");
-  // The first sort settles names that compare as equal, such as 1 and 01.
+  // The first sort breaks ties between names that compare as equal, such as 1 and 01.
   return names.sort().sort(compare);
 }
 
@@ -54,7 +54,7 @@ export async function frameFolder(folder: string, signal: AbortSignal): Promise<
   };
 }
 
-/** Names what decides a frame's bytes. */
+/** Identifies everything that affects a frame's bytes. */
 export async function frameFolderRecipe(): Promise<string> {
   const { default: sharp } = await import("sharp");
   return `sharp ${sharp.versions.sharp}, vips ${sharp.versions.vips}, quality ${QUALITY}`;

@@ -15,8 +15,8 @@ export interface FrameIndex {
 const timelineSchema = z.object({ stamps: z.array(z.number()).min(1), damaged: z.boolean() });
 
 /**
- * Each fact is a blob of its own and none is ever updated, so processes can share the store without a lock.
- * The recipe names all that decides a frame's bytes. A blob that does not read, as after a power cut, counts as absent.
+ * Each fact is a separate blob that is never updated, so processes can share the store without a lock. The recipe
+ * identifies everything that affects a frame's bytes. An unreadable blob (after a power cut, say) counts as absent.
  */
 export function openFrameIndex(blobs: Blobs, team: string, digest: string, recipe: string): FrameIndex {
   const root = `${team}/extracted/${digest}/${sha256(recipe).slice(0, 16)}`;

@@ -15,15 +15,15 @@ import { MediaError } from "./media-error.ts";
 import { type Extraction, type Size, type Source, sizeName, type Timeline, timesOf, type Wanted } from "./source.ts";
 
 export interface StoredVideo extends VideoFacts {
-  /** Lends a local copy. Called only when something must be decoded. */
+  /** Provides a local copy. Called only when something must be decoded. */
   withFile<T>(use: (path: string) => Promise<T>): Promise<T>;
 }
 
 export interface SampledClip {
   frames: Frame[];
-  /** The clip has fewer frames than were asked for, so some stand more than once. */
+  /** The clip has fewer frames than were asked for, so some frames appear more than once. */
   repeated: boolean;
-  /** A budget took another number of frames than was forecast. */
+  /** A budget used a different number of frames than predicted. */
   miscounted: boolean;
   /** The decoder met errors somewhere in the video: frames may have been lost or patched up. */
   damaged: boolean;
@@ -31,8 +31,8 @@ export interface SampledClip {
 
 export interface FrameStore {
   /**
-   * One result for each request, from at most one decode where the packet index tells the truth.
-   * A fault of the video is a result. Any other fault, and an abort, is thrown.
+   * One result for each request. If the packet index is correct, the video is decoded at most once. A fault of the
+   * video is returned as a result. Any other fault, and an abort, is thrown.
    */
   clips(
     team: string,
@@ -53,13 +53,13 @@ interface Job {
   requests: ClipRequest[];
   index: FrameIndex;
   timeline: Timeline | undefined;
-  /** By `shotName`. */
+  /** Keyed by `shotName`. */
   hashes: Map<string, string>;
   signal: AbortSignal;
 }
 
 const FRAMES_AT_ONCE = 8;
-/** About a minute. Skimming starts three more processes, which a shorter video does not repay. */
+/** About a minute. Skimming starts three more processes, which is not worth it for a shorter video. */
 const FEWEST_FRAMES_TO_SKIM = 1500;
 
 export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurrency: number }): FrameStore {
@@ -106,7 +106,7 @@ export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurr
   return withCacheSource(store, blobs);
 }
 
-/** Waits for a place. An abort ends the wait at once, but work that has begun is left to wind itself up. */
+/** Waits for a free slot. An abort ends the wait at once, but work that has begun is left to stop by itself. */
 function inTurn<T>(limit: LimitFunction, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
@@ -122,7 +122,7 @@ function inTurn<T>(limit: LimitFunction, signal: AbortSignal, work: () => Promis
 
 async function extractMissing(job: Job, path: string): Promise<void> {
   const { video, requests, index, signal } = job;
-  // Frames of other content must never be filed under this digest.
+  // Frames of other content must never be stored under this digest.
   const changed = new MediaError("The video has changed since it was checked.");
   const stamp = await videoStamp(path);
   const { source } = await openVideo(path, signal);

@@ -24,7 +24,7 @@ export async function inspectVideo(path: string, signal: AbortSignal): Promise<V
   setMaxListeners(0, signal);
   try {
     const { kind, source } = await openVideo(path, signal);
-    // The digest comes first, so that an unreadable file is called that rather than damaged.
+    // The digest comes first, so that an unreadable file is reported as unreadable rather than damaged.
     const digest = await source.digest();
     const { stamps, ...shape } = await source.survey();
     const facts = { digest, kind, ...shape, frameCount: stamps.length };

@@ -13,7 +13,7 @@ export interface Mp4Content {
 /** Makes sure that one file holds these stored frames, in this order, and gives its name. */
 export type Mp4Store = (team: string, content: Mp4Content, signal: AbortSignal) => Promise<string | MediaError>;
 
-/** A file is named by all that goes into it, so one that is there is never made again, and one that is lost is. */
+/** A file's name is derived from all its inputs, so an existing file is reused and a lost file is made again. */
 export function createMp4Store({ blobs, concurrency }: { blobs: Blobs; concurrency: number }): Mp4Store {
   const encoders = pLimit(concurrency);
   return async (team, { hashes, frameSeconds }, signal) => {

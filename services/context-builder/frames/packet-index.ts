@@ -10,13 +10,13 @@ const HIDDEN = 0x4;
 const NO_TIME = -(2 ** 62);
 
 /**
- * The frame times that a file's packets promise, without decoding more than the first frame. One process does
- * both; it opens the file twice, since it would otherwise decode every packet that it lists.
+ * The frame times according to a file's packets. Only the first frame is decoded. One process does both jobs; it opens
+ * the file twice, since it would otherwise decode every packet that it lists.
  */
 export async function readPacketIndex(path: string, bytes: number, signal: AbortSignal): Promise<Survey> {
   const { stdout, stderr } = await runFfmpeg({
     inputs: [
-      // The log lists the streams at this level, which tells cover art from no picture at all.
+      // At this level the log lists the streams, which distinguishes cover art from no picture at all.
       localInput(path, ["-v", "info", "-hide_banner", "-nostats", "-fflags", "+discardcorrupt"]),
       localInput(path, ["-threads", "1", "-max_error_rate", "1", "-abort_on", "empty_output_stream"]),
     ],
@@ -41,7 +41,7 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
   packets.sort((a, b) => a.stamp - b.stamp);
   const last = at(packets, packets.length - 1);
   return {
-    // An empty packet only holds the frame before it for longer.
+    // An empty packet only extends the previous frame's duration.
     stamps: packets.filter(({ empty }) => !empty).map(({ stamp }) => stamp),
     duration: Math.round(last.stamp + last.duration - at(packets, 0).stamp) / 1e6,
     ...shownSize(stderr),
@@ -78,6 +78,6 @@ function shownSize(log: string): Size {
   if (!found) throw new MediaError("The video is damaged: no frame of it decodes.");
   const [across = 0, down = 0, width = 0, height = 0] = found.slice(1).map(Number);
   const aspect = across / down || 1;
-  // The side whose pixels are longer is stretched, so that a turned video has the same size, turned.
+  // The side whose pixels are longer is stretched, so that rotating a video only swaps its width and height.
   return { width: Math.round(width * Math.max(1, aspect)), height: Math.round(height * Math.max(1, 1 / aspect)) };
 }

@@ -1,7 +1,7 @@
 // Takes a few frames from a long H.264 video without decoding the rest.
 //
-// ffmpeg's own seeking gives wrong frames, without a word, on files whose first packet tells the decoder something or
-// whose key frames are no true fresh starts. So the needed packets are copied to a short file, which is decoded whole.
+// ffmpeg's own seeking silently returns wrong frames if the first packet configures the decoder, or if the key frames
+// do not fully reset it. So the needed packets are copied to a short file, which is decoded completely.
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,7 +14,7 @@ import type { Extraction } from "./source.ts";
 
 /** Beyond this, copying costs about what it saves. */
 const LARGEST_SHARE = 0.6;
-/** The stretches must fit in one argument, which Linux limits to 128 kB. */
+/** The packet ranges must fit in one argument, which Linux limits to 128 kB. */
 const MOST_STRETCHES = 2000;
 
 /** Lists of packets, by the bitstream filter that makes each. The numbers are types of NAL unit. */
@@ -29,10 +29,10 @@ const LISTS = {
 type Lists = Record<keyof typeof LISTS, Packet[]>;
 type Run = (job: Pick<FfmpegJob, "inputs" | "outputs">) => Promise<void>;
 
-/** Something was not as it must be for the frames to be those of a whole decode. */
+/** A check failed, so the frames might differ from those of a full decode. */
 class Unproven extends Error {}
 
-/** Calls `use` only when every check has held. Otherwise it does nothing, and a whole decode must follow. */
+/** Calls `use` only when every check has passed. Otherwise it does nothing, and a full decode must follow. */
 export async function skim(
   job: Omit<DecodeJob, "known">,
   use: (extraction: Extraction) => Promise<void>,
@@ -71,7 +71,7 @@ export async function skim(
 const strictly = (path: string): FfmpegJob["inputs"][number] => localInput(path, ["-v", "error", "-xerror"]);
 const copying = (filter: string): string[] => ["-map", "0:V:0", "-c", "copy", "-copyinkf", "-bsf:v", filter];
 
-/** Every packet must hold a picture that is shown, at a time of its own. */
+/** Every packet must hold a visible picture with a unique timestamp. */
 async function listPackets(run: Run, path: string, folder: string): Promise<Lists> {
   await run({
     inputs: [strictly(path)],
@@ -88,8 +88,8 @@ async function listPackets(run: Run, path: string, folder: string): Promise<List
 }
 
 /**
- * The packets, by number, that the frames with these stamps depend on: those from the last IDR picture up to their own.
- * The first packet and each that holds a parameter set are kept too, since they bear on all that follows.
+ * The numbers of the packets that the frames with these stamps depend on: from the last IDR picture up to each frame.
+ * The first packet and each packet with a parameter set are kept too, since they affect all later packets.
  */
 function neededPackets({ all, freshStarts, parameterSets }: Lists, stamps: number[]): number[] {
   const wanted = new Set([...stamps, ...parameterSets.map(({ stamp }) => stamp), all[0]?.stamp]);
@@ -106,7 +106,7 @@ function neededPackets({ all, freshStarts, parameterSets }: Lists, stamps: numbe
   return needed.reverse();
 }
 
-/** The copy's first picture must be the video's, which shows that it kept the rotation, the colours and the rest. */
+/** The copy's first picture must match the video's, to show that rotation, colours and other properties were kept. */
 async function copyPackets(run: Run, path: string, needed: number[], folder: string): Promise<string> {
   const firsts = needed.filter((number, place) => needed[place - 1] !== number - 1);
   const lasts = needed.filter((number, place) => needed[place + 1] !== number + 1);

@@ -8,7 +8,7 @@ export interface Wanted extends Size {
   indices: number[];
 }
 
-/** What a whole decode tells of a video. */
+/** What a full decode shows about a video. */
 export interface Timeline {
   /** Each frame's timestamp in microseconds, strictly rising. */
   stamps: number[];
@@ -22,7 +22,7 @@ export function timesOf(stamps: number[]): number[] {
   return stamps.map((stamp) => (stamp - first) / 1e6);
 }
 
-/** What can be told of a video without decoding it. The size is that of its first frame, as a player shows it. */
+/** What is known about a video without decoding it. The size is that of its first frame, as a player shows it. */
 export interface Survey extends Size {
   stamps: number[];
   duration: number;
@@ -34,11 +34,11 @@ export interface Extraction {
   jpeg(size: Size, index: number): Promise<Buffer | undefined>;
 }
 
-/** A video file or a folder of frames, as it lies on this machine. */
+/** A video file or a folder of frames on this machine. */
 export interface Source {
   /** SHA-256 of the content. */
   digest(): Promise<string>;
-  /** The frames' timestamps as far as they can be told cheaply. Checks that the first frame decodes. */
+  /** The frames' timestamps, as far as they can be read cheaply. Checks that the first frame decodes. */
   survey(): Promise<Survey>;
   /** Makes the wanted frames, which last until `use` ends. Without a known timeline it may miss some. */
   extract<T>(wanted: Wanted[], known: Timeline | undefined, use: (extraction: Extraction) => Promise<T>): Promise<T>;

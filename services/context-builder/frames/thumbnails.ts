@@ -19,7 +19,7 @@ const FILTERS = [
   "format=rgb24",
 ].join(",");
 
-/** Decodes a whole video into thumbnails, which lie on disk until `use` ends: an hour of them is 265 MB. */
+/** Decodes a whole video into thumbnails, which stay on disk until `use` ends: an hour of them is 265 MB. */
 export async function withThumbnails<T>(
   { path, seconds }: { path: string; seconds: number },
   signal: AbortSignal,

@@ -1,4 +1,4 @@
-// The life of a build.
+// The lifecycle of a probe build.
 
 import { type Selectable, sql } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
@@ -22,7 +22,7 @@ import type {
 import type { RegisteredVideo } from "../datasets/videos.ts";
 import type { ProbeDb, ProbeStore, ProbeTables } from "./tables.ts";
 
-/** All but the videos, which may be thousands. */
+/** All columns except the videos, of which there may be thousands. */
 const COLUMNS = [
   "id",
   "sequence",
@@ -49,7 +49,7 @@ export interface BuildOrder {
   videos: RegisteredVideo[];
 }
 
-/** The id comes from the content, so the same order finds its build again, and takes up whatever that left undone. */
+/** The id is derived from the content, so the same request finds its build again and resumes any unfinished work. */
 export async function startBuild(
   store: ProbeStore,
   team: string,
@@ -81,7 +81,7 @@ export async function startBuild(
   return id;
 }
 
-/** Ends its errands too. False if this revision is not running. */
+/** Also ends the build's auxiliary calls. Returns false if this revision is not running. */
 export async function endBuild(
   db: ProbeDb,
   publish: Publish,

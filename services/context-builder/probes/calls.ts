@@ -48,7 +48,7 @@ export async function ask<T>(
     const due = page.flatMap((id): DueCall[] => {
       const { revision = 0, attempt = 0, answer } = known.get(id) ?? {};
       if (revision === row.revision || (answer && !(read(answer) instanceof Loss))) return [];
-      // The gateway has stored the reply that could not be read, and buys another only for another attempt.
+      // The gateway has cached the unreadable reply, and calls the model again only for a new attempt number.
       return [{ ...(distinct.get(id) as Prompt), id, attempt: attempt + (answer?.reply ? 1 : 0) }];
     });
     if (due.length > 0) await build.commit((db, publish) => send(db, publish, row, role, due));

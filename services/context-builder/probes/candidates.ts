@@ -28,7 +28,7 @@ import type { ProbeDb, ProbeStore } from "./tables.ts";
 const candidatesOf = (db: ProbeDb, build: string) =>
   db.selectFrom("probeCandidates").selectAll().where("build", "=", build);
 
-/** Those of an earlier revision keep their letters and their reviews. */
+/** Candidates from an earlier revision keep their letters and their reviews. */
 export async function saveCandidates(
   db: ProbeDb,
   { id: build, settings }: BuildRow,
@@ -85,7 +85,7 @@ export function reviewCandidate(store: ProbeStore, request: ReviewProbeCandidate
   });
 }
 
-/** Takes the whole sheet, or nothing of it. */
+/** The import is atomic. */
 export async function importSheet(store: ProbeStore, build: string, file: SourceFile): Promise<void> {
   const current = new Map<string, Reviewed>(
     (await candidatesOf(store.db, build).execute()).map((row) => [row.id, row]),
@@ -93,7 +93,7 @@ export async function importSheet(store: ProbeStore, build: string, file: Source
   const { reviews, problems } = await readSheet(file, current);
   refuseProblems("SHEET_INVALID", "the sheet", problems);
   await store.transaction(async (db) => {
-    // In one order, so that two sheets cannot wait for each other's rows.
+    // Sorted, so that two imports cannot deadlock on each other's rows.
     for (const id of [...reviews.keys()].sort()) await saveReview(db, build, id, reviews.get(id) as Review);
   });
 }

@@ -1,4 +1,4 @@
-// What the gateway says of a build's errands.
+// Handles the gateway's events about a build's auxiliary calls.
 import { parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import { isProbeBuild } from "../../../core/studies/probes/building/funnel.ts";
 import { json } from "../../../platform/database/database.ts";

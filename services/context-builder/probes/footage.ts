@@ -35,7 +35,7 @@ export interface FootageTools {
   withLocalFile: WithLocalFile;
 }
 
-/** A fault of the video is a clip with a `failure`. */
+/** A fault of the video is returned as a clip with a `failure`. */
 export async function measureVideo(
   { blobs, frames, withLocalFile }: FootageTools,
   video: RegisteredVideo,
@@ -101,7 +101,7 @@ async function stepsOf({ count, read }: Thumbnails): Promise<number[]> {
   return steps;
 }
 
-/** With the first frame and the last. */
+/** Includes the first frame and the last. */
 function everySecond({ video, start, end }: MeasuredClip, { width, height }: RegisteredVideo["facts"]): ClipRequest {
   const fitted = (side: number): number =>
     2 * Math.max(1, Math.round((side * Math.min(1, LONGEST_SIDE / Math.max(width, height))) / 2));

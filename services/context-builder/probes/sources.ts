@@ -15,7 +15,7 @@ import { MediaError } from "../frames/media-error.ts";
 import type { BuilderStore } from "../tables.ts";
 import { findVideoNames } from "./video-names.ts";
 
-/** Checks each as a dataset's would be, and refuses with every problem. They come in the order of their names. */
+/** Checks each video like a dataset's video, and reports all problems at once. Returns the videos sorted by name. */
 export async function findVideos(
   { store, blobs, rule }: { store: BuilderStore; blobs: Blobs; rule: PathRule },
   { videos: given, uploads }: CreateProbeBuildRequest,

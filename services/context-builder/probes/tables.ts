@@ -23,7 +23,7 @@ export interface ProbeTables {
     sequence: Generated<number>;
     team: string;
     name: string;
-    /** Grows each time that it is taken up again after it has ended. */
+    /** Increases each time an ended build is resumed. */
     revision: number;
     state: EvaluationState;
     failure: NullableJson<Failure>;
@@ -32,7 +32,7 @@ export interface ProbeTables {
     videos: Json<RegisteredVideo[]>;
     videoCount: number;
     steps: Json<ProbeStepCount[]>;
-    /** By errand, or by service. */
+    /** Keyed by model role, or by service. */
     waits: Json<Record<string, { waitingFor?: string; unixMilliseconds: number }>>;
     warnings: Json<Warning[]>;
     /** How many batches of calls it has sent. */
@@ -43,9 +43,9 @@ export interface ProbeTables {
   probeFootage: { build: string; video: string; clips: Json<MeasuredClip[]> };
   probeCalls: {
     build: string;
-    /** A hash of the errand and the prompt. */
+    /** A hash of the model role and the prompt. */
     id: string;
-    /** The one that last asked. */
+    /** The latest revision that requested this call. */
     revision: number;
     /** Earlier replies that could not be read. */
     attempt: number;

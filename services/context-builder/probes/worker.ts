@@ -20,7 +20,7 @@ import type { ProbeStore } from "./tables.ts";
 const SERVICE = "context-builder";
 const BUILDS_AT_ONCE = 8;
 
-/** It was cancelled, an errand failed, or a later revision has begun. */
+/** The build was cancelled, the calls of a model role failed, or a later revision has begun. */
 class BuildEnded extends Error {}
 
 /** Runs each build from its first step. What was measured or answered before is read, and not done again. */

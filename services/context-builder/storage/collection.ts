@@ -1,5 +1,5 @@
-// Frees the blobs of one team that no row names and nobody has used lately. Whoever reuses a blob renews it, which is
-// how work that has no row yet, and other jobs that share the store, keep theirs.
+// Garbage collection: frees a team's blobs that no row refers to and nobody has used recently. Reusing a blob renews
+// it. This protects the blobs of work that has no row yet, and of other jobs that share the store.
 import { posix } from "node:path";
 import { refuseProblems } from "../../../core/base/errors.ts";
 import { type Blobs, isDraft, type StoredBlob } from "../../../platform/blobs/blobs.ts";
@@ -15,7 +15,7 @@ type Kind = (typeof KINDS)[number];
 const DAY_MS = 86_400_000;
 const DEFAULT_DAYS = 7;
 const MOST_DAYS = 36_500;
-/** The database and the store have a clock each. */
+/** The database and the blob store have separate clocks. */
 const CLOCK_SKEW_MS = 60_000;
 const BLOBS_AT_ONCE = 32;
 
@@ -57,7 +57,7 @@ export async function collect(
     if (!stays && !dryRun) await refundUpload(tools.store(), { team: caller.team, sha256 });
   });
 
-  // An entry of the index goes with its frame, and a video's timeline with its last entry.
+  // An index entry is deleted with its frame, and a video's timeline with its last entry.
   const timelines: StoredBlob[] = [];
   const indexed = new Set<string>();
   await pass.over("extracted", async (blob) => {

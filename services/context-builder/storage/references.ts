@@ -1,4 +1,4 @@
-// The blobs that a team's rows name.
+// The blobs that a team's rows refer to.
 import { FramegaugeError } from "../../../core/base/errors.ts";
 import type { Blobs } from "../../../platform/blobs/blobs.ts";
 import type { Store } from "../../../platform/bus/store.ts";
@@ -39,7 +39,7 @@ export async function findReferences(
   return references;
 }
 
-/** No manifest names these yet, and an interrupted evaluation holds no collection back. */
+/** No manifest refers to these frames yet, and an interrupted evaluation does not delay garbage collection. */
 async function addUncaptioned({ db }: StorageStore, team: string, { frames }: References): Promise<void> {
   const asked = db.selectFrom("captions").where("caption", "is", null);
   const builds = db.selectFrom("builds").select("request").where("evaluation", "in", asked.select("evaluation"));

@@ -22,7 +22,7 @@ export interface RunningBuild extends Waiter {
   commit(work: (db: Transaction<BuilderTables>, publish: Publish) => unknown): Promise<void>;
 }
 
-/** Polls after each event, until there is something to find. An empty commit now and then shows that the build stands. */
+/** Polls after each event until `find` succeeds. A periodic empty commit checks that the build is still running. */
 export async function waitFor<T>(
   { notifier, signal, commit, timing }: Waiter,
   find: () => Promise<T | undefined>,
@@ -38,7 +38,7 @@ export async function waitFor<T>(
   throw signal.reason;
 }
 
-/** No trial leaves before then, so a judge that cannot grade costs none of the model's time. */
+/** No trial is sent before the judge passes its check, so a judge that cannot grade wastes no model time. */
 export async function awaitJudge(build: RunningBuild): Promise<void> {
   const { judge, evaluation } = build.request;
   if (!judge) return;

@@ -14,7 +14,7 @@ export interface Batch {
   texts: string[];
 }
 
-/** Makes calls of a group's trials. One that needs a clip that could not be had (a string, saying why) fails instead. */
+/** Turns a group's trials into calls. A trial fails instead if one of its clips is missing (a string that says why). */
 export function assemble(trials: PlannedTrial[], clips: (Clip | string)[]): { batches: Batch[]; failed: Answer[] } {
   const calls: Call[] = [];
   const failed: Answer[] = [];

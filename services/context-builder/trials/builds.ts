@@ -7,7 +7,7 @@ export async function recordRequest(store: BuilderStore, event: EvaluationReques
   return record(store, event.evaluation.id, event.evaluation.revision, encode("EvaluationRequested", event));
 }
 
-/** Leaves a row even if the request has not come yet, so that it is dropped when it does. */
+/** Writes a row even if the request has not arrived yet, so that the request is dropped when it arrives. */
 export function recordStop(store: BuilderStore, { evaluation }: EvaluationStopped): Promise<void> {
   return record(store, evaluation.id, evaluation.revision, null);
 }

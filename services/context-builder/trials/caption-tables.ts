@@ -8,7 +8,7 @@ export interface CaptionTables {
   captions: {
     evaluation: string;
     hash: string;
-    /** The one that last asked for it. */
+    /** The latest revision that requested this caption. */
     revision: number;
     /** Null until the captioner has answered. */
     caption: NullableJson<Caption>;

@@ -6,7 +6,7 @@ import { type Batch, clipsUsed } from "./batches.ts";
 /** A Kafka message holds 1 MB. */
 const MOST_BYTES = 900_000;
 
-/** Captions make clips heavy. Where a group's are too much for one event, each call goes with its own alone. */
+/** Captions make clips large. If a batch is too large for one event, each call is sent with only its own clips. */
 export function fitCaptions(assembled: { batches: Batch[]; failed: Answer[] }): { batches: Batch[]; failed: Answer[] } {
   const failed = [...assembled.failed];
   const batches = assembled.batches.flatMap((batch): Batch[] => {

@@ -1,4 +1,4 @@
-// The first stage of a two-stage model. The gateway stores each reply, so later evaluations buy no caption again.
+// The first stage of a two-stage model. The gateway caches each reply, so later evaluations reuse the captions.
 import { sql } from "kysely";
 import { at, groupBy, paginate } from "../../../core/base/collections.ts";
 import { auxiliaryOf, parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
@@ -12,7 +12,7 @@ import type { GetClip } from "../frames/context-clips.ts";
 import type { BuilderStore } from "../tables.ts";
 import { type RunningBuild, waitFor } from "./auxiliary-calls.ts";
 
-/** Small, since the gateway tells of a failure only at the end of its batch. */
+/** Small, since the gateway reports a failure only at the end of its batch. */
 const FRAMES_PER_BATCH = 16;
 
 /** Asks for captions as fast as frames are extracted, so that the captioner never waits for the model. */
@@ -34,7 +34,7 @@ export class CaptionSupply {
     });
   }
 
-  /** Each clip with its captions, or in words why it cannot be had. */
+  /** Each clip with its captions, or a message that says why it is not available. */
   async add(clips: (Clip | string)[]): Promise<(Clip | string)[]> {
     const captions = new Map<string, Caption>();
     const missing = new Set(
@@ -83,7 +83,7 @@ export class CaptionSupply {
       .select(["hash", "caption"])
       .where("evaluation", "=", id)
       .where("hash", "=", anyOf(hashes))
-      // An earlier revision's failure is about to be asked again.
+      // A caption that failed in an earlier revision is about to be requested again.
       .where((row) => row.or([row("failed", "=", false), row("revision", "=", revision)]))
       .execute();
     return rows.flatMap(({ hash, caption }) => (caption ? [{ hash, caption }] : []));
@@ -92,7 +92,7 @@ export class CaptionSupply {
   async #askAll(groups: TrialGroup[], clipOf: GetClip, beforeGroup: (index: number) => Promise<void>): Promise<void> {
     const { store, request, signal, commit } = this.#build;
     const { id: evaluation, revision } = request.evaluation;
-    // A batch has a frame or more, so counting frames gives numbers that no batch from before a crash has.
+    // A batch has at least one frame, so counting frames gives numbers that no batch used before a crash.
     let { number } = await store.db
       .selectFrom("captions")
       .select(sql<number>`count(*)::integer`.as("number"))
@@ -169,7 +169,7 @@ export async function recordCaptions(
   const { owner, role } = parseAuxiliaryId(evaluation.id);
   if (role !== "captioner") return;
   await store.transaction(async (db) => {
-    // First, since a build takes this row's lock before those of its captions.
+    // This comes first, since a build locks this row before it locks the rows of its captions.
     await db
       .updateTable("builds")
       .set({ captionerWarnings: json(warnings) })

@@ -20,7 +20,7 @@ import { clipsUsed } from "./batches.ts";
 
 const BATCHES_PER_PAGE = 100;
 
-/** At even steps. */
+/** Picks evenly spaced frames. */
 export function atMost(frames: Frame[], count: number): string[] {
   return sampleIndices(frames.length, Math.min(count, frames.length)).map((index) => at(frames, index).hash);
 }

@@ -8,7 +8,7 @@ import { findManifest } from "./batches.ts";
 import { atMost } from "./clip-measures.ts";
 
 const MOST_FRAMES = 256;
-/** The longer side of a sheet, about. */
+/** The approximate length of a sheet's longer side. */
 const SIDE = 1200;
 const GAP = 4;
 const BACKGROUND = "#fff";

@@ -7,7 +7,7 @@ import type { Answer, CallsRequested, EvaluationRevision } from "../../../protos
 import type { BuilderTables } from "../tables.ts";
 import { itemKeysOf } from "./batches.ts";
 
-/** Replies wait for the embedded database while it takes these, so a transaction stays short. */
+/** Keeps transactions short, because replies must wait while the embedded database writes these groups. */
 const MOST_GROUPS_AT_ONCE = 16;
 
 /** Records a build's progress together with what it publishes. */
@@ -17,14 +17,14 @@ export type Commit = (
 ) => Promise<void>;
 
 export interface BuiltGroup {
-  /** With this group. */
+  /** Includes this group. */
   progress: { groupsDone: number; batchesDone: number };
   events: CallsRequested[];
   failed: Answer[];
   announce?(publish: Publish): void;
 }
 
-/** Commits groups in order, while the next are built. Those that are built during one commit share the next. */
+/** Commits groups in order while later groups are built. Groups built during one commit share the next commit. */
 export class GroupWriter {
   readonly #evaluation: EvaluationRevision;
   readonly #commit: Commit;
@@ -36,7 +36,7 @@ export class GroupWriter {
     this.#commit = commit;
   }
 
-  /** Waits only when the database has fallen behind. After a failed commit none follows, and this soon throws. */
+  /** Waits only when the database has fallen behind. After a failed commit no more are made, and this soon throws. */
   async add(group: BuiltGroup): Promise<void> {
     this.#waiting.push(group);
     this.#written = this.#written.then(() => this.#write(this.#waiting.splice(0)));

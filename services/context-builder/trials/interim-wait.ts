@@ -1,4 +1,4 @@
-// Holds back what follows each early look of a gate, so that a model is paid for up to its verdict and no further.
+// Holds back the trials after each early look of a gate, so that no model calls are made beyond the verdict.
 
 import { range } from "../../../core/base/collections.ts";
 import { itemsByLook, listItems } from "../../../core/comparison/gate/interim.ts";
@@ -52,12 +52,12 @@ export async function awaitRelease(
     .where((row) => row.and({ evaluation: id, revision }))
     .where("looksTaken", "<", looks)
     .where("request", "is not", null);
-  // The job's notifier would not do: captions may be waiting on it, and another replica may take the event.
+  // Polls without the job's notifier: captions may be waiting on it, and another replica may receive the event.
   for await (const _ of poll(watchMs, signal)) if (!(await held.executeTakeFirst())) return;
   signal.throwIfAborted();
 }
 
-/** The look follows answers to this service's calls, so the build's row is there. */
+/** An early look happens only after this service's calls are answered, so the build's row exists. */
 export async function recordRelease(
   { db }: BuilderStore,
   { evaluation, looksTaken = 1 }: EvaluationContinued,

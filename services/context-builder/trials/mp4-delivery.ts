@@ -8,8 +8,8 @@ import type { Batch } from "./batches.ts";
 type MakeMp4 = (content: Mp4Content) => Promise<string | MediaError>;
 
 /**
- * Gives each call the one file that stands for its clips. Calls that show the same frames share it. An evaluation that
- * began without true times must end without them, since its replies would not be comparable.
+ * Gives each call a single file that replaces its clips. Calls that show the same frames share the file. An evaluation
+ * that began without true times must end without them, or its replies would not be comparable.
  */
 export async function withMp4s(
   assembled: { batches: Batch[]; failed: Answer[] },

@@ -17,7 +17,7 @@ export async function countRequests(
   for (const variant of request.variants) {
     const { plan, settings } = planEvaluation(planInput, variant);
     counts.push(count(plan, settings));
-    // Lets other calls in between the plans.
+    // Lets other calls run between the plans.
     await setImmediate(undefined, { signal });
   }
   return { counts };

@@ -60,7 +60,7 @@ export async function allowanceFor(
   };
 }
 
-/** Gives a collected file's room back. */
+/** Returns a garbage-collected file's bytes to the team's quota. */
 export function refundUpload(store: BuilderStore, file: { team: string; sha256: string }): Promise<void> {
   return store.transaction(async (db) => {
     const charged = db.deleteFrom("uploadSizes").where((row) => row.and(file));

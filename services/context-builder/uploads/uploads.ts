@@ -69,7 +69,7 @@ export function hasUpload(blobs: Blobs, team: string, sha256: string): Promise<b
   return blobs.renew(uploadKey(team, checkDigest(sha256)));
 }
 
-/** Undefined for one that is over the limit: a caller could name any video as a file to be read into memory. */
+/** Undefined if the upload is over the limit: a caller could name any video as a file to be read into memory. */
 export function readUpload(blobs: Blobs, team: string, sha256: string, limit: number): Promise<Buffer | undefined> {
   return blobs.withFile(uploadKey(team, sha256), async (path) =>
     (await stat(path)).size > limit ? undefined : readFile(path),

@@ -1,27 +1,28 @@
-// New weights at an old path have the old name. Only their replies give them away.
+// New weights at an old path keep the old name, so only their replies reveal the change.
 
 import { range } from "../../../core/base/collections.ts";
 import { withoutReasoning } from "../../../core/evaluation/plain-text.ts";
 import { readReply } from "../../../core/scoring/answers/choice.ts";
 import type { Reply, TokenFloor } from "../../../protos/types.ts";
 
-/** If these all agree, no more are asked. */
+/** If this many replies all match, no more calls are repeated. */
 const FIRST_ROUND = 8;
 const LEAST_CHANGED = 3;
 const LEAST_SHARE_CHANGED = 0.2;
 const OPTIONS = range(10).map((index) => `<option ${index}>`);
-/** A long text soon takes another turn on a server that is not deterministic. */
+/** A long text soon diverges on a server that is not deterministic. */
 const WORDS_COMPARED = 3;
 
 export interface StoredCall {
   reply: Reply;
-  /** Undefined when it gets no reply, or its frames are gone. */
+  /** Undefined when the call gets no reply, or its frames are gone. */
   askAgain(): Promise<Reply | undefined>;
 }
 
 /**
- * In words, when stored calls now get other replies. One that differs is asked a third time. With noise alone, the odd
- * one out is as often the second reply as the stored one, so only an excess of the stored ones counts.
+ * Returns a count such as "5 of 8" when stored calls now get different replies. A call whose reply differs is sent a
+ * third time. With noise alone, the second reply is the outlier as often as the stored reply is, so only an excess of
+ * stored outliers counts.
  */
 export async function recheck(calls: StoredCall[], floor: TokenFloor | undefined): Promise<string | undefined> {
   const agree = (a: Reply, b: Reply): boolean => gistOf(a) === gistOf(b) && sameLength(a, b, floor);
@@ -48,7 +49,10 @@ function gistOf({ text }: Reply): string {
   return readReply(text, OPTIONS)?.choice ?? words.slice(0, WORDS_COMPARED).join(" ");
 }
 
-/** Another count for the same request means other processor settings. Preflight has shown where counts can be trusted. */
+/**
+ * A different token count for the same request means different processor settings. Preflight has shown where counts can
+ * be trusted.
+ */
 function sameLength(a: Reply, b: Reply, floor: TokenFloor | undefined): boolean {
   if (!floor || !a.promptTokens || !b.promptTokens) return true;
   return (

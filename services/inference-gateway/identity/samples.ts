@@ -4,7 +4,7 @@ import type { GatewayStore } from "../tables.ts";
 
 export const MOST_SAMPLES = 24;
 
-/** Keeps the calls of a checkpoint that have the smallest keys. Keys are hashes, so that is an even sample of them all. */
+/** Keeps the calls of a checkpoint that have the smallest keys. Keys are hashes, so this is a uniform sample. */
 export class Samples {
   readonly #store: GatewayStore;
   readonly #checkpoint: string;

@@ -28,12 +28,12 @@ export class ReplyVerifier {
     this.#deadlineMs = deadlineMs;
   }
 
-  /** Whether a stored reply is the checkpoint's. One that is not has been dropped. `since` is when it was asked for. */
+  /** Whether a stored reply came from the checkpoint. If not, it has been dropped. `since` is the request's time. */
   verify(replica: Replica, key: string, since: number): Promise<boolean> {
     return new Promise((resolve, reject) => this.#add({ replica, key, since, resolve, reject }));
   }
 
-  /** For when no further reply is on its way. */
+  /** Call this when no further reply is expected. */
   checkNow(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;

@@ -1,4 +1,4 @@
-// A checkpoint's way to a slot: it waits for its marker, then for its turn.
+// How a checkpoint gets a slot: it waits for its marker, then for its turn.
 import { SUPERSEDED } from "../../../core/comparison/verdict.ts";
 import type { Launch } from "../../../protos/types.ts";
 import { FatalFault } from "../routing/pool.ts";
@@ -12,13 +12,15 @@ export interface Applicant {
   checkpoint: string;
   team: string;
   launch: Launch;
-  /** It has been launched before, so its weights were once whole. */
+  /** The checkpoint has been launched before, so its weights were complete then. */
   wasServed: boolean;
-  /** Its place from before a restart. */
+  /** Its place in the queue from before a restart. */
   place: LaunchRow | undefined;
 }
 
-/** Resolves with a recorded launch, or with none once none is wanted. Throws a FramegaugeError to fail the wait. */
+/**
+ * Resolves with a recorded launch, or undefined once no launch is needed. Throws a FramegaugeError to fail the wait.
+ */
 export async function awaitSlot(
   catalogue: Catalogue,
   demand: Demand,
@@ -30,7 +32,7 @@ export async function awaitSlot(
   for await (const _ of demand.polls()) {
     if (!demand.hasCalls) break;
     const requestTime = demand.evaluations[0]?.requestTime as Date;
-    // Work that was begun is finished, and a retry is a request for this very checkpoint.
+    // Never supersede work that has begun, or a retry: a retry asks for this specific checkpoint.
     if (launch.givesWay && !wasServed && demand.evaluations.every(({ revision }) => revision === 1)) {
       const later = await demand.commit((db) => findSuccessor(db, team, launch));
       const which = later?.step === undefined ? "" : ` (step ${later.step})`;

@@ -23,7 +23,7 @@ export interface Offer {
   definition: Definition;
   launcher: Launcher;
   connect(order: Order, endpoint: string, serving: ResolvedServing): ModelServer;
-  /** The end of what a server or a launcher said, without secrets. */
+  /** The end of a server's or a launcher's output, without secrets. */
   quote(text: string): string;
 }
 
@@ -40,7 +40,7 @@ export function openCatalogue({ definitions, environment }: LauncherOptions, htt
   return new Map(entries.map(([name, definition]) => [name, offerOf(definition, environment, http)]));
 }
 
-/** Another team's launcher is refused in the same words as one that does not exist. */
+/** Another team's launcher is refused with the same message as a launcher that does not exist. */
 export function findOffer(catalogue: Catalogue, team: string, name: string): Offer & { roots: string[] } {
   const open = [...catalogue].filter(([, { definition }]) => Object.hasOwn(definition.roots, team));
   const offer = new Map(open).get(name);
@@ -68,7 +68,8 @@ function offerOf(definition: Definition, environment: Environment, http: HttpCli
         async identify(signal) {
           const found = await server.identify(signal);
           if ("fault" in found) return found;
-          // A server's own run may change with each launch. An adapter's is kept, because it names the base model.
+          // What a server says it serves may change with each launch. An adapter's text is kept: it names the base
+          // model.
           const serves =
             definition.kind === "lora" ? found.identity.serves.replace(order.name, () => order.path) : order.path;
           return { identity: { ...found.identity, serves } };

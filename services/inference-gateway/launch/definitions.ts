@@ -22,9 +22,9 @@ const holds = (placeholder: string) => (value: unknown) => JSON.stringify(value)
 const namedCommand = command.refine(holds("{name}"), "must hold {name}, by which a launch is found again");
 
 const common = {
-  /** By team. A team that has none cannot use the launcher. */
+  /** Keyed by team. A team without roots cannot use the launcher. */
   roots: z.record(z.string(), z.array(z.string().startsWith("/", "must be an absolute path")).min(1)),
-  /** A count, or what {slot} stands for in each. */
+  /** The number of slots, or the value of {slot} for each slot. */
   slots: z
     .union([z.int().min(1).max(256), z.array(z.union([z.string(), z.int().transform(String)])).min(1)])
     .default(1)

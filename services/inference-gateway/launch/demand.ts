@@ -39,7 +39,7 @@ export class Demand {
     }
   }
 
-  /** Reads it again. False when none is left, the checkpoint has moved, or this process is to let go of it. */
+  /** Reloads the evaluations. False when none is left, the checkpoint has moved, or this process must release it. */
   async persists(): Promise<boolean> {
     const { store, worksOn } = this.#tools;
     const { id, draining, lease } = this.#job;
@@ -70,7 +70,7 @@ export class Demand {
     });
   }
 
-  /** Under the job's lease, and through an outage of the database. */
+  /** Commits under the job's lease, and retries during a database outage. */
   commit<T>(work: (db: Transaction<GatewayTables>, publish: Publish) => Promise<T>): Promise<T> {
     return retryOutages(() => this.#tools.store.transaction(work, this.#job.lease), this.#job.draining);
   }

@@ -1,4 +1,4 @@
-// What of the gateway's environment may reach a launched server, and what of a server's words may reach a user.
+// Which of the gateway's variables may reach a launched server, and which of a server's output may reach a user.
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../../../platform/config/config.ts";
 import { redactor } from "../servers/secrets.ts";
@@ -46,7 +46,7 @@ export function knownSecretsRedactor(definition: Definition, environment: Enviro
   return redactor(values.sort((a, b) => b.length - a.length));
 }
 
-/** The end of a text, fit to be shown. It is cut last, since a secret that was cut would not be recognised. */
+/** The end of a text, safe to show. It is redacted before it is cut, since a cut secret would not be recognised. */
 export function excerpt(text: string, redactKnown: (text: string) => string): string {
   const plain = stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")

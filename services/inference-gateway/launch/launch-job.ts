@@ -20,7 +20,10 @@ export interface LaunchTools extends WorkerTools {
   stopping: AbortSignal;
 }
 
-/** The checkpoints that have a place or a server. One whose launcher has left the file waits for it to come back. */
+/**
+ * The checkpoints that are queued or have a server. If a launcher was removed from the file, its checkpoints wait until
+ * it is back.
+ */
 export async function launchesToTend({ store, catalogue }: LaunchTools): Promise<string[]> {
   const rows = await allLaunches(store.db);
   return rows.filter(({ launcher }) => catalogue.has(launcher)).map(({ checkpoint }) => checkpoint);
@@ -41,7 +44,7 @@ export async function serveCheckpoint(tools: LaunchTools, job: Job): Promise<voi
   await runWorker({ ...tools, connect }, job, movedToWeights.signal);
 }
 
-/** The signal ends the lane at once, with its calls in flight. */
+/** The signal ends the checkpoint worker at once, including its calls in flight. */
 function runWorker(tools: WorkerTools, job: Job, until: AbortSignal): Promise<void> {
   return withAnySignal([job.draining, until], (draining) =>
     withAnySignal([job.aborted, until], (aborted) => {
@@ -51,7 +54,7 @@ function runWorker(tools: WorkerTools, job: Job, until: AbortSignal): Promise<vo
   );
 }
 
-/** The life of one launch, under the checkpoint's lease. It may begin with what another gateway left. */
+/** The lifecycle of one launch, under the checkpoint's lease. It may take over a launch from another gateway. */
 class LaunchJob {
   readonly #tools: LaunchTools;
   readonly #job: Job;
@@ -77,7 +80,7 @@ class LaunchJob {
     } catch (error) {
       if (!(error instanceof FramegaugeError) || error.code === "unavailable") throw error;
       await demand.persists();
-      // One that has no calls waiting may have had all its replies, and otherwise gets another launch.
+      // An evaluation with no waiting calls may already have all its replies. If not, it gets another launch.
       const died = error.reason === "SERVER_DIED";
       await demand.fail(
         error,
@@ -150,7 +153,7 @@ class LaunchJob {
       try {
         await store.transaction((db) => markStopping(db, id), lease);
       } catch (error) {
-        // The lease's new holder has the server in its care. Any other fault is no reason to keep a GPU.
+        // The lease's new holder now manages the server. After any other fault, the GPU is released.
         const recorded = error instanceof LeaseLostError && !isLocal && (await findLaunch(store.db, id));
         if (recorded && recorded.launched?.name === server.order.name) throw error;
       }

@@ -25,7 +25,7 @@ export class LaunchedServer {
     });
   }
 
-  /** A scheduler that does not answer says nothing about its jobs, so it ends none. */
+  /** If the scheduler does not respond, the state of its jobs is unknown, so none counts as ended. */
   status(): Promise<Status> {
     const unknown = (error: unknown): Status => ({ state: "pending", detail: messageOf(error) });
     return this.offer.launcher.status(this.order).catch(unknown);
@@ -35,7 +35,7 @@ export class LaunchedServer {
     return this.offer.connect(this.order, endpoint, serving);
   }
 
-  /** Resolves with its endpoint, or with none once it is not wanted. */
+  /** Resolves with the server's endpoint, or undefined once the server is no longer needed. */
   async whenHealthy(demand: Demand, serving: ResolvedServing, draining: AbortSignal): Promise<string | undefined> {
     const { pendingSeconds, startSeconds } = this.offer.definition;
     const began = performance.now();
@@ -74,7 +74,7 @@ export class LaunchedServer {
     }
   }
 
-  /** Resolves only once it has ended, since its slot stands for a GPU. It is asked to stop whatever the signal says. */
+  /** Resolves only once the server has ended, since its slot represents a GPU. The stop is sent even after an abort. */
   async stop(giveUp: AbortSignal): Promise<void> {
     const { launcher, definition, quote } = this.offer;
     // A scheduler may refuse to stop what has ended already.

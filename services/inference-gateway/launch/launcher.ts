@@ -1,6 +1,6 @@
-/** One launch. Its fields are what the placeholders of a definition stand for. */
+/** One launch. Its fields are the values for a definition's placeholders. */
 export type Order = {
-  /** Minted for this launch, and recorded before it starts. It is all that a launcher needs to find it again. */
+  /** Generated for this launch, and recorded before it starts. A launcher needs only this name to find it again. */
   name: string;
   path: string;
   slot: string;
@@ -13,7 +13,7 @@ export interface Launcher {
   /** Its servers end with this process, so no other gateway can adopt one. */
   isLocal?: boolean;
   start(order: Order): Promise<void>;
-  /** A launch that never began has ended. */
+  /** A launch that never began counts as ended. */
   status(order: Order): Promise<Status>;
   /** The last lines that the server wrote. */
   log?(order: Order): Promise<string>;

@@ -10,7 +10,7 @@ type Db = Kysely<GatewayTables>;
 export type LaunchRow = Selectable<GatewayTables["launches"]>;
 
 export interface OpenEvaluation extends EvaluationRevision {
-  /** Otherwise its trials are still being built, or scored. */
+  /** False while the evaluation's trials are still being built, or scored. */
   hasCalls: boolean;
   requestTime: Date;
 }
@@ -32,7 +32,7 @@ export function openEvaluations(db: Db, checkpoint: string): Promise<OpenEvaluat
     .execute();
 }
 
-/** Those that hold a slot come first. */
+/** Launches that hold a slot come first. */
 export function allLaunches(db: Db): Promise<LaunchRow[]> {
   return db.selectFrom("launches").selectAll().orderBy(sql`launched is null`).orderBy("queueTime").execute();
 }
@@ -52,7 +52,7 @@ export function joinQueue(
   return db.insertInto("launches").values(row).returningAll().executeTakeFirstOrThrow();
 }
 
-/** Records a launch in a free slot, unless all are taken or due to others. Then it says how many are ahead. */
+/** Records a launch in a free slot. If all slots are taken or reserved for others, returns how many are ahead. */
 export async function takeSlot(
   db: Transaction<GatewayTables>,
   { checkpoint, launcher }: LaunchRow,
@@ -72,12 +72,12 @@ export async function takeSlot(
     .set({ launched: json(order) })
     .where("checkpoint", "=", checkpoint)
     .execute();
-  // What preflight learnt of an earlier server says nothing of this one.
+  // Preflight results of an earlier server do not apply to this server.
   await db.updateTable("evaluations").set({ preflightResult: null }).where("checkpoint", "=", checkpoint).execute();
   return order;
 }
 
-/** A checkpoint has no row until its weights are whole, so one that may never be written displaces none. */
+/** A checkpoint has no row until its weights are complete, so an unfinished checkpoint never supersedes another. */
 export async function findSuccessor(db: Db, team: string, own: Launch): Promise<Launch | undefined> {
   const rows = await db
     .selectFrom("launches")

@@ -1,4 +1,4 @@
-// Whether weights are where a team may have them, and whole.
+// Checks that weights are complete, and in a folder that the team may use.
 import { readdir, realpath, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path/posix";
 import { FramegaugeError } from "../../../core/base/errors.ts";
@@ -7,12 +7,12 @@ import type { CheckEndpointsRequest, EndpointCheck, Weights } from "../../../pro
 import { type Catalogue, findOffer } from "./catalogue.ts";
 
 export interface Located {
-  /** With its links resolved, so that none can be turned elsewhere after the check. */
+  /** Links are resolved, so that no link can be redirected after the check. */
   path: string;
   isWhole: boolean;
 }
 
-/** Finds what would fail the launch, without making one. */
+/** Finds what would fail the launch, without launching. */
 export async function checkWeights(
   catalogue: Catalogue,
   team: string,

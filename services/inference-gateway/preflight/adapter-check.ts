@@ -1,4 +1,4 @@
-// vLLM skips a LoRA adapter's weights for the vision tower without a word, unless it was started to apply them.
+// vLLM silently skips a LoRA adapter's weights for the vision tower, unless it was started to apply them.
 import { COLOUR_QUESTION, PREFLIGHT_OPENING } from "../../../core/evaluation/serving/preflight-questions.ts";
 import type { PreflightCheck } from "../../../protos/types.ts";
 import type { Inspection } from "../servers/model-server.ts";
@@ -41,11 +41,11 @@ export async function checkAdapter(subject: Subject, { adapter }: Inspection): P
   return [acceptableFault(subject, "model", "TOWER_LORA_UNCONFIRMED", found, remedy)];
 }
 
-/** On a picture. Undefined where the server gives no log probabilities, or they vary by themselves. */
+/** Compares on a picture. Undefined if the server gives no log probabilities, or they vary between equal requests. */
 async function differsFromBase(subject: Subject, base: string): Promise<boolean | undefined> {
   const parts = [await plainPicture(subject, "black"), `${PREFLIGHT_OPENING} ${COLOUR_QUESTION}`];
   async function logprobs(model?: string): Promise<number[]> {
-    // Its own salt keeps each request from the prefix cache, which would change the arithmetic.
+    // A unique salt makes each request miss the prefix cache, which would change the arithmetic.
     const extraBody = {
       ...subject.generation.extraBody,
       logprobs: true,

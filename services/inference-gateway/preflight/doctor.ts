@@ -32,7 +32,7 @@ export async function diagnoseAlone(
   }
 }
 
-/** Preflight without an evaluation. It stores nothing, and an endpoint that is away is a fault, not a wait. */
+/** Preflight without an evaluation. It stores nothing, and reports an unreachable endpoint instead of waiting. */
 export async function diagnoseEndpoints(
   connect: Connect,
   request: DiagnoseEndpointsRequest,

@@ -5,8 +5,8 @@ import { profileOf } from "../servers/profiles.ts";
 import { toFix } from "./results.ts";
 
 /**
- * In words, when a reply's prompt token count shows that the server dropped some of the request's frames. The text
- * is taken to cost nothing, so no tokeniser can raise a false alarm.
+ * Returns a message when a reply's prompt token count shows that the server dropped some of the request's frames. The
+ * text is assumed to cost no tokens, so no tokeniser can cause a false alarm.
  */
 export function droppedFrames(
   preflights: Preflight[],

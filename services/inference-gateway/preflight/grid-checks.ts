@@ -13,7 +13,7 @@ type Check = (subject: Subject, meter: TokenMeter) => Promise<Sizes>;
 
 const SEVERITY: PreflightCheck["result"][] = ["fault", "warning", "passed", "skipped"];
 
-/** Tries the budgets from the heaviest down, but none that lies within one that has passed. */
+/** Tries the budgets from the largest down, and skips any that fits within a budget that has passed. */
 export async function checkGrid(subject: Subject, grid: GridShape, meter: TokenMeter, check: Check): Promise<Sizes> {
   const tried: (Sizes & { budget: BudgetShape; fits: boolean })[] = [];
   for (const budget of grid.budgets.toSorted((a, b) => pixelsIn(b) - pixelsIn(a) || b.frames - a.frames)) {
@@ -54,7 +54,7 @@ async function floorsOf(subject: Subject, grid: GridShape, meter: TokenMeter, fl
         ...reshaped(subject, meter, { frameWidth: size.width, frameHeight: size.height }),
       );
     } catch (error) {
-      // Its trials will fail by themselves, in the server's own words.
+      // The trials of this size will fail later, with the server's own error message.
       if (!(error instanceof Unanswered)) throw error;
     }
   }

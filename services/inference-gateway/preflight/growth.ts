@@ -3,7 +3,7 @@ export interface Series {
   count(units: number): Promise<number>;
   few: number;
   more: number;
-  /** How much cheaper an honest unit may be than those that were measured, by rounding or a shorter timestamp. */
+  /** How many fewer tokens a valid unit may cost than the measured units, due to rounding or a shorter timestamp. */
   slack: number;
   /** Units may be counted in pairs, with an odd one padded. */
   mayPair: boolean;

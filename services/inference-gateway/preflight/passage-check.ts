@@ -2,7 +2,7 @@ import { counted } from "../../../core/base/wording.ts";
 import type { PreflightCheck, TrialShape } from "../../../protos/types.ts";
 import { warning } from "./results.ts";
 
-/** Text tokens are only estimated, so a closer match would promise more than can be kept. */
+/** Text tokens are only estimated, so a tighter tolerance could not be met reliably. */
 const TOLERATED_RATIO = 1.2;
 
 /** Whether passages were cut to what a frame really costs here. */

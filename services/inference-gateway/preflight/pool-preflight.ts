@@ -7,7 +7,7 @@ import { compareReplicas } from "./replica-check.ts";
 import { fault, summarise, warning } from "./results.ts";
 import type { Subject } from "./subject.ts";
 
-/** The largest trial may bring a server down, and must not do so each time that it has restarted. */
+/** The largest trial may crash a server, and must not crash it again after every restart. */
 export const MOST_ROUNDS = 3;
 
 class ReplicaLost extends Error {}
@@ -20,8 +20,8 @@ export interface PoolPreflightOptions
 }
 
 /**
- * Each replica is tried for itself, since each was started with its own flags. Those with an `earlier` result are not
- * tried again, and the others are held against them.
+ * Each replica is checked separately, since each was started with its own flags. Replicas with an `earlier` result are
+ * not checked again, and the other replicas are compared with them.
  */
 export async function preflightPool(
   pool: ReplicaPool,
@@ -37,7 +37,7 @@ export async function preflightPool(
       if (result.status === "rejected") throw result.reason;
       return result.value;
     });
-    // Once an evaluation is under way, a replica that is out stays out of it, and stops nothing.
+    // Once an evaluation is running, a replica that is out of service is left out and does not block it.
     const all = [...known, ...results.filter(({ server }) => server || known.length === 0)];
     if (all.some(({ server }) => server)) return compareReplicas(all, pool.serving);
   }

@@ -22,7 +22,7 @@ export function preflightResultOf(
   const warnings = [...(wasSkipped ? [PREFLIGHT_SKIPPED] : []), ...findings(preflights, "warnings")];
   const checked = preflights.filter(({ server }) => server);
   const times = new Set(checked.flatMap(({ frameTimes }) => frameTimes ?? []));
-  // Once REPLIES_DIFFER is accepted, nothing looks for it.
+  // An accepted REPLIES_DIFFER is never checked for, so it is always listed.
   const accepted = pool.serving.acceptedFaults?.filter(
     (fault) => fault === "REPLIES_DIFFER" || preflights.some((one) => hasAccepted(one, fault)),
   );
@@ -40,7 +40,7 @@ export function preflightResultOf(
   };
 }
 
-/** Replicas mostly share their flags, so each finding is told once, with the endpoints that it holds for. */
+/** Replicas mostly share their flags, so each finding is reported once, with the endpoints that it applies to. */
 function findings(preflights: Preflight[], kind: "faults" | "warnings"): Warning[] {
   const all = preflights.flatMap(({ endpoint, [kind]: found }) => found.map((finding) => ({ ...finding, endpoint })));
   return [...groupBy(all, ({ message }) => message)].map(([message, alike]) => {

@@ -15,12 +15,12 @@ import { ask, type Subject, Unanswered } from "./subject.ts";
 import { checkTimes, reviewTimes } from "./times-check.ts";
 import { TokenMeter } from "./token-meter.ts";
 
-/** What the server's identity, flags and profile show. It holds even where preflight is skipped. */
+/** What the server's identity, flags and profile show. This review applies even when preflight is skipped. */
 export async function reviewOnly(subject: Subject): Promise<Preflight> {
   return (await review(subject)).preflight;
 }
 
-/** Finds what would change an experiment without any error. It buys nothing more once a fault is sure. */
+/** Finds what would change an experiment without any error. It makes no more calls once a fault is certain. */
 export async function runPreflight(given: Subject): Promise<Preflight> {
   const { preflight: reviewed, subject, inspection } = await review(given);
   if (reviewed.faults.length > 0) return reviewed;
@@ -53,7 +53,7 @@ async function review(given: Subject): Promise<{ preflight: Preflight; subject: 
   return { preflight: { endpoint, server, ...summarise(checks), frameTimes, takesMediaOptions }, subject, inspection };
 }
 
-/** Costs one token. vLLM takes them before 0.31, and later only with --trust-request-mm-kwargs. */
+/** Costs one token. vLLM accepts media options before 0.31, and later only with --trust-request-mm-kwargs. */
 async function probeMediaOptions({ server, generation, largestTrial, ask }: Subject): Promise<boolean | undefined> {
   const isVideo = generation.delivery !== "images" && largestTrial.frames > 0;
   if (!isVideo || !profileOf(server.profile).mediaOptions) return undefined;

@@ -26,7 +26,7 @@ export function skipped(name: CheckName, found: string): PreflightCheck {
   return { name, result: "skipped", found };
 }
 
-/** Its words go into the report, so they quote no reply: those may differ from one run to the next. */
+/** The message goes into the report, so it quotes no reply: replies may differ from one run to the next. */
 export function warning(name: CheckName, reason: string, found: string): PreflightCheck {
   return { name, result: "warning", reason, found };
 }
@@ -51,7 +51,7 @@ export function hasAccepted({ warnings }: Preflight, fault: AcceptableFault): bo
   return warnings.some(({ reason, message }) => reason === fault && message.endsWith(ACCEPTED));
 }
 
-/** A refusal is a sure fault. A failure that might pass leaves the check undone. */
+/** A refusal is a definite fault. A failure that may be temporary leaves the check incomplete. */
 export function unanswered(name: CheckName, request: string, error: Unanswered, remedy?: string): PreflightCheck {
   const { reason, message } = error.fault;
   if (!error.isRefusal) {

@@ -1,4 +1,4 @@
-// Whether the model gets the pictures that were sent. A weak model answers wrongly, so no wrong answer is proof.
+// Checks that the model receives the pictures. A weak model also answers wrongly, so a wrong answer proves nothing.
 
 import { at } from "../../../core/base/collections.ts";
 import { withoutReasoning } from "../../../core/evaluation/plain-text.ts";
@@ -38,7 +38,7 @@ export function plainPicture(subject: Subject, colour: PlainColour): Promise<Loa
   return makeClip(subject, { frames: isVideo ? Math.min(4, frames) : 1, colour, seed: colour });
 }
 
-/** The one of these words that a reply gives, outside its reasoning. */
+/** Which of these words a reply gives, outside its reasoning. */
 export function wordGiven<Word extends string>({ text }: Reply, words: Word[]): Word | undefined {
   const said = withoutReasoning(text)
     .toLowerCase()
@@ -47,7 +47,7 @@ export function wordGiven<Word extends string>({ text }: Reply, words: Word[]): 
   return given.length === 1 ? given[0] : undefined;
 }
 
-/** What the server's counts tell of pictures. */
+/** What the server's token counts show about pictures. */
 export async function readCounts(meter: TokenMeter, { red }: ColourReplies): Promise<"grow" | "ignore" | "none"> {
   const [text, few, more] = [await meter.count(0), await meter.count(meter.few), await meter.count(meter.more)];
   if (text === 0 || few === 0 || more === 0) return "none";
@@ -114,7 +114,10 @@ export function checkRepeat({ red, redAgain }: ColourReplies): PreflightCheck {
   return warning("repeat", "REPLIES_VARY", found);
 }
 
-/** Each round has its own words, and shows two colours. Guessing would name every first one once in 3,125 times. */
+/**
+ * Each round has its own wording and shows two colours. Guessing names the earlier colour in every round only once in
+ * 3,125 times.
+ */
 async function keepsNamingEarlierColour(subject: Subject): Promise<boolean> {
   for (let round = 1; round < PLAIN_COLOUR_NAMES.length; round++) {
     const earlier = at(PLAIN_COLOUR_NAMES, round);

@@ -10,7 +10,7 @@ import { acceptableFault, fault, passed, toFix, unanswered, warning } from "./re
 import { layoutOf, type Subject, Unanswered } from "./subject.ts";
 import type { TokenMeter } from "./token-meter.ts";
 
-/** What a frame's cost may vary by on an honest server, through rounding and the digits of its timestamp. */
+/** How much a frame's cost may vary on a correct server, due to rounding and the digits of its timestamp. */
 const SLACK_TOKENS = 2;
 
 /** A further frame that costs less than this share of a short video's frames shows that they share a budget. */
@@ -18,7 +18,7 @@ const SHRUNK_BELOW = 0.75;
 
 export type Sizes = Pick<Preflight, "checks" | "tokensPerFrame" | "frameCeiling" | "tokenFloor">;
 
-/** The tokens of the text, of one frame, and of what goes with a frame besides. */
+/** The tokens of the text, of one frame, and of each frame's overhead. */
 interface Costs {
   text: number;
   frame: number;
@@ -92,7 +92,7 @@ function seriesOf(subject: Subject, meter: TokenMeter): Series {
   return { count: (length) => meter.count(length), few, more, slack: SLACK_TOKENS, mayPair: layoutOf(subject).isVideo };
 }
 
-/** Undefined when the server has answered it. */
+/** Undefined when the server has answered the largest trial. */
 async function sendLargest(subject: Subject, meter: TokenMeter): Promise<PreflightCheck | undefined> {
   const { clips, frames } = layoutOf(subject);
   try {

@@ -17,12 +17,12 @@ import { drawPicture } from "./pictures.ts";
 /** One endpoint under test, and the evaluation that it is to serve. */
 export interface Subject extends Proposal {
   endpoint: string;
-  /** Never answered from stored replies. A fault comes back only after its retries; an outage throws. */
+  /** Never answered from the response cache. A fault is returned only after its retries; an outage throws. */
   ask(request: ModelRequest): Promise<{ reply: ServerReply } | { fault: ServerFault }>;
   inspect(): Promise<Inspection>;
   renderPrompt(request: ModelRequest): Promise<string | undefined>;
   acceptedFaults?: AcceptableFault[];
-  /** Set once the server has been seen to take them. */
+  /** Set once the server is known to accept media options. */
   mediaOptions?: MediaOptions;
   signal: AbortSignal;
 }
@@ -35,7 +35,7 @@ export class Unanswered extends Error {
     this.fault = fault;
   }
 
-  /** The same request would never fare better. */
+  /** Repeating the same request would never succeed. */
   get isRefusal(): boolean {
     return this.fault.kind === "rejected" || this.fault.kind === "permanent";
   }
@@ -77,7 +77,7 @@ export async function makeClip(
   return jpegs.map(inBase64);
 }
 
-/** The largest trial as the server meets it. Only frame lists show it where one clip ends. */
+/** The largest trial as the server receives it. Only frame lists show the server where a clip ends. */
 export function layoutOf({ largestTrial, generation }: Subject): { clips: number; frames: number; isVideo: boolean } {
   const clips = generation.delivery === "frame-lists" ? largestTrial.clips : 1;
   return { clips, frames: Math.floor(largestTrial.frames / clips), isVideo: generation.delivery !== "images" };

@@ -45,7 +45,7 @@ export function reviewTimes(subject: Subject): TimesFinding {
   return unsound("approximate", cause, STAMPS);
 }
 
-/** Holds a video that should carry its times against the prompt that the server makes of it. */
+/** Compares a video's true frame times with the prompt that the server builds from the video. */
 export async function checkTimes(subject: Subject): Promise<TimesFinding> {
   const reviewed = reviewTimes(subject);
   const { generation, server } = subject;

@@ -7,12 +7,12 @@ import { withTimestamps } from "../servers/requests.ts";
 import { ask, layoutOf, makeClip, type Subject, Unanswered } from "./subject.ts";
 
 const FILLER = "These words stand in for the question of a trial, so that the request is as long as one. ";
-/** Longer than any other question of preflight, so that a count which ignores the text shows. */
+/** Longer than any other preflight question, so that a count that ignores the text is noticed. */
 const FEWEST_CHARACTERS = 200;
 
 /**
- * Has a server count requests that differ in their frames alone. Each has the largest trial's length of text, and
- * pictures that no cache has seen. None is bought twice.
+ * Gets a server's token counts for requests that differ only in their frames. Each request has as much text as the
+ * largest trial, and pictures that no cache has seen. No request is sent twice.
  */
 export class TokenMeter {
   /** Two short clips, the difference of whose counts is the cost of frames alone. */
@@ -33,7 +33,7 @@ export class TokenMeter {
     this.#text = `${`${PREFLIGHT_OPENING} `.padEnd(length, FILLER)}\n${COUNT_QUESTION}`;
   }
 
-  /** A meter for another trial of the same evaluation, which keeps what this one has learnt and bought. */
+  /** A meter for another trial of the same evaluation. It keeps this meter's findings and replies. */
   about(subject: Subject): TokenMeter {
     const other = new TokenMeter(subject);
     [other.cache, other.#sent, other.#maxTokens] = [this.cache, this.#sent, this.#maxTokens];

@@ -1,4 +1,5 @@
-// A lane may still be storing replies, or stopping a launched server, so a deletion is finished under its lease.
+// A checkpoint worker may still be storing replies or stopping a launched server, so a deletion is finished under that
+// worker's lease.
 import type { Kysely } from "kysely";
 import { auxiliaryOf, MODEL_ROLES } from "../../../core/evaluation/model-roles.ts";
 import type { EventHandlers } from "../../../platform/bus/delivery.ts";
@@ -10,7 +11,7 @@ type Db = Kysely<GatewayTables>;
 
 export interface PendingCleanupTable {
   checkpoint: string;
-  /** A deleted evaluation that called it or, where the checkpoint itself is deleted, its own id. */
+  /** The id of a deleted evaluation that called the checkpoint, or the checkpoint's id if the checkpoint is deleted. */
   deleted: string;
 }
 
@@ -31,7 +32,7 @@ export function deletionEvents(store: GatewayStore): EventHandlers {
   };
 }
 
-/** The lane's worker, which also clears what deletions have left once a checkpoint's calls have ended. */
+/** Wraps the checkpoint worker, so that it also does the pending cleanup once a checkpoint's calls have ended. */
 export function withCleanup(store: GatewayStore, worker: Worker): Worker {
   const clearable = store.db
     .selectFrom("pendingCleanups")

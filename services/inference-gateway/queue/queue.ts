@@ -63,7 +63,7 @@ async function joinQueue(db: Db, event: CallsRequested): Promise<boolean> {
   return numInsertedOrUpdatedRows === 1n;
 }
 
-/** No request announces an errand, so its first batch sets its terms. */
+/** Auxiliary calls have no request event, so their first batch sets their terms. */
 async function openAuxiliary(db: Db, { evaluation, target, generation, preflight }: CallsRequested): Promise<void> {
   const largestTrial = preflight ?? { clips: 0, frames: 0, frameWidth: 0, frameHeight: 0, textCharacters: 0 };
   const { spendingCap, capVersion } = await db
@@ -242,7 +242,7 @@ export async function closeBatches(db: Db, { id, revision }: EvaluationRevision,
   await own.where("number", "in", numbers).execute();
 }
 
-/** The first identity that passes a preflight is the checkpoint's for good. */
+/** The first identity that passes a preflight becomes the checkpoint's permanent identity. */
 export async function recordPreflightResult(
   db: Db,
   { id, revision, checkpoint }: WaitingEvaluation,

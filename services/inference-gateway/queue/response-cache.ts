@@ -19,7 +19,7 @@ export function replyKeys(batch: CallsRequested, target: CallTarget, preflightRe
   const { team, checkpointId, serving } = target;
   const { name, cachedAs = name } = profileOf(preflightResult.server.profile);
   const faults = preflightResult.summary?.acceptedFaults ?? [];
-  // What 0.1.0 lacked must be undefined at its default, or no stored reply would be found.
+  // Fields added after 0.1.0 must be undefined at their defaults, or no stored reply would be found.
   const request = digestOf({
     team,
     checkpointId,
@@ -49,13 +49,13 @@ function isReusable(reply: Reply): boolean {
   return !isEmpty && !isReasoningOnly(reply);
 }
 
-/** A call that was paid for. A reply that must not be reused, such as one of preflight, is counted but not kept. */
+/** A completed model call. A reply that must not be reused, such as a preflight reply, is counted but not kept. */
 export interface Receipt {
   usage: UsageRow;
   keep?: { key: string; checkpoint: string; reply: Reply };
 }
 
-/** The replies that have been paid for, and their cost. Those that arrive during one write share the next. */
+/** Stores model replies and their cost. Replies that arrive during one write share the next write. */
 export class ResponseCache {
   readonly #store: GatewayStore;
   readonly #unsaved: (Receipt & { resolve(): void; reject(error: unknown): void })[] = [];
@@ -75,7 +75,7 @@ export class ResponseCache {
     return new Map(rows.filter(({ reply }) => isReusable(reply)).map(({ key, reply }) => [key, reply]));
   }
 
-  /** Keeps replies for good, or drops them. */
+  /** Keeps replies permanently, or drops them. */
   async settle(keys: string[], areOwn: boolean): Promise<void> {
     const { db } = this.#store;
     await (areOwn
@@ -83,13 +83,13 @@ export class ResponseCache {
       : db.deleteFrom("replies").where("key", "=", anyOf(keys)).where("verified", "=", false).execute());
   }
 
-  /** Those that a crash has left. */
+  /** The keys of replies that a crash has left unverified. */
   async unverified(checkpoint: string): Promise<string[]> {
     const own = this.#store.db.selectFrom("replies").select("key").where("checkpoint", "=", checkpoint);
     return (await own.where("verified", "=", false).execute()).map(({ key }) => key);
   }
 
-  /** Resolves once it is committed. It needs no lease: whoever bought a reply should keep it. */
+  /** Resolves once the reply is committed. It needs no lease: any process that made a call should keep its reply. */
   save(receipt: Receipt): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#unsaved.push({ ...receipt, resolve, reject });
@@ -97,7 +97,7 @@ export class ResponseCache {
     });
   }
 
-  /** Returns how many there were. */
+  /** Returns how many replies were discarded. */
   async discard(team: string, checkpoint: string): Promise<number> {
     await this.#store.db.deleteFrom("samples").where("checkpoint", "=", checkpoint).execute();
     const removal = this.#store.db.deleteFrom("replies").where((row) => row.and({ team, checkpoint }));

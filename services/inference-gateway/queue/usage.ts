@@ -33,7 +33,7 @@ export function addUsage(a: UsageRow, b: UsageRow): UsageRow {
 
 const SUMMED = ["calls", "callsWithoutCounts", "promptTokens", "cachedTokens", "completionTokens", "seconds"] as const;
 
-/** `addUsage` in SQL, for an insert that meets the evaluation's row. */
+/** `addUsage` in SQL, for an insert that conflicts with the evaluation's row. */
 export const ADDED_USAGE = {
   ...Object.fromEntries(
     SUMMED.map((column) => [column, sql`${sql.ref(`usage.${column}`)} + ${sql.ref(`excluded.${column}`)}`]),
@@ -42,7 +42,7 @@ export const ADDED_USAGE = {
   longestSeconds: sql<number>`greatest(usage.longest_seconds, excluded.longest_seconds)`,
 };
 
-/** With the calls to its judge and its captioner. */
+/** Includes the calls to the evaluation's judge and captioner. */
 export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluation: string): Promise<Usage> {
   const own = db.selectFrom("usage").selectAll().where("team", "=", team);
   const rows = await own.where("evaluation", "in", withAuxiliaries(evaluation)).execute();
@@ -62,7 +62,7 @@ export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluati
   };
 }
 
-/** What the other checkpoints that share this one's spending cap have cost: its owner's, and its errands'. */
+/** The cost at the other checkpoints that share this spending cap: the owning evaluation's and its model roles'. */
 export async function costOfOthers(db: Kysely<GatewayTables>, id: string): Promise<number> {
   const others = withAuxiliaries(id).filter((other) => other !== id);
   const rows = await db.selectFrom("usage").select("cost").where("evaluation", "in", others).execute();

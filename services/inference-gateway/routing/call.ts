@@ -24,7 +24,7 @@ export interface CallOptions {
   tally?: FaultTally;
   /** Which of the replicas that are up may take the next attempt. `failedOn` took the last one. */
   choose(up: Replica[], failedOn: Replica | undefined): Replica[];
-  /** Runs once a place is taken, and may throw to call the attempt off. */
+  /** Runs once a slot is taken, and may throw to cancel the attempt. */
   beforeAttempt?(replica: Replica): Promise<void>;
   onAttempt?(attempt: Attempt, seconds: number): void;
   /** Ends the waits between attempts. */
@@ -82,7 +82,7 @@ export async function call(
         [wasRejected, failedOn] = [true, replica];
         continue;
       }
-      // A server that now serves something else is out, and another replica may take the call.
+      // A server that now serves something else is out of service, and another replica may take the call.
       const reconnected = attempt.reconnected || fault.kind === "permanent";
       if (await untilAborted(replica.verifyIdentity({ ...attempt, reconnected }), sending)) return { endpoint, fault };
       continue;

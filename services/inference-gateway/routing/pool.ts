@@ -7,7 +7,7 @@ import type { ServerIdentity } from "../../../protos/types.ts";
 import type { ModelServer, ServerFault } from "../servers/model-server.ts";
 import { NOTABLE_WAIT_MS, Replica } from "./replica.ts";
 
-/** A fault that ends an evaluation, since no further call would fare better. */
+/** A fault that ends an evaluation, since every further call would fail too. */
 export class FatalFault extends FramegaugeError {
   constructor(reason: string, message: string) {
     super("precondition", reason, message);
@@ -20,12 +20,12 @@ const TICK_MS = 100;
 export interface PoolOptions {
   /** Without it, the first replica to answer sets the identity. */
   recorded?: ServerIdentity;
-  /** Ends the checks that a paid reply waits for. Default: the closing of the pool. */
+  /** Aborts the identity checks that a received reply waits for. By default, closing the pool does. */
   abandoned?: AbortSignal;
   retry?: RetryPolicy;
 }
 
-/** A checkpoint's replicas. It hands out places on those that are fit, within the checkpoint's concurrency. */
+/** A checkpoint's replicas. Hands out slots on the healthy replicas, within the checkpoint's concurrency. */
 export class ReplicaPool {
   readonly replicas: Replica[];
   readonly serving: ResolvedServing;
@@ -78,7 +78,7 @@ export class ReplicaPool {
     this.#closed.abort();
   }
 
-  /** In words, while no replica can take a call. */
+  /** A message that says why no replica can take a call, if none can. */
   get blocker(): string | undefined {
     const up = this.replicas.filter(({ isUp }) => isUp);
     if (up.length === 0 && this.#faults) return `the model server to come back (${this.#faults})`;
@@ -98,8 +98,8 @@ export class ReplicaPool {
   }
 
   /**
-   * Takes a place on one of the replicas that `choose` accepts, the least busy first, and undefined once it accepts
-   * none of those that are up. The place must be given back with `release`.
+   * Takes a slot on the least busy replica that `choose` accepts. Returns undefined once `choose` accepts none of the
+   * replicas that are up. The slot must be returned with `release`.
    */
   async acquire(choose: (up: Replica[]) => Replica[], signal: AbortSignal): Promise<Replica | undefined> {
     for (;;) {

@@ -9,7 +9,7 @@ const STRIKES_BEFORE_CANARY = 3;
 const ROUTINE_CHECK_MS = 30_000;
 const LONGEST_RECHECK_MS = 5000;
 
-/** From this length, a wait that a server asks for is worth a word to the user, and a move to another replica. */
+/** If a server asks for a wait at least this long, the user is told and calls move to another replica. */
 export const NOTABLE_WAIT_MS = 5000;
 
 export interface ReplicaOptions {
@@ -20,11 +20,14 @@ export interface ReplicaOptions {
   checkIdentity(identity: ServerIdentity): ServerFault | undefined;
   onChange(): void;
   closed: AbortSignal;
-  /** Ends the checks that a paid reply waits for. They outlast `closed`, or a move to other servers would lose it. */
+  /**
+   * Aborts the identity checks that a received reply waits for. They outlast `closed`, or a move to other servers would
+   * lose the reply.
+   */
   abandoned: AbortSignal;
 }
 
-/** One endpoint: whether it is fit for calls, and how many it can take at once. */
+/** One endpoint: whether it is healthy, and how many calls it can take at once. */
 export class Replica {
   readonly server: ModelServer;
   identity: ServerIdentity | undefined;
@@ -65,7 +68,7 @@ export class Replica {
     return this.isUp && this.inFlight < Math.floor(this.cap) && performance.now() >= this.quietUntil;
   }
 
-  /** Keeps its health current: often while it is out, and now and then while it is up. */
+  /** Checks its health: often while it is out of service, and occasionally while it is up. */
   async watch(): Promise<void> {
     const { closed, retry } = this.#options;
     let checkedAt = performance.now();
@@ -77,7 +80,7 @@ export class Replica {
     }
   }
 
-  /** Adapts to how a call went. It runs before the call's place is given to another. */
+  /** Adapts to how a call went. Runs before the call's slot is given to another call. */
   learn(attempt: Attempt, startedAt: number): void {
     const now = performance.now();
     if ("reply" in attempt) {
@@ -88,7 +91,7 @@ export class Replica {
     }
     const { kind, waitMs } = attempt.fault;
     if (kind === "rejected") return;
-    // Calls that were sent together and failed together are one piece of news.
+    // Calls that were sent together and failed together count as one failure.
     if (startedAt >= this.#shrunkAt) {
       this.#strikes += 1;
       if (kind === "busy" || kind === "slow") {
@@ -111,7 +114,7 @@ export class Replica {
     return this.fault?.kind !== "permanent";
   }
 
-  /** Whether it has served the checkpoint from that time until now. Undefined while it will not say. */
+  /** Whether it has served the checkpoint from `since` until now. Undefined while the server does not say. */
   async hasServedCheckpoint(since: number): Promise<boolean | undefined> {
     await this.#confirmations.fresh();
     this.#options.abandoned.throwIfAborted();
@@ -125,7 +128,7 @@ export class Replica {
     return this.#checks.fresh();
   }
 
-  /** A paid reply waits for this, so it neither waits out a rate limit nor sends a canary. */
+  /** A received reply waits for this check, so the check neither waits out a rate limit nor sends a canary. */
   async #confirmIdentity(): Promise<void> {
     const { abandoned } = this.#options;
     const fault = await this.#identify(abandoned).catch((error): undefined => {

@@ -9,7 +9,7 @@ export class SharedRuns {
     this.#work = work;
   }
 
-  /** Resolves after a run that began after this call. Those who ask before that run begins share it. */
+  /** Resolves after a run that began after this call. Callers that ask before that run begins share it. */
   fresh(): Promise<void> {
     if (this.#isQueued) return this.latest;
     this.#isQueued = true;

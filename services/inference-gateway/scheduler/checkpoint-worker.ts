@@ -25,7 +25,7 @@ const QUEUE_DRY_MS = 1000;
 export interface WorkerTools extends Omit<CallerTools, "samples" | "savePreflightResult"> {
   connect: Connect;
   worksOn(evaluation: string): boolean;
-  /** Of a launched server, to show why it stopped answering. */
+  /** The end of a launched server's log, to show why it stopped answering. */
   logEnding?(): Promise<string>;
 }
 
@@ -64,8 +64,8 @@ export class CheckpointWorker {
   }
 
   /**
-   * Whether spent batches should make room now, and not with the next answers that are published: half of the
-   * spare ones are used up, or nothing is left to send.
+   * Whether to replace spent batches now, instead of when the next answers are published. True when half of the spare
+   * batches are used up, or nothing is left to send.
    */
   get #isRunningLow(): boolean {
     const { spentBatches: spent, finishedBatches: finished } = this.#schedule;
@@ -87,7 +87,7 @@ export class CheckpointWorker {
     } catch (error) {
       this.#fault ??= { error };
     }
-    // Calls that wait for a server end here, while replies that are on their way have been paid for.
+    // Calls that wait for a server end here. Calls in flight may finish, since they already cost money.
     if (this.#fault) this.#servers?.pool.close();
     this.#servers?.verifier.checkNow();
     while (this.#tasks.size > 0) await Promise.race(this.#tasks);
@@ -143,7 +143,7 @@ export class CheckpointWorker {
       return { keys, admit: this.#schedule.open(event, keys) };
     });
     if (batches.length > 0) run.loadTime = performance.now();
-    // A builder that is still at work may be a moment behind the lane.
+    // A running build may be slightly behind the checkpoint worker.
     if (room > 0) run.expectsBatches = performance.now() - run.loadTime < QUEUE_DRY_MS;
     if (batches.length === 0) return;
     const wanted = batches.flatMap(({ keys }) => keys);
@@ -206,7 +206,7 @@ export class CheckpointWorker {
     this.#tools.metrics.callsInFlight.inc(count);
   }
 
-  /** Runs work beside the lane's loop. An error is no fault once one of the signals has called the work off. */
+  /** Runs work alongside the worker's loop. Errors are ignored once one of the signals has aborted the work. */
   #start(run: EvaluationRun, calledOff: AbortSignal[], work: () => Promise<void>): void {
     run.busy += 1;
     const task: Promise<void> = work()

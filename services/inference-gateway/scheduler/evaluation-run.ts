@@ -3,7 +3,7 @@ import type { EvaluationRevision, Failure } from "../../../protos/types.ts";
 import type { WaitingEvaluation } from "../queue/queue.ts";
 import { Spending } from "./spending.ts";
 
-/** How long a failure waits for the replies that are on their way, and so paid for. */
+/** How long a failure waits for the calls in flight, which already cost money. */
 const FAILURE_GRACE_MS = 30_000;
 
 /** The state of one revision of an evaluation at its checkpoint's worker. */
@@ -16,12 +16,12 @@ export class EvaluationRun {
   isAdmitted = false;
   /** Set when the evaluation must stop. */
   failure: Failure | undefined;
-  /** Its preflight or its calls that are under way. */
+  /** How many of its tasks (preflight or calls) are running. */
   busy = 0;
   /** When the worker last read a batch of it. */
   loadTime = Number.NEGATIVE_INFINITY;
   expectsBatches = false;
-  /** What api was last told that it waits for; null before the first time. */
+  /** The blocker that was last reported to the api service; null before the first report. */
   announced: string | undefined | null = null;
   readonly closed = new AbortController();
   /** Aborts at its failure, so that its calls make no further attempt. */

@@ -1,4 +1,4 @@
-// A failure can cost minutes of timeouts, so it outlives a crash as a reply does.
+// A failure can cost minutes of timeouts, so it is stored to survive a crash, like a reply.
 
 import { retryOutages } from "../../../platform/base/outages.ts";
 import { anyOf, json } from "../../../platform/database/database.ts";

@@ -47,7 +47,7 @@ export class ModelCaller {
     return this.#admission.preflightResult;
   }
 
-  /** Checks the replicas that have not been. Throws a FatalFault when they would spoil the evaluation. */
+  /** Checks the replicas that are not checked yet. Throws a FatalFault when they would spoil the evaluation. */
   admitReplicas(servers: Servers): Promise<void> {
     const { pool } = servers;
     const receipts: Promise<void>[] = [];
@@ -170,7 +170,7 @@ export class ModelCaller {
   }
 }
 
-/** By batches and not by calls in flight, which leave out every batch whose last reply is being committed. */
+/** Counts batches, not calls in flight: that count would miss every batch whose last reply is being committed. */
 function leastTaken(replicas: Replica[], schedule: Schedule): string | undefined {
   return replicas
     .filter(({ hasRoom }) => hasRoom)

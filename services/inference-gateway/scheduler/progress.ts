@@ -15,7 +15,7 @@ const PREFLIGHT = "the preflight checks of the model server";
 export interface Progress {
   runs: EvaluationRun[];
   answers: (ReadyAnswers & { preflightResult: PreflightResult | undefined })[];
-  /** What keeps every call from the servers, if anything. */
+  /** What blocks all calls to the servers, if anything. */
   blocker: string | undefined;
 }
 

@@ -20,7 +20,7 @@ export interface AdmissionTools {
   replies: ResponseCache;
   frames: EncodedFrames;
   samples: Samples;
-  /** Of this process, so that a pause in an evaluation's calls does not repeat them. */
+  /** The rechecks that this process has done, so that they are not repeated after a pause in an evaluation's calls. */
   rechecked: LRUCache<string, true>;
   savePreflightResult(record: WaitingEvaluation, preflightResult: PreflightResult): Promise<void>;
 }
@@ -41,7 +41,7 @@ export class ReplicaAdmission {
   #vainRounds = 0;
   readonly #record: WaitingEvaluation;
   readonly #tools: AdmissionTools;
-  /** With the number of outages that each had had. */
+  /** Each admitted replica, with its number of outages when it was admitted. */
   readonly #admitted = new WeakMap<Replica, number>();
 
   constructor(record: WaitingEvaluation, tools: AdmissionTools) {

@@ -21,7 +21,7 @@ export interface OpenBatch {
   endpoint?: string;
 }
 
-/** One reply to be outcome, for every call that has its key. */
+/** One model call to make. Its reply is shared by every call that has the same key. */
 export interface PendingCall {
   key: string;
   waiters: { batch: OpenBatch; callId: string }[];
@@ -59,7 +59,7 @@ function hasWork({ isAdmitted, inFlight, unstarted }: OpenBatch): boolean {
   return !isAdmitted || inFlight > 0 || unstarted.some(({ pending }) => !pending.started);
 }
 
-/** Decides which call of a checkpoint goes next, and sees that calls with one key are outcome once. It does no I/O. */
+/** Decides which call of a checkpoint goes next, and sends calls with the same key only once. It does no I/O. */
 export class Schedule {
   #batches: OpenBatch[] = [];
   readonly #pendingCalls = new Map<string, PendingCall>();
@@ -67,7 +67,7 @@ export class Schedule {
   readonly #lastTurns = new Map<string, number>();
   #turns = 0;
 
-  /** Those that wait to be harvested. */
+  /** How many finished batches wait to be flushed. */
   get finishedBatches(): number {
     return this.#batches.reduce((count, { unsettled }) => count + Number(unsettled === 0), 0);
   }
@@ -77,12 +77,12 @@ export class Schedule {
     return this.#batches.filter((batch) => batch.endpoint === endpoint && hasWork(batch)).length;
   }
 
-  /** Those that have no call left to send or on its way, and that no other has replaced yet. */
+  /** How many batches have no call left to send or in flight, and have not been replaced yet. */
   get spentBatches(): number {
     return this.#batches.filter((batch) => !hasWork(batch) && !batch.isReplaced).length;
   }
 
-  /** How many batches of an evaluation still have calls to send or on their way. The others count as replaced. */
+  /** How many batches of an evaluation still have calls to send or in flight. The other batches count as replaced. */
   makeRoom(evaluation: EvaluationRevision): number {
     const open = this.openBatches(evaluation);
     for (const batch of open) batch.isReplaced = !hasWork(batch);
@@ -94,8 +94,8 @@ export class Schedule {
   }
 
   /**
-   * Opens a batch, and returns the function to call with its stored replies. The batch joins the pendingCalls under way
-   * before the store is asked, so a reply that is saved meanwhile reaches it one way or the other.
+   * Opens a batch, and returns the function to call with its stored replies. The batch joins the pending calls before
+   * the response cache is read, so a reply that is saved meanwhile reaches it one way or the other.
    */
   open(event: CallsRequested, keys: string[]): (stored: Map<string, Reply>, failed?: Map<string, string>) => void {
     const batch: OpenBatch = { event, unstarted: [], inFlight: 0, unsettled: keys.length, replies: [], failures: [] };
@@ -125,9 +125,9 @@ export class Schedule {
   }
 
   /**
-   * Evaluations take turns. Within one, the oldest batch with no call in flight goes next, so that each call finds
-   * the prefix that the one before it left. Only when every batch is busy, and no other is expected, does one
-   * get a second call.
+   * Evaluations take turns. Within an evaluation, the oldest batch with no call in flight goes next, so that each call
+   * finds the prefix that the previous call left in the cache. A batch gets a second call in flight only when every
+   * batch is busy and no new batch is expected.
    */
   next(stateOf: (evaluation: string) => RunState | undefined): Turn | undefined {
     let best: OpenBatch | undefined;

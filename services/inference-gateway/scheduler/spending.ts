@@ -6,7 +6,7 @@ import type { UsageRow } from "../tables.ts";
 
 /** What one evaluation has cost at a checkpoint, against its cap. */
 export class Spending {
-  /** As last read. Null where there is none, or the checkpoint is free. */
+  /** As last read. Null if there is no cap, or the checkpoint is free. */
   cap: number | null = null;
   /** As last read: what the other checkpoints under the same cap have spent. */
   costOfOthers = 0;
@@ -27,7 +27,7 @@ export class Spending {
     return this.cap !== null && this.#cost + this.costOfOthers >= this.cap;
   }
 
-  /** Counts a reply. Where its cost is unknown, the cap cannot be kept, and that is a failure. */
+  /** Counts a reply. If its cost is unknown, the cap cannot be enforced, which is a failure. */
   add(reply: Reply, seconds: number, { price }: ResolvedServing): { usage: UsageRow; failure?: Failure } {
     const usage = usageOf(this.#record.team, this.#record.id, reply, seconds, price);
     this.#cost += usage.cost ?? 0;

@@ -98,7 +98,7 @@ export function connectServer(
       const { fault, outcome } = sent;
       if (outcome) return { reply: outcome, reconnected };
       if (fault.kind === "away" || fault.kind === "slow") wasUp = false;
-      // The canary lacks the user's settings, so a refusal of its own says nothing of theirs.
+      // The canary lacks the user's settings, so if one of its settings is refused, the user's may still work.
       const isCanarysOwn = request === CANARY && fault.reason === "SETTING_REFUSED";
       return { fault: isCanarysOwn ? { ...fault, kind: "rejected" } : fault, reconnected };
     }
@@ -130,7 +130,7 @@ export function connectServer(
     };
   }
 
-  /** Not every server says which models it has, so this one is asked for a single token. */
+  /** Not every server lists its models, so this asks the server for a single token. */
   async function confirmModel(signal: AbortSignal): Promise<{ serves: string }> {
     const attempt = answersForModel ? undefined : await ask(CANARY, signal);
     if (attempt && "fault" in attempt && attempt.fault.reason !== "SETTING_REFUSED") {

@@ -9,7 +9,10 @@ import type { HttpClient } from "./http-client.ts";
 import type { ModelServer } from "./model-server.ts";
 import type { Secrets } from "./secrets.ts";
 
-/** A checkpoint's endpoints, with its secrets filled in. Throws a FramegaugeError for either that the team may not have. */
+/**
+ * A checkpoint's endpoints, with its secrets filled in. Throws a FramegaugeError if the team may not use an endpoint or
+ * a secret.
+ */
 export type Connect = (team: string, serving: ResolvedServing, withoutDefaultKey?: boolean) => ModelServer[];
 
 export function connector(http: HttpClient, secrets: Secrets, requireHost: RequireHost): Connect {

@@ -1,4 +1,4 @@
-// From a server's error to what the gateway should do about it.
+// Maps a server's error to what the gateway should do about it.
 
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
@@ -10,7 +10,7 @@ import { type Credentials, DEFAULT_KEY_VARIABLE } from "./secrets.ts";
 
 export interface ErrorRule {
   status: number | number[];
-  /** Sought in the error's message, and in the codes and details beside it. */
+  /** Matched against the error's message, and the codes and details beside it. */
   says: RegExp;
   reason: string;
   /** Permanent unless given. */
@@ -25,7 +25,7 @@ export const ADD_CREDIT = "add credit or raise the account's limit, then run the
 
 const ERROR_CHARACTERS = 300;
 
-/** Errors that are the model's own outcome. They read alike through any gateway, so they belong to no profile. */
+/** Errors that are the model's own outcome. They look the same through any gateway, so they belong to no profile. */
 const OUTCOMES: { status: number; says: RegExp; finish: Finish }[] = [
   // OpenAI, Azure and DashScope.
   {
@@ -38,7 +38,7 @@ const OUTCOMES: { status: number; says: RegExp; finish: Finish }[] = [
   { status: 400, says: /Could not finish the message because max_tokens/, finish: "length" },
 ];
 
-/** The reply that an error stands for, if any. It comes with no usage, so none is counted. */
+/** The reply that an error represents, if any. It comes with no usage, so none is counted. */
 export function replyInError({ status, text }: HttpResponse): Reply | undefined {
   const finish = OUTCOMES.find((outcome) => outcome.status === status && outcome.says.test(text))?.finish;
   return finish && { text: "", finish, promptTokens: 0, completionTokens: 0 };
@@ -106,14 +106,14 @@ function askedWaitMs(headers: IncomingHttpHeaders, body: string): number | undef
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
-/** Of "36s", "6m0s" or "1.5s". */
+/** Parses durations such as "36s", "6m0s" or "1.5s". */
 function durationMs(text: string | string[] = ""): number {
   const terms = [...String(text).matchAll(/([\d.]{1,20})(ms|s|m|h)/g)];
   return terms.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
 }
 
 const errorSchema = z.union([
-  // OpenRouter, with the provider's own words.
+  // OpenRouter, with the provider's own message.
   z
     .object({ error: z.object({ message: z.string(), metadata: z.object({ raw: z.string() }) }) })
     .transform(({ error }) => `${error.message}: ${error.metadata.raw}`),

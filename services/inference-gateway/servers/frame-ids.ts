@@ -5,7 +5,7 @@ import type { Attempt, ModelRequest, ServerFault } from "./model-server.ts";
 
 /** More than a server is likely to hold. To be wrong about a frame costs only a second request. */
 const FRAMES_REMEMBERED = 10_000;
-/** Faults that say nothing of what the request held. */
+/** Faults that are unrelated to the request's content. */
 const OF_THE_SERVER: ServerFault["kind"][] = ["away", "busy", "slow"];
 
 const hashes = new WeakMap<Buffer, string>();
@@ -16,7 +16,7 @@ type Ask = (request: ModelRequest) => Promise<Attempt>;
 export function frameSkipper(): (request: ModelRequest, ask: Ask) => Promise<Attempt> {
   const held = new LRUCache<string, true>({ max: FRAMES_REMEMBERED });
   return async (request, ask) => {
-    // The server never checks an id against the bytes, so it names all that decides what is made of them.
+    // The server never checks an id against the bytes, so the id covers everything that affects their processing.
     const processing = digestOf(request.generation.extraBody ?? {}).slice(0, 16);
     const sent: string[] = [];
     let skipped = 0;
@@ -33,7 +33,7 @@ export function frameSkipper(): (request: ModelRequest, ask: Ask) => Promise<Att
       });
 
     let attempt = await askWith(true);
-    // A miss is told in other words by some releases, and by a server whose cache is off.
+    // Some releases, and servers whose cache is off, report a cache miss with a different message.
     if (skipped > 0 && "fault" in attempt && !OF_THE_SERVER.includes(attempt.fault.kind)) {
       const whole = await askWith(false);
       attempt = { ...whole, reconnected: attempt.reconnected || whole.reconnected };

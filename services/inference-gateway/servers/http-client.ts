@@ -22,7 +22,7 @@ export interface HttpResponse {
 export class TimeoutError extends Error {}
 
 const LARGEST_RESPONSE_BYTES = 16 * 1024 * 1024;
-/** vLLM closes an idle connection after 5 s; closing ours first avoids writing into one that is gone. */
+/** vLLM closes an idle connection after 5 s. Closing it first avoids writing to a closed connection. */
 const AGENT_OPTIONS = { keepAlive: true, timeout: 4000 };
 
 /** Uses node:http, because fetch copies the body and gives up on headers after 300 s. It follows no redirect. */
@@ -43,7 +43,7 @@ export class HttpClient {
       };
       deadline = setTimeout(() => giveUp(new TimeoutError(`no reply within ${timeoutMs / 1000} s`)), timeoutMs);
       request.on("error", reject);
-      // Otherwise the proxy's refusal would pass for the server's.
+      // Otherwise the proxy's refusal would be mistaken for the server's.
       request.on("proxyConnect", ({ statusCode = 200 }) => {
         if (statusCode !== 200) giveUp(new Error(`the proxy in HTTPS_PROXY answered HTTP ${statusCode}`));
       });

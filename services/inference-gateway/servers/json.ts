@@ -54,7 +54,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** A field that a reply is of use without: one that is null or malformed counts as absent. */
+/** An optional field of a reply: a null or malformed value counts as absent. */
 export function lenient<T>(schema: z.ZodType<T>): z.ZodCatch<z.ZodOptional<z.ZodType<T>>> {
   return schema.optional().catch(undefined);
 }

@@ -8,7 +8,7 @@ export interface LoadedMp4 {
   frameSeconds: number;
 }
 
-/** Text, or a clip's frames, each a JPEG in base64. With the delivery mp4, one file stands for all the clips. */
+/** Text, or a clip's frames, each a JPEG in base64. With the delivery mp4, one file replaces all the clips. */
 export type LoadedPart = string | Buffer[] | LoadedMp4;
 
 export interface LoadedMessage {
@@ -20,7 +20,7 @@ export interface ModelRequest {
   messages: LoadedMessage[];
   /** Its `delivery` decides whether a clip goes as images or as one list of frames. */
   generation: Generation;
-  /** Of all its frames, where they have one size. It is not sent. */
+  /** The size of the request's frames, if they all have the same size. It is not sent. */
   frameSize?: FrameSize;
   /** Asks for `promptText`, where the profile has `echoesPrompt`. */
   echoPrompt?: boolean;
@@ -36,7 +36,7 @@ export interface ModelRequest {
   identifyFrame?(frame: Buffer): { id: string; isHeld: boolean };
 }
 
-/** It holds for every video of a request, so only a lone list of frames can have times. */
+/** These options apply to every video of a request, so only a request with one list of frames can have times. */
 export interface MediaOptions {
   clock?: { times: number[]; seconds: number };
 }
@@ -74,14 +74,14 @@ export interface ServerFault {
   kind: "away" | "busy" | "slow" | "transient" | "rejected" | "permanent";
   /** Stable, for programs, such as CONTEXT_OVERFLOW. */
   reason: string;
-  /** Names the remedy where there is one. It holds no secret, and not the endpoint. */
+  /** Names the remedy if there is one. It contains neither a secret nor the endpoint. */
   message: string;
   /** How long the server asked us to wait. */
   waitMs?: number;
 }
 
 export type Attempt = ({ reply: ServerReply } | { fault: ServerFault }) & {
-  /** It went over a connection made for it, so the process behind the URL may be a new one. */
+  /** The attempt used a new connection, so the process behind the URL may have changed. */
   reconnected?: boolean;
 };
 
@@ -94,11 +94,11 @@ export interface ModelServer {
   ask(request: ModelRequest, signal: AbortSignal): Promise<Attempt>;
   /** Asked once, at preflight. */
   inspect(signal: AbortSignal): Promise<Inspection>;
-  /** The text that the model would be given, media expanded, with nothing generated. Undefined where it cannot be had. */
+  /** The text that the model would be given, with media expanded. Generates nothing. Undefined if not available. */
   renderPrompt(request: ModelRequest, signal: AbortSignal): Promise<string | undefined>;
 }
 
-/** Tells a recheck from a trial in a proxy's log. */
+/** Distinguishes a recheck from a trial in a proxy's log. */
 export const RECHECK_HEADER = "x-framegauge-recheck";
 
 /** The cheapest request that shows whether a server answers at all. */
@@ -112,7 +112,7 @@ export function isMissing({ reason }: ServerFault): boolean {
   return reason === "NOT_FOUND" || reason === "MODEL_UNKNOWN";
 }
 
-/** The model ended of its own accord, and the server filed all that it wrote under reasoning. */
+/** The model stopped by itself, and the server classified all its output as reasoning. */
 export function isReasoningOnly({ text, reasoning, finish }: Reply): boolean {
   return finish === "stop" && text.trim() === "" && Boolean(reasoning?.trim());
 }

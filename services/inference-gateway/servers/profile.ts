@@ -8,14 +8,14 @@ import type { Wire } from "./wires/wire.ts";
 /** What is particular to one kind of server. */
 export interface Profile {
   name: ProfileName;
-  /** As a sentence would start with it. */
+  /** The server's name, as written at the start of a sentence. */
   title: string;
   wire: Wire;
-  /** A hosted API is known by its host. It is not restarted with other weights, so it is seldom asked what it serves. */
+  /** Recognises a hosted API. It is not restarted with other weights, so it is seldom asked what it serves. */
   host?: RegExp;
-  /** Or by its path, behind a gateway. */
+  /** A hosted API behind a gateway is recognised by its path. */
   path?: RegExp;
-  /** The profile that 0.1.0 spoke to this server with. Cache keys keep that name. */
+  /** The profile that 0.1.0 used for this server. Cache keys keep that name. */
   cachedAs?: ProfileName;
   /** Any other server is known by how it lists a model. */
   lists?(model: ListedModel): boolean;
@@ -35,7 +35,7 @@ export interface Profile {
   frameIds?: boolean;
   /** Depending on its flags, it takes a request's `mediaOptions`. */
   mediaOptions?: boolean;
-  /** Why it tells this model wrong times whatever a video carries, if it does. */
+  /** Why the server gives this model wrong frame times regardless of the video, if it does. */
   ignoresTimes?(proposal: Proposal): string | false;
   limits?(server: ServerIdentity): Limits;
   /** The first that matches wins. */
@@ -51,7 +51,7 @@ export type Remedies = Record<
   string
 >;
 
-/** Of one request. Sizes count base64. */
+/** The limits of one request. Sizes are measured in base64. */
 export interface Limits {
   images?: number;
   requestBytes?: number;

@@ -12,7 +12,7 @@ import { transformers } from "./profiles/transformers.ts";
 import { vllm } from "./profiles/vllm.ts";
 import type { ListedModel } from "./survey.ts";
 
-/** Those that name themselves come before those that are known by the shape of their list. */
+/** Servers that name themselves come before servers that are recognised by the shape of their model list. */
 const PROFILES: Record<ProfileName, Profile> = {
   vllm,
   sglang,
@@ -37,7 +37,7 @@ export function profileOfHost(endpoint: string): Profile | undefined {
   return Object.values(PROFILES).find(({ host, path }) => host?.test(hostname) || path?.test(pathname));
 }
 
-/** A proxy may list the models of several servers, so the wanted one speaks for it. */
+/** A proxy may list the models of several servers, so the wanted model's entry decides the profile. */
 export function profileOfList(models: ListedModel[], wanted: string): Profile {
   const model = models.find(({ id }) => id === wanted) ?? models[0];
   return Object.values(PROFILES).find(({ lists }) => model && lists?.(model)) ?? openaiCompatible;

@@ -33,7 +33,7 @@ export async function loadRequest(
       const frames = await Promise.all(at(clips, clip).frames.map(({ hash }) => encoded(frameKey(team, hash))));
       return own && generation.timestamps ? withTimestamps(frames, own) : [frames];
     }
-    // The clips stand together, and the file takes the place of the first.
+    // The clips are adjacent, and the file replaces the first clip.
     if (parts[index - 1]?.clip !== undefined) return [];
     const frames = call.mp4Frames ?? sum(shown.map((one) => one.frames.length));
     const frameSeconds = call.mp4FrameSeconds ?? SHORTEST_MP4_FRAME_SECONDS;
@@ -51,7 +51,7 @@ export async function loadRequest(
   return { messages: await Promise.all(loaded), generation, frameSize, mediaOptions };
 }
 
-/** By clip, where the request states them beside its frames. An MP4 holds its own. */
+/** Each clip's frame times, if the request sends them beside the frames. An MP4 holds its own times. */
 export function sentTimes(batch: CallsRequested, call: Call, { summary }: PreflightResult): number[][] | undefined {
   const { timestamps, delivery } = batch.generation;
   const areSent = timestamps || (delivery === "frame-lists" && summary?.frameTimes === "exact");

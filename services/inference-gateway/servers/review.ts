@@ -71,7 +71,7 @@ export function unsupportedSettings(profile: Profile, generation: Generation): W
   return faults.filter((fault) => fault !== false);
 }
 
-/** When a reply shows that the server took a setting and did nothing about it. */
+/** Detects from a reply that the server accepted a setting but ignored it. */
 export function ignoredSetting({ thinking, optionProbabilities }: Generation, reply: Reply): Warning | undefined {
   const { text, reasoning, finish } = reply;
   if (thinking === "off" && (reasoning?.trim() || /<think>\s*[^\s<]/.test(text))) {
@@ -86,7 +86,7 @@ export function ignoredSetting({ thinking, optionProbabilities }: Generation, re
   return undefined;
 }
 
-/** When a request cannot fit, and so need not be sent. */
+/** Detects a request that cannot fit, and so need not be sent. */
 export function oversize(server: ServerIdentity, request: ModelRequest, body: Buffer[]): Warning | undefined {
   const images = request.generation.delivery === "images" ? clipsOf(request).flat() : [];
   return overLimit(server, {

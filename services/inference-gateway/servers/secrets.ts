@@ -9,13 +9,13 @@ export const DEFAULT_KEY_VARIABLE = "FRAMEGAUGE_MODEL_API_KEY";
 const ROLE_ADVICE = `name its variable with the role's own flag, such as --judge-api-key-env, since ${DEFAULT_KEY_VARIABLE} goes to the evaluated model alone`;
 const ORIGIN_ADVICE = `the key in ${DEFAULT_KEY_VARIABLE} was not given for this server. Give it with \`run --endpoint\`, or use --api-key-env`;
 
-/** Shorter values, such as vLLM's customary "EMPTY", protect nothing and could be part of an honest answer. */
+/** Shorter values, such as vLLM's customary "EMPTY", protect nothing and could be part of a normal answer. */
 const SHORTEST_REDACTED = 6;
 
 /** The values behind a checkpoint's references. They live in the gateway's memory alone. */
 export interface Credentials {
   apiKey?: string;
-  /** What to do if the server wants a key and got none, where that is not to set the default one. */
+  /** Advice for when the server wants a key and got none, if setting the default key is not the fix. */
   keyAdvice?: string;
   /** The checkpoint's extra headers, plain and secret. */
   headers: Record<string, string>;
@@ -26,7 +26,7 @@ export interface Credentials {
 export type Secrets = (team: string, serving: ResolvedServing, withoutDefaultKey?: boolean) => Credentials;
 
 export function environmentSecrets(environment: Environment, mayUse: MayUse): Secrets {
-  // The default key needs no listing, but one that is listed keeps to its hosts.
+  // The default key need not be listed, but if it is listed, it is sent only to its listed hosts.
   const maySend: MayUse = (team, variable, url) =>
     mayUse(team, variable) ? mayUse(team, variable, url) : team === DEFAULT_TEAM && variable === DEFAULT_KEY_VARIABLE;
   const read = secretReader(environment, maySend, { service: "the gateway", reason: "API_KEY_UNUSABLE" });
@@ -54,7 +54,7 @@ export function redactor(secrets: string[]): (text: string) => string {
   return (text) => spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "[secret]"), text);
 }
 
-/** As it is, without its scheme, and as JSON and URLs write it. */
+/** The value as it is, without its scheme, and as escaped in JSON and URLs. */
 function spellingsOf(value: string): string[] {
   const secret = value.replace(/^(bearer|basic) +/i, "");
   const inJson = JSON.stringify(secret).slice(1, -1);

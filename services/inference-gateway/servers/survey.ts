@@ -6,7 +6,7 @@ import type { Fields } from "../../../core/evaluation/serving/extra-body.ts";
 import { lenient, someCount, someText } from "./json.ts";
 import type { ServerFault } from "./model-server.ts";
 
-/** Its methods throw a FaultFound when the server is not fit for calls. */
+/** Its methods throw a FaultFound when the server cannot take calls. */
 export interface Survey {
   model: string;
   /** Nothing has failed since it was last identified. */
@@ -15,7 +15,7 @@ export interface Survey {
   get(path: string): Promise<unknown>;
   /** The same for a route beside /v1, which a proxy may also hide by refusing it. */
   getBeside(path: string): Promise<unknown>;
-  /** Likewise. The body's frames are `Spliced`. */
+  /** Like `getBeside`, with a POST. The body's frames are `Spliced`. */
   postBeside(path: string, body: Fields): Promise<unknown>;
   /** Empty when the server does not list them. */
   models(): Promise<ListedModel[]>;
@@ -51,7 +51,7 @@ export function readModelList(json: unknown): ListedModel[] {
   return modelListSchema.safeParse(json).data?.data ?? [];
 }
 
-/** Undefined when the server lists nothing. One that lists only other models is at fault. */
+/** Undefined when the server lists nothing. A server that lists only other models is at fault. */
 export async function listedModel(survey: Survey, name = survey.model): Promise<ListedModel | undefined> {
   const models = await survey.models();
   const listed = models.find(({ id, aliases }) => id === name || aliases?.includes(name));

@@ -4,7 +4,7 @@ import type { Profile, Proposal } from "./profile.ts";
 
 export const QWEN = /qwen[\d._-]*(vl|omni)|qwen3[._]\d|qvq/i;
 export const QWEN_2_5 = /qwen2[._]5/i;
-/** Families that encode a video otherwise than as many images. */
+/** Model families that encode a video differently from a series of images. */
 const OTHER_VIDEO_MODELS =
   /llava[\w.-]*(video|onevision)|video[_-]?(llava|llama|chat)|internvideo|glm[_-]?4\.\dv|mimo[_-]?vl|longva|keye/i;
 

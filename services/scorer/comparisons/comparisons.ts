@@ -83,7 +83,7 @@ async function readBaseline(db: Db, team: string, { baseline, baselineResults }:
   return baseline === undefined ? undefined : readSide(db, team, baseline);
 }
 
-/** A running evaluation, as its report would have it were it stopped now. */
+/** A running evaluation, as its report would show it if it were stopped now. */
 async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
   const row = await db
     .selectFrom("evaluations")

@@ -3,8 +3,8 @@ import type { VerdictDecided } from "../../../protos/types.ts";
 import type { ScorerStore } from "../tables.ts";
 
 /**
- * Keeps the entries that were judged. One that was skipped, superseded, cancelled or broken says nothing about the
- * model, so the judgements before it stand, and so does their alert.
+ * Keeps the entries that were judged. A skipped, superseded, cancelled or broken entry says nothing about the model, so
+ * the earlier judgements and their alert stay in effect.
  */
 export async function recordVerdict({ db }: ScorerStore, { verdict }: VerdictDecided): Promise<void> {
   const { checkpoint, revision, decideTime } = verdict;

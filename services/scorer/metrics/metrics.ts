@@ -14,7 +14,7 @@ const READ_DEADLINE_MS = 3000;
 
 type Series = Record<"team" | "model" | "suiteEntry", string>;
 
-/** A report comes before its verdict, and some get none, so each has a latest of its own. */
+/** A report comes before its verdict, and some reports get no verdict, so the latest of each is found separately. */
 interface Latest {
   reports: (Series & Scored & { total: number })[];
   verdicts: (Series & Judged)[];

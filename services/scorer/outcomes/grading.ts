@@ -96,7 +96,7 @@ async function gradeSome(
   }
 }
 
-/** A later revision buys the check again, so that a judge that has been fixed can pass it. */
+/** A later revision makes new calls for the check, so that a judge that has been fixed can pass it. */
 export function beginJudgeCheck(publish: Publish, evaluation: EvaluationRevision, judging: Judging): void {
   askJudge(publish, evaluation, judging, controlCalls(judging.rubric), evaluation.revision - 1);
   publishWaiting(publish, SERVICE, evaluation, "the check of the judge");
@@ -174,7 +174,7 @@ function ungraded(
     .where("outcome", "is", null);
 }
 
-/** The rows exist. An insert is the one statement that gives each its own values. */
+/** The rows already exist. An upsert is used because it gives each row its own values in one statement. */
 async function save(db: ScorerTransaction, scoringState: ScoringState, rows: TrialRow[]): Promise<void> {
   for (const some of paginate(rows, ROWS_PER_INSERT)) {
     await db

@@ -7,7 +7,7 @@ import type { ScorerTables } from "../tables.ts";
 
 const QUESTION_CHARACTERS = 200;
 
-/** A page is a stretch of the plan, so that it costs the same wherever it lies. */
+/** A page is a range of the plan, so that every page costs the same to read. */
 export async function getGrid(db: Kysely<ScorerTables>, team: string, request: GetGridRequest): Promise<Grid> {
   const { id, pageToken } = request;
   const first = pageToken ? itemNumberIn(pageToken) : 0;

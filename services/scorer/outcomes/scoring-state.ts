@@ -18,7 +18,7 @@ import type { ScorerStore, ScorerTables } from "../tables.ts";
 
 /** What the scorer has heard of an evaluation so far. Its events come in any order, so any part may be missing. */
 export interface ScoringState {
-  /** The highest that any event has named. */
+  /** The highest revision that any event has named. */
   revision: number;
   request?: { revision: number; provenance: Provenance; lineage: Lineage; warnings: Warning[] };
   plan?: { conditions: string[]; trials: number };
@@ -30,7 +30,7 @@ export interface ScoringState {
   preflight?: PreflightSummary;
   /** Open-ended replies that the token limit cut short. */
   cutReplies?: number;
-  /** The rest are about the latest revision alone. */
+  /** The fields from here on are about the latest revision only. */
   judging?: Judging;
   built?: true;
   stopped?: Failure;
@@ -54,7 +54,7 @@ export type ScorerTransaction = Transaction<ScorerTables>;
 /** A trial that failed without a reply, and not at its judge. */
 export const FAILED_CALL = sql<boolean>`(outcome is not distinct from 'failed' and judgement is null)`;
 
-/** Changes a ledger under its row's lock. `current` is false for an event of an earlier or an ended revision. */
+/** Updates the scoring state under its row's lock. `current` is false for an event of an earlier or ended revision. */
 export function updateScoringState(
   store: ScorerStore,
   { team, id, revision }: EvaluationRevision,
@@ -100,7 +100,7 @@ function isDue(scoringState: ScoringState): boolean {
   return scoringState.stopped !== undefined || (scoringState.built === true && hasEveryOutcome(scoringState));
 }
 
-/** A new revision keeps every reply. Unless it only rescores them, it forgets the failed calls, which are made again. */
+/** A new revision keeps every reply. Unless it only rescores them, it forgets the failed calls, to make them again. */
 async function openRevision(
   db: ScorerTransaction,
   id: string,

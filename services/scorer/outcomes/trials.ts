@@ -58,7 +58,7 @@ export async function listTrials(db: Db, team: string, request: ListTrialsReques
   const { id, outcome, condition, item } = request;
   const filters = { outcome, condition, itemKey: item === undefined ? undefined : itemKey(item) };
   const { rows, nextPageToken } = await db.transaction().execute(async (transaction) => {
-    // Or the planner would sort all the remaining trials for each page, and an export would take quadratic time.
+    // Otherwise the planner would sort all remaining trials for each page, and an export would take quadratic time.
     if (item === undefined) await sql`set local enable_sort = off`.execute(transaction);
     const scored = trialsOf(transaction, team, id).where("outcome", "is not", null);
     return readPage(

@@ -42,7 +42,7 @@ export function reportWorker(store: ScorerStore, { log, worksOn }: Platform): Wo
         .select(["id", "scoringState"])
         .where("due", "=", true)
         .execute();
-      // Were another command to finish it, the `run` that left it would find it finished and buy every reply afresh.
+      // If another command finished it, the `run` that started it would find it finished and repeat every model call.
       return due.filter(({ id, scoringState }) => scoringState.stopped || worksOn(id)).map(({ id }) => id);
     },
     async run(job) {
@@ -127,7 +127,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
   }, lease);
 }
 
-/** A stop that came after the last outcome has stopped nothing. */
+/** A stop that came after the last outcome has no effect. */
 function stopOf(scoringState: ScoringState): Failure | undefined {
   return hasEveryOutcome(scoringState) ? undefined : scoringState.stopped;
 }

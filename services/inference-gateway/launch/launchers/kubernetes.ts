@@ -67,7 +67,7 @@ export function kubernetesLauncher(definition: DefinitionOf<"kubernetes">): Laun
         apiVersion: "v1",
         kind: "Pod",
         metadata: { ...metadata, name: order.name, labels },
-        // A server that crashes must be seen to, and a server has no business with the cluster.
+        // A server's crash must be visible, and a server needs no access to the cluster.
         spec: { automountServiceAccountToken: false, enableServiceLinks: false, ...spec, restartPolicy: "Never" },
       });
     },

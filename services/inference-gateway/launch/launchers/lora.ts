@@ -5,7 +5,7 @@ import type { Launcher } from "../launcher.ts";
 
 const modelList = z.object({ data: z.array(z.object({ id: z.string() })) });
 
-/** An adapter in a running vLLM. It keys its cache by the adapter's name, which is why no launch shares one. */
+/** An adapter in a running vLLM. vLLM keys its cache by the adapter's name, so each launch uses a unique name. */
 export function loraLauncher(definition: DefinitionOf<"lora">, http: HttpClient, apiKey?: string): Launcher {
   const endpoint = definition.endpoint.replace(/\/+$/, "");
 

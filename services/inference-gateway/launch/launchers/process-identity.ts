@@ -3,15 +3,15 @@ import { readFileSync } from "node:fs";
 export interface ProcessIdentity {
   pid: number;
   group: number;
-  /** The boot and the tick at which it began, which tell it from a later process with the same pid. */
+  /** The boot and the tick at which the process began. They distinguish it from a later process with the same pid. */
   birth: string;
 }
 
-/** Undefined when it has ended, or the system has no /proc. */
+/** Undefined when the process has ended, or the system has no /proc. */
 export function describeProcess(pid: number): ProcessIdentity | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    // The program's name comes before these, and may hold anything.
+    // The program's name comes before these fields, and may contain any character.
     const [state, , group, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     return state === "Z" ? undefined : { pid, group: Number(group), birth: `${bootId()} ${rest[16]}` };
   } catch {

@@ -85,7 +85,7 @@ function killGroup(group: number): void {
   try {
     process.kill(-group, "SIGKILL");
   } catch {
-    // It has no member left.
+    // The process group is already empty.
   }
 }
 

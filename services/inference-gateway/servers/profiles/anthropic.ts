@@ -6,7 +6,7 @@ import { someCount } from "../json.ts";
 import { PLAIN_REMEDIES, type Profile, SEND_LESS } from "../profile.ts";
 import { messagesWire } from "../wires/messages.ts";
 
-/** Pixels a side. Some models take more. */
+/** Pixels per side. Some models accept more. */
 const SURELY_UNSHRUNK = 1568;
 
 /** Claude 4.5 and earlier refuse adaptive thinking, and take a budget of tokens. */

@@ -33,7 +33,7 @@ export const gemini: Profile = {
   optionProbabilities: true,
   limits: () => ({ images: 3600, requestBytes: 20e6 }),
   errors: [
-    // The delay that comes with it is as short as a minute's quota would give.
+    // A spent daily quota comes with a retry delay as short as that of a per-minute quota.
     {
       status: 429,
       says: /"quotaId":\s*"[^"]*PerDay/,

@@ -4,10 +4,10 @@ import { listedModel } from "../survey.ts";
 import { MAY_RESAMPLE } from "../video-models.ts";
 import { chatFields, chatWire } from "../wires/chat.ts";
 
-/** The words that most servers of this protocol use, and that a proxy passes on from the one behind it. */
+/** The error messages that most servers of this protocol use, and that a proxy passes on from its server. */
 export function commonErrors({ smallContext, noImages }: Remedies): ErrorRule[] {
   return [
-    // It echoes the request, in which any of the phrases below may stand.
+    // This error echoes the request, which may contain any of the phrases below.
     { status: [400, 422], says: /validation error/, kind: "rejected", reason: "REQUEST_INVALID" },
     {
       status: 400,

@@ -26,7 +26,7 @@ export const sglang: Profile = {
   wire: chatWire,
   lists: ({ owned_by }) => owned_by === "sglang",
   async identify(survey) {
-    // Its health check generates a token and takes a second, which is too dear for every reconnect.
+    // Its health check generates a token and takes a second, which is too slow for every reconnect.
     if (!survey.wasUp) await survey.getBeside("/health");
     // An adapter is asked for as base:adapter, and listed under its own name.
     const models = await survey.models();

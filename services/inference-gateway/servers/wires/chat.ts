@@ -25,7 +25,7 @@ export const chatWire: Wire = {
   readReply,
 };
 
-/** The temperature is always sent, since a server would take the checkpoint's own. */
+/** The temperature is always sent, since a server would otherwise use the checkpoint's default. */
 export function chatFields({ temperature, maxTokens, optionProbabilities }: Generation): Fields {
   const logprobs = optionProbabilities ? { logprobs: true, top_logprobs: LIKELIEST_TOKENS } : {};
   return { temperature, max_tokens: maxTokens, ...logprobs };

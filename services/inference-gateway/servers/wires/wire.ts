@@ -8,7 +8,7 @@ export interface Wire {
   headers(apiKey: string | undefined): Record<string, string>;
   /** The fields that name the model and hold the messages. Their frames are `Spliced`. */
   conversation(request: ModelRequest, model: string): Fields;
-  /** Undefined when it is no reply, or one that the server broke off. */
+  /** Undefined when the JSON is not a reply, or the server broke the reply off. */
   readReply(json: unknown, request: ModelRequest): ServerReply | undefined;
 }
 
