@@ -2,7 +2,7 @@ BIN := node_modules/.bin
 RUFF := .cache/python/bin/ruff
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench browser chaos cluster dashboards fixtures servers demo test test-fast test-release test-vllm lint format build ffmpeg
+.PHONY: bench browser chaos cluster dashboards docs fixtures servers demo test test-fast test-release test-vllm lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -54,6 +54,10 @@ chaos: build ffmpeg servers
 dashboards: $(PACKAGES)
 	$(BIN)/tsx deploy/grafana/source/main.ts
 	$(BIN)/biome format --write deploy/grafana/dashboards
+
+## Writes docs/metrics.md from the declarations of the metrics.
+docs: build
+	$(BIN)/tsx scripts/docs/main.ts
 
 ## Writes test/fixtures/VERSION/, which every later version must open. FORCE=1 overwrites it.
 fixtures: build ffmpeg servers

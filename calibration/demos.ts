@@ -1,7 +1,15 @@
 import type { Pattern, Protocol as ProtocolName, Settings } from "../protos/types.ts";
+import type { CalibrationServerOptions } from "./server.ts";
 
-/** What `framegauge demo` asks under each protocol, and what it should find. */
-export const DEMOS: Record<ProtocolName, (curve: Pattern) => { planted: string; settings: Settings }> = {
+interface Demo {
+  /** What the report should find, in words. */
+  planted: string;
+  settings: Settings;
+  server?: Partial<CalibrationServerOptions>;
+}
+
+/** What `framegauge demo` asks under each protocol. */
+export const DEMOS: Record<ProtocolName, (curve: Pattern) => Demo> = {
   position: (curve) => ({ planted: `the curve "${curve}"`, settings: {} }),
   budget: () => ({
     planted: "items that flip with the frame budget",

@@ -39,7 +39,7 @@ async function demo({ curve, openEnded, ...options }: DemoOptions): Promise<void
     import("../../calibration/server.ts"),
     import("../evaluation/run.ts"),
   ]);
-  const { planted, settings } = DEMOS[protocol](curve);
+  const { planted, settings, server: plant } = DEMOS[protocol](curve);
   say(`This is a calibration: the model is a program with ${planted} planted in it. Drawing its videos…`);
   // Only the other contexts need background videos and passages, so their suite has its own folder.
   const isSurrounded = context !== undefined && context !== "multi-video" && context !== "template";
@@ -52,7 +52,7 @@ async function demo({ curve, openEnded, ...options }: DemoOptions): Promise<void
     folder: join(options.dataDir, isSurrounded ? "demo-probes-surrounded" : "demo-probes"),
     backgrounds: isSurrounded ? 1 : 0,
   });
-  const server = await startCalibrationServer({ curve });
+  const server = await startCalibrationServer({ curve, ...plant });
   try {
     await run({
       ...options,

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { createProgram } from "../../cli/program.ts";
 import { ROUTES } from "../../protos/routes.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
+import { metricsPage } from "../../scripts/docs/metrics.ts";
 
 const read = (path) => readFileSync(join(PACKAGE_ROOT, path), "utf8");
 const filesIn = (folder, ending) =>
@@ -94,4 +95,8 @@ test("the examples use only commands and flags that exist", () => {
     return !command || (line.match(/(?<= )--[a-z-]+/g) ?? []).some((flag) => !command.flags.includes(flag));
   });
   expect(wrong).toEqual([]);
+});
+
+test("docs/metrics.md is current: `make docs` writes it", () => {
+  expect(read("docs/metrics.md")).toBe(metricsPage());
 });

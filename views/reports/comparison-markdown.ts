@@ -18,10 +18,14 @@ export function renderMarkdown(comparison: Comparison): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-function layOut({ columns, rows, textColumns = 1 }: TextTable): string {
-  const [header = [], ...body] = [columns, ...rows].map((row) => row.map(escaped));
-  const alignments = header.map((_, column) => (column < textColumns ? "---" : "---:"));
-  return [header, alignments, ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+function layOut({ columns, rows, textColumns }: TextTable): string {
+  return markdownTable({ columns: columns.map(escaped), rows: rows.map((row) => row.map(escaped)), textColumns });
+}
+
+/** The cells must be Markdown already. */
+export function markdownTable({ columns, rows, textColumns = 1 }: TextTable): string {
+  const alignments = columns.map((_, column) => (column < textColumns ? "---" : "---:"));
+  return [columns, alignments, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
 /** Code hosts make links, mentions and emoji even from escaped text, so an invisible character breaks them up. */

@@ -1,9 +1,9 @@
 import type { GateCheck, GateResult, GateVerdict, Provenance, Warning } from "../../../protos/types.ts";
 import { counted, formatScore, someOf } from "../../base/wording.ts";
 import type { PairedTable } from "../../protocols/common/score-table.ts";
+import { lowerBoundOf, upperBoundOf } from "../../statistics/bounds.ts";
 import { type JackknifeEstimate, MIN_CLIPS } from "../../statistics/jackknife.ts";
 import { adviceOn, type OpenCheck } from "./advice.ts";
-import { lowerBoundOf, upperBoundOf } from "./bounds.ts";
 import { PASS_LOOK_ALPHA } from "./interim.ts";
 import { type Regression, regressionsOf } from "./regression.ts";
 import { needsBaseline, type Rule } from "./rules.ts";

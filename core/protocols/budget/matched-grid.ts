@@ -5,11 +5,10 @@ import { FramegaugeError } from "../../base/errors.ts";
 import { counted, someOf, subjectOf } from "../../base/wording.ts";
 import { type BudgetInput, sourceOf, withoutUndefined } from "./analysis/analysis.ts";
 import { gridFigures } from "./analysis/figures.ts";
-import { validityOf } from "./analysis/validity.ts";
 import { checkBudgets, onBudgets } from "./choose-grid.ts";
 import { labelRow } from "./labels.ts";
 import { overlapOf } from "./overlap.ts";
-import { arrangeGrid, type Grid, metricOf } from "./table.ts";
+import { arrangeGrid, type Grid, gridValidity, metricOf } from "./table.ts";
 
 interface Entrant {
   name: string;
@@ -131,7 +130,7 @@ function describe(matched: Matched[]): MatchedGrid {
       ...{ bestFixed, oracle, headroom, confusion, textOverwrite, terminalRegression },
       counts: figures.counts,
       intervals: figures.intervals,
-      uninformative: validityOf(own.grid).uninformative,
+      uninformative: gridValidity(own.grid).uninformative,
     };
   });
   const confused = labels.map((own) => new Set(own.filter((label) => label.confused).map(({ item }) => item)));

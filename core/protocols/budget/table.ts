@@ -1,9 +1,11 @@
 // Budget results as a table of items by conditions, in the order of their cost.
+
 import type { CellRole } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { POLICIES } from "../../evaluation/budget-sampling.ts";
 import type { TrialResult } from "../../evaluation/results.ts";
 import { scoreOf, type Tally, tallyTrials } from "../../evaluation/tally.ts";
+import { type Validity, validityOf } from "../../scoring/validity.ts";
 import type { ItemScores } from "../../statistics/scores.ts";
 import { mean } from "../../statistics/summary.ts";
 import { type Budget, budgetOf, DEFAULT_PIXELS } from "./conditions.ts";
@@ -147,4 +149,10 @@ function byPlainness(a: GridCondition, b: GridCondition): number {
   const policy = ({ budget }: GridCondition): number => (budget ? POLICIES.indexOf(budget.policy) : 0);
   const distance = ({ budget }: GridCondition): number => Math.abs(Math.log((budget?.pixels ?? 1) / DEFAULT_PIXELS));
   return policy(a) - policy(b) || distance(a) - distance(b);
+}
+
+/** Judged by the budgets with frames, since a blind guesser has more headroom than any real model. */
+export function gridValidity(grid: Grid): Validity {
+  const visual = visualColumns(grid);
+  return validityOf(grid.rows, visual.length > 0 ? visual : [0], grid.continuous);
 }

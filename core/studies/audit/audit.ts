@@ -3,8 +3,7 @@ import type { Audit, ClipMeasure, Warning } from "../../../protos/types.ts";
 import { FramegaugeError } from "../../base/errors.ts";
 import { counted, subjectOf } from "../../base/wording.ts";
 import { type BudgetInput, withoutUndefined } from "../../protocols/budget/analysis/analysis.ts";
-import { validityOf } from "../../protocols/budget/analysis/validity.ts";
-import { arrangeGrid } from "../../protocols/budget/table.ts";
+import { arrangeGrid, gridValidity } from "../../protocols/budget/table.ts";
 import { countVideos, namesOf } from "./by-video.ts";
 import { chooseCases } from "./cases.ts";
 import { type Curve, checkCurve, curveOf } from "./curve-check.ts";
@@ -39,7 +38,7 @@ export function audit({ run, against, curves = [], clips = [], seed = 0 }: Audit
       reason: "ITEMS_LEFT_OUT",
       message: `${counted(leftOut, "item lacks", "items lack")} a reply under some condition, and the audit goes without.`,
     },
-    validityOf(grid).uninformative && {
+    gridValidity(grid).uninformative && {
       reason: "UNINFORMATIVE",
       message: "The model is at chance, or gives too few answers, so its confusion is luck. See its report.",
     },

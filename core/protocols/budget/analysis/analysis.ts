@@ -3,14 +3,13 @@ import type { BudgetReport, Provenance, Warning } from "../../../../protos/types
 import type { Tally } from "../../../evaluation/tally.ts";
 import { pick } from "../../../statistics/pooled.ts";
 import { labelRow } from "../labels.ts";
-import { arrangeGrid, type GridInput, ladderOf } from "../table.ts";
+import { arrangeGrid, type GridInput, gridValidity, ladderOf } from "../table.ts";
 import { cascadesOf } from "./cascades.ts";
 import { cellsOf, type TrialName } from "./cells.ts";
 import { gridFigures, trajectoryCounts } from "./figures.ts";
 import { optionCoverageOf } from "./option-coverage.ts";
 import { repeatControlOf } from "./repeat-control.ts";
 import { strataOf } from "./strata.ts";
-import { validityOf } from "./validity.ts";
 import { budgetWarnings } from "./warnings.ts";
 
 export interface BudgetInput extends GridInput {
@@ -29,7 +28,7 @@ export function analyseBudget(input: BudgetInput): { budget: BudgetReport; tally
   const labels = grid.rows.map((row) => labelRow(row, grid));
   const { byStratum, skipped } = strataOf(grid, labels);
   const cells = cellsOf(input, arranged);
-  const validity = validityOf(grid);
+  const validity = gridValidity(grid);
   const budget: BudgetReport = withoutUndefined({
     ...gridFigures(grid, labels),
     ladder: pick(grid.conditions, ladderOf(grid)).map(({ name }) => name),

@@ -1,6 +1,6 @@
-// One-sided bounds on a regression. The plain jackknife bounds are too narrow when few clips, or none, differ.
-import { studentQuantile } from "../../statistics/distributions.ts";
-import { type JackknifeEstimate, marginOf } from "../../statistics/jackknife.ts";
+// One-sided bounds on a loss. The jackknife's own are too narrow where few clips, or none, differ.
+import { studentQuantile } from "./distributions.ts";
+import { type JackknifeEstimate, marginOf } from "./jackknife.ts";
 
 export interface BoundOptions {
   /** Each score is 0 or 1. */

@@ -1,25 +1,32 @@
-// Whether a grid says anything about the model. A blind guesser has more headroom than any real one.
-import type { BudgetReport } from "../../../../protos/types.ts";
-import { at } from "../../../base/collections.ts";
-import { chanceOf } from "../../../scoring/chance.ts";
-import { scoreObstacles } from "../../../scoring/open-ended/obstacles.ts";
-import { MIN_CLIPS } from "../../../statistics/jackknife.ts";
-import { asOneTask, pick } from "../../../statistics/pooled.ts";
-import { totalsOf } from "../../../statistics/scores.ts";
-import { type Grid, visualColumns } from "../table.ts";
+// Whether pooled results say anything about the model.
+import type { Obstacle } from "../../protos/types.ts";
+import { at } from "../base/collections.ts";
+import type { TrialResult } from "../evaluation/results.ts";
+import { MIN_CLIPS } from "../statistics/jackknife.ts";
+import { asOneTask, pick } from "../statistics/pooled.ts";
+import { type ItemScores, totalsOf } from "../statistics/scores.ts";
+import { chanceOf } from "./chance.ts";
+import { scoreObstacles } from "./open-ended/obstacles.ts";
 
-export type Validity = Pick<BudgetReport, "uninformative" | "obstacle" | "chanceAccuracy" | "unanswered">;
+export interface Validity {
+  uninformative: boolean;
+  obstacle?: Obstacle;
+  /** These two are in percent. */
+  chanceAccuracy?: number;
+  unanswered?: number;
+}
 
 /** In percent. */
 const MOST_UNANSWERED = 20;
 const WITHOUT_ANSWER = ["unparsed", "truncated", "refused"];
 
-/** `text` is left aside, because a model may rightly decline to answer about a video that it was not shown. */
-export function validityOf(grid: Grid): Validity {
-  const { rows, continuous } = grid;
+/** `columns` are the conditions under which the model should do well. It may rightly decline to answer under others. */
+export function validityOf(
+  rows: (ItemScores & { trials: TrialResult[] })[],
+  columns: number[],
+  continuous: boolean,
+): Validity {
   if (rows.length === 0) return { uninformative: false, obstacle: "too-few-clips" };
-  const visual = visualColumns(grid);
-  const columns = visual.length > 0 ? visual : [0];
   const trials = rows.flatMap((row) => pick(row.trials, columns));
   const unanswered = (100 * trials.filter(({ outcome }) => WITHOUT_ANSWER.includes(outcome)).length) / trials.length;
 
