@@ -54,3 +54,13 @@ export function isShown(outcome: string, counts: OutcomeCounts): boolean {
   const unused = counts.scored > 0 ? ["correct", "wrong"] : ["scored"];
   return !unused.includes(outcome) || counts[outcome as Outcome] > 0;
 }
+
+/** Open-ended scores are continuous even where all are 0 or 1. `metric` is what measured them, in a file's own words. */
+export function isContinuous(input: {
+  results: TrialResult[];
+  metric?: string;
+  provenance?: { settings?: { metric?: string } };
+}): boolean {
+  const isScored = ({ outcome, score = 0 }: TrialResult): boolean => outcome === "scored" || (score > 0 && score < 1);
+  return (input.provenance?.settings?.metric ?? input.metric) !== undefined || input.results.some(isScored);
+}

@@ -6,6 +6,7 @@ import type { ClipRequest, Plan, PlanInput, TrialGroup } from "../../evaluation/
 import { type Probe, probesInOrder } from "../../evaluation/probes.ts";
 import { asking } from "../../evaluation/prompt.ts";
 import { checkTrialCount } from "../../evaluation/trial-set.ts";
+import type { CommonSettings } from "../common/settings.ts";
 import { budgetOf } from "./conditions.ts";
 import { framesHeld, requestOf } from "./frames.ts";
 import { gridOf, MOST_FRAMES } from "./grid.ts";
@@ -50,7 +51,7 @@ export function planBudget(input: PlanInput, settings: BudgetSettings, wanted = 
 }
 
 /** Condition by condition, so that a clip's questions follow one another behind the same frames. */
-function groupOf(items: Item[], views: View[], settings: BudgetSettings): TrialGroup {
+export function groupOf(items: Item[], views: View[], settings: CommonSettings): TrialGroup {
   const clips = views.flatMap(({ request }) => request ?? []);
   const questions = items.map((item) => ({ item: item.id, ask: asking(item, settings, BUDGET_STYLE) }));
   return {

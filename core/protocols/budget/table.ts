@@ -3,7 +3,7 @@
 import type { CellRole } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { POLICIES } from "../../evaluation/budget-sampling.ts";
-import type { TrialResult } from "../../evaluation/results.ts";
+import { isContinuous, type TrialResult } from "../../evaluation/results.ts";
 import { scoreOf, type Tally, tallyTrials } from "../../evaluation/tally.ts";
 import { type Validity, validityOf } from "../../scoring/validity.ts";
 import type { ItemScores } from "../../statistics/scores.ts";
@@ -108,11 +108,8 @@ export function arrangeGrid(input: GridInput): Arranged {
     const costs = columns.map(({ pixels }, column) => pixels * at(frames, column));
     return { item, clip, task, scores: trials.map(scoreOf), trials, frames, costs };
   });
-  const continuous =
-    metricOf(input) !== undefined ||
-    results.some(({ outcome, score = 0 }) => outcome === "scored" || (score > 0 && score < 1));
   const conditions = columns.map(({ condition }) => condition);
-  return { grid: { conditions, levels, rows, continuous }, tally, roles, notional };
+  return { grid: { conditions, levels, rows, continuous: isContinuous(input) }, tally, roles, notional };
 }
 
 function lengthlessRates(conditions: GridCondition[], results: TrialResult[]): Set<string> {
