@@ -15,34 +15,34 @@ import type { FileChunk } from "../../protos/types.ts";
 
 const TRIALS_PER_PAGE = 1000;
 
-export function exportMethods({
-  scorer,
-}: Peers): Pick<Peers["reporting"], "exportResults" | "exportLabels" | "exportSubset" | "writeCases"> {
+export function exportMethods(
+  peers: Peers,
+): Pick<Peers["reporting"], "exportResults" | "exportLabels" | "exportSubset" | "writeCases"> {
   async function* pagesOfResults(id: string, caller: Caller): AsyncIterable<TrialResult[]> {
-    const pages = pagesOf((pageToken) => scorer.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken }, caller));
+    const pages = pagesOf((pageToken) => peers.scorer.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken }, caller));
     for await (const { trials } of pages)
       yield trials.map(({ reply, ...trial }) => ({ ...trial, response: reply?.text }));
   }
 
   return {
     async *exportResults({ id, format = "csv" }, caller) {
-      const { provenance } = await scorer.getReport({ id }, caller);
-      const { warnings } = await scorer.getRunWarnings({ id }, caller);
-      const { names: strata } = await scorer.getStrata({ id }, caller);
+      const { provenance } = await peers.scorer.getReport({ id }, caller);
+      const { warnings } = await peers.scorer.getRunWarnings({ id }, caller);
+      const { names: strata } = await peers.scorer.getStrata({ id }, caller);
       const results = { pages: pagesOfResults(id, caller), strata };
       for await (const piece of streamResults(results, { ...provenance, warnings }, format)) {
         yield* fileChunks(TABLE_CONTENT_TYPES[format], piece);
       }
     },
     async *exportLabels({ id, format }, caller) {
-      const { provenance, budget } = await scorer.getReport({ id }, caller);
+      const { provenance, budget } = await peers.scorer.getReport({ id }, caller);
       requireBudgets(provenance);
       const conditions = budget?.cells.map(({ condition }) => condition);
       const results = await joinPages(pagesOfResults(id, caller));
       yield* tableChunks(labelTable([{ provenance, conditions, results }]), format);
     },
     async *exportSubset({ id }, caller) {
-      const { provenance } = await scorer.getReport({ id }, caller);
+      const { provenance } = await peers.scorer.getReport({ id }, caller);
       const results = await joinPages(pagesOfResults(id, caller));
       yield* tableChunks(subsetTable({ kind: "trials", provenance, results, warnings: [] }), "jsonl");
     },
