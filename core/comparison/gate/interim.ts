@@ -14,7 +14,7 @@ export const GATE_PASSED = "GATE_PASSED";
 /** The shares of the clips after which the gate takes an early look. The final analysis is one more look. */
 const LOOK_SHARES = { stop: [1 / 3], pass: [0.25, 0.4, 0.65] };
 
-/** Pocock's bound for the four looks that may pass. Together they pass a loss equal to the tolerance 5% of the time. */
+/** Just under Pocock's level for four looks. Together they pass a loss equal to the tolerance 5% of the time at most. */
 export const PASS_LOOK_ALPHA = 0.013;
 
 export function looksInAll(passEarly: boolean): number {
