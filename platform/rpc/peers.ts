@@ -1,4 +1,5 @@
 import type { ChannelCredentials } from "@grpc/grpc-js";
+import { FramegaugeError } from "../../core/base/errors.ts";
 import type { Services } from "../../protos/types.ts";
 import { PEERS, type PeerName } from "../config/service-names.ts";
 import { connectRpc } from "./client.ts";
@@ -11,7 +12,13 @@ export interface PeerAddress {
 
 /** The clients of the other services. Services are handed `methods` before the addresses are known. */
 export class PeerClients {
-  readonly methods = {} as Peers;
+  readonly methods = new Proxy({} as Peers, {
+    get(connected, service: PeerName) {
+      if (service in connected || !(service in PEERS)) return connected[service];
+      const variable = `FRAMEGAUGE_${service.replaceAll("-", "_").toUpperCase()}_ADDRESS`;
+      throw new FramegaugeError("unavailable", "PEER_UNKNOWN", `This needs the ${service}. Set ${variable}.`);
+    },
+  });
   readonly #clients = new Map<PeerName, { isServing(): Promise<boolean>; close(): void }>();
 
   connect(service: PeerName, place: PeerAddress, token: string): void {
