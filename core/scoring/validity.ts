@@ -30,16 +30,18 @@ export function validityOf(
   const trials = rows.flatMap((row) => pick(row.trials, columns));
   const unanswered = (100 * trials.filter(({ outcome }) => WITHOUT_ANSWER.includes(outcome)).length) / trials.length;
 
+  const all = asOneTask(rows, ({ scores }) => scores);
   const table = asOneTask(rows, ({ scores }) => pick(scores, columns));
   const totals = totalsOf(table);
   const best = totals.indexOf(Math.max(...totals));
   const bestTrials = rows.map((row) => at(row.trials, at(columns, best)));
-  const chance = continuous ? undefined : chanceOf(table, bestTrials, best, columns.length);
+  // Marks that never change are a sign of a habit, and one column alone cannot change.
+  const [marks, column] = columns.length > 1 ? [table, best] : [all, at(columns, 0)];
+  const chance = continuous ? undefined : chanceOf(marks, bestTrials, column, columns.length);
   const facts = { chanceAccuracy: chance?.accuracy, unanswered };
   if (unanswered > MOST_UNANSWERED) return { uninformative: true, obstacle: "unanswered", ...facts };
   if (continuous) {
-    const withText = asOneTask(rows, ({ scores }) => scores);
-    const [obstacle] = scoreObstacles(withText, at(columns, best)).find(([, stands]) => stands) ?? [];
+    const [obstacle] = scoreObstacles(all, at(columns, best)).find(([, stands]) => stands) ?? [];
     if (obstacle) return { uninformative: true, obstacle, ...facts };
   }
   if (chance?.beaten === false || totals[best] === 0) return { uninformative: true, obstacle: "at-chance", ...facts };
