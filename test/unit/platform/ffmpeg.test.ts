@@ -64,7 +64,7 @@ test.each(["SIGKILL", "SIGTERM"])("%s from outside is not blamed on the input", 
 });
 
 test("without ffmpeg, the error says how to get it", async () => {
-  const script = `import("./platform/ffmpeg.ts").then((m) => m.ffmpegVersion()).catch((e) => console.log(e.reason, e.message))`;
+  const script = `import("./platform/media/ffmpeg.ts").then((m) => m.ffmpegVersion()).catch((e) => console.log(e.reason, e.message))`;
   const { stdout } = await promisify(execFile)(process.execPath, ["--import", "tsx", "-e", script], {
     env: { PATH: scratch() },
   });

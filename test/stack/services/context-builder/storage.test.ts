@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { sha256 } from "../../../../core/base/digest.ts";
 import { seal } from "../../../../platform/bus/envelope.ts";
 import { encodeVideo } from "../../../../platform/media/ffmpeg.ts";
+import * as backends from "../../../../server/backends.ts";
 import { readMetric, withoutId } from "../../../support/cluster/cluster.ts";
 import { makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
 import { makeOpenEnded } from "../../../support/data/open-ended.ts";
@@ -15,17 +16,13 @@ import { adminKeyOf, bootstrapKeys, chunksOf, clientsOf, outcomeOf } from "../..
 import { until } from "../../../support/until.ts";
 
 // The platform's own database, and every event that it has sent.
-const seen = vi.hoisted(() => ({ database: undefined, events: [] }));
-vi.mock("../../cli/backends.ts", async (original) => {
-  const { openBackends } = await original();
-  return {
-    async openBackends(...given) {
-      const { database, transport, blobs } = await openBackends(...given);
-      seen.database = database;
-      const send = (events) => transport.send(events).then(() => void seen.events.push(...events));
-      return { database, blobs, transport: { ...transport, send } };
-    },
-  };
+const seen = { database: undefined, events: [] };
+const { openBackends } = backends;
+vi.spyOn(backends, "openBackends").mockImplementation(async (...given) => {
+  const { database, transport, blobs } = await openBackends(...given);
+  seen.database = database;
+  const send = (events) => transport.send(events).then(() => void seen.events.push(...events));
+  return { database, blobs, transport: { ...transport, send } };
 });
 
 let platform;

@@ -55,7 +55,7 @@ test("the default gate fails the budget that got worse, on pooled items", () => 
   expect(reasonsOf(comparison.warnings)).toEqual(["BIAS_GREW"]);
   expect(checks[2].worsening).toBeCloseTo(-comparison.overall.budget.byCondition[3].accuracy.difference, 9);
   expect(comparison.flips.listed[0].lost).toContain("64f");
-  expect(changeTables(comparison).map(({ rows }) => rows[0][0])).toContain("Accuracy at");
+  expect(changeTables(comparison).map(({ columns }) => columns[0])).toContain("Accuracy at");
   expect(compare({ baseline, candidate: baseline }).gate.verdict).toBe("pass");
 });
 
@@ -97,7 +97,7 @@ test.each([
 test.each([
   [{ metric: "headroom" }, /no valid paired interval/],
   [{ metric: "accuracy", condition: "128f" }, /their conditions are text, 16f, 32f, 64f/],
-  [{ metric: "accuracy", condition: "many" }, /"many" is no budget/],
+  [{ metric: "accuracy", condition: "many" }, /"many" is not a condition/],
   [{ metric: "oracle", condition: "16f" }, /goes with accuracy only/],
   [{ metric: "regressionRate" }, /needs open-ended items/],
   [{ metric: "pMean" }, /needs the probe alone/],

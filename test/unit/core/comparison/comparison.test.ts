@@ -27,12 +27,12 @@ test("each side's figures are those of its report, overall, by position and by t
   }
   const withInterval = Object.keys(overall).filter((key) => overall[key].interval);
   expect(withInterval).toEqual([
+    "meanAccuracy",
     "sMeta",
     "pMean",
     "middleDip",
     "tilt",
     "correctedPVar",
-    "meanAccuracy",
     "unparsed",
     "truncated",
     "refused",
@@ -83,7 +83,7 @@ test("an item with a failed trial is left out on both sides, and is no flip", ()
 test("RS is absent, never 0, where nothing is correct alone", () => {
   const blind = edited(candidate, ({ condition }) => condition === "alone" && { outcome: "wrong", score: 0 });
   const { overall, gate } = compare({ baseline, candidate: blind });
-  expect(Object.keys(overall)).toEqual(["sMeta", "byPosition", "meanAccuracy", "unparsed", "truncated", "refused"]);
+  expect(Object.keys(overall)).toEqual(["byPosition", "meanAccuracy", "sMeta", "unparsed", "truncated", "refused"]);
   expect(gate.verdict).toBe("fail");
 });
 

@@ -58,9 +58,9 @@ test("fixed bounds need no baseline, and a rule may count one task alone", () =>
 test.each([
   [{ metric: "P_ran" }, "metric: P_ran has no valid paired interval"],
   [{ metric: "CM", max: 100 }, "metric: CM has no valid paired interval"],
-  [{ metric: "worstPosition" }, "metric: The worst position has no valid paired interval"],
-  [{ metric: "pVar" }, "metric: Raw P_var fails a model that is merely noisier"],
-  [{ metric: "constructor" }, "metric: must be one of pMean, "],
+  [{ metric: "worstPosition" }, "metric: Worst RS has no valid paired interval"],
+  [{ metric: "pVar" }, "metric: P_var has no valid paired interval"],
+  [{ metric: "constructor" }, "metric: must be one of meanAccuracy, "],
   [{ metric: "pMean", max: 3 }, "max: pMean takes min"],
   [{ metric: "pMean", tolerance: -1 }, "tolerance: cannot be negative"],
   [{ metric: "pMean", position: 1 }, "position: goes with accuracy only"],

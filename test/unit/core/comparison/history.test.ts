@@ -6,7 +6,13 @@ import { historyCsv, renderHistory } from "../../../../views/reports/history-ter
 
 test("flat metrics leave out what is undefined, and keep a zero", () => {
   const evidence = { sMeta: { low: 0, high: 9 }, byPosition: [{ position: 7, interval: { low: 1, high: 2 } }] };
-  const report = (position, outcomes) => ({ items: 4, outcomes, provenance: {}, position: { evidence, ...position } });
+  const report = (position, outcomes) => ({
+    protocol: "position",
+    items: 4,
+    outcomes,
+    provenance: {},
+    position: { evidence, ...position },
+  });
   const blind = report({ positions: [1], accuracies: [25], relativeScores: [], sMeta: 0 }, noOutcomes());
   const swept = report(
     { positions: [1, 7], accuracies: [], relativeScores: [3, 1.5] },

@@ -129,7 +129,7 @@ describe("our own table", () => {
 
   test.each([
     ["item,correct\nq,1", /^r.csv: The file does not say its condition/],
-    ["item,condition,correct\nq,text,1\nq,16,1", /row 3, condition: .* mix positions and budgets/],
+    ["item,condition,correct\nq,text,1\nq,16,1", /row 2, condition: .* mix positions and budgets/],
     ["item,condition\nq,1", /One of the columns correct/],
     ["item,condition,correct", /no rows/],
     ["item,condition,correct\n,1,1", /row 2, item: A value is needed/],

@@ -57,7 +57,7 @@ describe("the design", () => {
   test.each([
     [{ lengths: lengths(10, 10) }, {}, /two runs or more/],
     [axes, { checkpoints: [7, 7].map(checkpoint) }, /stands twice/],
-    [axes, { settings: { protocol: "budget" } }, /budget protocol/],
+    [axes, { settings: { protocol: "budget" } }, /needs the position protocol/],
     [{ lengths: lengths(...range(60).map((n) => n + 2)), thinking: ["on", "off"] }, { crossed: true }, /120 runs/],
     [{ contexts: ["template", "interleaved"] }, { settings: { delivery: "mp4" } }, /one MP4/],
   ])("refuses what cannot be run (%#)", (own, more, message) => {
@@ -161,6 +161,7 @@ describe("the leaderboard", () => {
     checkpoint: name,
     evaluation: name,
     report: {
+      protocol: "position",
       complete: true,
       stoppedEarly: false,
       items: 10,
@@ -197,12 +198,20 @@ describe("the leaderboard", () => {
   });
 
   test("ranks budgets by the best fixed accuracy", () => {
-    const budgets = [{ bestFixed: 60 }, { bestFixed: 70 }, { bestFixed: 99, uninformative: true }];
-    expect(standings(rankEntrants(budgets.map((budget) => entrant(`${budget.bestFixed}`, { budget }))))).toEqual([
-      "1 70",
-      "2 60",
-      "uninformative 99",
-    ]);
+    const budgets = [
+      { bestFixed: 60 },
+      { bestFixed: 70 },
+      { bestFixed: 99, uninformative: true, obstacle: "at-chance" },
+    ];
+    expect(
+      standings(
+        rankEntrants(
+          budgets.map((budget) =>
+            entrant(`${budget.bestFixed}`, { protocol: "budget", budget: { ...budget, intervals: {} } }),
+          ),
+        ),
+      ),
+    ).toEqual(["1 70", "2 60", "uninformative 99"]);
   });
 
   test("names a board by what is not the default", () => {

@@ -14,8 +14,8 @@ test("a batch gets a second call at once only when no other batch is expected", 
   const schedule = scheduleOf(["a1", "a2", "a3"], ["b1", "b2"]);
   const next = (expectsBatches) => schedule.next(() => ({ maySpend: true, expectsBatches }));
   const [first, second] = [next(true), next(true)];
-  expect([first.purchase.key, second.purchase.key, next(true)]).toEqual(["a1", "b1", undefined]);
+  expect([first.pending.key, second.pending.key, next(true)]).toEqual(["a1", "b1", undefined]);
   schedule.finish(first, { reply: { text: "A" } });
-  expect([next(true).purchase.key, next(true)]).toEqual(["a2", undefined]);
-  expect([next(false).purchase.key, next(false).purchase.key]).toEqual(["a3", "b2"]);
+  expect([next(true).pending.key, next(true)]).toEqual(["a2", undefined]);
+  expect([next(false).pending.key, next(false).pending.key]).toEqual(["a3", "b2"]);
 });

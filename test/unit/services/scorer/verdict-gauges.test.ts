@@ -31,7 +31,7 @@ function lineageOf(model) {
         step,
         revision,
         evaluation: `${model}-${step}`,
-        report: json({ provenance: {}, outcomes: {} }),
+        report: json({ protocol: "position", provenance: {}, outcomes: {} }),
         checkpointTime: new Date().toISOString(),
         partial: false,
       })

@@ -6,7 +6,7 @@ import { range } from "../../../../../core/base/collections.ts";
 import { sha256 } from "../../../../../core/base/digest.ts";
 import { frameKey } from "../../../../../platform/blobs/blobs.ts";
 import { folderBlobs } from "../../../../../platform/blobs/folder-blobs.ts";
-import { runFfmpeg } from "../../../../../platform/media/ffmpeg.ts";
+import * as ffmpeg from "../../../../../platform/media/ffmpeg.ts";
 import { createFrameStore } from "../../../../../services/context-builder/frames/frame-store.ts";
 import { MediaError } from "../../../../../services/context-builder/frames/media-error.ts";
 import { frameBench, never, request, storedVideo } from "../../../../support/data/frames.ts";
@@ -14,7 +14,7 @@ import { makeNumberedVideo, numberedFrame, readFrameNumber } from "../../../../s
 import { scratch } from "../../../../support/scratch.ts";
 
 // The real ffmpeg runs; the spy only counts.
-vi.mock("../../../platform/ffmpeg.ts", { spy: true });
+const runFfmpeg = vi.spyOn(ffmpeg, "runFfmpeg");
 const decodes = () => runFfmpeg.mock.calls.filter(([job]) => job.cwd).length;
 
 const path = join(scratch(), "v.mp4");

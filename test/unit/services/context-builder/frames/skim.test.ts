@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
-import { runFfmpeg } from "../../../../../platform/media/ffmpeg.ts";
+import * as ffmpeg from "../../../../../platform/media/ffmpeg.ts";
 import { decode } from "../../../../../services/context-builder/frames/decode.ts";
 import { skim } from "../../../../../services/context-builder/frames/skim.ts";
 import { frameBench, never, request, storedVideo } from "../../../../support/data/frames.ts";
@@ -9,7 +9,7 @@ import { ffmpegIn } from "../../../../support/data/videos.ts";
 import { scratch } from "../../../../support/scratch.ts";
 
 // The real ffmpeg runs; the spy only watches.
-vi.mock("../../../platform/ffmpeg.ts", { spy: true });
+const runFfmpeg = vi.spyOn(ffmpeg, "runFfmpeg");
 
 const folder = scratch();
 const SIZE = { width: 64, height: 48 };
