@@ -2,19 +2,25 @@ BIN := node_modules/.bin
 RUFF := .cache/python/bin/ruff
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench browser chaos cluster dashboards docs fixtures servers demo test test-fast test-release test-vllm lint format build ffmpeg
+.PHONY: bench browser chaos cluster dashboards docs fixtures servers demo programs test test-cluster test-fast test-release test-vllm lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
 	@node dist/cli/main.js demo
 
 ## Lint, types and every test but those of test-release.
-test: lint ffmpeg servers browser
-	$(BIN)/vitest run --project unit --project stack --project cluster
+test:
+	@$(MAKE) --no-print-directory -j2 build programs
+	@# The cluster's tests mostly wait, so lint and the unit tests use the CPU that they leave.
+	@$(MAKE) --no-print-directory -j2 --output-sync -o build test-cluster test-fast NICE=nice
+	$(BIN)/vitest run --project stack
+
+test-cluster: build
+	$(BIN)/vitest run --project cluster
 
 ## The loop for development: lint, types and the tests that start no platform.
 test-fast: lint ffmpeg
-	$(BIN)/vitest run --project unit
+	$(NICE) $(BIN)/vitest run --project unit
 
 ## The slow checks: installs, S3, Kubernetes and Compose. Needs micromamba.
 test-release: build ffmpeg servers browser
@@ -64,9 +70,9 @@ fixtures: build ffmpeg servers
 	node --import tsx scripts/fixtures/main.ts $(if $(FORCE),--force)
 
 lint: build
-	$(BIN)/tsc -p tsconfig.tools.json
-	$(BIN)/biome ci --error-on-warnings .
-	$(BIN)/depcruise calibration cli client core platform protos server services views web
+	$(NICE) $(BIN)/tsc -p tsconfig.tools.json
+	$(NICE) $(BIN)/biome ci --error-on-warnings .
+	$(NICE) $(BIN)/depcruise calibration cli client core platform protos server services views web
 	$(BIN)/buf lint protos
 	@scripts/install-python-tools.sh
 	$(RUFF) check --quiet . && $(RUFF) format --quiet --check .
@@ -78,6 +84,10 @@ format: $(PACKAGES)
 
 build: $(PACKAGES)
 	@npm run --silent build
+
+# One after another, since apt-get takes a lock.
+programs:
+	@$(MAKE) --no-print-directory -j1 ffmpeg servers browser
 
 ffmpeg:
 	@scripts/install-packages.sh ffmpeg:ffmpeg

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { PATTERN_NAMES, plantedCurve } from "../../calibration/curves.ts";
+import { plantedCurve } from "../../calibration/curves.ts";
 import { generateProbes } from "../../calibration/generate.ts";
 import { plantedGrid } from "../../calibration/planted-grid.ts";
 import { startCalibrationServer } from "../../calibration/server.ts";
@@ -24,22 +24,26 @@ beforeAll(async () => {
 });
 afterAll(() => platform.stop());
 
-test.each(PATTERN_NAMES)("the planted %s curve comes back, and is called a calibration", async (curve) => {
-  const server = await startCalibrationServer({ curve });
-  onTestFinished(server.close);
-  const { report } = await evaluate(platform.api, { dataset, server, settings });
+// Unit tests hold the model to every curve. These two are the least alike, and one is not symmetric.
+test.each(["lost-in-the-middle", "head-preference"])(
+  "the planted %s curve comes back, and is called a calibration",
+  async (curve) => {
+    const server = await startCalibrationServer({ curve });
+    onTestFinished(server.close);
+    const { report } = await evaluate(platform.api, { dataset, server, settings });
 
-  expect(report).toMatchObject({
-    complete: true,
-    items: 120,
-    outcomes: { unparsed: 0, failed: 0 },
-    provenance: { calibration: true },
-    position: { pattern: curve, sMeta: expect.closeTo(90, 9) },
-  });
-  for (const [index, planted] of plantedCurve(curve, 10).entries()) {
-    expect(Math.abs(report.position.relativeScores[index] - planted)).toBeLessThan(ROUNDING);
-  }
-});
+    expect(report).toMatchObject({
+      complete: true,
+      items: 120,
+      outcomes: { unparsed: 0, failed: 0 },
+      provenance: { calibration: true },
+      position: { pattern: curve, sMeta: expect.closeTo(90, 9) },
+    });
+    for (const [index, planted] of plantedCurve(curve, 10).entries()) {
+      expect(Math.abs(report.position.relativeScores[index] - planted)).toBeLessThan(ROUNDING);
+    }
+  },
+);
 
 test("the planted curve shows in the score of descriptions, from a longer probe among clips and passages", async () => {
   const server = await startCalibrationServer({ curve: [100, 50, 75] });

@@ -1,13 +1,19 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { inject } from "vitest";
 import { connectApi } from "../../client/rest.ts";
+import { PACKAGE_ROOT } from "../../protos/schema.ts";
 import { startPlatform } from "../../server/platform.ts";
-import { DATABASE_TEMPLATE } from "./database-template.ts";
 import { scratch } from "./scratch.ts";
+
+/** While one copy of the module lives, V8 gives each new database the code that it has compiled for those before. */
+export const POSTGRES = new WebAssembly.Module(
+  readFileSync(join(PACKAGE_ROOT, "node_modules/@electric-sql/pglite/dist/pglite.wasm")),
+);
 
 export function newDataDir() {
   const dataDir = scratch();
-  cpSync(DATABASE_TEMPLATE, join(dataDir, "database"), { recursive: true, dereference: true });
+  cpSync(inject("databaseTemplate"), join(dataDir, "database"), { recursive: true, dereference: true });
   return dataDir;
 }
 

@@ -1,10 +1,10 @@
-// `run` with no server, as a scheduler would start it.
+// `run` as a scheduler would start it. Where the data folder plays no part, it uses a server, which is quicker.
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startCli } from "../../support/cli.ts";
 import { askedIn, makeNumberedDataset } from "../../support/data/numbered-dataset.ts";
-import { newDataDir } from "../../support/platform.ts";
+import { newDataDir, startEmbedded } from "../../support/platform.ts";
 import { scratch } from "../../support/scratch.ts";
 import { startModelServer } from "../../support/stand-ins/model-server.ts";
 
@@ -14,14 +14,14 @@ const right = ({ prompt }) => askedIn(prompt).truth;
 
 let files;
 let server;
+let platform;
 let firstJobs;
 
-function startJob(flags, { url } = server, dataDir = newDataDir()) {
+function startJob(flags, { url } = server, dataDir = undefined) {
   const input = ["--dataset", files.path, "--videos", files.videos, "--endpoint", url, "--model", "scripted"];
   const small = "--positions 3 --frames-per-clip 2 --frame-size 64x48 --json";
-  return startCli(["run", ...input, "--data-dir", dataDir, "--frames-dir", frames, ...`${small} ${flags}`.split(" ")], {
-    cwd,
-  });
+  const place = dataDir ? ["--data-dir", dataDir, "--frames-dir", frames] : ["--server", platform.url];
+  return startCli(["run", ...input, ...place, ...`${small} ${flags}`.split(" ")], { cwd });
 }
 
 /** A file that is written again gets a new inode. Its time tells nothing, since reusing it renews that. */
@@ -32,10 +32,11 @@ function storedFrames() {
 
 beforeAll(async () => {
   [files, server] = await Promise.all([makeNumberedDataset({ clips: 10 }), startModelServer({ answer: right })]);
+  platform = await startEmbedded();
   // Both wait for one server, so they set off on the empty frame folder together.
   const down = await startModelServer();
   await down.close();
-  const jobs = ["a", "b"].map((name) => startJob(`--wait-for-endpoint 170 --export ${name}.csv`, down));
+  const jobs = ["a", "b"].map((name) => startJob(`--wait-for-endpoint 170 --export ${name}.csv`, down, newDataDir()));
   await vi.waitFor(() => expect(jobs.every(({ output }) => output.stderr.includes("Not yet: "))).toBe(true), {
     timeout: 170_000,
   });
@@ -43,7 +44,7 @@ beforeAll(async () => {
   firstJobs = { results: await Promise.all(jobs.map(({ done }) => done)), calls: late.calls };
   await late.close();
 });
-afterAll(() => server.close());
+afterAll(() => Promise.all([server.close(), platform.stop()]));
 
 test("two jobs wait for their server, and then fill one frame folder at the same time", () => {
   for (const { code, stdout, stderr } of firstJobs.results) {

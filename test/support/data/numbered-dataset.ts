@@ -1,14 +1,22 @@
-import { writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { range } from "../../../core/base/collections.ts";
 import { scratch } from "../scratch.ts";
 import { makeNumberedVideo } from "./videos.ts";
 
+/** Each video is encoded once in a process, since ffmpeg takes a tenth of a second to start. */
+const encoded = new Map();
+
 /** Videos whose frames show their numbers, and questions that name their video. Video `id` has 10 + id frames. */
 export async function makeNumberedDataset({ clips = 4, questions = 2 } = {}) {
   const folder = scratch();
   const videos = join(folder, "videos");
-  for (const id of range(clips)) await makeNumberedVideo(join(videos, `v${id}.mp4`), { id, frames: 10 + id });
+  await mkdir(videos);
+  for (const id of range(clips)) {
+    const path = join(videos, `v${id}.mp4`);
+    if (encoded.has(id)) await writeFile(path, encoded.get(id));
+    else encoded.set(id, await makeNumberedVideo(path, { id, frames: 10 + id }).then(() => readFile(path)));
+  }
   const rows = range(clips).flatMap((id) =>
     range(questions).map((number) => ({
       id: `q${id}-${number}`,

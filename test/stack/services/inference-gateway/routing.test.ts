@@ -70,7 +70,9 @@ describe("replicas", () => {
 
   test("a replica that comes back is used again", async () => {
     const dying = await dyingAt(1);
-    const steady = await replica({ answer: (call) => setTimeout(returned?.calls.length ? 0 : 1500, byContent(call)) });
+    // It slows down as the trials run out, so that they last however long the other takes to return.
+    const delay = () => (returned?.calls.length ? 0 : steady.calls.length ** 2);
+    const steady = await replica({ answer: (call) => setTimeout(delay(), byContent(call)) });
     let returned;
     const started = await startEvaluation(api, {
       dataset,
