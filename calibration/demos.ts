@@ -20,4 +20,9 @@ export const DEMOS: Record<ProtocolName, (curve: Pattern) => Demo> = {
       optionProbabilities: true,
     },
   }),
+  ablation: () => ({
+    planted: "a need for several frames, and for their order in questions on motion,",
+    settings: { ablationFrames: 8 },
+    server: { vision: "ordered" },
+  }),
 };

@@ -1,5 +1,6 @@
 import { at, range } from "../core/base/collections.ts";
 import { optionLetter } from "../core/evaluation/item.ts";
+import { framesSeen, knowsFrom, type Vision } from "./ablation-plant.ts";
 import { type Choice, canShow, chooseUnder, guess, knowsUnder, type View } from "./budget-plant.ts";
 import { ACCURACY_ALONE, type Curve, plantedCurve } from "./curves.ts";
 import { type Context, placeOf } from "./place.ts";
@@ -24,7 +25,7 @@ const UNSETTLED: ModelReply = { text: "The frames of that scene do not settle th
  * The calibration model's reply. Where the frames do not settle the answer it says why and picks no option,
  * so that a fault in the frames cannot hide behind a lucky guess.
  */
-export function reply(curve: Curve, prompt: string, context: Context): ModelReply {
+export function reply(curve: Curve, prompt: string, context: Context, vision?: Vision): ModelReply {
   const question = findQuestion(prompt);
   if (!question) return { text: "This calibration model answers only the questions of generated probes." };
   const frames = context.filter((part) => typeof part !== "string");
@@ -35,6 +36,7 @@ export function reply(curve: Curve, prompt: string, context: Context): ModelRepl
   // Each protocol lays its prompt out in its own way.
   const isBudget = question.topic ? /^A\. /m.test(prompt) : prompt === wordDescriptionRequest(question.title);
   if (isBudget && probe.length === context.length) {
+    if (vision) return replyWith(vision, question, probe, options);
     const pixels = frames[0] ? frames[0].width * frames[0].height : 0;
     const view: View = { moments: probe.map(({ moment }) => moment), pixels };
     // Where the budget shows too little, that is no fault in the frames, so the model guesses.
@@ -54,6 +56,17 @@ export function reply(curve: Curve, prompt: string, context: Context): ModelRepl
   return answer(question, scene, options, knows, (right) =>
     knows ? { index: right, probability: 0.9 } : { index: (right + 1) % options.length, probability: 0.6 },
   );
+}
+
+/** It guesses where it has not taken in enough, and makes the same guess under every condition. */
+function replyWith(vision: Vision, question: Question, probe: Sighting[], options: string[]): ModelReply {
+  const seen = framesSeen(vision, probe);
+  const scene = { ...observe(seen), ...(vision !== "ordered" && { direction: undefined }) };
+  const isSettled = question.topic ? answerOf(scene, question.topic) !== undefined : scene.direction !== undefined;
+  if (isSettled && knowsFrom(seen, question)) {
+    return answer(question, scene, options, true, (index) => ({ index, probability: 0.9 }));
+  }
+  return question.topic ? pick(guess(question, options.length), options) : VAGUE;
 }
 
 function answer(

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type FastifyError, type FastifyInstance, fastify } from "fastify";
 import { FramegaugeError, messageOf } from "../core/base/errors.ts";
 import { CALIBRATION_FINGERPRINT } from "../core/evaluation/serving/calibration.ts";
+import type { Vision } from "./ablation-plant.ts";
 import { ApiError, frameReader, parseChatRequest } from "./chat-request.ts";
 import { type Curve, checkCurve } from "./curves.ts";
 import { type ModelReply, reply } from "./model.ts";
@@ -14,6 +15,8 @@ export { type Curve, plantedCurve } from "./curves.ts";
 
 export interface CalibrationServerOptions {
   curve: Curve;
+  /** In place of the behaviour under frame budgets. */
+  vision?: Vision;
   /** A free one by default. */
   port?: number;
   host?: string;
@@ -35,9 +38,9 @@ const PATCH = 28;
 
 /** Serves a model with planted behaviour over OpenAI's chat API. It knows nothing but each request. */
 export async function startCalibrationServer(options: CalibrationServerOptions): Promise<CalibrationServer> {
-  const { curve, port = 0, host = "127.0.0.1", latencyMs = 0 } = options;
+  const { curve, port = 0, host = "127.0.0.1" } = options;
   checkCurve(curve);
-  const app = buildApp(curve, latencyMs);
+  const app = buildApp(options);
   try {
     await app.listen({ port, host });
   } catch (error) {
@@ -51,7 +54,7 @@ export async function startCalibrationServer(options: CalibrationServerOptions):
   };
 }
 
-function buildApp(curve: Curve, latencyMs: number): FastifyInstance {
+function buildApp({ curve, vision, latencyMs = 0 }: CalibrationServerOptions): FastifyInstance {
   const app = fastify({ bodyLimit: BODY_LIMIT, forceCloseConnections: true });
   const read = frameReader();
   const created = unixTime();
@@ -73,7 +76,7 @@ function buildApp(curve: Curve, latencyMs: number): FastifyInstance {
     const prompt = seen.at(-1);
     const answer = text
       ? { text }
-      : reply(curve, typeof prompt === "string" ? prompt : "", seen.slice(systemParts, -1));
+      : reply(curve, typeof prompt === "string" ? prompt : "", seen.slice(systemParts, -1), vision);
     return completion(answer.text, logprobs ? logprobsOf(answer) : null, seen);
   });
 

@@ -1,4 +1,5 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { VISIONS, type Vision } from "../../calibration/ablation-plant.ts";
 import { type Curve, PATTERN_NAMES, parseCurve } from "../../calibration/curves.ts";
 import { messageOf } from "../../core/base/errors.ts";
 import { wholeNumber } from "../flags/option-parsers.ts";
@@ -12,14 +13,15 @@ export function calibrationServerCommand(): Command {
       curveOption,
       "lost-in-the-middle",
     )
+    .addOption(new Option("--vision <name>", "how much of a clip it takes in, for an ablation").choices(VISIONS))
     .option("--port <n>", "port on the loopback address; 0 takes a free one", wholeNumber(0, 65_535), 8100)
     .option("--latency <ms>", "hold each reply back this long", wholeNumber(0, 600_000), 0)
-    .action(async ({ curve, port, latency }: { curve: Curve; port: number; latency: number }) => {
+    .action(async ({ latency, ...options }: { curve: Curve; vision?: Vision; port: number; latency: number }) => {
       const { startCalibrationServer } = await import("../../calibration/server.ts");
-      const { url, model } = await startCalibrationServer({ curve, port, latencyMs: latency });
+      const { url, model } = await startCalibrationServer({ ...options, latencyMs: latency });
       // It keeps no state, so it needs no shutdown: it serves until a signal ends the process.
       console.log(
-        `The calibration model is up, with the curve ${curve}. It answers the questions of ` +
+        `The calibration model is up, with the curve ${options.curve}. It answers the questions of ` +
           `\`framegauge probes generate\`. Ctrl+C stops it. Give \`framegauge run\`:\n\n  --endpoint ${url} --model ${model}`,
       );
     });

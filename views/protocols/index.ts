@@ -1,10 +1,15 @@
 // The registry of protocols' words and flags. Pages and the terminal each have one beside it.
 import type { Protocol as ProtocolName } from "../../protos/types.ts";
 import type { ProtocolView } from "../model/protocol-view.ts";
+import { ablationView } from "./ablation/index.ts";
 import { budgetView } from "./budget/index.ts";
 import { positionView } from "./position/index.ts";
 
-export const VIEWS: Record<ProtocolName, ProtocolView> = { position: positionView, budget: budgetView };
+export const VIEWS: Record<ProtocolName, ProtocolView> = {
+  position: positionView,
+  budget: budgetView,
+  ablation: ablationView,
+};
 
 export const PROTOCOL_NAMES = Object.keys(VIEWS) as ProtocolName[];
 

@@ -1,5 +1,6 @@
 import type { Protocol as ProtocolName, Report } from "../../protos/types.ts";
 import type { Paint } from "../terminal/style.ts";
+import { ablationBlocks } from "./ablation/terminal.ts";
 import { budgetBlocks } from "./budget/terminal.ts";
 import { positionBlocks } from "./position/terminal.ts";
 
@@ -7,4 +8,5 @@ import { positionBlocks } from "./position/terminal.ts";
 export const TERMINAL_VIEWS: Record<ProtocolName, (report: Report, width: number, paint: Paint) => string[][]> = {
   position: positionBlocks,
   budget: budgetBlocks,
+  ablation: ablationBlocks,
 };

@@ -12,7 +12,7 @@ const RELEASED_SETTINGS = `protocol seed context positions framesPerClip frameWi
   judgeMaxTokens captionMaxTokens`.split(/\s+/);
 
 /** Every setting that 0.1.0 lacks, at its default. */
-const LATER_DEFAULTS = { timestamps: false };
+const LATER_DEFAULTS = { timestamps: false, ablationFrames: undefined };
 
 const frames = (...hashes) => ({ video: "v", frames: hashes.map((hash, index) => ({ hash, index, time: index })) });
 
