@@ -4,8 +4,7 @@ import { FramegaugeError } from "../../core/base/errors.ts";
 import { someOf, subjectOf } from "../../core/base/wording.ts";
 import { type TableFormat, tableFormatOf, writeTable } from "../../core/formats/table-writer.ts";
 import type { BudgetInput } from "../../core/protocols/budget/analysis/analysis.ts";
-import { checkBudgets, onBudgets } from "../../core/protocols/budget/choose-grid.ts";
-import { budget } from "../../core/protocols/budget/index.ts";
+import { checkBudgets, isBudgetRun, onBudgets } from "../../core/protocols/budget/choose-grid.ts";
 import { labelTable } from "../../core/protocols/budget/label-table.ts";
 import type { ReportInput } from "../../core/protocols/common/protocol.ts";
 import { protocolOfInput } from "../../core/protocols/report.ts";
@@ -19,7 +18,7 @@ export interface BudgetOptions {
 }
 
 export function isBudgetInput(input: ReportInput): input is ReportInput & { kind: "trials" } {
-  return input.kind === "trials" && protocolOfInput(input) === budget;
+  return input.kind === "trials" && isBudgetRun({ protocol: protocolOfInput(input).name });
 }
 
 /** Models rarely have the same budgets. A model keeps the budgets that it has, and gets no report if it has none. */

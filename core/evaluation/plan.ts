@@ -1,6 +1,7 @@
 import type { Message, TrialShape, Warning } from "../../protos/types.ts";
 import { sha256 } from "../base/digest.ts";
 import type { BudgetSampling } from "./budget-sampling.ts";
+import type { FrameOrder } from "./frame-order.ts";
 import type { ClipSpan, Item } from "./item.ts";
 
 /** A video's properties, as measured at registration. */
@@ -37,8 +38,8 @@ export interface ClipRequest extends ClipSpan {
   height: number;
   /** Without it, exactly `frames` are taken, as the position protocol does. With it, `frames` is a forecast. */
   sampling?: BudgetSampling;
-  /** Which of the sampled frames to show, by index and in this order. The timestamps still ascend. */
-  order?: number[];
+  /** Which of the sampled frames to show, and in what order. Their times still rise. */
+  order?: FrameOrder;
 }
 
 export interface PlannedTrial {

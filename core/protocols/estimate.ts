@@ -1,5 +1,6 @@
 import type { Estimate, TrialShape } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
+import { indicesIn } from "../evaluation/frame-order.ts";
 import { paddedCount, spacingOf } from "../evaluation/frame-times.ts";
 import { clipName } from "../evaluation/item.ts";
 import type { ClipRequest, Plan, PlanInput, PlannedTrial } from "../evaluation/plan.ts";
@@ -58,7 +59,7 @@ function hasTextBeforeClip({ messages }: PlannedTrial): boolean {
 function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[], { delivery }: ResolvedSettings): TrialShape {
   const parts = messages.flatMap((message) => message.parts);
   const shown = parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip)]));
-  const counts = shown.map(({ frames, order }) => order?.length ?? frames);
+  const counts = shown.map(({ frames, order }) => (order ? indicesIn(order, frames).length : frames));
   return {
     clips: shown.length,
     frames: sum(counts.map((frames) => (delivery === "mp4" ? paddedCount(frames) : frames))),

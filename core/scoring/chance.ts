@@ -66,7 +66,7 @@ function habit(items: ItemScores[], trials: TrialResult[], scores: number[]): nu
     );
     return scores.map((score) => (isHabit ? score : 0));
   }
-  const neverChanges = items.every((item) => item.scores.every((score) => score === item.scores[0]));
+  const neverChanges = items.every(({ scores: own }) => own.length > 1 && own.every((score) => score === own[0]));
   return scores.map(() => (neverChanges ? HABIT_ACCURACY : 0));
 }
 

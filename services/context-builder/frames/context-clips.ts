@@ -1,6 +1,7 @@
 // Clips that are not simply extracted: segments of one background video, and frames that are drawn.
 import { at, range } from "../../../core/base/collections.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
+import { type FrameOrder, indicesIn } from "../../../core/evaluation/frame-order.ts";
 import { type ClipRequest, type PlanInput, secondsOf } from "../../../core/evaluation/plan.ts";
 import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
 import type { Clip, Frame } from "../../../protos/types.ts";
@@ -51,10 +52,9 @@ export function contextClips(extracted: GetClip, videos: PlanInput["videos"], bl
   };
 }
 
-/** Times stay in place, or they would reveal the true order. Fewer frames may decode than were planned. */
-function reordered(frames: Frame[], order: number[]): Frame[] {
-  const present = order.flatMap((index) => frames[index] ?? []);
-  const shown = present.length > 0 ? present : frames.slice(-1);
+/** Each place keeps its time, or the times would give the true order away. */
+function reordered(frames: Frame[], order: FrameOrder): Frame[] {
+  const shown = indicesIn(order, frames.length).map((index) => at(frames, index));
   const times = shown.map(({ time }) => time).sort((a, b) => a - b);
   return shown.map((frame, place) => ({ ...frame, time: at(times, place) }));
 }

@@ -169,7 +169,9 @@ describe("the leaderboard", () => {
       ...report,
     },
   });
-  const scored = (composite, verdict = "biased") => ({ position: { composite, sMeta: 70, evidence: { verdict } } });
+  const scored = (composite, verdict = "biased") => ({
+    position: { composite, sMeta: 70, evidence: { verdict, obstacle: "at-chance" } },
+  });
   const standings = ({ ranked, unranked }) =>
     [...ranked, ...unranked].map((row) => `${row.rank ?? row.unrankedReason} ${row.checkpoint}`);
 
