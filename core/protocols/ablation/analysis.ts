@@ -31,7 +31,9 @@ export function analyseAblation(tally: Tally, conditions: string[], continuous: 
 function figuresOf(rows: Row[], conditions: string[], continuous: boolean): Omit<TaskAblation, "task"> {
   const counts = { items: rows.length, clips: new Set(rows.map(({ clip }) => clip)).size };
   if (rows.length === 0) return { ...counts, conditions: [], effects: [] };
-  const { uninformative, obstacle, chanceAccuracy } = validityOf(rows, [0], continuous);
+  // By `full` alone. Scores that no condition changes are a finding here, and no sign of a stock reply.
+  const full = rows.map((row) => ({ ...row, scores: row.scores.slice(0, 1) }));
+  const { uninformative, obstacle, chanceAccuracy } = validityOf(full, [0], continuous);
   const pooled = pool(rows, ({ scores }) => scores);
   const estimate = jackknife(asOneTask(rows, ({ scores }) => scores));
   const kind = { isBinary: !continuous, isFixed: false };

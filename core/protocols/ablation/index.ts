@@ -50,7 +50,9 @@ export const ablation: Protocol<AblationSettings> = {
 };
 
 function tallyOf({ results, items, ...input }: TrialsInput): { tally: Tally; conditions: string[] } {
-  const conditions: string[] = conditionsAmong(input.conditions ?? results.map(({ condition }) => condition));
+  // An evaluation that is stopped early may have no result under some condition, or none at all.
+  const named = input.provenance.settings ? [...CONDITIONS] : results.map(({ condition }) => condition);
+  const conditions: string[] = conditionsAmong(input.conditions ?? named);
   if (conditions[0] !== FULL) {
     const message = `An ablation holds each condition against "${FULL}", and the results have none of that name.`;
     throw new FramegaugeError("invalid", "RESULTS_INVALID", message);

@@ -1,17 +1,16 @@
 import type { Warning } from "../../../protos/types.ts";
-import { range } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
 import { counted, someOf } from "../../base/wording.ts";
+import { LEAST_TO_SHUFFLE } from "../../evaluation/frame-order.ts";
 import type { Item } from "../../evaluation/item.ts";
 import type { ClipRequest, Plan, PlanInput, TrialGroup } from "../../evaluation/plan.ts";
 import { type Probe, probesInOrder } from "../../evaluation/probes.ts";
 import { checkTrialCount } from "../../evaluation/trial-set.ts";
-import { seededRandom } from "../../statistics/random.ts";
 import { DEFAULT_PIXELS } from "../budget/conditions.ts";
 import { requestOf } from "../budget/frames.ts";
 import { groupOf } from "../budget/plan.ts";
 import { CONDITIONS, type Condition } from "./conditions.ts";
-import { type AblationSettings, LEAST_FRAMES } from "./settings.ts";
+import type { AblationSettings } from "./settings.ts";
 
 type Sampled = Probe & { request: ClipRequest };
 
@@ -21,9 +20,9 @@ export function planAblation(input: PlanInput, settings: AblationSettings, wante
   const all = probesInOrder(input.items, settings, wanted).map(
     (probe): Sampled => ({ ...probe, request: requestOf(probe.clip, budget, input, settings) }),
   );
-  const probes = all.filter(({ request }) => request.frames >= LEAST_FRAMES);
+  const probes = all.filter(({ request }) => request.frames >= LEAST_TO_SHUFFLE);
   if (probes.length === 0) {
-    const message = `No clip has ${LEAST_FRAMES} frames, and fewer cannot be shuffled.`;
+    const message = `No clip has ${LEAST_TO_SHUFFLE} frames, and fewer cannot be shuffled.`;
     refuseProblems("SETTINGS_INVALID", "the settings", [{ field: "protocol", message }]);
   }
   const asked = new Set(probes.flatMap(({ items }) => items));
@@ -40,25 +39,15 @@ function trialsOf({ name, items, request }: Sampled, settings: AblationSettings)
   const requests: Record<Condition, ClipRequest | undefined> = {
     full: request,
     text: undefined,
-    single: { ...request, order: [request.frames >> 1] },
-    shuffled: { ...request, order: shuffledOrder(request.frames, settings.seed, name) },
-    reversed: { ...request, order: range(request.frames).reverse() },
+    single: { ...request, order: "middle" },
+    shuffled: { ...request, order: { shuffledBy: [settings.seed, name] } },
+    reversed: { ...request, order: "reversed" },
   };
   return groupOf(
     items,
     CONDITIONS.map((condition) => ({ condition, request: requests[condition] })),
     settings,
   );
-}
-
-/** Neither the true order nor its reverse. */
-function shuffledOrder(frames: number, seed: number, clip: string): number[] {
-  const random = seededRandom(seed, "frame order", clip);
-  for (;;) {
-    const order = random.shuffled(range(frames));
-    const isTrue = order.every((index, place) => index === place);
-    if (!isTrue && order.some((index, place) => index !== frames - 1 - place)) return order;
-  }
 }
 
 function shortClipWarnings(probes: Sampled[], { ablationFrames }: AblationSettings): Warning[] {
@@ -68,7 +57,7 @@ function shortClipWarnings(probes: Sampled[], { ablationFrames }: AblationSettin
     return names.length > 0 ? [{ reason, message: `${clips}, so ${consequence}: ${someOf(names.sort())}.` }] : [];
   };
   return [
-    ...warn("CLIPS_TOO_SHORT", 0, LEAST_FRAMES, "there is nothing to shuffle and the questions are left out"),
-    ...warn("FEWER_FRAMES", LEAST_FRAMES, ablationFrames, "each frame is sent once"),
+    ...warn("CLIPS_TOO_SHORT", 0, LEAST_TO_SHUFFLE, "there is nothing to shuffle and the questions are left out"),
+    ...warn("FEWER_FRAMES", LEAST_TO_SHUFFLE, ablationFrames, "each frame is sent once"),
   ];
 }

@@ -17,7 +17,6 @@ const MEANINGLESS: Partial<Record<Obstacle, (ablation: AblationReport) => string
     `it cannot be told from guessing or repeating one letter (${formatPercent(chanceAccuracy)}), ` +
     "so check the model, its prompt and that it gets the frames",
   "near-zero": () => "its replies score next to nothing, so read some of them beside their references",
-  unchanging: () => "no score depends on what it is shown, so check that it gets the frames and gives no stock reply",
 };
 
 const AND = new Intl.ListFormat("en-GB");

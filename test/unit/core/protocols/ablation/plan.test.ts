@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { range } from "../../../../../core/base/collections.ts";
+import { indicesIn } from "../../../../../core/evaluation/frame-order.ts";
 import { estimatePlan } from "../../../../../core/protocols/estimate.ts";
 import { planEvaluation } from "../../../../../core/protocols/plan.ts";
 import { refusalOf } from "../../../../support/data/sides.ts";
@@ -22,7 +23,10 @@ function shown({ clips, trials }, wanted) {
   return messages.map(({ role, parts }) => [role, parts.map(({ clip, text }) => text ?? clips[clip])]);
 }
 
-const orderOf = (group, condition) => shown(group, condition).at(-1)[1][0].order;
+function orderOf(group, condition) {
+  const [{ order, frames }] = shown(group, condition).at(-1)[1];
+  return order && indicesIn(order, frames);
+}
 
 test("one sample of frames is shown five ways", () => {
   const { plan, settings } = planOf([90], { ablationFrames: 5 });

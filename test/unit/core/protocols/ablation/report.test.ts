@@ -111,6 +111,17 @@ test("a few clips that agree do not show that an effect is small", () => {
   ]);
 });
 
+test("bare marks that no condition changes show that the video is not used", () => {
+  const results = marked({ 11111: 60, "00000": 40 }).map(({ options: _options, truth: _truth, ...trial }) => trial);
+  const { ablation } = buildReport(inputOf(results));
+  expect([verdictsOf(ablation), ablation.chanceAccuracy]).toEqual(["small small small small", expect.closeTo(25)]);
+});
+
+test("an evaluation that was stopped before any result has an empty report", () => {
+  const provenance = { ...NO_PROVENANCE, settings: resolveSettings({ protocol: "ablation" }), stopped: true };
+  expect(buildReport({ ...inputOf([]), provenance })).toMatchObject({ complete: false, ablation: { items: 0 } });
+});
+
 test("noise is seldom an effect", () => {
   const verdicts = range(200).map((seed) => simulatedAblation(300, 0, seed).effects[0].verdict);
   expect(verdicts.filter((verdict) => verdict !== "small" && verdict !== "undecided").length).toBeLessThanOrEqual(6);
