@@ -88,7 +88,7 @@ build: $(PACKAGES)
 
 # One after another, since apt-get takes a lock.
 programs:
-	@$(MAKE) --no-print-directory -j1 ffmpeg servers browser
+	@MAKEFLAGS= $(MAKE) --no-print-directory ffmpeg servers browser
 
 ffmpeg:
 	@scripts/install-packages.sh ffmpeg:ffmpeg

@@ -49,13 +49,16 @@ async function startHeld() {
   onTestFinished(server.close);
   const { id } = await startEvaluation(client.api, { dataset, server, serving: { concurrency: CONCURRENCY } });
   const calls = () => server.calls.filter(isTrial).length;
+  const waitsFor = (words) =>
+    eventually(async () => expect((await client.api.getEvaluation({ id })).waitingFor).toMatch(words));
   await eventually(() => expect(calls()).toBe(CONCURRENCY));
+  // Until api has heard that preflight is over, it would name that beside any fault.
+  await waitsFor("the model's replies");
   return {
     id,
     calls,
     release: () => pace.allow(TRIALS),
-    waitsFor: (words) =>
-      eventually(async () => expect((await client.api.getEvaluation({ id })).waitingFor).toMatch(words)),
+    waitsFor,
     async completes() {
       expect(await ended(client.api, { id })).toMatchObject({ state: "completed", trialsDone: TRIALS });
       expect(calls()).toBe(TRIALS);
@@ -114,7 +117,6 @@ test("metrics need their token", async () => {
 test("an evaluation shows in each service's log, and in the metrics of rate, errors, latency, backlog and lag", async () => {
   const evaluation = await startHeld();
   const { id } = evaluation;
-  await evaluation.waitsFor("the model's replies");
   expect(await metric("inference-gateway", "jobs_pending")).toBe(1);
 
   const blocker = new pg.Client(cluster.postgres.url);
