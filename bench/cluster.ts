@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { generateProbes } from "../calibration/generate.ts";
+import { generateProbes } from "../calibration/probes/generate.ts";
 import { startCalibrationServer } from "../calibration/server.ts";
 import { connectApi } from "../client/rest.ts";
 import { at, range } from "../core/base/collections.ts";

@@ -4,7 +4,7 @@ import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import type { Page } from "playwright-core";
-import { generateProbes } from "../calibration/generate.ts";
+import { generateProbes } from "../calibration/probes/generate.ts";
 import { startCalibrationServer } from "../calibration/server.ts";
 import { type Client, createClient } from "../client/index.ts";
 import { at, range } from "../core/base/collections.ts";

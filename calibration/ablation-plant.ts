@@ -1,6 +1,6 @@
 // The planted behaviours that an ablation should find: how much of a clip the model takes in.
 import { ACCURACY_ALONE } from "./curves.ts";
-import type { Question } from "./questions.ts";
+import type { Question } from "./probes/questions.ts";
 
 export const VISIONS = ["ordered", "no-order", "one-frame", "blind"] as const;
 

@@ -1,8 +1,8 @@
 // The planted behaviour under frame budgets: accuracy rises smoothly with the frames, while single items flip.
 import { at } from "../core/base/collections.ts";
 import { seededRandom } from "../core/statistics/random.ts";
-import { LAST_MOMENT } from "./layout.ts";
-import { QUESTIONS_PER_ROUND, type Question } from "./questions.ts";
+import { LAST_MOMENT } from "./probes/layout.ts";
+import { QUESTIONS_PER_ROUND, type Question } from "./probes/questions.ts";
 
 /** What a budget shows of a clip. */
 export interface View {

@@ -4,9 +4,9 @@ import { framesSeen, knowsFrom, type Vision } from "./ablation-plant.ts";
 import { type Choice, canShow, chooseUnder, guess, knowsUnder, type View } from "./budget-plant.ts";
 import { ACCURACY_ALONE, type Curve, plantedCurve } from "./curves.ts";
 import { type Context, placeOf } from "./place.ts";
-import { answerOf, describeScene, findQuestion, type Question, wordDescriptionRequest } from "./questions.ts";
+import { answerOf, describeScene, findQuestion, type Question, wordDescriptionRequest } from "./probes/questions.ts";
+import { DIRECTIONS, type Direction, namesOf, type Scene } from "./probes/scene.ts";
 import type { Sighting } from "./read-frame.ts";
-import { DIRECTIONS, type Direction, namesOf, type Scene } from "./scene.ts";
 
 export interface ModelReply {
   text: string;

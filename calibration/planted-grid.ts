@@ -4,10 +4,10 @@ import { budgetOf } from "../core/protocols/budget/conditions.ts";
 import { sizeWithin } from "../core/protocols/budget/frames.ts";
 import type { ItemScores } from "../core/statistics/scores.ts";
 import { chooseUnder, type View } from "./budget-plant.ts";
-import { type ClipFormat, SMALL_CLIPS, videoOf } from "./draw.ts";
-import { momentOf } from "./layout.ts";
-import { findQuestion, type Question } from "./questions.ts";
-import type { Probe } from "./suite.ts";
+import { type ClipFormat, SMALL_CLIPS, videoOf } from "./probes/draw.ts";
+import { momentOf } from "./probes/layout.ts";
+import { findQuestion, type Question } from "./probes/questions.ts";
+import type { Probe } from "./probes/suite.ts";
 
 /**
  * What the calibration model must score on each question under each condition, from the `raw` source. It is worked out

@@ -8,7 +8,7 @@ import {
   PLAIN_COLOURS,
   PREFLIGHT_OPENING,
 } from "../core/evaluation/serving/preflight-questions.ts";
-import type { Rgb } from "./scene.ts";
+import type { Rgb } from "./probes/scene.ts";
 
 /** What a request shows, in order: its texts, and the mean colour of each image. */
 export type Shown = string | Rgb;

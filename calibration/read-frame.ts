@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { at, range } from "../core/base/collections.ts";
 import { sum } from "../core/statistics/summary.ts";
-import { CHARACTERS, GLYPH_COLUMNS, GLYPH_ROWS, isInked } from "./font.ts";
+import { CHARACTERS, GLYPH_COLUMNS, GLYPH_ROWS, isInked } from "./probes/font.ts";
 import {
   BANNER,
   type Box,
@@ -14,7 +14,7 @@ import {
   TIME_CODE_GREY,
   TITLE,
   wordLine,
-} from "./layout.ts";
+} from "./probes/layout.ts";
 import {
   BACKDROP,
   COLOURS,
@@ -27,8 +27,8 @@ import {
   type Shape,
   SIDES,
   type Side,
-} from "./scene.ts";
-import { placeInRound } from "./titles.ts";
+} from "./probes/scene.ts";
+import { placeInRound } from "./probes/titles.ts";
 
 /** What one frame shows of a scene. */
 export interface Sighting extends Omit<Scene, "direction"> {

@@ -6,7 +6,7 @@ import { crc32 } from "node:zlib";
 import pLimit from "p-limit";
 import sharp from "sharp";
 import { answerPreflight, type Shown } from "../../calibration/preflight-answers.ts";
-import type { Rgb } from "../../calibration/scene.ts";
+import type { Rgb } from "../../calibration/probes/scene.ts";
 import { pause } from "../../core/base/retry.ts";
 import { PREFLIGHT_OPENING } from "../../core/evaluation/serving/preflight-questions.ts";
 import { type ChatBody, framesOf, readChatBody } from "./chat-body.ts";

@@ -35,7 +35,7 @@ async function demo({ curve, openEnded, ...options }: DemoOptions): Promise<void
   const { protocol, context } = options;
   resolveSettings({ protocol, context });
   const [{ generateProbes }, { startCalibrationServer }, { run }] = await Promise.all([
-    import("../../calibration/generate.ts"),
+    import("../../calibration/probes/generate.ts"),
     import("../../calibration/server.ts"),
     import("../evaluation/run.ts"),
   ]);

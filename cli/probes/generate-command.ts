@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import { FULL_CLIPS } from "../../calibration/draw.ts";
-import type { GeneratedProbes } from "../../calibration/generate.ts";
-import { CLIPS_PER_ROUND } from "../../calibration/titles.ts";
+import { FULL_CLIPS } from "../../calibration/probes/draw.ts";
+import type { GeneratedProbes } from "../../calibration/probes/generate.ts";
+import { CLIPS_PER_ROUND } from "../../calibration/probes/titles.ts";
 import { counted } from "../../core/base/wording.ts";
 import { count } from "../evaluation/settings-flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
@@ -32,7 +32,7 @@ export function generateCommand(): Command {
 }
 
 async function generate(folder: string, { json, ...options }: GenerateOptions): Promise<void> {
-  const { generateProbes } = await import("../../calibration/generate.ts");
+  const { generateProbes } = await import("../../calibration/probes/generate.ts");
   let lastWord = Date.now();
   const suite = await generateProbes({ folder, ...options }, (drawn, videos) => {
     if (Date.now() - lastWord < PROGRESS_INTERVAL_MS) return;

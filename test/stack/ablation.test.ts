@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import supertest from "supertest";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { generateProbes } from "../../calibration/generate.ts";
+import { generateProbes } from "../../calibration/probes/generate.ts";
 import { startCalibrationServer } from "../../calibration/server.ts";
 import { readResults } from "../../core/formats/results.ts";
 import { buildReport } from "../../core/protocols/report.ts";

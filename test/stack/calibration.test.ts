@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { plantedCurve } from "../../calibration/curves.ts";
-import { generateProbes } from "../../calibration/generate.ts";
 import { plantedGrid } from "../../calibration/planted-grid.ts";
+import { generateProbes } from "../../calibration/probes/generate.ts";
+import { planSuite } from "../../calibration/probes/suite.ts";
 import { startCalibrationServer } from "../../calibration/server.ts";
-import { planSuite } from "../../calibration/suite.ts";
 import { evaluate, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { FULL_CLIPS, SMALL_CLIPS } from "../../../calibration/draw.ts";
 import { reply } from "../../../calibration/model.ts";
 import { plantedGrid } from "../../../calibration/planted-grid.ts";
+import { FULL_CLIPS, SMALL_CLIPS } from "../../../calibration/probes/draw.ts";
+import { planSuite } from "../../../calibration/probes/suite.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
-import { planSuite } from "../../../calibration/suite.ts";
 import { fillPrompt } from "../../../core/evaluation/prompt.ts";
 import { BUDGET_STYLE } from "../../../core/protocols/budget/settings.ts";
 import { resolveSettings } from "../../../core/protocols/settings.ts";

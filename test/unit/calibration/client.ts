@@ -1,5 +1,5 @@
 import sharp from "sharp";
-import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/draw.ts";
+import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/probes/draw.ts";
 import { range } from "../../../core/base/collections.ts";
 import { fillPrompt } from "../../../core/evaluation/prompt.ts";
 import { POSITION_STYLE } from "../../../core/protocols/position/settings.ts";

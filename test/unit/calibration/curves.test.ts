@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { PATTERN_NAMES, parseCurve, plantedCurve } from "../../../calibration/curves.ts";
 import { reply } from "../../../calibration/model.ts";
+import { planSuite } from "../../../calibration/probes/suite.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
-import { planSuite } from "../../../calibration/suite.ts";
 import { groupBy, range } from "../../../core/base/collections.ts";
 import { fitCurve, patternOf } from "../../../core/protocols/position/pattern.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { generateProbes } from "../../../calibration/generate.ts";
+import { generateProbes } from "../../../calibration/probes/generate.ts";
 import { sha256 } from "../../../core/base/digest.ts";
 import { readDataset } from "../../../core/formats/dataset.ts";
 import { readPassages } from "../../../core/formats/passages.ts";

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/draw.ts";
-import { momentOf } from "../../../calibration/layout.ts";
+import { drawClip, SMALL_CLIPS, videoOf } from "../../../calibration/probes/draw.ts";
+import { momentOf } from "../../../calibration/probes/layout.ts";
+import { COLOURS, namesOf, SHAPES } from "../../../calibration/probes/scene.ts";
+import { planSuite } from "../../../calibration/probes/suite.ts";
 import { readFrame } from "../../../calibration/read-frame.ts";
-import { COLOURS, namesOf, SHAPES } from "../../../calibration/scene.ts";
-import { planSuite } from "../../../calibration/suite.ts";
 import { encodeVideo, localInput, runFfmpeg } from "../../../platform/media/ffmpeg.ts";
 import { scratch } from "../../support/scratch.ts";
 

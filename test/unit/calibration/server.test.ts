@@ -1,8 +1,8 @@
 import sharp from "sharp";
 import request from "supertest";
 import { afterAll, describe, expect, it } from "vitest";
+import { planSuite } from "../../../calibration/probes/suite.ts";
 import { startCalibrationServer } from "../../../calibration/server.ts";
-import { planSuite } from "../../../calibration/suite.ts";
 import { CALIBRATION_FINGERPRINT } from "../../../core/evaluation/serving/calibration.ts";
 import { readChoice } from "../../../core/scoring/answers/choice.ts";
 import { chatBody, jpegsOf, promptOf } from "./client.ts";

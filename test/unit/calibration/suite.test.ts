@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { answerOf, findQuestion } from "../../../calibration/questions.ts";
-import { planSuite } from "../../../calibration/suite.ts";
-import { planBackgrounds, planPassages } from "../../../calibration/surroundings.ts";
-import { drawTitles, MAX_CLIPS, placeInRound } from "../../../calibration/titles.ts";
+import { answerOf, findQuestion } from "../../../calibration/probes/questions.ts";
+import { planSuite } from "../../../calibration/probes/suite.ts";
+import { planBackgrounds, planPassages } from "../../../calibration/probes/surroundings.ts";
+import { drawTitles, MAX_CLIPS, placeInRound } from "../../../calibration/probes/titles.ts";
 import { groupBy, range } from "../../../core/base/collections.ts";
 import { seededRandom } from "../../../core/statistics/random.ts";
 import { HABITS, luckOf } from "../../../core/studies/probes/validation-guessing.ts";

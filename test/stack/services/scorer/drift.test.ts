@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import supertest from "supertest";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { generateProbes } from "../../../../calibration/generate.ts";
+import { generateProbes } from "../../../../calibration/probes/generate.ts";
 import { startCalibrationServer } from "../../../../calibration/server.ts";
 import { PACKAGE_ROOT } from "../../../../protos/schema.ts";
 import { startEmbedded } from "../../../support/platform.ts";

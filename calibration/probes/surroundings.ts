@@ -1,6 +1,6 @@
 // Background videos and passages in the manner of the probes, about scenes that no question names.
-import { range } from "../core/base/collections.ts";
-import { seededRandom } from "../core/statistics/random.ts";
+import { range } from "../../core/base/collections.ts";
+import { seededRandom } from "../../core/statistics/random.ts";
 import { describeScene } from "./questions.ts";
 import type { Scene } from "./scene.ts";
 import { dealScene } from "./suite.ts";

@@ -1,5 +1,5 @@
-import { at, range } from "../core/base/collections.ts";
-import type { Random } from "../core/statistics/random.ts";
+import { at, range } from "../../core/base/collections.ts";
+import type { Random } from "../../core/statistics/random.ts";
 
 // Five letters each, so that every title fills the banner alike. None names a colour, shape, number or direction.
 const ADJECTIVES = words(`

@@ -1,8 +1,8 @@
 import { lstat, mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { sha256 } from "../core/base/digest.ts";
-import { refuseProblems } from "../core/base/errors.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { refuseProblems } from "../../core/base/errors.ts";
 
 /** Says which suite a folder holds, and by their hashes which files are the generator's to replace. */
 const RECEIPT = ".framegauge-probes.json";

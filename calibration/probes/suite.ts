@@ -1,6 +1,6 @@
-import { at, range } from "../core/base/collections.ts";
-import { optionLetter } from "../core/evaluation/item.ts";
-import { seededRandom } from "../core/statistics/random.ts";
+import { at, range } from "../../core/base/collections.ts";
+import { optionLetter } from "../../core/evaluation/item.ts";
+import { seededRandom } from "../../core/statistics/random.ts";
 import {
   answerOf,
   describeScene,

@@ -1,5 +1,5 @@
 // Where things are in a frame. Drawing and reading share it.
-import { range } from "../core/base/collections.ts";
+import { range } from "../../core/base/collections.ts";
 import { GLYPH_COLUMNS } from "./font.ts";
 import { DIRECTIONS, type Point, type Scene, type Side } from "./scene.ts";
 

@@ -1,4 +1,4 @@
-import { at, range } from "../core/base/collections.ts";
+import { at, range } from "../../core/base/collections.ts";
 import { COLOURS, COUNTS, DIRECTIONS, namesOf, type Scene, SHAPES, SIDES, WORD_FAMILIES } from "./scene.ts";
 import { CLIPS_PER_ROUND, placeInRound } from "./titles.ts";
 

@@ -1,4 +1,4 @@
-import { at, range } from "../core/base/collections.ts";
+import { at, range } from "../../core/base/collections.ts";
 import { GLYPH_COLUMNS, GLYPH_ROWS, isInked } from "./font.ts";
 import {
   BANNER,

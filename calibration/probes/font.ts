@@ -1,4 +1,4 @@
-import { at } from "../core/base/collections.ts";
+import { at } from "../../core/base/collections.ts";
 
 export const GLYPH_COLUMNS = 5;
 export const GLYPH_ROWS = 7;
