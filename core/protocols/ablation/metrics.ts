@@ -1,6 +1,5 @@
 import type { AblationChanges, AblationFactor } from "../../../protos/types.ts";
-import { defineMetrics, type MetricDefinition } from "../common/metrics.ts";
-import { accuracyAt } from "../common/score-table.ts";
+import { conditionAccuracy, defineMetrics, type MetricDefinition } from "../common/metrics.ts";
 import { ABLATED, effectOf, FULL } from "./conditions.ts";
 
 type Compared = Exclude<keyof AblationChanges, "byCondition"> | "accuracy";
@@ -39,17 +38,5 @@ export const ABLATION_METRICS: MetricDefinition[] = defineMetrics<Compared, "ful
   framesEffect: effect("frames", "Frames effect"),
   orderEffect: effect("order", "Order effect"),
   directionEffect: effect("direction", "Direction effect"),
-  accuracy: {
-    label: "Accuracy",
-    meaning: "Accuracy, or the mean score, under one condition",
-    better: "higher",
-    by: "condition",
-    flat: "accuracy",
-    gauge: { name: "condition_accuracy" },
-    read: ({ ablation }) =>
-      ablation?.conditions.map(({ condition, accuracy, interval }) => ({ at: condition, value: accuracy, interval })) ??
-      [],
-    statistic: accuracyAt,
-    gate: { tolerance: 5, needs: "its position or condition" },
-  },
+  accuracy: conditionAccuracy(({ ablation }) => ablation?.conditions),
 });

@@ -1,6 +1,5 @@
 import type { BudgetChanges, BudgetIntervals, BudgetReport } from "../../../protos/types.ts";
-import { defineMetrics, type MetricDefinition } from "../common/metrics.ts";
-import { accuracyAt } from "../common/score-table.ts";
+import { conditionAccuracy, defineMetrics, type MetricDefinition } from "../common/metrics.ts";
 import * as statistics from "./statistics.ts";
 
 type Compared = Exclude<keyof BudgetChanges, "byCondition"> | "accuracy";
@@ -113,17 +112,5 @@ export const BUDGET_METRICS: MetricDefinition[] = defineMetrics<Compared, Report
     read: ({ budget }) =>
       budget?.regressions.map(({ drop, rate, interval }) => ({ at: drop, value: rate, interval })) ?? [],
   },
-  accuracy: {
-    label: "Accuracy",
-    meaning: "Accuracy, or the mean score, under one condition",
-    better: "higher",
-    by: "condition",
-    flat: "accuracy",
-    gauge: { name: "condition_accuracy" },
-    read: ({ budget }) =>
-      budget?.conditions.map(({ condition, accuracy, interval }) => ({ at: condition, value: accuracy, interval })) ??
-      [],
-    statistic: accuracyAt,
-    gate: { tolerance: 5, needs: "its position or condition" },
-  },
+  accuracy: conditionAccuracy(({ budget }) => budget?.conditions),
 });

@@ -4,7 +4,7 @@ import { at } from "../../base/collections.ts";
 import { totalOutcomes } from "../../evaluation/results.ts";
 import type { Statistic } from "../../statistics/jackknife.ts";
 import { mean } from "../../statistics/summary.ts";
-import { type Columns, UNANSWERED } from "./score-table.ts";
+import { accuracyAt, type Columns, UNANSWERED } from "./score-table.ts";
 
 /** One value of a metric, in percent. */
 export interface Reading {
@@ -105,3 +105,25 @@ export const UNANSWERED_METRICS: MetricDefinition[] = UNANSWERED.map((outcome, i
   statistic: ({ outcomes }) => (outcomes ? (means) => at(means, means.length - UNANSWERED.length + index) : undefined),
   gate: { tolerance: 5, needs: "outcomes" },
 }));
+
+/** For a protocol whose report lists its conditions by name. */
+export function conditionAccuracy(
+  conditionsOf: (report: Report) => { condition: string; accuracy?: number; interval?: Interval }[] | undefined,
+): Declared & Required<Pick<Declared, "statistic">> {
+  return {
+    label: "Accuracy",
+    meaning: "Accuracy, or the mean score, under one condition",
+    better: "higher",
+    by: "condition",
+    flat: "accuracy",
+    gauge: { name: "condition_accuracy" },
+    read: (report) =>
+      conditionsOf(report)?.map(({ condition, accuracy, interval }) => ({
+        at: condition,
+        value: accuracy,
+        interval,
+      })) ?? [],
+    statistic: accuracyAt,
+    gate: { tolerance: 5, needs: "its position or condition" },
+  };
+}
