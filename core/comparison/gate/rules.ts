@@ -71,7 +71,10 @@ export function biasRules(columns: Columns): Rule[] {
 function fillIn(rule: GateRule): GateRule {
   const { key, gate } = metricNamed(rule.metric) as RuleMetric;
   const tolerance = rule.tolerance ?? (needsBaseline(rule) ? gate.tolerance : 0);
-  return { ...rule, metric: key, tolerance, ...(rule.condition && { condition: conditionName(rule.condition) }) };
+  const { condition, task } = rule;
+  // Tasks are read in Unicode's composed form, and a file from a Mac may hold the other.
+  const names = { ...(condition && { condition: conditionName(condition) }), ...(task && { task: task.normalize() }) };
+  return { ...rule, metric: key, tolerance, ...names };
 }
 
 /** A message for each field that is wrong. */

@@ -140,3 +140,10 @@ test("inconclusive says how many more items it takes, or that more would not hel
     summary: expect.stringContaining("needs 10 clips"),
   });
 });
+
+test("a rule finds its task however an accent is encoded", () => {
+  const accented = edited(side, () => ({ task: "caf\u00e9" }));
+  expect(gateOf(accented, accented, { metric: "meanAccuracy", task: "cafe\u0301", tolerance: 20 }).verdict).toBe(
+    "pass",
+  );
+});
