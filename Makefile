@@ -47,6 +47,8 @@ bench: build ffmpeg servers browser
 	nice $(BIN)/tsx bench/budget-gates.ts
 	nice $(BIN)/tsx bench/audits.ts
 	nice $(BIN)/tsx bench/ablation.ts
+	nice $(BIN)/tsx bench/explain.ts
+	nice $(BIN)/tsx bench/position-diagnostics.ts
 	nice $(BIN)/tsx bench/early-stop.ts
 	nice $(BIN)/tsx bench/drift.ts
 	node --import tsx bench/cluster.ts

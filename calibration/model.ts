@@ -2,11 +2,17 @@ import { at, range } from "../core/base/collections.ts";
 import { optionLetter } from "../core/evaluation/item.ts";
 import { framesSeen, knowsFrom, type Vision } from "./ablation-plant.ts";
 import { type Choice, canShow, chooseUnder, guess, knowsUnder, type View } from "./budget-plant.ts";
-import { ACCURACY_ALONE, type Curve, plantedCurve } from "./curves.ts";
-import { type Context, placeOf } from "./place.ts";
+import { type ContextPlant, relativeScoreIn } from "./context-plant.ts";
+import { ACCURACY_ALONE } from "./curves.ts";
+import type { Context } from "./place.ts";
 import { answerOf, describeScene, findQuestion, type Question, wordDescriptionRequest } from "./probes/questions.ts";
 import { DIRECTIONS, type Direction, namesOf, type Scene } from "./probes/scene.ts";
 import type { Sighting } from "./read-frame.ts";
+
+export interface Plant extends ContextPlant {
+  /** In place of the behaviour under frame budgets. */
+  vision?: Vision;
+}
 
 export interface ModelReply {
   text: string;
@@ -25,7 +31,7 @@ const UNSETTLED: ModelReply = { text: "The frames of that scene do not settle th
  * The calibration model's reply. Where the frames do not settle the answer it says why and picks no option,
  * so that a fault in the frames cannot hide behind a lucky guess.
  */
-export function reply(curve: Curve, prompt: string, context: Context, vision?: Vision): ModelReply {
+export function reply({ vision, ...plant }: Plant, prompt: string, context: Context): ModelReply {
   const question = findQuestion(prompt);
   if (!question) return { text: "This calibration model answers only the questions of generated probes." };
   const frames = context.filter((part) => typeof part !== "string");
@@ -48,10 +54,8 @@ export function reply(curve: Curve, prompt: string, context: Context, vision?: V
   }
 
   if (probe.length === 0) return { text: "No frame shows that scene." };
-  const place = placeOf(context, question.title);
-  if (!place) return { text: "That scene does not fill exactly one segment." };
-  const segments = place.before + place.after + 1;
-  const relativeScore = segments === 1 ? 100 : at(plantedCurve(curve, segments), place.before);
+  const relativeScore = relativeScoreIn(context, question.title, prompt, plant);
+  if (relativeScore === undefined) return { text: "That scene does not fill exactly one segment." };
   const knows = question.difficulty < (ACCURACY_ALONE * relativeScore) / 100;
   return answer(question, scene, options, knows, (right) =>
     knows ? { index: right, probability: 0.9 } : { index: (right + 1) % options.length, probability: 0.6 },

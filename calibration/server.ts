@@ -4,19 +4,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type FastifyError, type FastifyInstance, fastify } from "fastify";
 import { FramegaugeError, messageOf } from "../core/base/errors.ts";
 import { CALIBRATION_FINGERPRINT } from "../core/evaluation/serving/calibration.ts";
-import type { Vision } from "./ablation-plant.ts";
 import { ApiError, frameReader, parseChatRequest } from "./chat-request.ts";
-import { type Curve, checkCurve } from "./curves.ts";
-import { type ModelReply, reply } from "./model.ts";
+import { checkCurve } from "./curves.ts";
+import { type ModelReply, type Plant, reply } from "./model.ts";
 import { answerPreflight } from "./preflight-answers.ts";
 import type { FrameReading } from "./read-frame.ts";
 
 export { type Curve, plantedCurve } from "./curves.ts";
 
-export interface CalibrationServerOptions {
-  curve: Curve;
-  /** In place of the behaviour under frame budgets. */
-  vision?: Vision;
+export interface CalibrationServerOptions extends Plant {
   /** A free one by default. */
   port?: number;
   host?: string;
@@ -54,7 +50,7 @@ export async function startCalibrationServer(options: CalibrationServerOptions):
   };
 }
 
-function buildApp({ curve, vision, latencyMs = 0 }: CalibrationServerOptions): FastifyInstance {
+function buildApp({ latencyMs = 0, ...plant }: CalibrationServerOptions): FastifyInstance {
   const app = fastify({ bodyLimit: BODY_LIMIT, forceCloseConnections: true });
   const read = frameReader();
   const created = unixTime();
@@ -76,7 +72,7 @@ function buildApp({ curve, vision, latencyMs = 0 }: CalibrationServerOptions): F
     const prompt = seen.at(-1);
     const answer = text
       ? { text }
-      : reply(curve, typeof prompt === "string" ? prompt : "", seen.slice(systemParts, -1), vision);
+      : reply(plant, typeof prompt === "string" ? prompt : "", seen.slice(systemParts, -1));
     return completion(answer.text, logprobs ? logprobsOf(answer) : null, seen);
   });
 

@@ -13,6 +13,7 @@ import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand
 import { doctorCommand } from "./evaluation/doctor-command.ts";
 import { rescoreCommand } from "./evaluation/rescore-command.ts";
 import { runCommand } from "./evaluation/run-command.ts";
+import { explainCommand } from "./explain/command.ts";
 import { backupCommand } from "./operations/backup.ts";
 import { collectCommand } from "./operations/collect.ts";
 import { deleteCommand } from "./operations/delete.ts";
@@ -27,6 +28,7 @@ import { sweepCommand } from "./sweep/command.ts";
 const COMMANDS = [
   demoCommand,
   runCommand,
+  explainCommand,
   sweepCommand,
   leaderboardCommand,
   doctorCommand,

@@ -142,9 +142,10 @@ function networkOf(
   { target = "all", host = "127.0.0.1", port = 0, grpcPort = 0 }: PlatformOptions,
 ): Network {
   if (target !== "all") requireVariables(config, ["DATABASE_URL"], "to run one service alone");
-  if (target === "api" || target === "reporting") requireVariables(config, ["SCORER_ADDRESS"], `by ${target}`);
+  if (target === "api" || target === "reporting")
+    requireVariables(config, ["SCORER_ADDRESS", "CONTEXT_BUILDER_ADDRESS"], `by ${target}`);
   if (target === "api") {
-    requireVariables(config, ["CONTEXT_BUILDER_ADDRESS", "INFERENCE_GATEWAY_ADDRESS", "REPORTING_ADDRESS"], "by api");
+    requireVariables(config, ["INFERENCE_GATEWAY_ADDRESS", "REPORTING_ADDRESS"], "by api");
   }
   if (!isLoopback(host)) requireVariables(config, ["METRICS_TOKEN"], "to listen beyond loopback");
   const { TLS_CERT_FILE: cert, TLS_KEY_FILE: key, TLS_CA_FILE: ca } = config;

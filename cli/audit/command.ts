@@ -8,11 +8,11 @@ const MOST = 2 ** 31 - 1;
 
 export function auditCommand(): Command {
   const command = new Command("audit")
-    .description("say why a budget evaluation's items get worse with more frames, and whether that replicates")
+    .description("say which items carry a position run's loss, or why a budget run's get worse with more frames")
     .argument("<id | [condition=]path...>", "an evaluation, or results files as `analyze` reads them")
     .option("--seed <n>", "decides the permutations, the folds and the cases (default: 0)", wholeNumber(0, MOST))
     .option("--where <column=value>", "of results files, audit the run with this value; repeat it for more", addPair)
-    .optionsGroup("Replication:")
+    .optionsGroup("Replication, for a budget run:")
     .option("--against <id | path...>", "set another run of the same grid beside it")
     .addOption(
       new Option("--rerun [items]", "ask this many of its items afresh, and set that run beside it")
@@ -25,7 +25,7 @@ export function auditCommand(): Command {
     .optionsGroup("Output:")
     .option("--json", "print the audit as JSON")
     .option("--html <file>", "also write it as a page, with the contact sheets")
-    .option("--export-cases <file>", "also write the case table: csv, tsv, jsonl, xlsx or parquet");
+    .option("--export-cases <file>", "also write a budget run's case table: csv, tsv, jsonl, xlsx or parquet");
   return addPlaceFlags(command).action(async (targets: string[], options: AuditOptions) =>
     (await import("./audit.ts")).runAudit(targets, options),
   );

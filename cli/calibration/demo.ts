@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Command, Option } from "commander";
 import { PATTERN_NAMES } from "../../calibration/curves.ts";
-import { DEMOS } from "../../calibration/demos.ts";
+import { DEMO_LABEL, DEMOS } from "../../calibration/demos.ts";
 import { resolveSettings } from "../../core/protocols/settings.ts";
 import type { Context, Pattern, Protocol } from "../../protos/types.ts";
 import { words } from "../evaluation/settings-flags.ts";
@@ -61,6 +61,7 @@ async function demo({ curve, openEnded, ...options }: DemoOptions): Promise<void
       dataset: openEnded ? descriptions : dataset,
       endpoint: [server.url],
       model: server.model,
+      labels: { [DEMO_LABEL]: curve },
     });
   } finally {
     await server.close();

@@ -8,7 +8,7 @@ import { type Connection, withConnection } from "../connection/connection.ts";
 import type { ServingOptions } from "../evaluation/run-flags.ts";
 import { servingOf } from "../evaluation/target.ts";
 import { GATE_EXITS } from "../exit-codes.ts";
-import type { PlaceOptions } from "../flags/flags.ts";
+import { type PlaceOptions, placeFlags } from "../flags/flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { StatusLine } from "../terminal/status-line.ts";
 
@@ -102,10 +102,10 @@ async function readVerdict({ api, signal, workOn }: Connection, options: Verdict
   }
 }
 
-function present(verdict: Verdict, { json }: VerdictOptions): void {
+function present(verdict: Verdict, options: VerdictOptions): void {
   const { model, checkpoint, state, result, summary, entries } = verdict;
   const headline = `${model} @ ${checkpoint}: ${result ?? state}`;
-  if (json) {
+  if (options.json) {
     printJson(verdict);
     say(`${headline}. ${summary}`);
     return;
@@ -115,6 +115,10 @@ function present(verdict: Verdict, { json }: VerdictOptions): void {
     ...(entry.judgements.length > 0 ? entry.judgements.map(describeJudgement) : [entry.summary]).map(
       (line) => `    ${line}`,
     ),
+    ...(entry.explanation
+      ? [`    For its explanation: framegauge explain ${entry.evaluation}${placeFlags(options)}`]
+      : []),
+    ...(entry.whyNotExplained ? [`    It is not explained. ${entry.whyNotExplained}`] : []),
   ]);
   process.stdout.write([headline, ...lines].map((line) => `${printableLines(line, "      ")}\n`).join(""));
 }

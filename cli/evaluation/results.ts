@@ -1,9 +1,11 @@
 // What every command does once it has an evaluation: follow it to its end, and present it.
+
 import { join } from "node:path";
 import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
 import { GATE_FAILED, GATE_PASSED } from "../../core/comparison/gate/interim.ts";
 import { type TableFormat, tableFormatOf } from "../../core/formats/results-writer.ts";
+import { invitesExplanation } from "../../core/protocols/explain/source.ts";
 import { retryOutages } from "../../platform/base/outages.ts";
 import type { Comparison, Evaluation, FileChunk } from "../../protos/types.ts";
 import { renderReport } from "../../views/reports/report-terminal.ts";
@@ -109,6 +111,8 @@ export async function conclude(
   } else if (report.outcomes.failed > 0) {
     say(`${counted(report.outcomes.failed, "trial")} failed. To run those alone: ${retry}`);
     process.exitCode = EXIT.failedTrials;
+  } else if (invitesExplanation(report)) {
+    say(`To find the cause, and what helps: framegauge explain ${id}${flags}`);
   }
 }
 

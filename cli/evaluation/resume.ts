@@ -11,7 +11,7 @@ import type { RunOptions } from "./run-flags.ts";
 
 export async function startOrResume(
   { api }: Connection,
-  { checkpoint: named, step, spendingCap, skipPreflight }: RunOptions,
+  { checkpoint: named, step, labels = {}, spendingCap, skipPreflight }: RunOptions,
   { model, serving }: CheckEndpointsRequest,
   dataset: Dataset,
   settings: Settings,
@@ -23,12 +23,9 @@ export async function startOrResume(
   const latest = evaluations.find(
     (one) => one.checkpoint.startsWith(named ?? unnamed) && digestOf(one.settings) === digestOf(settings),
   );
-  // An evaluation cannot be resumed if the served weights have changed.
-  const isOtherWeights = ["WEIGHTS_DIFFER", "REPLIES_DIFFER"].includes(latest?.failure?.reason ?? "");
-  const mayGoOn = latest?.state === "running" || (latest?.state === "failed" && !isOtherWeights);
-  const unfinished = mayGoOn ? latest : undefined;
+  const unfinished = mayGoOn(latest) ? latest : undefined;
   const checkpoint = named ?? unfinished?.checkpoint ?? unnamed + randomUUID().slice(0, 8);
-  await api.createCheckpoint({ model, name: checkpoint, step, labels: {}, serving, skipSuite: true });
+  await api.createCheckpoint({ model, name: checkpoint, step, labels, serving, skipSuite: true });
   const start = (): Promise<Evaluation> =>
     api.createEvaluation({ model, checkpoint, dataset: dataset.id, settings, spendingCap, skipPreflight, ...early });
   if (!unfinished) return start();
@@ -44,4 +41,10 @@ export async function startOrResume(
         });
   if (evaluation.id === id) say(`Resuming ${id}.${early ? " It stops early only as it was first asked to." : ""}`);
   return evaluation;
+}
+
+/** An evaluation cannot be resumed if the served weights have changed. */
+export function mayGoOn(evaluation: Evaluation | undefined): boolean {
+  const isOtherWeights = ["WEIGHTS_DIFFER", "REPLIES_DIFFER"].includes(evaluation?.failure?.reason ?? "");
+  return evaluation?.state === "running" || (evaluation?.state === "failed" && !isOtherWeights);
 }

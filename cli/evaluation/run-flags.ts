@@ -27,6 +27,8 @@ export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions
   videos: string;
   skipBadRows?: boolean;
   backgrounds?: string;
+  /** For the checkpoint. No flag sets them. */
+  labels?: Record<string, string>;
   passages?: string;
   checkpoint?: string;
   step?: number;
@@ -103,7 +105,7 @@ export function addServingFlags(command: Command): Command {
     .addOption(setting("--header-env <name=variable>", "an extra header whose value is a secret", addPair));
 }
 
-function price(text: string): Price {
+export function price(text: string): Price {
   const [input, output, cachedInput, ...more] = text
     .split(",")
     .map((part) => (part.trim() ? Number(part) : Number.NaN));

@@ -1,9 +1,7 @@
 import { resolve } from "node:path";
 import { FramegaugeError, refuseProblems } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
-import { requireSubset } from "../../core/formats/subset-table.ts";
 import { isBudgetRun } from "../../core/protocols/budget/choose-grid.ts";
-import { protocolNamed } from "../../core/protocols/index.ts";
 import { describeDip } from "../../core/protocols/position/evidence/summary.ts";
 import type { CheckEndpointsRequest, Dataset, Estimate, Settings } from "../../protos/types.ts";
 import { presentComparison } from "../comparison/outputs.ts";
@@ -25,7 +23,9 @@ export async function run(options: RunOptions, present = conclude): Promise<void
     const flag = options.exportLabels ? "--export-labels" : "--max-loss";
     throw new FramegaugeError("invalid", "USAGE", `${flag} is for the budget protocol (--protocol budget).`);
   }
-  if (options.exportSubset) requireSubset(protocolNamed(settings.protocol));
+  if (options.exportSubset && settings.blind) {
+    throw new FramegaugeError("invalid", "USAGE", "--export-subset compares conditions, and --blind has only one.");
+  }
   const target = options.dryRun ? undefined : targetOf(options);
   if (target) await checkOutputs(options, [options.dataset, options.baseline ?? [], options.gate ?? []].flat());
   await withConnection(options, async (connection) => {
@@ -78,8 +78,9 @@ async function checkInput(
 
 function describeCost(estimate: Estimate): string {
   const { items, clips, conditions, trials, framesSent, largestTrial, detectableDip } = estimate;
+  const isFullTable = trials === items * conditions.length;
   const cost =
-    `${counted(items, "item")} on ${counted(clips, "clip")} × ${counted(conditions.length, "condition")} = ` +
+    `${counted(items, "item")} on ${counted(clips, "clip")}${isFullTable ? ` × ${counted(conditions.length, "condition")} =` : " take up to"} ` +
     `${counted(trials, "request")}, with ${counted(framesSent, "frame")} in all and ${largestTrial.frames} in the largest.${describeRoles(estimate)}`;
   if (!detectableDip) return cost;
   const dip = describeDip(detectableDip);

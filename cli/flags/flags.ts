@@ -82,7 +82,7 @@ export function labelsFlag(): Option {
 export function subsetFlag(): Option {
   return new Option(
     "--export-subset <file>",
-    "also write the items that need their video, as a dataset: jsonl",
+    "also write the items that fail in context, or that need their video, as a dataset: jsonl",
   ).argParser((file) => {
     if (tableFormatOf(file) === "jsonl") return file;
     throw new InvalidArgumentError("Give a file that ends in jsonl.");

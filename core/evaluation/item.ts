@@ -28,7 +28,7 @@ export interface Item {
   /** Other dataset columns, such as `duration` or `domain`, for filters and breakdowns. */
   strata?: Record<string, string>;
   history?: DialogueTurn[];
-  /** The background videos that the dataset names, in order, keyed by the number of positions. */
+  /** The background clips that the dataset names, each by `clipName`, in order, keyed by the number of positions. */
   backgrounds?: Record<number, string[]>;
 }
 

@@ -1,4 +1,4 @@
-import type { Message, TrialShape, Warning } from "../../protos/types.ts";
+import type { Choices, Message, TrialShape, Warning } from "../../protos/types.ts";
 import { sha256 } from "../base/digest.ts";
 import type { BudgetSampling } from "./budget-sampling.ts";
 import type { FrameOrder } from "./frame-order.ts";
@@ -25,6 +25,8 @@ export interface PlanInput {
   /** The videos that a probe may be inserted into. */
   backgrounds?: string[];
   passages?: string[];
+  /** For a plan in stages, once its first stage has ended. */
+  choices?: Choices;
 }
 
 /** Frames wanted from a clip, before any is extracted. */
@@ -62,6 +64,11 @@ export interface Plan {
   groups: TrialGroup[];
   /** By item, and then by each condition that is a rate. */
   framesByRate?: Map<string, Record<string, number>>;
+  /**
+   * Set where later trials depend on the outcomes of earlier ones. Only the first `settledGroups` may be asked, and the
+   * rest is a forecast of the most that can follow. The last stage has no forecast.
+   */
+  stage?: { number: number; settledGroups?: number };
   /** What it leaves out or changes. */
   warnings?: Warning[];
 }

@@ -25,6 +25,14 @@ export interface TrialResult {
   response?: string;
   /** Why the trial failed. */
   failure?: string;
+  /** These two are as the server counted them. */
+  promptTokens?: number;
+  replyTokens?: number;
+  latencySeconds?: number;
+  /** Of the clip that the question is about, in seconds from the start of its video. */
+  frameTimes?: number[];
+  /** The names of the other clips, in order. */
+  backgrounds?: string[];
 }
 
 /** What is left of a task's results under one condition when only the counts were kept. */

@@ -1,7 +1,8 @@
 import { joinPages } from "../base/collections.ts";
 import type { OutputTable } from "../base/output-table.ts";
 import type { TrialResult } from "../evaluation/results.ts";
-import { OWN_COLUMNS, STRATUM_PREFIX } from "./results/columns.ts";
+import { protocolOf } from "../protocols/index.ts";
+import { DETAIL_COLUMNS, OWN_COLUMNS, STRATUM_PREFIX } from "./results/columns.ts";
 import type { StatedProvenance } from "./results/provenance.ts";
 import { type TableFormat, writeTable } from "./table-writer.ts";
 
@@ -34,6 +35,10 @@ export async function* streamResults(
 
 function rowsOf(results: TrialResult[], provenance: StatedProvenance, continues = false): OutputTable["rows"] {
   const { model, checkpoint, dataset, settings: { source, metric } = {} } = provenance;
+  const { conditions } = protocolOf(
+    results.map(({ condition }) => condition),
+    provenance,
+  );
   return results.map(({ strata = {}, optionProbabilities = {}, ...result }, index) => {
     const score = result.outcome === "failed" ? undefined : result.score;
     return {
@@ -43,6 +48,11 @@ function rowsOf(results: TrialResult[], provenance: StatedProvenance, continues 
       score,
       metric,
       option_probabilities: Object.keys(optionProbabilities).length > 0 ? optionProbabilities : undefined,
+      position: conditions.position?.(result.condition),
+      prompt_tokens: result.promptTokens,
+      reply_tokens: result.replyTokens,
+      latency_seconds: result.latencySeconds,
+      frame_times: result.frameTimes,
       model,
       checkpoint,
       dataset,
@@ -53,5 +63,5 @@ function rowsOf(results: TrialResult[], provenance: StatedProvenance, continues 
 }
 
 function columnsOf(strata: string[]): string[] {
-  return [...OWN_COLUMNS, ...[...new Set(strata)].sort().map((name) => STRATUM_PREFIX + name)];
+  return [...OWN_COLUMNS, ...[...new Set(strata)].sort().map((name) => STRATUM_PREFIX + name), ...DETAIL_COLUMNS];
 }

@@ -5,10 +5,11 @@ import { quote } from "../base/wording.ts";
 import { ablation } from "./ablation/index.ts";
 import { budget } from "./budget/index.ts";
 import type { Protocol, ProtocolName } from "./common/protocol.ts";
+import { explain } from "./explain/index.ts";
 import { position } from "./position/index.ts";
 
 /** Where a file's conditions fit two of them equally well, the earlier one is taken. */
-const PROTOCOLS = { position, budget, ablation } satisfies Record<ProtocolName, unknown>;
+const PROTOCOLS = { position, budget, ablation, explain } satisfies Record<ProtocolName, unknown>;
 
 export const DEFAULT_PROTOCOL: ProtocolName = "position";
 

@@ -1,7 +1,7 @@
-import type { Report } from "../../protos/types.ts";
+import type { Choices, Report } from "../../protos/types.ts";
 import { FramegaugeError } from "../base/errors.ts";
 import { sum } from "../statistics/summary.ts";
-import type { Analysis, ReportInput } from "./common/protocol.ts";
+import type { Analysis, ReportInput, TrialsInput } from "./common/protocol.ts";
 import { type AnyProtocol, protocolOf } from "./index.ts";
 import { answerWarnings, clipWarnings, gapWarnings } from "./report-warnings.ts";
 
@@ -32,6 +32,13 @@ export function buildReport(input: ReportInput): Report {
     ...sections,
   };
   return { ...report, summary: summarise(report, finding) };
+}
+
+/** What the next stage of a plan in stages asks. */
+export function chooseNextStage(input: TrialsInput): Choices {
+  const { name, choose } = protocolOfInput(input);
+  if (!choose) throw new RangeError(`The ${name} protocol has no stages`);
+  return choose(input);
 }
 
 export function protocolOfInput(input: ReportInput): AnyProtocol {

@@ -37,10 +37,10 @@ export function followProgress(store: ApiStore): EventHandlers {
   }
 
   return {
-    "evaluation.progressed": ({ evaluation, outcomes }) =>
+    "evaluation.progressed": ({ evaluation, outcomes, trials }) =>
       update(
         evaluation,
-        (row) => totalOutcomes(outcomes) > totalOutcomes(row.outcomes) && { outcomes: json(outcomes) },
+        (row) => totalOutcomes(outcomes) > totalOutcomes(row.outcomes) && { outcomes: json(outcomes), trials },
       ),
     "evaluation.waiting": ({ evaluation, service, ...wait }) =>
       update(evaluation, ({ waits }) => {
@@ -67,7 +67,9 @@ export function followProgress(store: ApiStore): EventHandlers {
             outcomes: json(outcomes),
             reportReady: true,
             // A stop that came after the last outcome has no effect.
-            ...(partial ? {} : { state: "completed", failure: null, endTime: new Date() }),
+            ...(partial
+              ? {}
+              : { state: "completed", failure: null, endTime: new Date(), trials: totalOutcomes(outcomes) }),
           })
           .where("id", "=", id)
           .returningAll()

@@ -38,6 +38,7 @@ import { measureClips } from "./trials/clip-measures.ts";
 import { contactSheet } from "./trials/contact-sheet.ts";
 import { recordRelease } from "./trials/interim-wait.ts";
 import { countRequests } from "./trials/request-counts.ts";
+import { listShown } from "./trials/shown.ts";
 import type { UploadLimits } from "./uploads/upload-quota.ts";
 import { findMissingUploads, storeUpload } from "./uploads/uploads.ts";
 
@@ -94,6 +95,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
       yield* fileChunks("image/jpeg", await contactSheet(store, blobs, team, request));
     },
     getManifest: async (request, { team }) => ({ manifest: await findManifest(store, team, request) }),
+    listShown: (request, { team }) => listShown(store, team, request),
     async *getFrame({ hash }, { team }) {
       const jpeg = isSha256(hash) ? await blobs.get(frameKey(team, hash)) : undefined;
       if (!jpeg) throw notFound("frame", hash);

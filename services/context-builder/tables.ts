@@ -2,7 +2,7 @@ import type { Generated } from "kysely";
 import type { Item } from "../../core/evaluation/item.ts";
 import type { Store } from "../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
-import type { Dataset, Warning } from "../../protos/types.ts";
+import type { Choices, Dataset, Warning } from "../../protos/types.ts";
 import type { RegisteredVideo } from "./datasets/videos.ts";
 import type { VideoFacts } from "./frames/inspect.ts";
 import type { CaptionTables } from "./trials/caption-tables.ts";
@@ -32,8 +32,11 @@ export interface BuilderTables extends QuotaTables, CaptionTables {
     groupsDone: number;
     batchesDone: number;
     captionerWarnings: NullableJson<Warning[]>;
-    /** How many of the gate's early looks have let the evaluation continue. */
+    /** How many of the gate's early looks, or of the plan's stages, have let the evaluation continue. */
     looksTaken: Generated<number>;
+    choices: NullableJson<Choices>;
+    /** While it exceeds `looksTaken`, the build waits for its next stage to be chosen. */
+    stagesBuilt: Generated<number>;
   };
   /** The manifests that were sent, as CallsRequested. */
   batches: { team: string; evaluation: string; revision: number; number: number; items: string[]; payload: Uint8Array };

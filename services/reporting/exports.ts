@@ -2,6 +2,7 @@ import { joinPages } from "../../core/base/collections.ts";
 import type { OutputTable } from "../../core/base/output-table.ts";
 import { pagesOf } from "../../core/base/pages.ts";
 import type { TrialResult } from "../../core/evaluation/results.ts";
+import { withShown } from "../../core/evaluation/shown.ts";
 import { streamResults, TABLE_CONTENT_TYPES } from "../../core/formats/results-writer.ts";
 import { subsetTable } from "../../core/formats/subset-table.ts";
 import { type TableFormat, writeTable } from "../../core/formats/table-writer.ts";
@@ -20,8 +21,13 @@ export function exportMethods(
 ): Pick<Peers["reporting"], "exportResults" | "exportLabels" | "exportSubset" | "writeCases"> {
   async function* pagesOfResults(id: string, caller: Caller): AsyncIterable<TrialResult[]> {
     const pages = pagesOf((pageToken) => peers.scorer.listTrials({ id, pageSize: TRIALS_PER_PAGE, pageToken }, caller));
-    for await (const { trials } of pages)
-      yield trials.map(({ reply, ...trial }) => ({ ...trial, response: reply?.text }));
+    for await (const { trials } of pages) {
+      const shown = await peers["context-builder"].listShown({ id, trials: trials.map((trial) => trial.id) }, caller);
+      yield trials.map(({ reply, ...trial }) => {
+        const { text: response, promptTokens, completionTokens: replyTokens, latencySeconds } = reply ?? {};
+        return withShown({ ...trial, response, promptTokens, replyTokens, latencySeconds }, shown.trials[trial.id]);
+      });
+    }
   }
 
   return {

@@ -6,7 +6,7 @@ import type { GradingColumns } from "./outcomes/grading-tables.ts";
 import type { ScoringState } from "./outcomes/scoring-state.ts";
 
 export interface ScorerTables {
-  /** `due` is true while the latest revision waits for its report. */
+  /** `due` is true while the latest revision waits for its report, or for the choice of its next stage. */
   evaluations: { id: string; team: string; scoringState: Json<ScoringState>; due: boolean };
   items: { evaluation: string; key: string; item: Json<PlannedItem> };
   trials: GradingColumns & {

@@ -2,6 +2,7 @@ import type { Protocol as ProtocolName, Report } from "../../protos/types.ts";
 import type { Paint } from "../terminal/style.ts";
 import { ablationBlocks } from "./ablation/terminal.ts";
 import { budgetBlocks } from "./budget/terminal.ts";
+import { explainBlocks } from "./explain/terminal.ts";
 import { positionBlocks } from "./position/terminal.ts";
 
 /** A protocol's part of a report in the terminal, as paragraphs of lines. */
@@ -9,4 +10,5 @@ export const TERMINAL_VIEWS: Record<ProtocolName, (report: Report, width: number
   position: positionBlocks,
   budget: budgetBlocks,
   ablation: ablationBlocks,
+  explain: explainBlocks,
 };

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useCallback } from "preact/hooks";
 import { isBudgetRun } from "../../core/protocols/budget/choose-grid.ts";
+import { drawsCurve } from "../../core/protocols/position/conditions.ts";
 import { RERUN_ITEMS } from "../../core/studies/audit/rerun.ts";
 import type { Evaluation } from "../../protos/types.ts";
 import { AuditSections, type ContactSheet } from "../../views/studies/audit/sections.tsx";
@@ -16,11 +17,12 @@ import { ProgressSummary } from "./progress.tsx";
 import { CalibrationNotice, Failure, Loaded, Warnings } from "./states.tsx";
 
 export function canAudit({ reportReady, settings }: Evaluation): boolean {
-  return reportReady && isBudgetRun(settings);
+  return reportReady && (isBudgetRun(settings) || drawsCurve(settings));
 }
 
 export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query: Query }): VNode {
   const { id, model, revision } = evaluation;
+  const hasBudgets = isBudgetRun(evaluation.settings);
   const runs = useLoad(
     async (options) => {
       const all = await listAll("listEvaluations", { model }, (page) => page.evaluations, options);
@@ -56,24 +58,28 @@ export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query:
   return (
     <>
       <div class="filters toolbar">
-        <Select
-          label="Replication"
-          options={[["", "None"], ...(runs ?? []).map(optionOf)]}
-          value={query.against}
-          onChange={(chosen) => setQuery({ against: chosen })}
-        />
+        {hasBudgets && (
+          <Select
+            label="Replication"
+            options={[["", "None"], ...(runs ?? []).map(optionOf)]}
+            value={query.against}
+            onChange={(chosen) => setQuery({ against: chosen })}
+          />
+        )}
         <div class="actions">
-          {mayWrite && <ActionButton action={action} label="Rerun a sample" work={rerun} />}
+          {mayWrite && hasBudgets && <ActionButton action={action} label="Rerun a sample" work={rerun} />}
           <ActionButton
             action={action}
             label="↓ Audit"
             work={async () => save(await fetchFile("renderAudit", { id, against }), name, "html")}
           />
-          <ActionButton
-            action={action}
-            label="↓ Cases"
-            work={async () => save(await fetchFile("exportCases", { id }), name, "csv")}
-          />
+          {hasBudgets && (
+            <ActionButton
+              action={action}
+              label="↓ Cases"
+              work={async () => save(await fetchFile("exportCases", { id }), name, "csv")}
+            />
+          )}
         </div>
       </div>
       <Failure error={action.error} />

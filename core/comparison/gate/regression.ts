@@ -48,9 +48,7 @@ export function regressionsOf(table: PairedTable, rules: Rule[]): Regression[] {
   const curve = table.gaps?.candidate.length && table.candidate.length > 0 ? curveOf(table.candidate) : undefined;
   return rules.flatMap((rule) => {
     const scope = scopeFor(rule);
-    const statistic = statisticOf(rule, table) as Statistic;
-    return directionsOf(rule).map(({ label, sign }) => {
-      const badness: Statistic = (means) => sign * statistic(means);
+    return checksOf(rule, table).map(({ label, badness }) => {
       const estimate = estimateOf(scope, rule, badness);
       const worseHigh = curve?.map((value, column) => badness(curve.with(column, value + 1)) > badness(curve));
       const worstCase = worseHigh ? estimateOf(scopeFor(rule, worseHigh), rule, badness) : estimate;
@@ -102,14 +100,26 @@ function lazily(make: () => Jackknife): Jackknife {
   };
 }
 
-function directionsOf(rule: GateRule): { label: string; sign: number }[] {
+function checksOf(rule: GateRule, table: PairedTable): { label: string; badness: Statistic }[] {
   const { label, better, gate } = metricOf(rule);
-  if (!gate.directions) return [{ label, sign: better === "higher" ? -1 : 1 }];
-  return gate.directions.map((direction, index) => ({ label: `${label} ${direction}`, sign: index === 0 ? 1 : -1 }));
+  const signed =
+    (sign: number, statistic = statisticOf(rule, table) as Statistic): Statistic =>
+    (means) =>
+      sign * statistic(means);
+  if (gate.checks) {
+    const checks = gate.checks(rule.task === undefined ? table : onlyTask(table, rule.task), rule.min) ?? [];
+    return checks.map((check) => ({ label: check.label, badness: signed(-1, check.surplus) }));
+  }
+  if (!gate.directions) return [{ label, badness: signed(better === "higher" ? -1 : 1) }];
+  return gate.directions.map((direction, index) => ({
+    label: `${label} ${direction}`,
+    badness: signed(index === 0 ? 1 : -1),
+  }));
 }
 
 function estimateOf(scope: Scope, rule: GateRule, badness: Statistic): JackknifeEstimate | undefined {
   const { gate, isCorrected } = metricOf(rule);
+  if (gate.checks) return scope.candidate(badness);
   // If the baseline leans the other way, a move towards 0 is not a regression until it passes 0.
   const level = gate.directions && leansAway(scope.baseline(badness)) ? 0 : undefined;
   const bound = rule.min === undefined ? (rule.max ?? level) : -rule.min;

@@ -115,7 +115,9 @@ function misfits(rule: GateRule, subject: Subject): Faults {
   const { tasks, mayLackTasks, conditions } = subject;
   const lack = `${metric} needs ${metricOf(rule).gate.needs}, which the compared results do not have`;
   return {
-    metric: !statisticOf(rule, subject) && `${lack}; their conditions are ${someOf(conditions)}`,
+    metric:
+      !(statisticOf(rule, subject) ?? metricOf(rule).gate.checks?.(subject, rule.min)) &&
+      `${lack}; their conditions are ${someOf(conditions)}`,
     task:
       task !== undefined &&
       !mayLackTasks &&

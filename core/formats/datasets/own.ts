@@ -21,6 +21,8 @@ import { readHistory } from "./history.ts";
 
 const REQUIRED = ["id", "video", "question", "answer"];
 const OPTIONAL = ["options", "task", "video_type", "videotype", "start", "end", "backgrounds", "history"];
+/** `--export-subset` writes these for people to read. */
+const NOTES = ["wrong_positions", "frame_times", "shown_backgrounds"];
 const LETTER_COLUMNS = range(MAX_OPTIONS).map((index) => optionLetter(index).toLowerCase());
 const LIKE_OPTIONS = /^(choices|candidates|answers|(option|choice|candidate|opt|a)_?([a-h]|\d))$/;
 /** Such a column is probably a misspelling of one of ours. Keeping it as a stratum would hide the mistake. */
@@ -69,7 +71,7 @@ function strata(table: Table): string[] {
 
 function warnings(table: Table): Warning[] {
   const kept = strata(table);
-  const unread = furtherColumns(table).filter((column) => !kept.includes(column));
+  const unread = furtherColumns(table).filter((column) => !kept.includes(column) && !NOTES.includes(column));
   if (unread.length === 0) return [];
   return [{ reason: "UNREAD_COLUMNS", message: `These columns of the dataset are not read: ${quoteSome(unread)}.` }];
 }

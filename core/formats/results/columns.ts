@@ -24,6 +24,16 @@ export const OWN_COLUMNS = [
   "provenance",
 ];
 
+/** What a trial was shown, and what its call took. In a table that is no export, these names may mean anything. */
+export const DETAIL_COLUMNS = [
+  "position",
+  "prompt_tokens",
+  "reply_tokens",
+  "latency_seconds",
+  "frame_times",
+  "backgrounds",
+];
+
 /** One of these columns gives a trial's outcome. */
 export const VERDICT_COLUMNS = ["correct", "score", "response", "outcome"];
 

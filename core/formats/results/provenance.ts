@@ -1,7 +1,9 @@
 import { z } from "zod";
-import type { Provenance, Settings, Warning } from "../../../protos/types.ts";
+import { messageType } from "../../../protos/schema.ts";
+import type { Choices, Provenance, Settings, Warning } from "../../../protos/types.ts";
 import { describeProblem, FramegaugeError, messageOf } from "../../base/errors.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
+import { requestSchema } from "../../base/requests.ts";
 import { printable } from "../../base/wording.ts";
 import { PROFILE_NAMES } from "../../evaluation/serving/serving.ts";
 import { resolveSettings } from "../../protocols/settings.ts";
@@ -30,6 +32,7 @@ const provenanceSchema = z.object({
       acceptedFaults: z.array(z.string()),
     })
     .optional(),
+  choices: requestSchema(messageType("Choices")).optional() as z.ZodType<Choices | undefined>,
   stopped: z.boolean().optional(),
   gateLooks: z.int32().min(1).optional(),
   passLooks: z.int32().min(1).optional(),

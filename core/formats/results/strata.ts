@@ -1,8 +1,8 @@
 import { at, groupBy } from "../../base/collections.ts";
 import type { TrialResult } from "../../evaluation/results.ts";
 import { stratumColumns } from "../strata.ts";
-import { OWN_COLUMNS, STRATUM_PREFIX } from "./columns.ts";
-import { textOf } from "./guard.ts";
+import { DETAIL_COLUMNS, OWN_COLUMNS, STRATUM_PREFIX } from "./columns.ts";
+import { isExported, textOf } from "./guard.ts";
 import type { ReadTrial } from "./set.ts";
 
 /** The results with their strata: the columns marked as such, and any further short one that an item's rows agree on. */
@@ -10,6 +10,7 @@ export function withStrata(trials: ReadTrial[]): TrialResult[] {
   const further = new Set<string>();
   for (const { row } of trials) for (const column of row.cells.keys()) further.add(column);
   for (const column of [...OWN_COLUMNS, "kind"]) further.delete(column);
+  if (trials.some(({ row }) => isExported(row))) for (const column of DETAIL_COLUMNS) further.delete(column);
   const marked = [...further].filter((column) => column.startsWith(STRATUM_PREFIX));
   const items = [...groupBy(trials, ({ result }) => result.item).values()];
   const unmarked = stratumColumns(

@@ -39,6 +39,7 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
     failure: textOf(row, "failure"),
     seconds: readAmount(row, "seconds"),
     frames: readCount(row, "frames"),
+    ...(isExported(row) && readDetails(row)),
     ...answer,
     ...readVerdict(row, answer),
   };
@@ -46,6 +47,16 @@ export function readTrial(row: Row, givenCondition: string | undefined): TrialRe
     if (result[field] === undefined) delete result[field];
   }
   return result;
+}
+
+function readDetails(row: Row): Partial<TrialResult> {
+  return {
+    promptTokens: readCount(row, "prompt_tokens"),
+    replyTokens: readCount(row, "reply_tokens"),
+    latencySeconds: readAmount(row, "latency_seconds"),
+    frameTimes: row.list("frame_times")?.map(Number),
+    backgrounds: row.list("backgrounds", { exact: true }),
+  };
 }
 
 /** An empty reply is "". Null, or no field at all, means that none came. */

@@ -4,7 +4,7 @@ import { at } from "../../base/collections.ts";
 import { totalOutcomes } from "../../evaluation/results.ts";
 import type { Statistic } from "../../statistics/jackknife.ts";
 import { mean } from "../../statistics/summary.ts";
-import { accuracyAt, type Columns, UNANSWERED } from "./score-table.ts";
+import { accuracyAt, type Columns, type PairedTable, UNANSWERED } from "./score-table.ts";
 
 /** One value of a metric, in percent. */
 export interface Reading {
@@ -29,8 +29,8 @@ export interface MetricDefinition {
   by?: "position" | "condition" | "drop";
   /** Its name in history and webhooks. */
   flat?: string;
-  /** Its gauge is framegauge_NAME_ratio. The divisor turns percent into a ratio, and is 100 by default. */
-  gauge?: { name: string; divisor?: number; labels?: Record<string, string> };
+  /** Its gauge is framegauge_NAME_ratio, or NAME_UNIT for a count. The divisor makes the ratio, and is 100 by default. */
+  gauge?: { name: string; unit?: string; divisor?: number; labels?: Record<string, string> };
   /** Its values in a report. A report of another protocol has none. */
   read?(report: Report): Reading[];
   /** A report gives it no interval. */
@@ -57,6 +57,14 @@ export interface GateTerms {
   kind?: "bias" | "relative";
   /** It is best at 0, so a rule makes a check for each direction: above 0, and below. */
   directions?: [string, string];
+  /**
+   * For a metric that moves in steps, and so has no interval: the statistics that must all be above 0 for it to reach
+   * `min`, or else the baseline's value. Undefined where the columns cannot tell.
+   */
+  checks?(
+    table: Columns & Pick<PairedTable, "baseline">,
+    min?: number,
+  ): { label: string; surplus: Statistic }[] | undefined;
 }
 
 type Declared = Omit<MetricDefinition, "key" | "section">;

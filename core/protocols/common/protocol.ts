@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type {
   BoardRow,
+  Choices,
   Estimate,
   GateRule,
   Obstacle,
@@ -11,6 +12,7 @@ import type {
   TrialShape,
   Warning,
 } from "../../../protos/types.ts";
+import type { Cell } from "../../base/output-table.ts";
 import type { Item } from "../../evaluation/item.ts";
 import type { Plan, PlanInput } from "../../evaluation/plan.ts";
 import type { TaskTotal, TrialResult } from "../../evaluation/results.ts";
@@ -42,6 +44,8 @@ export interface Protocol<Own extends CommonSettings> {
     settings: Own,
     shapes: TrialShape[],
   ): Pick<Estimate, "detectableDip"> & Pick<TrialShape, "grid">;
+  /** For a plan in stages: what the next one asks. The provenance holds the choices so far. */
+  choose?(input: TrialsInput): Choices;
   analyse(input: TrialsInput): Analysis;
   /** For files that kept only the counts of each task. */
   analyseTotals?(input: TotalsInput): Analysis;
@@ -60,7 +64,12 @@ export interface Protocol<Own extends CommonSettings> {
   /** In addition to the gauges of its metrics. */
   gauges?: GaugeDefinition<Report>[];
   /** The items that `--export-subset` writes as a dataset, each represented by one of its trials. */
-  subset?(input: TrialsInput): TrialResult[];
+  subset(input: TrialsInput): SubsetItem[];
+}
+
+export interface SubsetItem extends TrialResult {
+  /** Further cells of its row. */
+  cells?: Record<string, Cell>;
 }
 
 export interface ConditionRules {
@@ -72,6 +81,8 @@ export interface ConditionRules {
   spell(text: string): string | undefined;
   /** The planned conditions, as far as the settings alone determine them. */
   planned(settings: Settings): string[];
+  /** Where the probe stands under a condition, from 1. */
+  position?(condition: string): number | undefined;
   /** Whether a condition means the same under both settings. Default: yes. */
   isComparable?(condition: string, baseline?: Settings, candidate?: Settings): boolean;
   /** Files with duplicate trials are accepted, because this protocol's report can show the duplicates. */

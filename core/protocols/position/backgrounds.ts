@@ -1,7 +1,7 @@
 import type { Problem } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
-import type { ClipSpan, Item } from "../../evaluation/item.ts";
+import { type ClipSpan, clipNamed, type Item } from "../../evaluation/item.ts";
 import type { Probe } from "../../evaluation/probes.ts";
 import { type Random, seededRandom } from "../../statistics/random.ts";
 import type { PositionSettings } from "./settings.ts";
@@ -38,7 +38,7 @@ export function chooseBackgrounds(
 }
 
 function namedBackground(item: Item, positions: number): ClipSpan[] | undefined {
-  return item.backgrounds?.[positions]?.map((video) => ({ video }));
+  return item.backgrounds?.[positions]?.map(clipNamed);
 }
 
 function drawClips(probe: Probe, pool: Probe[], count: number, seed: number): ClipSpan[] {

@@ -43,6 +43,7 @@ export const POSITION_CONDITIONS: ConditionRules = {
   // Position 5 of 10 is not position 5 of 20.
   isComparable: (condition, baseline, candidate) =>
     condition === ALONE || !baseline?.positions || !candidate?.positions || baseline.positions === candidate.positions,
+  position: (condition) => Number(condition) || undefined,
   allowsShuffledOptions: true,
 };
 

@@ -1,4 +1,5 @@
 // Video-LevelGauge (arXiv 2508.19650): does it matter where in its context the model is shown the clip?
+
 import type { Obstacle, Report } from "../../../protos/types.ts";
 import { clipName } from "../../evaluation/item.ts";
 import { LEAST_SCORE } from "../../scoring/open-ended/obstacles.ts";
@@ -7,6 +8,7 @@ import type { Protocol } from "../common/protocol.ts";
 import { analysePosition } from "./analysis.ts";
 import { ALONE, BLIND, inOrder, POSITION_CONDITIONS } from "./conditions.ts";
 import { dipOfDataset } from "./evidence/planning.ts";
+import { failuresInContext } from "./failures.ts";
 import { POSITION_GAUGES } from "./gauges.ts";
 import { planPosition } from "./plan.ts";
 import { normalisePosition, POSITION_DEFAULTS, POSITION_FIELDS, type PositionSettings } from "./settings.ts";
@@ -52,6 +54,7 @@ export const position: Protocol<PositionSettings> = {
     return { pattern: position?.pattern, verdict, pValue, noiseFloor };
   },
   gauges: POSITION_GAUGES,
+  subset: ({ results }) => failuresInContext(results),
 };
 
 function blindValidity({ blind }: Report): Obstacle | undefined {

@@ -3,14 +3,18 @@ import { at, range } from "../../base/collections.ts";
 import type { Item } from "../../evaluation/item.ts";
 import type { ClipRequest, Plan, PlannedTrial, TrialGroup } from "../../evaluation/plan.ts";
 import { probesOf } from "../../evaluation/probes.ts";
-import { asking } from "../../evaluation/prompt.ts";
+import { asking, fillPrompt } from "../../evaluation/prompt.ts";
 import { checkTrialCount } from "../../evaluation/trial-set.ts";
 import { seededRandom } from "../../statistics/random.ts";
 import type { Scene } from "./backgrounds.ts";
 import { ALONE, BLIND } from "./conditions.ts";
 import { CONTEXTS, type ContextInput, type Segment, type Surroundings } from "./contexts.ts";
+import { pointerTo, segmentLabel } from "./labels.ts";
 import type { PositionSettings } from "./settings.ts";
 import { POSITION_STYLE } from "./settings.ts";
+
+/** `pointed` says which of the numbered segments the question is about, so it is no setting of a run. */
+export type Layout = PositionSettings & { pointed?: boolean };
 
 /**
  * Asks each item with its probe alone, and at each position among the same backgrounds. Any item's clip may serve as a
@@ -18,7 +22,7 @@ import { POSITION_STYLE } from "./settings.ts";
  */
 export function planPosition(
   items: Item[],
-  settings: PositionSettings,
+  settings: Layout,
   wanted = items,
   input: ContextInput = { videos: new Map() },
 ): Plan {
@@ -52,7 +56,7 @@ export function planPosition(
 }
 
 /** A group's clip 0 is the probe, and the clips of its background follow. */
-function groupOf(scene: Scene<Segment>, conditions: string[], settings: PositionSettings): TrialGroup {
+function groupOf(scene: Scene<Segment>, conditions: string[], settings: Layout): TrialGroup {
   const { framesPerClip: frames, probeFrames = frames, frameWidth: width, frameHeight: height } = settings;
   const clips: ClipRequest[] = settings.blind ? [] : [{ ...scene.probe.clip, frames: probeFrames, width, height }];
   const background: Part[] = [];
@@ -60,18 +64,29 @@ function groupOf(scene: Scene<Segment>, conditions: string[], settings: Position
     if (typeof segment !== "string") clips.push({ ...segment, frames, width, height });
     background.push(typeof segment === "string" ? { text: segment } : { clip: clips.length - 1 });
   }
-  const questions = scene.items.map((item) => ({ item: item.id, ask: asking(item, settings, POSITION_STYLE) }));
+  const questions = scene.items.map((item) => ({
+    item: item.id,
+    ask: asking(item, settings, POSITION_STYLE),
+    lead: settings.repeatQuestion ? [{ text: `${fillPrompt(settings.prompt, item, POSITION_STYLE)}\n` }] : [],
+  }));
   const trials = conditions.flatMap((condition) => {
-    const shown = shownUnder(condition, background);
-    return questions.map(({ item, ask }): PlannedTrial => ({ item, condition, messages: ask(shown) }));
+    const shown = shownUnder(condition, background, settings);
+    return questions.map(({ item, ask, lead }): PlannedTrial => {
+      return { item, condition, messages: ask(condition === ALONE ? shown : [...lead, ...shown]) };
+    });
   });
   return { clips, trials };
 }
 
-function shownUnder(condition: string, background: Part[]): Part[] {
+/** The probe alone gets no label and no leading question, so that RS keeps its meaning. */
+function shownUnder(condition: string, background: Part[], { numberSegments, pointed }: Layout): Part[] {
   const probe: Part = { clip: 0, probe: true };
   if (condition === BLIND) return [];
-  return condition === ALONE ? [probe] : background.toSpliced(Number(condition) - 1, 0, probe);
+  if (condition === ALONE) return [probe];
+  const segments = background.toSpliced(Number(condition) - 1, 0, probe);
+  if (!numberSegments) return segments;
+  const numbered = segments.flatMap((segment, index) => [{ text: segmentLabel(index + 1) }, segment]);
+  return pointed ? [...numbered, { text: pointerTo(Number(condition)) }] : numbered;
 }
 
 function gapWarnings({ positions, atPositions }: PositionSettings): Warning[] {

@@ -39,6 +39,8 @@ export const POSITION_FIELDS = {
   probeFrames: z.int().min(1).max(64).optional(),
   tokensPerFrame: z.int().min(1).max(100_000).optional(),
   blind: z.boolean().optional(),
+  numberSegments: z.boolean().optional(),
+  repeatQuestion: z.boolean().optional(),
 };
 
 export type PositionSettings = SettingsWith<"position", typeof POSITION_FIELDS>;
@@ -53,7 +55,7 @@ const TOKEN_SIDE = 28;
 
 /** Refuses fields that conflict, and gives each experiment one canonical form, so that equal ones compare equal. */
 export function normalisePosition(given: PositionSettings): PositionSettings {
-  const { atPositions = [], probeFrames, tokensPerFrame, blind, ...rest } = given;
+  const { atPositions = [], probeFrames, tokensPerFrame, blind, numberSegments, repeatQuestion, ...rest } = given;
   const { context, positions, framesPerClip, frameWidth, frameHeight } = rest;
   const asked = [...new Set(atPositions)].sort((a, b) => a - b);
   const isAll = asked.length === positions && asked.at(-1) === positions;
@@ -65,6 +67,8 @@ export function normalisePosition(given: PositionSettings): PositionSettings {
     ...(probeFrames !== undefined && probeFrames !== framesPerClip && { probeFrames }),
     ...(hasText && { tokensPerFrame: tokensPerFrame ?? usualTokens }),
     ...(blind && { blind }),
+    ...(numberSegments && { numberSegments }),
+    ...(repeatQuestion && { repeatQuestion }),
   };
   refuseProblems("SETTINGS_INVALID", "the settings", conflicts(settings));
   return settings;
@@ -80,6 +84,16 @@ function conflicts(settings: PositionSettings): Problem[] {
       blind && (atPositions.length > 0 || context !== "multi-video" || settings.probeFrames !== undefined),
       "blind",
       "shows no video, so it takes no --context, --at-positions or --probe-frames",
+    ],
+    [
+      blind && (settings.numberSegments || settings.repeatQuestion),
+      "blind",
+      "has no context, so it takes no --number-segments or --repeat-question",
+    ],
+    [
+      settings.numberSegments && delivery === "mp4",
+      "numberSegments",
+      "one MP4 cannot show a label before each segment. Use --delivery images or frame-lists.",
     ],
     [
       context === "interleaved" && delivery === "mp4",

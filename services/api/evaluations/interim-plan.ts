@@ -4,6 +4,7 @@ import { digestOf } from "../../../core/base/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
 import { itemsByLook } from "../../../core/comparison/gate/interim.ts";
 import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
+import { protocolNamed } from "../../../core/protocols/index.ts";
 import type { Json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
@@ -34,9 +35,12 @@ export interface LookTables {
 
 /** The estimate must list its items. */
 export function planLook(
-  { itemList, conditions }: Estimate,
+  { itemList, conditions, settings }: Estimate,
   { stopEarly, passEarly }: Partial<Record<keyof EarlyTerms, unknown>>,
 ): Look {
+  const { name, choose } = protocolNamed(settings.protocol);
+  const message = `The ${name} protocol plans its trials in stages, so it cannot stop or pass early.`;
+  refuseProblems("REQUEST_INVALID", "the request", choose ? [{ message }] : []);
   const [mayFail, mayPass] = [Boolean(stopEarly), Boolean(passEarly)];
   const [trials = 0, ...later] = itemsByLook(itemList?.items ?? [], mayPass).map(
     ({ length }) => length * conditions.length,

@@ -1,11 +1,13 @@
 import { digestOf } from "../../../core/base/digest.ts";
 import { refuseProblems } from "../../../core/base/errors.ts";
+import { pagesOf } from "../../../core/base/pages.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
+import { drawsCurve, POSITION_CONDITIONS } from "../../../core/protocols/position/conditions.ts";
 import { RERUN_ITEMS, rerunSettings } from "../../../core/studies/audit/rerun.ts";
 import { measuredCondition } from "../../../core/studies/audit/video-features.ts";
-import type { Methods } from "../../../platform/rpc/contract.ts";
+import type { Caller, Methods } from "../../../platform/rpc/contract.ts";
 import type { Platform } from "../../../platform/runtime/service.ts";
-import type { FramegaugeService, Settings } from "../../../protos/types.ts";
+import type { FramegaugeService, Settings, Shown } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../auth/caller.ts";
 import { findEvaluation, toEvaluation } from "../evaluations/evaluations.ts";
 import { refusal, startEvaluation } from "../evaluations/lifecycle.ts";
@@ -16,6 +18,7 @@ type AuditHandlers = Pick<Handlers, "getAudit" | "renderAudit" | "exportCases" |
 
 /** Limited because the scorer reads all the trials of each run. */
 const MOST_OTHER_RUNS = 8;
+const TRIALS_PER_PAGE = 1000;
 
 export function auditHandlers(
   store: ApiStore,
@@ -59,9 +62,24 @@ export function auditHandlers(
     return number;
   }
 
+  /** An item has the same backgrounds at every position, so one position is enough. */
+  async function shownIn({ id, settings }: EvaluationRow, caller: Caller): Promise<Record<string, Shown>> {
+    const request = { id, condition: POSITION_CONDITIONS.planned(settings).at(-1), pageSize: TRIALS_PER_PAGE };
+    const shown: Record<string, Shown> = {};
+    for await (const page of pagesOf((pageToken) => peers.scorer.listTrials({ ...request, pageToken }, caller))) {
+      const trials = page.trials.map((trial) => trial.id);
+      Object.assign(shown, (await peers["context-builder"].listShown({ id, trials }, caller)).trials);
+    }
+    return shown;
+  }
+
   const getAudit: Handlers["getAudit"] = async (request, caller) => {
     const { id, against } = request;
-    const run = await findBudgetRun(caller.team, id);
+    const run = await findEvaluation(db, caller.team, id);
+    if (drawsCurve(run.settings) && against === undefined) {
+      return peers.scorer.getAudit({ request, others: [], clips: [], shown: await shownIn(run, caller) }, caller);
+    }
+    await findBudgetRun(caller.team, id);
     if (against !== undefined) await findBudgetRun(caller.team, against);
     if (against === id)
       refuseProblems("REQUEST_INVALID", "the request", [{ field: "against", message: "must name another evaluation" }]);
@@ -70,7 +88,7 @@ export function auditHandlers(
     const { clips } = condition
       ? await peers["context-builder"].measureClips({ id, condition }, caller)
       : { clips: [] };
-    return peers.scorer.getAudit({ request, others: await otherRuns(run), clips }, caller);
+    return peers.scorer.getAudit({ request, others: await otherRuns(run), clips, shown: {} }, caller);
   };
 
   return {
@@ -80,7 +98,7 @@ export function auditHandlers(
     },
     async *exportCases({ format, ...request }, caller) {
       await findBudgetRun(caller.team, request.id);
-      const audit = await peers.scorer.getAudit({ request, others: [], clips: [] }, caller);
+      const audit = await peers.scorer.getAudit({ request, others: [], clips: [], shown: {} }, caller);
       yield* peers.reporting.writeCases({ audit, format }, caller);
     },
     async *getContactSheet(request, caller) {

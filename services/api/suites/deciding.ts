@@ -12,6 +12,7 @@ import type { EntryVerdict, SuiteEntry, Verdict } from "../../../protos/types.ts
 import { type CheckpointRow, findCheckpoint } from "../models/checkpoints.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { announceVerdict } from "../webhooks/deliveries.ts";
+import { type Finish, withExplanation } from "./explaining.ts";
 import { judgeInSuite, ReferenceRunning } from "./judging.ts";
 import { evaluationsOf, notDue, type VerdictRow } from "./verdicts.ts";
 
@@ -60,7 +61,7 @@ export function verdictWorker(store: ApiStore, { peers, log }: Platform): Worker
       await record(
         store,
         open,
-        open.evaluations.map((evaluation) => ({ ...entryOf(evaluation), ...undecided })),
+        open.evaluations.map((evaluation) => async () => ({ ...entryOf(evaluation), ...undecided })),
       );
     },
   };
@@ -83,7 +84,8 @@ async function decide(store: ApiStore, peers: Peers, open: Case, job: Job): Prom
     await store.db.updateTable("verdicts").set({ awaits: error.evaluation }).where("id", "=", job.id).execute();
     return undefined;
   }
-  return record(store, open, entries, job.lease);
+  const finishes = await Promise.all(entries.map((entry) => withExplanation(store.db, peers, open, entry, caller)));
+  return record(store, open, finishes, job.lease);
 }
 
 function entryOf({ suiteEntry, id, revision }: EvaluationRow): Omit<EntryVerdict, "summary"> {
@@ -115,7 +117,7 @@ async function decideEntry(
 function record(
   store: ApiStore,
   { row, checkpoint, evaluations }: Case,
-  entries: EntryVerdict[],
+  finishes: Finish[],
   lease?: Lease,
 ): Promise<Verdict | undefined> {
   const { id, team, model } = row;
@@ -128,6 +130,8 @@ function record(
       .forUpdate()
       .executeTakeFirstOrThrow();
     if (!locked.pending || revisionsOf(await evaluationsOf(db, row)) !== revisionsOf(evaluations)) return undefined;
+    const entries: EntryVerdict[] = [];
+    for (const finish of finishes) entries.push(await finish(db, publish));
     const verdict: Verdict = {
       model,
       checkpoint: checkpoint.name,

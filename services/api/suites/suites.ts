@@ -4,6 +4,7 @@ import { checkName } from "../../../core/base/names.ts";
 import { resolveRules } from "../../../core/comparison/gate/rules.ts";
 import { columnsOf } from "../../../core/comparison/result-shape.ts";
 import { unknownProvenance } from "../../../core/formats/results/provenance.ts";
+import { whyNotExplainable } from "../../../core/protocols/explain/source.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
@@ -64,6 +65,8 @@ async function pinEntry(peers: Peers, entry: SuiteEntry, suite: Suite, caller: C
   const { dataset, estimate } = await planExperiment(peers, entry, caller);
   if (entry.stopEarly || entry.passEarly) planLook(estimate, entry);
   const { conditions, settings } = estimate;
+  const misfit = entry.explain && whyNotExplainable(settings);
+  if (misfit) refuse([{ field: "explain", message: `cannot be on. The entry ${misfit.message}` }]);
   const columns = columnsOf({ provenance: { ...unknownProvenance([]), settings }, conditions, items: [] });
   resolveRules(entry.gate ?? suite.gate, { ...columns, tasks: dataset.tasks, hasBaseline: true });
   return { ...entry, dataset: dataset.id, settings };

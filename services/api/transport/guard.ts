@@ -19,6 +19,7 @@ const STARTS_EVALUATIONS: ApiMethod[] = [
   "retryEvaluation",
   "rescoreEvaluation",
   "rerunEvaluation",
+  "explainEvaluation",
 ];
 
 /** Wraps the handlers in the logic that all methods share, so that REST and gRPC behave the same. */

@@ -17,6 +17,7 @@ import { getLeaderboard } from "../models/leaderboard.ts";
 import { createModel, getModel, listModels } from "../models/models.ts";
 import { auditHandlers } from "../studies/audits.ts";
 import { createComparison } from "../studies/comparisons.ts";
+import { explanationHandlers } from "../studies/explanations.ts";
 import { matchEvaluations } from "../studies/matched-grid.ts";
 import { probeBuildHandlers } from "../studies/probe-builds.ts";
 import { postCheckpoint } from "../suites/posting.ts";
@@ -143,6 +144,7 @@ export function createHandlers(store: ApiStore, platform: Platform, receivers: R
     listComparisons: (request, caller) => peers.scorer.listComparisons(request, caller),
 
     ...auditHandlers(store, { peers, blockers }),
+    ...explanationHandlers(store, { peers, blockers }),
     ...sweepHandlers(store, { peers, blockers }),
     getLeaderboard: (request, caller) => getLeaderboard(db, peers, request, caller),
 

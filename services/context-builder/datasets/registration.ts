@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { digestOf } from "../../../core/base/digest.ts";
 import { checkName } from "../../../core/base/names.ts";
-import { clipName, type Item } from "../../../core/evaluation/item.ts";
+import { clipName, clipNamed, type Item } from "../../../core/evaluation/item.ts";
 import { type DatasetSource, defaultDatasetName, type RowChoice, readDataset } from "../../../core/formats/dataset.ts";
 import { readPassages } from "../../../core/formats/passages.ts";
 import { inRowOrder } from "../../../core/formats/source.ts";
@@ -99,7 +99,7 @@ async function examineContext<Video extends FoundVideo>(
 }
 
 function backgroundsOf({ backgrounds = {} }: Item): string[] {
-  return Object.values(backgrounds).flat();
+  return Object.values(backgrounds).flatMap((names) => names.map((name) => clipNamed(name).video));
 }
 
 /** A bad probe is named at every row that asks about it, and a bad background at the first row that uses it. */

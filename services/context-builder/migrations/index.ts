@@ -7,6 +7,7 @@ import { captionerWarnings } from "./021-captioner-warnings.ts";
 import { probeBuilds } from "./030-probe-builds.ts";
 import { uploadQuota } from "./040-upload-quota.ts";
 import { looksTaken } from "./050-looks-taken.ts";
+import { stages } from "./060-stages.ts";
 
 export const MIGRATIONS: Migrations = {
   "001-datasets-and-builds": datasetsAndBuilds,
@@ -17,4 +18,5 @@ export const MIGRATIONS: Migrations = {
   "030-probe-builds": probeBuilds,
   "040-upload-quota": uploadQuota,
   "050-looks-taken": looksTaken,
+  "060-stages": stages,
 };

@@ -10,7 +10,7 @@ import { publishFault, publishWaiting } from "../../../platform/jobs/faults.ts";
 import { ffmpegVersion } from "../../../platform/media/ffmpeg.ts";
 import type { Platform } from "../../../platform/runtime/service.ts";
 import { decode } from "../../../protos/codec.ts";
-import type { CallsRequested, EvaluationRequested, TrialSet } from "../../../protos/types.ts";
+import type { CallsRequested, Choices, EvaluationRequested, TrialSet } from "../../../protos/types.ts";
 import { loadDataset } from "../datasets/datasets.ts";
 import type { WithLocalFile } from "../datasets/local-files.ts";
 import { ClipSupply, type Extract } from "../frames/clip-supply.ts";
@@ -43,6 +43,7 @@ interface Build {
   request: EvaluationRequested;
   groupsDone: number;
   batchesDone: number;
+  choices: Choices | null;
 }
 
 /** Turns requested evaluations into batches of calls, one group of trials at a time. */
@@ -52,7 +53,11 @@ export function buildWorker(tools: BuildTools, { worksOn, log }: Platform): Work
     name: "build",
     capacity: BUILDS_AT_ONCE,
     async pending() {
-      const open = store.db.selectFrom("builds").select("evaluation").where("request", "is not", null);
+      const open = store.db
+        .selectFrom("builds")
+        .select("evaluation")
+        .where("request", "is not", null)
+        .whereRef("stagesBuilt", "<=", "looksTaken");
       return (await open.orderBy("sequence").execute()).map(({ evaluation }) => evaluation).filter(worksOn);
     },
     async run(job) {
@@ -91,8 +96,16 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   const { evaluation, dataset, target, answered, largestTrial } = build.request;
   const { team, id, revision } = evaluation;
   const { planInput, videos } = await loadDataset(store, team, dataset);
-  const { plan, settings } = planEvaluation(planInput, build.request.settings);
-  const { groups, firstHeld } = holdBack(plan, answered ? withoutAnswered(plan, answered) : plan.groups, build.request);
+  const { plan, settings } = planEvaluation(
+    { ...planInput, choices: build.choices ?? undefined },
+    build.request.settings,
+  );
+  const settled = { ...plan, groups: plan.groups.slice(0, plan.stage?.settledGroups) };
+  const { groups, firstHeld } = holdBack(
+    plan,
+    answered ? withoutAnswered(settled, answered) : settled.groups,
+    build.request,
+  );
 
   const commit: Commit = (progress, work) =>
     store.transaction(async (db, publish) => {
@@ -105,7 +118,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     }, job.lease);
 
   await commit({ revision }, (_db, publish) => {
-    if (build.groupsDone === 0) publishPlan(publish, evaluation, plan, planInput);
+    if (build.groupsDone === 0 || plan.stage) publishPlan(publish, evaluation, plan, planInput);
     publishWaiting(
       publish,
       SERVICE,
@@ -162,6 +175,11 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     await writer.add({ progress: { groupsDone: ++groupsDone, batchesDone }, events, failed, announce });
   }
   await writer.flush();
+  if (plan.stage?.settledGroups !== undefined) {
+    return commit({ stagesBuilt: plan.stage.number + 1 }, (_db, publish) =>
+      publishWaiting(publish, SERVICE, evaluation),
+    );
+  }
 
   const warnings = [...(plan.warnings ?? []), ...(await supply.warnings()), ...((await captions?.warnings()) ?? [])];
   const built = { evaluation, warnings, versions: { ffmpeg: await ffmpegVersion() } };

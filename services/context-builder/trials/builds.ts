@@ -18,7 +18,7 @@ async function record(
   revision: number,
   request: Buffer | null,
 ): Promise<void> {
-  const build = { revision, request, groupsDone: 0, batchesDone: 0 };
+  const build = { revision, request, groupsDone: 0, batchesDone: 0, stagesBuilt: 0 };
   await store.db
     .insertInto("builds")
     .values({ evaluation, ...build })

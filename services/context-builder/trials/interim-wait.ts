@@ -5,6 +5,7 @@ import { itemsByLook, listItems } from "../../../core/comparison/gate/interim.ts
 import type { Plan, TrialGroup } from "../../../core/evaluation/plan.ts";
 import { poll } from "../../../platform/base/poll.ts";
 import type { Timing } from "../../../platform/base/timing.ts";
+import { json } from "../../../platform/database/database.ts";
 import type { EvaluationContinued, EvaluationRequested, EvaluationRevision } from "../../../protos/types.ts";
 import type { BuilderStore } from "../tables.ts";
 
@@ -57,14 +58,14 @@ export async function awaitRelease(
   signal.throwIfAborted();
 }
 
-/** An early look happens only after this service's calls are answered, so the build's row exists. */
+/** A look, or the end of a stage, comes only after this service's calls are answered, so the build's row exists. */
 export async function recordRelease(
   { db }: BuilderStore,
-  { evaluation, looksTaken = 1 }: EvaluationContinued,
+  { evaluation, looksTaken = 1, choices }: EvaluationContinued,
 ): Promise<void> {
   await db
     .updateTable("builds")
-    .set({ looksTaken })
+    .set({ looksTaken, choices: choices && json(choices) })
     .where("evaluation", "=", evaluation.id)
     .where("looksTaken", "<", looksTaken)
     .execute();

@@ -97,7 +97,8 @@ export class ModelCaller {
       return this.#failed(`${endpoint}: ${message}`);
     }
 
-    const reply = { ...called.reply, reasoning: called.reply.reasoning?.slice(-REASONING_CHARACTERS_KEPT) };
+    const reasoning = called.reply.reasoning?.slice(-REASONING_CHARACTERS_KEPT);
+    const reply = { ...called.reply, reasoning, latencySeconds: Math.round(called.seconds * 1000) / 1000 };
     const flaw =
       eventBytes(reply.text) > EVENT_PAGE_BYTES
         ? "the reply is over 400 kB: lower maxTokens (--max-tokens)"

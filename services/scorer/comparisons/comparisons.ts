@@ -15,7 +15,8 @@ import type {
   NamedComparisonRequest,
   PlannedComparison,
 } from "../../../protos/types.ts";
-import { getReport, readResults } from "../reports/reports.ts";
+import { readResults } from "../outcomes/results.ts";
+import { getReport } from "../reports/reports.ts";
 import type { ScorerTables } from "../tables.ts";
 
 type Db = Kysely<ScorerTables>;

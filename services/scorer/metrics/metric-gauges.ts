@@ -34,7 +34,7 @@ function helpOf({ meaning, gauge }: Gauged): string {
 }
 
 function withBounds<Source>(
-  { by, gauge: { divisor, labels: fixed = {} } }: Gauged,
+  { by, gauge: { unit = "ratio", divisor = unit === "ratio" ? 100 : 1, labels: fixed = {} } }: Gauged,
   name: string,
   help: string,
   read: (source: Source) => Reading[],
@@ -43,7 +43,7 @@ function withBounds<Source>(
   const labels = [...Object.keys(fixed), ...(by ? [by] : [])];
   const labelsAt = (at: Reading["at"] = ""): Labels => ({ ...fixed, ...(by && { [by]: at }) });
   const values: GaugeDefinition<Source> = {
-    name: `framegauge_${name}_ratio`,
+    name: `framegauge_${name}_${unit}`,
     help,
     labels,
     samples: (source) => read(source).map(({ at, value }) => [labelsAt(at), ratio(value, divisor)]),

@@ -18,7 +18,7 @@ export async function getGrid(db: Kysely<ScorerTables>, team: string, request: G
     .where((row) => row.and({ team, id }))
     .executeTakeFirst();
   if (!evaluation?.scoringState.plan) return { conditions: [], rows: [] };
-  const { conditions, trials } = evaluation.scoringState.plan;
+  const { conditions, trials, stage } = evaluation.scoringState.plan;
 
   const rows = await db
     .selectFrom("trials")
@@ -36,7 +36,7 @@ export async function getGrid(db: Kysely<ScorerTables>, team: string, request: G
   return {
     conditions,
     rows: rows.map(({ item, cells }) => toRow(item as PlannedItem, cells, conditions.length)),
-    nextPageToken: end * conditions.length < trials ? `item:${end}` : undefined,
+    nextPageToken: end < (stage?.items ?? trials / conditions.length) ? `item:${end}` : undefined,
   };
 }
 

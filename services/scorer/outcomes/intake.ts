@@ -106,7 +106,9 @@ function addWarnings(scoringState: ScoringState, warnings: Warning[]): void {
 
 async function addPlanPage(db: ScorerTransaction, scoringState: ScoringState, page: EvaluationPlanned): Promise<void> {
   const evaluation = page.evaluation.id;
-  scoringState.plan = { conditions: page.conditions, trials: page.trials };
+  const { conditions, trials, stage } = page;
+  if ((stage?.number ?? 0) >= (scoringState.plan?.stage?.number ?? 0))
+    scoringState.plan = { conditions, trials, stage };
   const rows = page.items.map((item) => ({ evaluation, key: itemKey(item.id), item: json(item) }));
   for (const some of paginate(rows, ROWS_PER_INSERT)) {
     await db

@@ -5,10 +5,12 @@ import type { Publish } from "../../../platform/bus/store.ts";
 import { json } from "../../../platform/database/database.ts";
 import type {
   CallTarget,
+  Choices,
   EvaluationRevision,
   Failure,
   Lineage,
   OutcomeCounts,
+  PlanStage,
   PreflightSummary,
   Provenance,
   ServerIdentity,
@@ -21,7 +23,9 @@ export interface ScoringState {
   /** The highest revision that any event has named. */
   revision: number;
   request?: { revision: number; provenance: Provenance; lineage: Lineage; warnings: Warning[] };
-  plan?: { conditions: string[]; trials: number };
+  plan?: { conditions: string[]; trials: number; stage?: PlanStage };
+  /** For a plan in stages. A retry keeps them. */
+  choices?: Choices;
   outcomes: OutcomeCounts;
   warnings: Warning[];
   versions: Record<string, string>;
@@ -83,6 +87,16 @@ export function updateScoringState(
   });
 }
 
+export interface Scoring {
+  team: string;
+  scoringState: ScoringState;
+  due: boolean;
+}
+
+export function readEvaluation(db: Kysely<ScorerTables>, id: string): Promise<Scoring> {
+  return db.selectFrom("evaluations").selectAll().where("id", "=", id).forUpdate().executeTakeFirstOrThrow();
+}
+
 export async function saveScoringState(db: ScorerTransaction, id: string, scoringState: ScoringState): Promise<void> {
   await db
     .updateTable("evaluations")
@@ -92,12 +106,22 @@ export async function saveScoringState(db: ScorerTransaction, id: string, scorin
 }
 
 export function hasEveryOutcome({ plan, outcomes }: ScoringState): boolean {
-  return totalOutcomes(outcomes) === plan?.trials;
+  return totalOutcomes(outcomes) === plan?.trials && plan.stage?.endsAfter === undefined;
+}
+
+/** A stage has all its outcomes, and the next has yet to be chosen. */
+export function awaitsChoice({ plan, choices, outcomes, stopped }: ScoringState): boolean {
+  const { number, endsAfter } = plan?.stage ?? {};
+  return !stopped && number === (choices?.stage ?? 0) && totalOutcomes(outcomes) === endsAfter;
 }
 
 function isDue(scoringState: ScoringState): boolean {
   if (scoringState.reported || scoringState.request?.revision !== scoringState.revision) return false;
-  return scoringState.stopped !== undefined || (scoringState.built === true && hasEveryOutcome(scoringState));
+  return (
+    scoringState.stopped !== undefined ||
+    awaitsChoice(scoringState) ||
+    (scoringState.built === true && hasEveryOutcome(scoringState))
+  );
 }
 
 /** A new revision keeps every reply. Unless it only rescores them, it forgets the failed calls, to make them again. */
@@ -146,6 +170,10 @@ async function regrade(db: ScorerTransaction, id: string, which: RawBuilder<bool
     .execute();
 }
 
-function announce(publish: Publish, team: string, id: string, { revision, outcomes }: ScoringState): void {
-  publish("evaluation.progressed", { evaluation: { team, id, revision }, outcomes });
+function announce(publish: Publish, team: string, id: string, { revision, outcomes, plan }: ScoringState): void {
+  publish("evaluation.progressed", {
+    evaluation: { team, id, revision },
+    outcomes,
+    trials: plan?.stage && plan.trials,
+  });
 }

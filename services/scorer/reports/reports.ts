@@ -2,7 +2,6 @@ import { type Kysely, sql } from "kysely";
 import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
 import { counted } from "../../../core/base/wording.ts";
 import { GATE_PASSED } from "../../../core/comparison/gate/interim.ts";
-import type { TrialResult } from "../../../core/evaluation/results.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
 import type { ReportInput } from "../../../core/protocols/common/protocol.ts";
 import type { buildReport } from "../../../core/protocols/report.ts";
@@ -13,25 +12,24 @@ import { publishFault } from "../../../platform/jobs/faults.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Platform } from "../../../platform/runtime/service.ts";
-import type {
-  Answer,
-  Failure,
-  GetReportRequest,
-  Outcome,
-  PlannedItem,
-  Report,
-  RunWarnings,
-  Warning,
-} from "../../../protos/types.ts";
-import { hasEveryOutcome, type ScoringState, saveScoringState } from "../outcomes/scoring-state.ts";
-import { optionProbabilitiesOf } from "../outcomes/trials.ts";
+import type { Failure, GetReportRequest, Report, RunWarnings, Warning } from "../../../protos/types.ts";
+import { readResults } from "../outcomes/results.ts";
+import {
+  awaitsChoice,
+  hasEveryOutcome,
+  readEvaluation,
+  type Scoring,
+  type ScoringState,
+  saveScoringState,
+} from "../outcomes/scoring-state.ts";
 import type { ScorerStore, ScorerTables } from "../tables.ts";
+import { chooseStage } from "./stages.ts";
 
 type Db = Kysely<ScorerTables>;
 
 const REPORTS_AT_ONCE = 2;
 
-/** Writes the report of each revision that has all its outcomes, or has been stopped. */
+/** Writes the report of each revision that has all its outcomes, or has been stopped. Also ends stages. */
 export function reportWorker(store: ScorerStore, { log, worksOn }: Platform): Worker {
   return {
     name: "report",
@@ -46,7 +44,10 @@ export function reportWorker(store: ScorerStore, { log, worksOn }: Platform): Wo
       return due.filter(({ id, scoringState }) => scoringState.stopped || worksOn(id)).map(({ id }) => id);
     },
     async run(job) {
-      await writeReport(store, job);
+      const evaluation = await readEvaluation(store.db, job.id);
+      if (!evaluation.due) return;
+      if (awaitsChoice(evaluation.scoringState)) return chooseStage(store, job, evaluation.scoringState);
+      await writeReport(store, job, evaluation);
       log.info({ evaluation: job.id }, "wrote a report");
     },
     onFault: (id, error, fatal) =>
@@ -70,14 +71,13 @@ export async function getReport(db: Db, team: string, { id, revision }: GetRepor
   throw new FramegaugeError("not-found", "REPORT_NOT_READY", `${subject} has no report yet.`);
 }
 
-function readEvaluation(db: Db, id: string): Promise<{ team: string; scoringState: ScoringState; due: boolean }> {
-  return db.selectFrom("evaluations").selectAll().where("id", "=", id).forUpdate().executeTakeFirstOrThrow();
-}
-
-async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Promise<void> {
-  const { team, scoringState, due } = await readEvaluation(store.db, id);
+async function writeReport(
+  store: ScorerStore,
+  { id, lease, aborted }: Job,
+  { team, scoringState }: Scoring,
+): Promise<void> {
   const { revision, request } = scoringState;
-  if (!due || !request) return;
+  if (!request) return;
   const stop = stopOf(scoringState);
   const { provenance, lineage } = request;
   const rubric = provenance.settings?.rubric;
@@ -97,6 +97,7 @@ async function writeReport(store: ScorerStore, { id, lease, aborted }: Job): Pro
       calibration: scoringState.calibration,
       server: scoringState.server,
       preflight: scoringState.preflight,
+      choices: scoringState.choices,
       ...(stop && { stopped: true }),
       ...(stop?.reason === GATE_PASSED && { passedEarly: true }),
     },
@@ -184,34 +185,4 @@ function scoringWarnings({ cutReplies, judging }: ScoringState): Warning[] {
     `The token limit cut ${counted(cutReplies ?? 0, "reply", "replies")} short, and only what had been written is ` +
     "scored. --max-tokens sets the limit.";
   return [...(cutReplies ? [{ reason: "REPLIES_CUT", message }] : []), ...(judging?.warning ? [judging.warning] : [])];
-}
-
-export async function readResults(db: Db, evaluation: string): Promise<{ items: string[]; results: TrialResult[] }> {
-  const planned = await db.selectFrom("items").select(["key", "item"]).where("evaluation", "=", evaluation).execute();
-  const items = new Map(planned.map(({ key, item }) => [key, item]));
-  const rows = await db
-    .selectFrom("trials")
-    .select(["itemKey", "condition", "outcome", "score", "choice"])
-    // Replies can be long, and the statistics need only their probabilities. JSON operators fail on a reply's \u0000.
-    .select(
-      sql<Omit<
-        Answer,
-        "id"
-      > | null>`case when outcome = 'failed' or answer::text like '%"byLetter"%' then coalesce(judgement, answer) end`.as(
-        "answer",
-      ),
-    )
-    .where("evaluation", "=", evaluation)
-    .where("outcome", "is not", null)
-    .execute();
-  const results = rows.map(({ itemKey, condition, outcome, score, choice, answer }): TrialResult => {
-    const { number: _number, id, frames, ...facts } = items.get(itemKey) as PlannedItem;
-    const reading = { outcome: outcome as Outcome, score: score ?? undefined, choice: choice ?? undefined };
-    const answered = answer && {
-      failure: answer.failure,
-      optionProbabilities: optionProbabilitiesOf(answer, facts.options),
-    };
-    return { item: id, condition, ...facts, frames: frames[condition], ...reading, ...answered };
-  });
-  return { items: planned.map(({ item }) => item.id), results };
 }

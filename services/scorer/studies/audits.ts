@@ -1,8 +1,12 @@
 import type { Kysely } from "kysely";
+import { trialId } from "../../../core/evaluation/plan.ts";
+import { withShown } from "../../../core/evaluation/shown.ts";
 import type { BudgetInput } from "../../../core/protocols/budget/analysis/analysis.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
+import { drawsCurve, POSITION_CONDITIONS } from "../../../core/protocols/position/conditions.ts";
 import type { audit, curveOfRun } from "../../../core/studies/audit/audit.ts";
 import type { Curve } from "../../../core/studies/audit/curve-check.ts";
+import type { auditLosses, LossAuditInput } from "../../../core/studies/audit/loss-audit.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Audit, AuditSource } from "../../../protos/types.ts";
@@ -14,9 +18,20 @@ const AUDIT = "core/studies/audit/audit.ts";
 
 export async function getAudit(
   db: Kysely<ScorerTables>,
-  { request: { id, against, seed }, others, clips }: AuditSource,
+  { request: { id, against, seed }, others, clips, shown }: AuditSource,
   { team, signal }: Caller,
 ): Promise<Audit> {
+  if (drawsCurve((await getReport(db, team, { id })).provenance.settings)) {
+    const { provenance, results } = await readSide(db, team, id);
+    const input: LossAuditInput = {
+      provenance,
+      results: results.map((result) => withShown(result, shown[trialId(result.item, result.condition)])),
+      conditions: POSITION_CONDITIONS.planned(provenance.settings ?? {}),
+      seed,
+    };
+    return callInThread<typeof auditLosses>("core/studies/audit/loss-audit.ts", "auditLosses", input, signal);
+  }
+
   async function readRun(evaluation: string): Promise<BudgetInput> {
     const { provenance, budget } = await getReport(db, team, { id: evaluation });
     requireBudgets(provenance);

@@ -1,7 +1,8 @@
 import type { Kysely } from "kysely";
 import { buildSweepReport, type SweepInput, scoredCurve } from "../../../core/studies/sweep/report.ts";
 import type { SweepReport, SweepSource } from "../../../protos/types.ts";
-import { getReport, readResults } from "../reports/reports.ts";
+import { readResults } from "../outcomes/results.ts";
+import { getReport } from "../reports/reports.ts";
 import type { ScorerTables } from "../tables.ts";
 
 /** Worked out afresh each time, so that it follows retries. One run's trials are in memory at a time. */

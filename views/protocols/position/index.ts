@@ -37,6 +37,8 @@ export const positionView: ProtocolView = {
       description: "what a frame costs the model, for cutting passages",
       takes: "count",
     },
+    { flag: "--number-segments", description: 'put "Segment 1:" and so on before the segments', takes: "nothing" },
+    { flag: "--repeat-question", description: "put the prompt before the context too", takes: "nothing" },
     { flag: "--blind", description: "send the questions without any video", takes: "nothing" },
   ],
   title: ({ provenance }) => (provenance.settings?.blind ? "Blind baseline" : "Positional bias"),

@@ -2,13 +2,14 @@ import type { VNode } from "preact";
 import { formatScore } from "../../../core/base/wording.ts";
 import type { PositionReport } from "../../../protos/types.ts";
 import type { ProtocolPage } from "../../html/parts.tsx";
-import { Figure, Headlines, Section, Table } from "../../html/parts.tsx";
+import { Figure, Headlines, PlainTable, Section, Table } from "../../html/parts.tsx";
 import { BlindSection } from "./blind-section.tsx";
 import { positionCurve } from "./curve-chart.ts";
 import { figureNotes, patternCaveat } from "./evidence-presentation.ts";
 import { EvidenceSections } from "./evidence-sections.tsx";
 import { HeatMap } from "./heat-map.tsx";
 import { type Curve, curveOf, describePattern, FIGURES, TASK_COLUMNS, taskRow } from "./presentation.ts";
+import { describeTrends, trendTable } from "./reply-trends.ts";
 
 const CAPTIONS: Record<Curve["measure"], { curve: string; heatMap: string }> = {
   relativeScores: {
@@ -44,6 +45,11 @@ function PositionSections({ report }: { report: PositionReport }): VNode {
       )}
       <PaperFigures report={report} />
       <EvidenceSections report={report} />
+      {Boolean(report.replies?.trends.length) && (
+        <Section title="Replies by position" caption={describeTrends(report)}>
+          <PlainTable table={trendTable(report)} />
+        </Section>
+      )}
       {curve && (
         <Section title="Task by position" caption={CAPTIONS[curve.measure].heatMap}>
           <HeatMap report={report} measure={curve.measure} />

@@ -9,6 +9,7 @@ import { blindRows } from "./blind-presentation.ts";
 import { renderCurve, renderLegend } from "./curve-terminal.ts";
 import { describeTask, figureNotes, patternCaveat } from "./evidence-presentation.ts";
 import { curveOf, describePattern, FIGURES, TASK_COLUMNS, taskRow } from "./presentation.ts";
+import { describeTrends, trendTable } from "./reply-trends.ts";
 
 const GAP = "  ";
 
@@ -31,7 +32,7 @@ function curveBlocks(position: PositionReport, width: number, paint: Paint): str
   });
   const explained = FIGURES.map(({ meaning }, index) => at(figures, index) + GAP + paint("dim", meaning));
   const fits = allFit(explained, width);
-  const findings = findingLines(position.evidence);
+  const findings = [...findingLines(position.evidence), ...[describeTrends(position) ?? []].flat()];
   return [
     ...(curve
       ? [[`${curve.label} by position`, ...renderCurve(curve, width, paint), ...renderLegend(curve, paint)]]
@@ -41,6 +42,7 @@ function curveBlocks(position: PositionReport, width: number, paint: Paint): str
       ...(fits ? explained : figures.map((line) => line.trimEnd())),
     ],
     ...(findings.length > 0 ? [findings] : []),
+    tableBlock(trendTable(position, true), width, paint),
     tableBlock({ columns: TASK_COLUMNS, rows: position.byTask.map(taskRow) }, width, paint),
   ];
 }

@@ -1,7 +1,9 @@
 import type { ComponentType, VNode } from "preact";
 import { optionLetter } from "../../../core/evaluation/item.ts";
-import type { Audit, AuditCase } from "../../../protos/types.ts";
+import type { BudgetAudit } from "../../../core/studies/audit/audit.ts";
+import type { Audit, AuditCase, LossAudit } from "../../../protos/types.ts";
 import { PlainTable, Section } from "../../html/parts.tsx";
+import { describeLoss, factorView, LOSSES_NOTE } from "./losses.ts";
 import {
   callsForRerun,
   caseFacts,
@@ -10,6 +12,7 @@ import {
   describeRisk,
   describeSelectors,
   describeTrial,
+  isBudgetAudit,
 } from "./presentation.ts";
 import { replicationTables, riskTable, selectorTables, signatureTable } from "./text-tables.ts";
 
@@ -29,7 +32,28 @@ const NOTES = {
   cases: "Drawn by seed from the items that fit each rule, one for a video at most. Frames run in rows, as text does.",
 };
 
-export function AuditSections({ audit, ContactSheet }: { audit: Audit; ContactSheet?: ContactSheet }): VNode {
+export function AuditSections({ audit, ContactSheet }: { audit: Audit; ContactSheet?: ContactSheet }): VNode | null {
+  if (isBudgetAudit(audit)) return <BudgetSections audit={audit} ContactSheet={ContactSheet} />;
+  return audit.losses ? <LossSections losses={audit.losses} /> : null;
+}
+
+function LossSections({ losses }: { losses: LossAudit }): VNode {
+  return (
+    <>
+      <Section title="The loss" caption={LOSSES_NOTE}>
+        <p>{describeLoss(losses)}</p>
+      </Section>
+      {losses.factors.map(factorView).map(({ title, finding, table }) => (
+        <Section title={title}>
+          <p>{finding}</p>
+          <PlainTable table={{ ...table, title }} />
+        </Section>
+      ))}
+    </>
+  );
+}
+
+function BudgetSections({ audit, ContactSheet }: { audit: BudgetAudit; ContactSheet?: ContactSheet }): VNode {
   const { provenance, curve, replication, risk, selectors, cases } = audit;
   return (
     <>

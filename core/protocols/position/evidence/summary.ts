@@ -2,6 +2,7 @@ import type { DetectableDip, Obstacle, PositionReport } from "../../../../protos
 import { at } from "../../../base/collections.ts";
 import { counted, formatPercent, formatPValue, formatScore, someOf } from "../../../base/wording.ts";
 import { MIN_CLIPS } from "../../../statistics/jackknife.ts";
+import { partOfContext } from "../weak-positions.ts";
 
 /** A P_mean that is surely below this is worth a mention even when the curve is level. */
 const NOTABLE_P_MEAN = 95;
@@ -40,8 +41,7 @@ function bias(position: PositionReport, segments = Math.max(...position.position
   const [measure, values] = relativeScores.length > 0 ? ["RS", relativeScores] : ["the score", accuracies];
   const [best, worst] = [values.indexOf(Math.max(...values)), values.indexOf(Math.min(...values))];
   const place = (index: number): string => `${formatScore(values[index], 1)} at position ${positions[index]}`;
-  const depth = (at(positions, worst) - 1) / (segments - 1);
-  const part = at(["start", "middle", "end"], Number(depth > 0.2) + Number(depth >= 0.8));
+  const part = partOfContext(at(positions, worst), segments);
   return (
     `position matters (${formatPValue(evidence.pValue)}): ${measure} is ${place(worst)} against ${place(best)}, ` +
     `so look at how the model handles the ${part} of its context`
