@@ -10,7 +10,9 @@ export function weakCount(positions: number[]): number {
 
 /** In order. The last scores of each item are those of the positions. */
 export function worstPositions(items: ItemScores[], positions: number[]): number[] {
-  const curve = curveOf(items).slice(-positions.length);
+  const raw = curveOf(items).slice(-positions.length);
+  // Dips are mostly wider than one position, so the neighbours tell a weak position from an unlucky one.
+  const curve = raw.map((own, index) => (2 * own + (raw[index - 1] ?? own) + (raw[index + 1] ?? own)) / 4);
   const worstFirst = [...positions.keys()].sort((a, b) => at(curve, a) - at(curve, b));
   return worstFirst
     .slice(0, weakCount(positions))

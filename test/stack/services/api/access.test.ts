@@ -29,6 +29,7 @@ const unknown = {
   checkpoint: "nobodys-checkpoint",
   evaluation: "ev-0123456789abcdef",
   budgeted: "ev-00112233aabbccdd",
+  explainable: "ev-00000000000000bb",
   rival: "ev-00000000000000aa",
   stopped: "ev-fedcba9876543210",
   openEnded: "ev-0011223344556677",
@@ -107,6 +108,8 @@ const REQUESTS = {
   renderAudit: ({ budgeted }) => ({ id: budgeted }),
   exportCases: ({ budgeted }) => ({ id: budgeted }),
   getContactSheet: ({ evaluation, trial }) => ({ id: evaluation, trial }),
+  explainEvaluation: ({ explainable }) => ({ id: explainable, lengths: [2], skipPreflight: true }),
+  estimateExplanation: ({ explainable }) => ({ id: explainable, lengths: [2] }),
   rerunEvaluation: ({ budgeted }) => ({ id: budgeted, sampleItems: 1, skipPreflight: true }),
   createComparison: ({ evaluation }) => ({ baseline: evaluation, candidate: evaluation }),
   getComparison: ({ comparison }) => ({ id: comparison }),
@@ -152,7 +155,7 @@ beforeAll(async () => {
   platform = await startEmbedded({
     environment: {
       FRAMEGAUGE_BOOTSTRAP_KEYS: bootstrapKeys("red", "blue"),
-      FRAMEGAUGE_DATASET_ROOTS: `red:${files.videos}/..`,
+      FRAMEGAUGE_DATASET_ROOTS: `red:${files.videos}/../..`,
       FRAMEGAUGE_INTERNAL_TOKEN: INTERNAL_TOKEN,
       FRAMEGAUGE_SECRETS: "red:SIGNING",
       SIGNING: `whsec_${sha256("signing")}`,
@@ -169,6 +172,8 @@ beforeAll(async () => {
   const settings = { protocol: "budget", budgets: ["text", "1f"] };
   const budgeted = async () => (await evaluate(api, { dataset, server, settings })).evaluation.id;
   const open = await api.createDataset(await makeOpenEnded(files));
+  const { path, videos } = await makeNumberedDataset({ clips: 10, questions: 3 });
+  const larger = await api.createDataset({ name: "larger", path, videos });
   red = {
     ...names,
     ...(await buildsFor(api, silent)),
@@ -176,6 +181,8 @@ beforeAll(async () => {
     evaluation: evaluation.id,
     budgeted: await budgeted(),
     rival: await budgeted(),
+    explainable: (await evaluate(api, { dataset: larger.id, server, settings: { ...SMALL, positions: 2 } })).evaluation
+      .id,
     stopped: (await startEvaluation(api, { dataset, server: silent })).id,
     openEnded: (await startEvaluation(api, { dataset: open.id, server: silent })).id,
     trial: trial.id,

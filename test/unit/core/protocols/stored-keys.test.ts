@@ -12,7 +12,14 @@ const RELEASED_SETTINGS = `protocol seed context positions framesPerClip frameWi
   judgeMaxTokens captionMaxTokens`.split(/\s+/);
 
 /** Every setting that 0.1.0 lacks, at its default. */
-const LATER_DEFAULTS = { timestamps: false, ablationFrames: undefined };
+const LATER_DEFAULTS = {
+  timestamps: false,
+  ablationFrames: undefined,
+  numberSegments: false,
+  repeatQuestion: false,
+  explainItems: undefined,
+  lengths: undefined,
+};
 
 const frames = (...hashes) => ({ video: "v", frames: hashes.map((hash, index) => ({ hash, index, time: index })) });
 
@@ -55,5 +62,6 @@ test.each([
   [{ captioner: { model: "c", checkpoint: "1" }, blind: false }, "d0d8e72d3bd4dd6a probes-aac771 2dd9956f41d03dfd"],
 ])("%j keeps its digest, its series and its cache key", (settings, expected) => {
   expect(hashesOf(settings)).toBe(expected);
-  expect(hashesOf({ ...settings, ...LATER_DEFAULTS })).toBe(expected);
+  const { numberSegments: _number, repeatQuestion: _repeat, ...common } = LATER_DEFAULTS;
+  expect(hashesOf({ ...settings, ...(settings.protocol ? common : LATER_DEFAULTS) })).toBe(expected);
 });
