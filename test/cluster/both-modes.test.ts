@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { eventually, isTrial, MODES, startInMode, withoutId } from "../support/cluster/cluster.ts";
+import { eventually, isTrial, MODES, startInMode, withoutId, withoutLatency } from "../support/cluster/cluster.ts";
 import { askedIn, makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { makeOpenEnded, soundJudge } from "../support/data/open-ended.ts";
 import { ended, evaluate, SMALL, startEvaluation } from "../support/platform.ts";
@@ -31,7 +31,8 @@ test("one evaluation gives the same report and the same trials in both modes", a
   const results = [];
   for (const { api, small } of Object.values(platforms)) {
     const { evaluation, report } = await evaluate(api, { dataset: small, server, checkpoint: "same" });
-    results.push({ report: withoutId(report), ...(await api.listTrials({ id: evaluation.id })) });
+    const { trials } = await api.listTrials({ id: evaluation.id });
+    results.push({ report: withoutId(report), trials: trials.map(withoutLatency) });
   }
   expect(results[0].trials).toHaveLength(32);
   expect(results[1]).toEqual(results[0]);

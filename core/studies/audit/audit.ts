@@ -12,8 +12,6 @@ import { replicate } from "./replication.ts";
 import { riskFactors } from "./risk-factors.ts";
 import { learnSelectors } from "./selector.ts";
 
-export type BudgetAudit = Audit & Required<Pick<Audit, "curve" | "risk" | "selectors" | "cases">>;
-
 export interface AuditInput {
   run: BudgetInput;
   /** Another run of the same grid. */
@@ -25,7 +23,7 @@ export interface AuditInput {
   seed?: number;
 }
 
-export function audit({ run, against, curves = [], clips = [], seed = 0 }: AuditInput): BudgetAudit {
+export function audit({ run, against, curves = [], clips = [], seed = 0 }: AuditInput): Audit {
   const { grid } = arrangeGrid(run);
   if (grid.rows.length === 0 || grid.levels.length < 2) {
     const lack = grid.rows.length === 0 ? "no item with a reply under the whole grid" : "only one cost in its grid";

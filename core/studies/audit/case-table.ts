@@ -5,12 +5,11 @@ import type { OutputTable } from "../../base/output-table.ts";
 const COLUMNS = ["signature", "rule", "item", "clip", "task", "question", "options", "truth", "shown", "choices"];
 
 /** The cases as a file, each with the rule that chose it. */
-export function caseTable({ conditions, cases: table }: Audit): OutputTable {
-  if (!table) {
+export function caseTable({ conditions, cases: { cases, signatures }, losses }: Audit): OutputTable {
+  if (losses) {
     const message = "Only a budget run has cases. --export-subset writes the items that fail in context.";
     throw new FramegaugeError("precondition", "NOT_A_BUDGET_EVALUATION", message);
   }
-  const { cases, signatures } = table;
   const scoreColumns = conditions.map((condition) => `score.${condition}`);
   const rows = cases.map(({ scores, trials, ...own }) => ({
     ...own,

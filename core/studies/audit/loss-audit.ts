@@ -33,6 +33,15 @@ const NAMES: Record<LossFactorKind, string> = {
   background: "backgrounds",
 };
 
+const whyNot = "It takes a budget run.";
+
+const OF_BUDGETS: Pick<Audit, "curve" | "risk" | "selectors" | "cases"> = {
+  curve: { otherRuns: [], falls: [], whyNot },
+  risk: { confused: 0, permutations: 0, factors: [], untested: [], whyNot },
+  selectors: { folds: 0, selectors: [], whyNot },
+  cases: { signatures: [], cases: [] },
+};
+
 export function auditLosses({ seed = 0, ...input }: LossAuditInput): Audit {
   const { provenance, results } = input;
   const conditions = inOrder(input.conditions ?? results.map(({ condition }) => condition));
@@ -69,6 +78,7 @@ export function auditLosses({ seed = 0, ...input }: LossAuditInput): Audit {
     items: rows.length,
     videos: new Set(clips.map((clip) => clipNamed(clip).video)).size,
     conditions,
+    ...OF_BUDGETS,
     losses: { loss, interval, weakPositions, factors: factorsOf(rows, seed) },
     warnings: [
       ...(tally.itemsLeftOut > 0 ? [{ reason: "ITEMS_LEFT_OUT", message: leftOut }] : []),

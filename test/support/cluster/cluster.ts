@@ -67,6 +67,10 @@ export function withoutId(report) {
   return { ...report, provenance: { ...report.provenance, evaluation: undefined } };
 }
 
+export function withoutLatency(trial) {
+  return { ...trial, reply: { ...trial.reply, latencySeconds: undefined } };
+}
+
 /** Whether a model call asks one of the numbered dataset's questions. */
 export function isTrial({ prompt }) {
   return /Question \d+ about video/.test(prompt);

@@ -42,9 +42,10 @@ it("answers a budget from the pixels, guesses without them, and still names a fa
   const [{ scene, rows }, other] = probes;
   const row = { ...rows[0], options: ["red", "green", "blue"] };
   const prompt = fillPrompt(resolveSettings({ protocol: "budget" }).prompt, row, BUDGET_STYLE);
-  const ask = async (shown) => reply("stable", prompt, await Promise.all((await jpegsOf(shown, 2)).map(readFrame)));
+  const ask = async (shown) =>
+    reply({ curve: "stable" }, prompt, await Promise.all((await jpegsOf(shown, 2)).map(readFrame)));
 
-  const [sure, blind] = [await ask({ ...scene, colour: "blue" }), reply("stable", prompt, [])];
+  const [sure, blind] = [await ask({ ...scene, colour: "blue" }), reply({ curve: "stable" }, prompt, [])];
   expect([sure.text, (await ask({ ...scene, colour: "red" })).text]).toEqual(["C", "A"]);
   expect(sure.probabilities.A + sure.probabilities.B + sure.probabilities.C).toBeCloseTo(1, 12);
   expect(blind.probabilities[blind.text]).toBeLessThan(sure.probabilities.C);

@@ -28,7 +28,7 @@ describe.each([
       const sent = context.flatMap(({ readings }) => readings);
       return probe.rows.map((row) => ({
         ...row,
-        score: Number(reply(curve, promptOf(row), sent).text === row.answer),
+        score: Number(reply({ curve }, promptOf(row), sent).text === row.answer),
       }));
     });
     return mean([...groupBy(trials, ({ task }) => task).values()].map((rows) => mean(rows.map(({ score }) => score))));

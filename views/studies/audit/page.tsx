@@ -11,7 +11,7 @@ export async function renderAuditPage(
   sheetOf?: (trial: string) => AsyncIterable<FileChunk>,
 ): Promise<string> {
   const sheets = new Map<string, string | undefined>();
-  for (const { trial, frames } of audit.cases?.cases.flatMap(({ trials }) => trials) ?? []) {
+  for (const { trial, frames } of audit.cases.cases.flatMap(({ trials }) => trials)) {
     if (sheetOf && frames > 0) sheets.set(trial, await dataUrlOf(sheetOf(trial)));
   }
   const Inline: ContactSheet = ({ trial, alt }) =>

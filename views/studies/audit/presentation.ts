@@ -2,7 +2,6 @@
 
 import { at } from "../../../core/base/collections.ts";
 import { counted, formatInterval, formatScore, formatSigned, subjectOf } from "../../../core/base/wording.ts";
-import type { BudgetAudit } from "../../../core/studies/audit/audit.ts";
 import type {
   Audit,
   AuditCase,
@@ -19,10 +18,6 @@ import type {
   Selectors,
 } from "../../../protos/types.ts";
 
-export function isBudgetAudit(audit: Audit): audit is BudgetAudit {
-  return audit.curve !== undefined;
-}
-
 export const SELECTOR_NAMES: Record<SelectorKind, string> = {
   upfront: "Before any call",
   probing: "After cheap calls",
@@ -38,7 +33,7 @@ function points(change: number, interval: Interval | undefined): string {
   return `${formatSigned(change, 1)} points${interval ? ` (${formatInterval(interval)})` : ""}`;
 }
 
-export function callsForRerun({ curve }: BudgetAudit): boolean {
+export function callsForRerun({ curve }: Audit): boolean {
   return curve.falls.some(({ anomalous }) => anomalous);
 }
 

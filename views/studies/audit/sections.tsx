@@ -1,6 +1,5 @@
 import type { ComponentType, VNode } from "preact";
 import { optionLetter } from "../../../core/evaluation/item.ts";
-import type { BudgetAudit } from "../../../core/studies/audit/audit.ts";
 import type { Audit, AuditCase, LossAudit } from "../../../protos/types.ts";
 import { PlainTable, Section } from "../../html/parts.tsx";
 import { describeLoss, factorView, LOSSES_NOTE } from "./losses.ts";
@@ -12,7 +11,6 @@ import {
   describeRisk,
   describeSelectors,
   describeTrial,
-  isBudgetAudit,
 } from "./presentation.ts";
 import { replicationTables, riskTable, selectorTables, signatureTable } from "./text-tables.ts";
 
@@ -32,9 +30,12 @@ const NOTES = {
   cases: "Drawn by seed from the items that fit each rule, one for a video at most. Frames run in rows, as text does.",
 };
 
-export function AuditSections({ audit, ContactSheet }: { audit: Audit; ContactSheet?: ContactSheet }): VNode | null {
-  if (isBudgetAudit(audit)) return <BudgetSections audit={audit} ContactSheet={ContactSheet} />;
-  return audit.losses ? <LossSections losses={audit.losses} /> : null;
+export function AuditSections({ audit, ContactSheet }: { audit: Audit; ContactSheet?: ContactSheet }): VNode {
+  return audit.losses ? (
+    <LossSections losses={audit.losses} />
+  ) : (
+    <BudgetSections audit={audit} ContactSheet={ContactSheet} />
+  );
 }
 
 function LossSections({ losses }: { losses: LossAudit }): VNode {
@@ -53,7 +54,7 @@ function LossSections({ losses }: { losses: LossAudit }): VNode {
   );
 }
 
-function BudgetSections({ audit, ContactSheet }: { audit: BudgetAudit; ContactSheet?: ContactSheet }): VNode {
+function BudgetSections({ audit, ContactSheet }: { audit: Audit; ContactSheet?: ContactSheet }): VNode {
   const { provenance, curve, replication, risk, selectors, cases } = audit;
   return (
     <>

@@ -1,5 +1,4 @@
 import { CALIBRATION_NOTICE, subjectOf } from "../../../core/base/wording.ts";
-import type { BudgetAudit } from "../../../core/studies/audit/audit.ts";
 import type { Audit, AuditCase, LossAudit } from "../../../protos/types.ts";
 import type { TextTable } from "../../model/text-table.ts";
 import { joinBlocks } from "../../terminal/blocks.ts";
@@ -27,7 +26,7 @@ export function renderAudit(audit: Audit, { color, width }: ViewOptions): string
     ...own.factors.map(factorView).flatMap(({ title, finding, table }) => section(title, [finding], [table])),
     [paint("dim", LOSSES_NOTE)],
   ];
-  const budgetBlocks = ({ curve, replication, risk, selectors, cases }: BudgetAudit): string[][] => [
+  const budgetBlocks = ({ curve, replication, risk, selectors, cases }: Audit): string[][] => [
     ...section("Does the curve fall?", say.describeCurve(curve)),
     ...(replication
       ? section("Replication", say.describeReplication(replication), replicationTables(replication))
@@ -41,8 +40,7 @@ export function renderAudit(audit: Audit, { color, width }: ViewOptions): string
     [
       [paint("bold", printable(`Audit: ${subjectOf(provenance)}`)), paint("dim", printable(say.auditBasis(audit)))],
       provenance.calibration ? [CALIBRATION_NOTICE] : [],
-      ...(losses ? lossBlocks(losses) : []),
-      ...(say.isBudgetAudit(audit) ? budgetBlocks(audit) : []),
+      ...(losses ? lossBlocks(losses) : budgetBlocks(audit)),
     ],
     width,
   );

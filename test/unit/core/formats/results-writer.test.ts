@@ -109,9 +109,9 @@ test.each([
 test("a failed trial has an empty `correct`, and only the first row has the provenance", async () => {
   const failed = { ...TRIAL, condition: "2", outcome: "failed", score: undefined, failure: "timeout" };
   expect(String(await writeResults([TRIAL, failed], PROVENANCE, "csv")).split("\n")).toEqual([
-    "item,condition,clip,task,outcome,correct,score,metric,choice,option_probabilities,truth,question,options,response,failure,seconds,frames,model,checkpoint,dataset,source,provenance",
-    expect.stringMatching(/^q,1,v.mp4,OCR,correct,1,1,,,,,,,,,,,m,,,,"\{.*\}"$/),
-    "q,2,v.mp4,OCR,failed,,,,,,,,,,timeout,,,m,,,,",
+    "item,condition,clip,task,outcome,correct,score,metric,choice,option_probabilities,truth,question,options,response,failure,seconds,frames,model,checkpoint,dataset,source,provenance,position,prompt_tokens,reply_tokens,latency_seconds,frame_times,backgrounds",
+    expect.stringMatching(/^q,1,v.mp4,OCR,correct,1,1,,,,,,,,,,,m,,,,"\{.*\}",1,,,,,$/),
+    "q,2,v.mp4,OCR,failed,,,,,,,,,,timeout,,,m,,,,,2,,,,,",
     "",
   ]);
 });

@@ -49,7 +49,11 @@ describe("the calibration model's vision is found", () => {
       });
       return rows.flatMap((row) =>
         Object.entries(ORDERS).map(([condition, order]) => {
-          const { text: choice } = reply("stable", fillPrompt(prompt, row, BUDGET_STYLE), order.map(frameAt), vision);
+          const { text: choice } = reply(
+            { curve: "stable", vision },
+            fillPrompt(prompt, row, BUDGET_STYLE),
+            order.map(frameAt),
+          );
           const { id: item, video: clip, task, options, answer: truth } = row;
           return {
             item,
