@@ -5,7 +5,15 @@ import { connectApi } from "../../client/rest.ts";
 import { range } from "../../core/base/collections.ts";
 import { seededRandom } from "../../core/statistics/random.ts";
 import { startCluster } from "../../scripts/cluster/cluster.ts";
-import { eventually, isTrial, query, readMetric, SHORT_LEASES, withoutId } from "../support/cluster/cluster.ts";
+import {
+  eventually,
+  isTrial,
+  query,
+  readMetric,
+  SHORT_LEASES,
+  withoutId,
+  withoutLatency,
+} from "../support/cluster/cluster.ts";
 import { faultsOf, gatedFfmpeg, Pace, tapEvents } from "../support/cluster/faults.ts";
 import { askedIn, makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
@@ -65,7 +73,7 @@ const laneHolder = () =>
 
 async function resultsOf(api, id) {
   const { trials } = await api.listTrials({ id, pageSize: 1000 });
-  return { report: withoutId(await api.getReport({ id })), trials };
+  return { report: withoutId(await api.getReport({ id })), trials: trials.map(withoutLatency) };
 }
 
 async function everyEventHandled() {

@@ -118,8 +118,8 @@ describe("vLLM with a reasoning parser, that tells its flags", () => {
   const server = realVllm("tiny-qwen3-vl", flags, { VLLM_SERVER_DEV_MODE: "1" });
 
   test("files a reply that never closes its thoughts under reasoning, which stops a run", () => {
-    // Random weights never end a reply of their own accord, so <|im_end|>, token 2, is made the likeliest token.
-    const stop = JSON.stringify({ min_tokens: 5, logit_bias: { 2: 100 } });
+    // Random weights never end a reply of their own accord, so the first vowel does.
+    const stop = JSON.stringify({ stop: ["a", "e", "i", "o"], include_stop_str_in_output: true });
     return expectStop(
       server,
       [...SMALL, "--max-tokens", 50, "--extra-body", stop],
