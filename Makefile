@@ -1,8 +1,9 @@
 BIN := node_modules/.bin
-RUFF := .cache/python/bin/ruff
+PYTHON_BIN := $(CURDIR)/.cache/python/bin
+RUFF := $(PYTHON_BIN)/ruff
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench browser chaos cluster dashboards docs fixtures servers demo programs test test-cluster test-fast test-release test-vllm lint format build ffmpeg
+.PHONY: bench browser chaos cluster dashboards fixtures generate servers demo programs python-tools test test-cluster test-fast test-python test-release test-vllm lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -12,7 +13,7 @@ demo: build ffmpeg
 test:
 	@$(MAKE) --no-print-directory -j2 build programs
 	@# The cluster's tests mostly wait, so lint and the unit tests use the CPU that they leave.
-	@$(MAKE) --no-print-directory -j2 --output-sync -o build test-cluster test-fast NICE=nice
+	@$(MAKE) --no-print-directory -j2 --output-sync -o build -o python-tools test-cluster test-fast test-python NICE=nice
 	$(BIN)/vitest run --project stack
 
 test-cluster: build
@@ -21,6 +22,9 @@ test-cluster: build
 ## The loop for development: lint, types and the tests that start no platform.
 test-fast: lint ffmpeg
 	$(NICE) $(BIN)/vitest run --project unit
+
+test-python: build ffmpeg python-tools
+	cd python && $(NICE) $(PYTHON_BIN)/pytest
 
 ## The slow checks: installs, S3, Kubernetes and Compose. Needs micromamba.
 test-release: build ffmpeg servers browser
@@ -64,25 +68,24 @@ dashboards: $(PACKAGES)
 	$(BIN)/tsx deploy/grafana/source/main.ts
 	$(BIN)/biome format --write deploy/grafana/dashboards
 
-## Writes docs/metrics.md from the declarations of the metrics.
-docs: build
-	$(BIN)/tsx scripts/docs/main.ts
+## Writes docs/metrics.md from the declarations of the metrics, and the Python package's types from the .proto files.
+generate: build
+	$(BIN)/tsx scripts/generate.ts
 
 ## Writes test/fixtures/VERSION/, which every later version must open. FORCE=1 overwrites it.
 fixtures: build ffmpeg servers
 	node --import tsx scripts/fixtures/main.ts $(if $(FORCE),--force)
 
-lint: build
+lint: build python-tools
 	$(NICE) $(BIN)/tsc -p tsconfig.tools.json
 	$(NICE) $(BIN)/biome ci --error-on-warnings .
 	$(NICE) $(BIN)/depcruise calibration cli client core platform protos server services views web
 	$(BIN)/buf lint protos
-	@scripts/install-python-tools.sh
 	$(RUFF) check --quiet . && $(RUFF) format --quiet --check .
+	cd python && $(NICE) $(PYTHON_BIN)/mypy
 
-format: $(PACKAGES)
+format: $(PACKAGES) python-tools
 	$(BIN)/biome check --write .
-	@scripts/install-python-tools.sh
 	$(RUFF) check --quiet --fix . && $(RUFF) format --quiet .
 
 build: $(PACKAGES)
@@ -90,7 +93,10 @@ build: $(PACKAGES)
 
 # One after another, since apt-get takes a lock.
 programs:
-	@MAKEFLAGS= $(MAKE) --no-print-directory ffmpeg servers browser
+	@MAKEFLAGS= $(MAKE) --no-print-directory ffmpeg servers browser python-tools
+
+python-tools:
+	@scripts/install-python-tools.sh
 
 ffmpeg:
 	@scripts/install-packages.sh ffmpeg:ffmpeg

@@ -9,11 +9,13 @@ import { postCommand, suiteCommand, verdictCommand } from "./checkpoints/command
 import { historyCommand } from "./checkpoints/history-command.ts";
 import { leaderboardCommand } from "./checkpoints/leaderboard-command.ts";
 import { compareCommand } from "./comparison/command.ts";
+import { uploadCommand } from "./datasets/upload-command.ts";
 import { cancelCommand, discardCommand, listCommand, reportCommand, retryCommand } from "./evaluation/commands.ts";
 import { doctorCommand } from "./evaluation/doctor-command.ts";
 import { rescoreCommand } from "./evaluation/rescore-command.ts";
 import { runCommand } from "./evaluation/run-command.ts";
 import { explainCommand } from "./explain/command.ts";
+import { exportRequestsCommand, importRepliesCommand } from "./offline/commands.ts";
 import { backupCommand } from "./operations/backup.ts";
 import { collectCommand } from "./operations/collect.ts";
 import { deleteCommand } from "./operations/delete.ts";
@@ -37,6 +39,7 @@ const COMMANDS = [
   compareCommand,
   matchCommand,
   auditCommand,
+  uploadCommand,
   suiteCommand,
   postCommand,
   verdictCommand,
@@ -48,6 +51,8 @@ const COMMANDS = [
   retryCommand,
   rescoreCommand,
   cancelCommand,
+  exportRequestsCommand,
+  importRepliesCommand,
   discardCommand,
   deleteCommand,
   collectCommand,

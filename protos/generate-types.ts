@@ -3,16 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import protobuf from "protobufjs";
-import {
-  definitions,
-  enumWords,
-  isOptional,
-  isStruct,
-  lowerFirst,
-  messageType,
-  PROTO_ROOT,
-  serviceType,
-} from "./schema.ts";
+import { definitions, enumWords, isOptional, isStruct, lowerFirst, PROTO_ROOT, publicTypes } from "./schema.ts";
 
 const SCALARS: Record<string, string> = { string: "string", bool: "boolean", bytes: "Uint8Array" };
 
@@ -51,23 +42,6 @@ function indexSource(name: string, members: protobuf.ReflectionObject[]): string
   return `export type ${name} = {\n${members.map((member) => `  ${member.name}: ${member.name};`).join("\n")}\n};`;
 }
 
-/** What the public API and the webhooks can carry, which leaves out events and the calls between services. */
-function publicNames(): string[] {
-  const { methodsArray } = serviceType("FramegaugeService");
-  const roots = [
-    ...methodsArray.flatMap((rpc) => [rpc.requestType, rpc.responseType]),
-    "WebhookMessage",
-    "ErrorDetail",
-  ];
-  const reached = new Set<protobuf.Type | protobuf.Enum>(roots.map(messageType));
-  for (const type of reached) {
-    for (const { resolvedType } of type instanceof protobuf.Type ? type.fieldsArray : []) {
-      if (resolvedType && !isStruct(resolvedType)) reached.add(resolvedType);
-    }
-  }
-  return [...reached].map(({ name }) => name).sort();
-}
-
 function write(file: string, parts: string[]): void {
   const source = ["// Generated from the .proto files by `npm run generate`.", ...parts];
   writeFileSync(join(PROTO_ROOT, file), `${source.join("\n\n")}\n`);
@@ -81,4 +55,8 @@ write("types.ts", [
   indexSource("Messages", messages),
   indexSource("Services", services),
 ]);
-write("public-types.ts", [`export type { ${publicNames().join(", ")} } from "./types.ts";`]);
+write("public-types.ts", [
+  `export type { ${publicTypes()
+    .map(({ name }) => name)
+    .join(", ")} } from "./types.ts";`,
+]);

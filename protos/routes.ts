@@ -76,6 +76,8 @@ export const ROUTES: Record<ApiMethod, Route> = {
   exportCases: { verb: "GET", path: "/v1/evaluations/{id}/cases", role: "read" },
   getContactSheet: { verb: "GET", path: "/v1/evaluations/{id}/trials/{trial}/contact-sheet", role: "read" },
   rerunEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/rerun", role: "write", creates: true },
+  exportRequests: { verb: "GET", path: "/v1/evaluations/{id}/requests", role: "write" },
+  importReplies: { verb: "POST", path: "/v1/evaluations/{id}/replies", role: "write" },
   explainEvaluation: { verb: "POST", path: "/v1/evaluations/{id}/explain", role: "write", creates: true },
   estimateExplanation: { verb: "POST", path: "/v1/evaluations/{id}/explain/estimate", role: "read" },
   createComparison: { verb: "POST", path: "/v1/comparisons", role: "write", creates: true },

@@ -59,3 +59,25 @@ export function isStruct(type: protobuf.ReflectionObject | null): boolean {
 export function lowerFirst(name: string): string {
   return name.charAt(0).toLowerCase() + name.slice(1);
 }
+
+/** These messages, and all the messages and enums in them. */
+export function reachedFrom(roots: protobuf.Type[]): Set<protobuf.Type | protobuf.Enum> {
+  const reached = new Set<protobuf.Type | protobuf.Enum>(roots);
+  for (const type of reached) {
+    for (const { resolvedType } of type instanceof protobuf.Type ? type.fieldsArray : []) {
+      if (resolvedType && !isStruct(resolvedType)) reached.add(resolvedType);
+    }
+  }
+  return reached;
+}
+
+/** What the public API and the webhooks can carry, which leaves out events and the calls between services. */
+export function publicTypes(): (protobuf.Type | protobuf.Enum)[] {
+  const { methodsArray } = serviceType("FramegaugeService");
+  const roots = [
+    ...methodsArray.flatMap((rpc) => [rpc.requestType, rpc.responseType]),
+    "WebhookMessage",
+    "ErrorDetail",
+  ];
+  return [...reachedFrom(roots.map(messageType))].sort((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { FramegaugeError } from "../../core/base/errors.ts";
 import type { RescoreEvaluationRequest } from "../../protos/types.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags/flags.ts";
+import { positiveNumber } from "../flags/option-parsers.ts";
 import { addJudgeFlags, type RoleOptions, registerRoles } from "./role-flags.ts";
 import { words } from "./settings-flags.ts";
 
@@ -11,7 +12,8 @@ export function rescoreCommand(): Command {
   const command = new Command("rescore")
     .description("score an evaluation's open-ended replies by another metric or judge, without calling its model")
     .argument("<id>")
-    .addOption(setting("--metric <name>", "how replies are scored").choices(words("Metric")));
+    .addOption(setting("--metric <name>", "how replies are scored").choices(words("Metric")))
+    .option("--spending-cap <amount>", "pause once the evaluation has cost this much in all", positiveNumber);
   return addOutputFlags(addPlaceFlags(addJudgeFlags(command))).action(rescore);
 }
 
@@ -26,7 +28,10 @@ async function rescore(id: string, options: Options): Promise<void> {
   await checkOutputs(options, []);
   await withConnection(options, async (connection) => {
     await registerRoles(connection.api, options, scoring);
-    const evaluation = await connection.api.rescoreEvaluation({ id, ...scoring });
+    const { spendingCap } = options;
+    const started = await connection.api.rescoreEvaluation({ id, ...scoring, spendingCap });
+    // Repeating the command changes nothing else, and is the way to raise a cap.
+    const evaluation = started.paused ? await connection.api.setSpendingCap({ id, spendingCap }) : started;
     await conclude(connection, await follow(connection, evaluation), options);
   });
 }

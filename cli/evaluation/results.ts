@@ -69,7 +69,7 @@ export async function follow(
   }
 }
 
-function pausedAtCap({ id, spendingCap }: Evaluation): Error {
+export function pausedAtCap({ id, spendingCap }: Evaluation): Error {
   return new Error(
     `${id} has paused at its spending cap of ${spendingCap}. To go on, run it with a higher --spending-cap.`,
   );

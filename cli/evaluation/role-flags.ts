@@ -6,11 +6,15 @@ import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
 import { MODEL_ROLES, type ModelRole } from "../../core/evaluation/model-roles.ts";
 import { decodeText } from "../../core/formats/table/text.ts";
-import type { CheckpointName, Estimate } from "../../protos/types.ts";
+import type { CheckpointName, Estimate, Price } from "../../protos/types.ts";
 import { setting } from "../flags/flags.ts";
-import { collect, wholeNumber } from "../flags/option-parsers.ts";
+import { collect, price, wholeNumber } from "../flags/option-parsers.ts";
 
-export type RoleOptions = Partial<Record<`${ModelRole}Endpoint`, string[]> & Record<`${ModelRole}ApiKeyEnv`, string>>;
+export type RoleOptions = Partial<
+  Record<`${ModelRole}Endpoint`, string[]> &
+    Record<`${ModelRole}ApiKeyEnv`, string> &
+    Record<`${ModelRole}Price`, Price>
+>;
 
 const DEFAULT_CHECKPOINT = "default";
 const tokens = wholeNumber(1, 2 ** 31 - 1);
@@ -38,6 +42,7 @@ export function checkpointFlags(role: ModelRole, job: string): Option[] {
     setting(`--${role} <model[@checkpoint]>`, job, checkpointName),
     setting(`--${role}-endpoint <url>`, `where the ${role} is served, unless it is registered`, collect),
     setting(`--${role}-api-key-env <name>`, "the variable with that server's key"),
+    setting(`--${role}-price <in,out[,cached]>`, "what a million of its tokens cost", price),
   ];
 }
 
@@ -49,10 +54,11 @@ export async function registerRoles(
 ): Promise<void> {
   for (const role of MODEL_ROLES) {
     const [endpoints, apiKeyEnv, name] = [options[`${role}Endpoint`], options[`${role}ApiKeyEnv`], settings[role]];
-    if (!endpoints && !apiKeyEnv) continue;
+    const cost = options[`${role}Price`];
+    if (!endpoints && !apiKeyEnv && !cost) continue;
     if (!endpoints || !name)
       throw new FramegaugeError("invalid", "USAGE", `Give both --${role}-endpoint URL and --${role} MODEL.`);
-    const serving = { endpoints, apiKeyEnv, headers: {}, headerEnvs: {} };
+    const serving = { endpoints, apiKeyEnv, price: cost, headers: {}, headerEnvs: {} };
     await api.createCheckpoint({ model: name.model, name: name.checkpoint, labels: {}, serving, skipSuite: true });
   }
 }

@@ -1,12 +1,13 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, Option } from "commander";
 import type { Price, ProfileName } from "../../protos/types.ts";
 import { addGateFlags, type GateOptions } from "../comparison/flags.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags/flags.ts";
-import { addPair, collect, positiveNumber, wholeNumber } from "../flags/option-parsers.ts";
+import { addPair, collect, positiveNumber, price, wholeNumber } from "../flags/option-parsers.ts";
 import { addSettingsFlags, count, type SettingsOptions, words } from "./settings-flags.ts";
 
 export interface ServingOptions {
   endpoint?: string[];
+  offline?: boolean;
   model?: string;
   servedModel?: string;
   profile?: ProfileName;
@@ -67,6 +68,7 @@ export function addRunFlags(command: Command): Command {
       setting("--spending-cap <amount>", "pause once the calls have cost this much; needs --price", positiveNumber),
     )
     .option("--skip-preflight", "do not check that the server keeps every frame; the report says so");
+  command.addOption(offlineFlag());
   addSettingsFlags(command).option("--dry-run", "count the cost, and call no model");
   command
     .optionsGroup("The gate:")
@@ -74,6 +76,11 @@ export function addRunFlags(command: Command): Command {
     .option("--stop-early", "end after a third of the trials, if the gate has failed by then")
     .option("--pass-early", "end at the first planned look that passes the gate; the report is then partial");
   return addOutputFlags(addPlaceFlags(addGateFlags(command)));
+}
+
+export function offlineFlag(): Option {
+  const description = "call no server: the calls leave by `export-requests`, and come back by `import-replies`";
+  return new Option("--offline", description).conflicts("endpoint");
 }
 
 export function addServingFlags(command: Command): Command {
@@ -103,14 +110,4 @@ export function addServingFlags(command: Command): Command {
     .addOption(setting("--price <in,out[,cached]>", "what a million tokens cost", price))
     .addOption(setting("--header <name=value>", "an extra header; repeat it for more", addPair))
     .addOption(setting("--header-env <name=variable>", "an extra header whose value is a secret", addPair));
-}
-
-export function price(text: string): Price {
-  const [input, output, cachedInput, ...more] = text
-    .split(",")
-    .map((part) => (part.trim() ? Number(part) : Number.NaN));
-  if (input === undefined || output === undefined || more.length > 0 || !(input + output + (cachedInput ?? 0) >= 0)) {
-    throw new InvalidArgumentError("Give the price of input, output and, if it differs, cached input: 2.5,10,1.25.");
-  }
-  return { input, output, cachedInput };
 }

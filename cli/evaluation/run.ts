@@ -7,6 +7,7 @@ import type { CheckEndpointsRequest, Dataset, Estimate, Settings } from "../../p
 import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
 import { registerDataset } from "../datasets/register-dataset.ts";
+import { announceOffline } from "../offline/offline.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { waitForEndpoints } from "./endpoint-wait.ts";
 import { prepareGate } from "./gate.ts";
@@ -22,6 +23,11 @@ export async function run(options: RunOptions, present = conclude): Promise<void
   if ((options.exportLabels ?? options.maxLoss) !== undefined && !isBudgetRun(settings)) {
     const flag = options.exportLabels ? "--export-labels" : "--max-loss";
     throw new FramegaugeError("invalid", "USAGE", `${flag} is for the budget protocol (--protocol budget).`);
+  }
+  if (options.offline && (!options.checkpoint || options.baseline || options.gate)) {
+    const message =
+      "--offline needs --checkpoint NAME, and takes no gate. Use `framegauge compare` once the replies are in.";
+    throw new FramegaugeError("invalid", "USAGE", message);
   }
   if (options.exportSubset && settings.blind) {
     throw new FramegaugeError("invalid", "USAGE", "--export-subset compares conditions, and --blind has only one.");
@@ -44,6 +50,7 @@ export async function run(options: RunOptions, present = conclude): Promise<void
     if (options.waitForEndpoint) await waitForEndpoints(connection, target, options.waitForEndpoint);
     await registerRoles(connection.api, options, settings);
     const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings, gatekeeper?.early);
+    if (options.offline) return announceOffline(connection, evaluation, options);
     const ended = await follow(connection, evaluation);
     const comparison = await gatekeeper?.compare(ended.id);
     await present(connection, ended, options, comparison);

@@ -5,8 +5,9 @@ import type { CheckEndpointsRequest, Serving } from "../../protos/types.ts";
 import type { ServingOptions } from "./run-flags.ts";
 
 export function targetOf(options: ServingOptions): CheckEndpointsRequest {
-  const { endpoint, model } = options;
-  if (!endpoint || !model) throw new FramegaugeError("invalid", "USAGE", "Give both --endpoint URL and --model NAME.");
+  const { endpoint, offline, model } = options;
+  if (!(endpoint || offline) || !model)
+    throw new FramegaugeError("invalid", "USAGE", "Give both --endpoint URL and --model NAME.");
   return { model: checkName("model", model), serving: servingOf(options) };
 }
 
@@ -35,5 +36,6 @@ export function servingOf(options: ServingOptions): Serving {
     headerEnvs,
     sendFramesOnce,
     acceptedFaults,
+    offline: options.offline,
   };
 }

@@ -1,8 +1,7 @@
 import { Command } from "commander";
-import { price } from "../evaluation/run-flags.ts";
 import { count, list } from "../evaluation/settings-flags.ts";
 import { addOutputFlags, addPlaceFlags } from "../flags/flags.ts";
-import { collect, positiveNumber } from "../flags/option-parsers.ts";
+import { collect, positiveNumber, price } from "../flags/option-parsers.ts";
 import type { ExplainOptions } from "./explain.ts";
 
 export function explainCommand(): Command {

@@ -20,11 +20,17 @@ export async function checkWritable(path: string, inputs: string[] = []): Promis
   }
 }
 
-export async function writeOutput(path: string, content: string | Uint8Array, inputs: string[] = []): Promise<void> {
+type Content = string | Uint8Array;
+
+export async function writeOutput(
+  path: string,
+  content: Content | (() => AsyncIterable<Uint8Array>),
+  inputs: string[] = [],
+): Promise<void> {
   await checkWritable(path, inputs);
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeWhole(path, content);
+    await writeWhole(path, typeof content === "function" ? content : () => content);
   } catch (error) {
     throw isDiskFull(error) ? diskFull(`"${path}"`) : error;
   }
@@ -32,18 +38,18 @@ export async function writeOutput(path: string, content: string | Uint8Array, in
 }
 
 /** Writes atomically: a failure leaves the earlier file, never a partial table that looks complete. */
-async function writeWhole(path: string, content: string | Uint8Array): Promise<void> {
+async function writeWhole(path: string, content: () => Content | AsyncIterable<Uint8Array>): Promise<void> {
   const existing = await lstat(path).catch(() => undefined);
   const draft = join(dirname(path), `.${randomUUID()}.partial`);
   // A link, a pipe or a file that is mounted by itself cannot be replaced, only written.
-  if (existing && !existing.isFile()) return writeFile(path, content);
+  if (existing && !existing.isFile()) return writeFile(path, content());
   try {
-    await writeFile(draft, content, { mode: existing?.mode });
+    await writeFile(draft, content(), { mode: existing?.mode });
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
-    if (isDiskFull(error)) throw error;
-    await writeFile(path, content);
+    if (isDiskFull(error) || error instanceof FramegaugeError) throw error;
+    await writeFile(path, content());
   }
 }
 

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import type { Price } from "../../protos/types.ts";
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -33,4 +34,14 @@ export function addPair(text: string, earlier: Record<string, string> = {}): Rec
   if (name === undefined || value === undefined) throw new InvalidArgumentError("Give NAME=VALUE.");
   if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError("Give each name once.");
   return { ...earlier, [name]: value };
+}
+
+export function price(text: string): Price {
+  const [input, output, cachedInput, ...more] = text
+    .split(",")
+    .map((part) => (part.trim() ? Number(part) : Number.NaN));
+  if (input === undefined || output === undefined || more.length > 0 || !(input + output + (cachedInput ?? 0) >= 0)) {
+    throw new InvalidArgumentError("Give the price of input, output and, if it differs, cached input: 2.5,10,1.25.");
+  }
+  return { input, output, cachedInput };
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { SERVICE_NAMES, type ServiceName } from "../../platform/config/service-names.ts";
 import { dataDirFlag, setting } from "../flags/flags.ts";
 import { wholeNumber } from "../flags/option-parsers.ts";
@@ -13,6 +13,7 @@ interface ServeOptions {
   port: number;
   grpcPort?: number;
   dataDir: string;
+  private?: boolean;
 }
 
 export function serveCommand(): Command {
@@ -28,25 +29,37 @@ export function serveCommand(): Command {
     .addOption(setting("--port <n>", "REST, health and metrics; 0 takes a free port", port).default(DEFAULT_PORT))
     .addOption(setting("--grpc-port <n>", "the public gRPC API (default: the port after --port)", port))
     .addOption(dataDirFlag())
+    .addOption(
+      new Option(
+        "--private",
+        "serve one program: print a URL and the only key as JSON, and end when stdin closes",
+      ).conflicts(["target", "host"]),
+    )
     .action(serve);
 }
 
-async function serve({ port, grpcPort = port && port + 1, ...place }: ServeOptions): Promise<void> {
-  const signal = interruption();
+async function serve({ port, grpcPort = port && port + 1, private: isPrivate, ...place }: ServeOptions): Promise<void> {
+  const abandoned = new AbortController();
+  if (isPrivate) process.stdin.on("end", () => abandoned.abort(new Interrupted("SIGTERM"))).resume();
+  const signal = AbortSignal.any([interruption(), abandoned.signal]);
   const [{ startPlatform }, { createLog, logWarnings }] = await Promise.all([
     import("../../server/platform.ts"),
     import("../../platform/observability/log.ts"),
   ]);
   logWarnings(createLog("warn"));
-  const platform = await startPlatform({ ...place, port, grpcPort, signal, environment: process.env }).catch(
+  // Nothing records which servers a program means the default key for, so it names its keys with `apiKeyEnv`.
+  const personal = isPrivate ? { worksOn: () => true, takesDefaultKey: () => false } : undefined;
+  const platform = await startPlatform({ ...place, port, grpcPort, signal, personal, environment: process.env }).catch(
     (error) => {
       if (!(error instanceof Interrupted)) throw error;
     },
   );
   if (!platform) return;
+  if (isPrivate) process.stdout.write(`${JSON.stringify({ url: platform.url, key: platform.ownerKey })}\n`);
   // The output of a single service goes to a log collector, which expects only JSON.
-  if (place.target === "all")
+  else if (place.target === "all")
     process.stdout.write(`framegauge is listening. Web app and REST: ${platform.url}  gRPC: ${platform.grpcAddress}\n`);
   if (!signal.aborted) await once(signal, "abort");
   await platform.stop();
+  if (isPrivate) process.stdin.destroy();
 }

@@ -21,6 +21,7 @@ export interface BuildOptions extends ReviewOptions, ServingOptions, RoleOptions
   name?: string;
   tasks?: string;
   checkpoint: string;
+  spendingCap?: number;
   captioner?: CheckpointName;
   writer?: CheckpointName;
   checker?: CheckpointName;
@@ -85,6 +86,9 @@ function buildCommand(): Command {
   addServingFlags(command)
     .addOption(
       setting("--checkpoint <name>", "names these weights, whose stored replies are reused").default("default"),
+    )
+    .addOption(
+      setting("--spending-cap <amount>", "stop once the calls have cost this much; needs --price", positiveNumber),
     )
     .optionsGroup("Another model for one job:");
   const roles = [

@@ -52,6 +52,7 @@ export async function buildProbes(options: BuildOptions): Promise<void> {
       ...(await videosOf(connection, options)),
       ...crew,
       settings,
+      spendingCap: options.spendingCap,
     });
     await conclude(connection, await follow(connection, started), options);
   });

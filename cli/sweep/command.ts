@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { addPlaceFlags } from "../flags/flags.ts";
+import { positiveNumber } from "../flags/option-parsers.ts";
 import type { SweepOptions } from "./run.ts";
 
 export function sweepCommand(): Command {
@@ -13,6 +14,7 @@ export function sweepCommand(): Command {
   const run = withOutputs(new Command("run"))
     .description("run the sweep in a YAML or JSON file, or resume it (the default)")
     .argument("<file>")
+    .option("--spending-cap <amount>", "pause once all its runs have cost this much; needs prices", positiveNumber)
     .option("--dry-run", "count the cost and what is shared, and call no model")
     .action(async (file: string, options: SweepOptions) => (await load()).runSweep(file, options));
   const report = withOutputs(new Command("report"))

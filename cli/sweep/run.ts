@@ -11,7 +11,7 @@ import { describeSweepCost, renderSweepEstimate, renderSweepReport } from "../..
 import { viewOptionsOf } from "../../views/terminal/style.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
 import { registerDataset } from "../datasets/register-dataset.ts";
-import { collect, pagePath } from "../evaluation/results.ts";
+import { collect, pagePath, pausedAtCap } from "../evaluation/results.ts";
 import { EXIT } from "../exit-codes.ts";
 import { checkWritable, writeOutput } from "../files/output-files.ts";
 import type { PlaceOptions } from "../flags/flags.ts";
@@ -22,6 +22,7 @@ import { readSweepFile } from "./file.ts";
 
 export interface SweepOptions extends PlaceOptions {
   dryRun?: boolean;
+  spendingCap?: number;
   json?: boolean;
   html?: string;
 }
@@ -30,6 +31,7 @@ const POLL_MS = 500;
 
 export async function runSweep(file: string, options: SweepOptions): Promise<void> {
   const { request, paths, posts } = await readSweepFile(file);
+  request.spendingCap = options.spendingCap ?? request.spendingCap;
   if (!options.dryRun)
     await checkWritable(pagePath(options, "sweep"), [file, paths?.path ?? [], paths?.passages ?? []].flat());
   await withConnection(options, async (connection) => {
@@ -92,6 +94,7 @@ async function startOrResume({ api }: Connection, request: CreateSweepRequest, d
     state === "cancelled" || failure?.reason === "WEIGHTS_DIFFER";
   if (!latest || (latest.reportReady && open.length === 0) || open.some(isOver)) return api.createSweep(request);
   try {
+    for (const { id } of open) await api.setSpendingCap({ id, spendingCap: request.spendingCap });
     for (const { id, reportReady } of open) {
       if (reportReady) await api.retryEvaluation({ id, skipPreflight: request.skipPreflight });
     }
@@ -115,6 +118,8 @@ async function follow({ api, signal, workOn, flags, isRemote }: Connection, star
       sweep = await retryOutages(() => api.getSweep({ id }), signal, showOutage);
       bar.update(progressOf(sweep));
       if (sweep.reportReady) return sweep;
+      const running = sweep.runs.map(({ evaluation }) => evaluation).filter(({ reportReady }) => !reportReady);
+      if (running.every(({ paused }) => paused)) throw pausedAtCap({ ...at(running, 0), id });
     }
     throw signal.reason;
   } finally {

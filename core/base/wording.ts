@@ -51,6 +51,8 @@ export function someOf(names: string[]): string {
 /** What a running evaluation waits for when it has no blocker. */
 export const WAITING_FOR_REPLIES = "the model's replies";
 
+export const WAITING_FOR_IMPORT = "replies: see `framegauge export-requests` and `import-replies`";
+
 /** The user's text as a message shows it: short, and harmless in a terminal. */
 export function quote(text: string): string {
   return `"${printable(text.length > 60 ? `${text.slice(0, 60)}…` : text)}"`;

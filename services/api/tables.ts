@@ -85,6 +85,8 @@ export interface ApiTables extends LookTables {
     largestTrial: Json<TrialShape>;
     spendingCap: number | null;
     capVersion: Generated<number>;
+    /** The id of the sweep whose runs share this cap. */
+    capSharedAs: string | null;
     /** The version of the cap at which the gateway has paused this revision. */
     pausedAtCap: number | null;
     state: EvaluationState;

@@ -22,7 +22,7 @@ import { uploadedFiles } from "./datasets/uploaded-files.ts";
 import { createFrameStore } from "./frames/frame-store.ts";
 import { createMp4Store } from "./frames/mp4-store.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
-import { recordBuildAnswers, recordBuildFailure, recordBuildWait } from "./probes/events.ts";
+import { recordBuildAnswers, recordBuildFailure, recordBuildPause, recordBuildWait } from "./probes/events.ts";
 import { probeMethods } from "./probes/methods.ts";
 import type { ProbeTables } from "./probes/tables.ts";
 import { probeWorker } from "./probes/worker.ts";
@@ -114,6 +114,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
       "calls.answered": (event) =>
         isProbeBuild(event.evaluation.id) ? recordBuildAnswers(probes, event) : recordCaptions(store, event),
       "evaluation.waiting": (event) => recordBuildWait(probes, event),
+      "evaluation.paused": (event) => recordBuildPause(probes, event),
       "evaluation.failed": (event) => recordBuildFailure(probes, event),
       "evaluation.stopped": (event) => recordStop(store, event),
     },

@@ -8,9 +8,19 @@ import { type LauncherOptions, openCatalogue } from "./launch/catalogue.ts";
 import { type LaunchTools, launchesToTend, serveCheckpoint } from "./launch/launch-job.ts";
 import { checkWeights } from "./launch/weights.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
+import { exportRequests } from "./offline/export.ts";
+import { importReplies } from "./offline/import.ts";
 import { diagnoseEndpoints } from "./preflight/doctor.ts";
 import { deletionEvents, withCleanup } from "./queue/deletion.ts";
-import { enqueue, recordCap, recordRequest, recordTarget, stopEvaluation, waitingEvaluations } from "./queue/queue.ts";
+import {
+  enqueue,
+  recordBuilt,
+  recordCap,
+  recordRequest,
+  recordTarget,
+  stopEvaluation,
+  waitingEvaluations,
+} from "./queue/queue.ts";
 import { ResponseCache } from "./queue/response-cache.ts";
 import { getUsage } from "./queue/usage.ts";
 import { GatewayMetrics } from "./scheduler/metrics.ts";
@@ -42,6 +52,7 @@ export function createInferenceGateway(
   const connect = connector(http, secrets, requireHost);
   const catalogue = openCatalogue(launchers, http);
   const replies = new ResponseCache(store);
+  const frames = cacheEncodedFrames(blobs);
   const metrics = new GatewayMetrics(platform.metrics, store);
 
   const methods: Peers["inference-gateway"] = {
@@ -50,6 +61,8 @@ export function createInferenceGateway(
         ? checkWeights(catalogue, caller.team, request, request.weights)
         : checkEndpoints(connect, request, caller),
     diagnoseEndpoints: (request, caller) => diagnoseEndpoints(connect, request, caller),
+    exportRequests: ({ id }, { team }) => exportRequests({ store, replies, frames }, team, id),
+    importReplies: (request, { team }) => importReplies({ store, replies }, team, request),
     getUsage: ({ id }, { team }) => getUsage(store.db, team, id),
     discardReplies: async ({ checkpointId }, { team }) => ({ replies: await replies.discard(team, checkpointId) }),
   };
@@ -65,6 +78,7 @@ export function createInferenceGateway(
       "evaluation.scored": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
       "errands.ended": ({ evaluation }) => store.transaction((db) => stopEvaluation(db, evaluation)),
       "evaluation.requested": (event) => recordRequest(store, event),
+      "evaluation.built": (event) => recordBuilt(store, event),
       "evaluation.capped": ({ evaluation, cap }) => store.transaction((db) => recordCap(db, evaluation, cap)),
     },
     workers: [
@@ -77,7 +91,7 @@ export function createInferenceGateway(
         log,
         catalogue,
         stopping,
-        frames: cacheEncodedFrames(blobs),
+        frames,
         rechecked: new LRUCache({ max: RECHECKS_REMEMBERED }),
       }),
     ].map((worker) => withCleanup(store, worker)),

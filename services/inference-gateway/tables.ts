@@ -21,7 +21,7 @@ export interface Terms {
   generation: Generation;
   skipPreflight: boolean;
   serves?: string;
-  /** Auxiliary calls to a checkpoint without a price. No spending cap holds them back. */
+  /** The checkpoint has no price, and its cap is meant for another that has one. No cap holds its calls back. */
   isFree?: boolean;
   /** Auxiliary calls that may use the evaluated model's default key. */
   sharesModelKey?: boolean;
@@ -65,7 +65,11 @@ export interface GatewayTables {
     preflightResult: NullableJson<PreflightResult>;
     spendingCap: number | null;
     capVersion: Generated<number>;
+    /** Evaluations with the same name here share their cap. */
+    capSharedAs: string | null;
     paused: Generated<boolean>;
+    /** Null until the context-builder has sent all the batches of this revision. */
+    batchCount: number | null;
     /** Both come with `terms`. */
     checkpoint: string | null;
     requestTime: Generated<Date>;
@@ -91,6 +95,8 @@ export interface GatewayTables {
     /** A CallsRequested; null once it is answered or dropped. The row stays, so that duplicates are recognised. */
     payload: Uint8Array | null;
   };
+  /** The calls of an offline checkpoint that have been exported and have no reply yet. Only these may be imported. */
+  exported: { evaluation: string; key: string };
   /** Calls that a revision has given up on, by their reply's key. Another revision tries them again. */
   failures: { evaluation: string; revision: number; key: string; failure: Json<string> };
   replies: {

@@ -1,5 +1,6 @@
 import type { Peers } from "../../platform/rpc/peers.ts";
 import type { Platform, Service } from "../../platform/runtime/service.ts";
+import { getBreakdowns } from "./comparisons/breakdowns.ts";
 import { checkComparison, createComparison, getComparison, listComparisons } from "./comparisons/comparisons.ts";
 import { deletionEvents, unlessDeleted } from "./deletion.ts";
 import { exportScores } from "./metrics/metrics.ts";
@@ -44,6 +45,7 @@ export function createScorer(platform: Platform): Service {
     getAudit: (source, caller) => getAudit(store.db, source, caller),
     getSweepReport: (source, { team }) => getSweepReport(store.db, team, source),
     getFigures: (request, { team }) => getFigures(store.db, team, request),
+    getBreakdowns: (request, caller) => getBreakdowns(store.db, request, caller),
     listComparisons: (request, { team }) => listComparisons(store.db, team, request),
   };
 

@@ -5,6 +5,7 @@ import { createProgram } from "../../cli/program.ts";
 import { ROUTES } from "../../protos/routes.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
 import { metricsPage } from "../../scripts/docs/metrics.ts";
+import { pythonSources } from "../../scripts/python/generate.ts";
 
 const read = (path) => readFileSync(join(PACKAGE_ROOT, path), "utf8");
 const filesIn = (folder, ending) =>
@@ -97,6 +98,11 @@ test("the examples use only commands and flags that exist", () => {
   expect(wrong).toEqual([]);
 });
 
-test("docs/metrics.md is current: `make docs` writes it", () => {
+test("docs/metrics.md is current: `make generate` writes it", () => {
   expect(read("docs/metrics.md")).toBe(metricsPage());
+});
+
+test("the Python package's types and methods are current: `make generate` writes them", () => {
+  for (const [path, source] of Object.entries(pythonSources())) expect(read(path), path).toBe(source);
+  expect(read("python/pyproject.toml")).toContain(`version = "${JSON.parse(read("package.json")).version}"`);
 });

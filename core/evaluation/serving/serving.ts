@@ -14,6 +14,7 @@ export const PROFILE_NAMES = [
   "anthropic",
   "gemini",
   "azure",
+  "python",
 ] as const;
 
 /** Preflight faults that still let a server answer, so that it can be evaluated as it is. */
@@ -93,6 +94,7 @@ const servingSchema = z.strictObject({
   ),
   headerEnvs: headerMap(variableName),
   profile: z.enum(PROFILE_NAMES).optional(),
+  offline: z.boolean().optional(),
   sendFramesOnce: z.boolean().optional(),
   acceptedFaults: z.array(z.enum(ACCEPTABLE_FAULTS)).max(ACCEPTABLE_FAULTS.length).optional(),
 });
@@ -106,8 +108,12 @@ export function resolveServing(serving: Serving, model?: string): ResolvedServin
   return { ...parsed, concurrency: parsed.concurrency ?? CALLS_PER_ENDPOINT * Math.max(1, parsed.endpoints.length) };
 }
 
-export function checkOneWayToServe({ endpoints }: Serving, weights: Weights | undefined): void {
-  if (endpoints.length > 0 !== Boolean(weights)) return;
-  const message = weights ? "must be empty when weights are given" : "needs at least one URL, unless weights are given";
+export function checkOneWayToServe({ endpoints, offline }: Serving, weights: Weights | undefined): void {
+  const ways = [endpoints.length > 0, weights, offline].filter(Boolean).length;
+  if (ways === 1) return;
+  const tooMany = offline
+    ? "must be empty, as must weights, when it is offline"
+    : "must be empty when weights are given";
+  const message = ways > 1 ? tooMany : "needs at least one URL, unless weights are given";
   refuseProblems("SERVING_INVALID", "the endpoint settings", [{ field: "endpoints", message }]);
 }

@@ -4,7 +4,7 @@ import type { Transaction } from "kysely";
 import { digestOf } from "../../../core/base/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
 import { noOutcomes } from "../../../core/evaluation/results.ts";
-import { DEFAULT_PROTOCOL } from "../../../core/protocols/index.ts";
+import { DEFAULT_PROTOCOL, protocolNamed } from "../../../core/protocols/index.ts";
 import { experimentDigest, resolveSettings } from "../../../core/protocols/settings.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
 import { json, NOW } from "../../../platform/database/database.ts";
@@ -20,7 +20,7 @@ import type {
 } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../auth/caller.ts";
 import { type CheckpointRow, findCheckpoint } from "../models/checkpoints.ts";
-import { requireRoles, roleTargets } from "../models/model-roles.ts";
+import { requireRoles, roleTargets, servingsOf } from "../models/model-roles.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
@@ -58,7 +58,7 @@ export async function startEvaluation(
   caller: ApiCaller,
 ): Promise<EvaluationRow> {
   const checkpoint = await findCheckpoint(store.db, caller.team, request.model, request.checkpoint);
-  checkCap(request.spendingCap, checkpoint);
+  checkCap(request.spendingCap, await servingsOf(store.db, checkpoint, request.settings));
   const experiment = await planExperiment(peers, request, caller);
   const earlyGate = gateOfLooks(request);
   if (earlyGate) await checkEarlyStop(store, peers, earlyGate, experiment, caller);
@@ -73,6 +73,7 @@ interface Terms extends Pick<CreateEvaluationRequest, "spendingCap" | "skipPrefl
   verdict?: string;
   suiteEntry?: string;
   serves?: string;
+  capSharedAs?: string;
 }
 
 export async function recordEvaluation(
@@ -86,6 +87,7 @@ export async function recordEvaluation(
     suiteEntry = entryNameOf(experiment.dataset.name, experiment.estimate.settings),
     serves,
     spendingCap,
+    capSharedAs,
     skipPreflight,
     stopEarly,
     passEarly,
@@ -95,6 +97,11 @@ export async function recordEvaluation(
   const { name, digest, warnings } = experiment.dataset;
   const { settings, trials, largestTrial } = experiment.estimate;
   const earlyGate = gateOfLooks({ stopEarly, passEarly });
+  if (checkpoint.serving.offline && (earlyGate || protocolNamed(settings.protocol).choose)) {
+    const message =
+      "An offline checkpoint gets all its calls at once, so it cannot stop early, pass early or be explained.";
+    throw refusal("NEEDS_A_SERVER", message);
+  }
   const id = `ev-${mintedId}`;
   // The checkpoint may have been deleted while its endpoints were being checked.
   await findCheckpoint(db, team, checkpoint.model, checkpoint.name);
@@ -116,6 +123,7 @@ export async function recordEvaluation(
       look: earlyGate ? json(planLook(experiment.estimate, { stopEarly, passEarly })) : null,
       largestTrial: json(largestTrial),
       spendingCap,
+      capSharedAs,
       state: "running",
       revision: 1,
       trials,

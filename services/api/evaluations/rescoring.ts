@@ -8,12 +8,13 @@ import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { FileChunk, RescoreEvaluationRequest } from "../../../protos/types.ts";
 import { findCheckpoint } from "../models/checkpoints.ts";
-import { requireRoles, roleTargets } from "../models/model-roles.ts";
+import { requireRoles, roleTargets, servingsOf } from "../models/model-roles.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "../tables.ts";
 import { requestFor } from "./evaluation-request.ts";
 import { findEvaluation } from "./evaluations.ts";
 import { entryNameOf, refusal } from "./lifecycle.ts";
 import { reopen } from "./retrying.ts";
+import { checkCap } from "./spending.ts";
 
 /** Scores the stored replies again, as the next revision. Repeating the request changes nothing. */
 export async function rescoreEvaluation(
@@ -23,7 +24,7 @@ export async function rescoreEvaluation(
   caller: Caller,
 ): Promise<EvaluationRow> {
   const { team } = caller;
-  const { id } = request;
+  const { id, spendingCap } = request;
   const ended = await findEvaluation(store.db, team, id);
   if (!ended.settings.metric) {
     throw refusal(
@@ -43,6 +44,7 @@ export async function rescoreEvaluation(
   const named = { judge: settings.judge };
   const checkpoint = await findCheckpoint(store.db, team, ended.model, ended.checkpoint);
   await requireRoles(store.db, peers, named, caller, checkpoint);
+  checkCap(spendingCap, await servingsOf(store.db, checkpoint, named));
 
   return store.transaction(async (db, publish) => {
     const row = await reopen(db, ended, {
@@ -52,6 +54,7 @@ export async function rescoreEvaluation(
       suiteEntry: ended.verdict ? ended.suiteEntry : entryNameOf(ended.datasetFacts.name, settings),
       outcomes: json(noOutcomes()),
       built: true,
+      ...(spendingCap !== undefined && { spendingCap, capVersion: ended.capVersion + 1 }),
     });
     if (!row) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has just been started again.`);
     const targets = await roleTargets(db, team, named, checkpoint, false);

@@ -5,6 +5,7 @@ import { pageSecret } from "./003-page-secret.ts";
 import { webhooks } from "./004-webhooks.ts";
 import { looks } from "./010-looks.ts";
 import { sweeps } from "./040-sweeps.ts";
+import { sharedCaps } from "./050-shared-caps.ts";
 
 export const MIGRATIONS: Migrations = {
   "001-models-and-evaluations": modelsAndEvaluations,
@@ -13,4 +14,5 @@ export const MIGRATIONS: Migrations = {
   "004-webhooks": webhooks,
   "010-looks": looks,
   "040-sweeps": sweeps,
+  "050-shared-caps": sharedCaps,
 };

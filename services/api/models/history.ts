@@ -1,4 +1,5 @@
 // Chooses the checkpoints and reports of a model's history. The reporting service builds the points from them.
+
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { groupBy } from "../../../core/base/collections.ts";
 import { scoringOf } from "../../../core/scoring/scorer-name.ts";
@@ -8,6 +9,7 @@ import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { GetHistoryRequest, History, PointSource } from "../../../protos/types.ts";
 import type { ApiTables } from "../tables.ts";
+import { withBreakdowns } from "./breakdowns.ts";
 import { getModel } from "./models.ts";
 
 type Db = Kysely<ApiTables>;
@@ -15,11 +17,14 @@ type Db = Kysely<ApiTables>;
 /** Puts the checkpoints without a step after all that have one. */
 const RANK = sql<number>`coalesce(checkpoints.step::bigint, 2147483648)`;
 
+/** A breakdown reads every trial of every checkpoint in the page. */
+const BROKEN_DOWN_PAGE = 20;
+
 export async function getHistory(db: Db, peers: Peers, request: GetHistoryRequest, caller: Caller): Promise<History> {
   const { team } = caller;
-  const { model, pageToken } = request;
+  const { model, pageToken, by } = request;
   await getModel(db, team, model);
-  const size = pageSizeOf(request);
+  const size = pageSizeOf({ pageSize: request.pageSize ?? (by === undefined ? undefined : BROKEN_DOWN_PAGE) });
   const scored = db
     .selectFrom("evaluations")
     .where((row) => row.and({ "evaluations.team": team, "evaluations.model": model }))
@@ -71,9 +76,10 @@ export async function getHistory(db: Db, peers: Peers, request: GetHistoryReques
   );
   const { points } = await peers.reporting.drawPoints({ sources }, caller);
   const last = rows.length > size ? page.at(-1) : undefined;
+  // A retry of a stopped evaluation has nothing to show yet.
+  const shown = points.filter(({ reports, verdict }) => reports.length > 0 || verdict);
   return {
-    // A retry of a stopped evaluation has nothing to show yet.
-    points: points.filter(({ reports, verdict }) => reports.length > 0 || verdict),
+    points: by === undefined ? shown : await withBreakdowns(db, peers, shown, { model, by }, caller),
     nextPageToken: last && `step:${last.rank}:${last.sequence}`,
   };
 }

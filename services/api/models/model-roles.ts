@@ -5,7 +5,7 @@ import { labelOf } from "../../../core/base/wording.ts";
 import { MODEL_ROLES, type ModelRole } from "../../../core/evaluation/model-roles.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
-import type { CallTarget, CheckpointName, Problem } from "../../../protos/types.ts";
+import type { CallTarget, CheckpointName, Problem, Serving } from "../../../protos/types.ts";
 import type { ApiTables } from "../tables.ts";
 import { type CheckpointRow, findCheckpoint, toTarget } from "./checkpoints.ts";
 
@@ -22,9 +22,22 @@ async function findRoles(db: Db, team: string, settings: Named): Promise<[keyof 
       const message = `The ${role} ${labelOf(name)} is not a registered checkpoint. Post it first, or give --${role}-endpoint.`;
       throw new FramegaugeError("invalid", `${role.toUpperCase()}_UNKNOWN`, message);
     });
+    if (row.serving.offline) {
+      throw new FramegaugeError(
+        "invalid",
+        "NEEDS_A_SERVER",
+        `The ${role} ${labelOf(name)} is offline, and needs a server.`,
+      );
+    }
     found.push([role, row]);
   }
   return found;
+}
+
+/** Where an evaluation's checkpoint and its other models are served. */
+export async function servingsOf(db: Db, checkpoint: CheckpointRow, settings: Named = {}): Promise<Serving[]> {
+  const roles = await findRoles(db, checkpoint.team, settings);
+  return [checkpoint, ...roles.map(([, row]) => row)].map(({ serving }) => serving);
 }
 
 type Served = Pick<CheckpointRow, "serving">;

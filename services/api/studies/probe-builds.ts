@@ -1,8 +1,10 @@
 // The context-builder stores the builds. The api service knows their checkpoints.
+
 import type { Methods } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { FramegaugeService, ProbeCrew } from "../../../protos/types.ts";
 import type { ApiCaller } from "../auth/caller.ts";
+import { checkCap } from "../evaluations/spending.ts";
 import { loneServer, requireRoles, roleTargets } from "../models/model-roles.ts";
 import type { ApiStore } from "../tables.ts";
 
@@ -15,6 +17,10 @@ export function probeBuildHandlers({ db }: ApiStore, peers: Peers): Methods<Prob
       const names = { captioner, writer, checker };
       const keyOwner = await loneServer(db, caller.team, names);
       const targets = await roleTargets(db, caller.team, names, keyOwner, false);
+      checkCap(
+        request.spendingCap,
+        Object.values(targets).map(({ serving }) => serving),
+      );
       await requireRoles(db, peers, names, caller, keyOwner);
       const members = Object.entries(names).map(([role, name]) => [
         role,

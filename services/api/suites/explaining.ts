@@ -32,6 +32,7 @@ export async function withExplanation(
   const { position } = await peers.scorer.getReport({ id }, caller);
   if (result !== "fail" && position?.evidence.verdict !== "biased") return as({});
   try {
+    if (checkpoint.serving.offline) return as({ whyNotExplained: "The checkpoint is offline." });
     const experiment = await planExplanation(db, peers, { id, lengths: [] }, caller);
     const serves = await requireServer(peers, checkpoint, caller);
     await requireRoles(db, peers, experiment.estimate.settings, caller, checkpoint);

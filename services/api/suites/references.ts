@@ -41,6 +41,17 @@ export async function findParent(db: Db, own: EvaluationRow, checkpoint: Checkpo
     : { reference, summary: "No earlier checkpoint has been evaluated on this entry." };
 }
 
+/** The first completed evaluation of this experiment, by step: of one checkpoint, or else of any of the model's. */
+export function findEarliest(db: Db, own: EvaluationRow, of?: CheckpointName): Promise<Compared | undefined> {
+  return comparable(db, own, of?.model ?? own.model)
+    .where((row) => row.and({ state: "completed", checkpoint: of?.checkpoint }))
+    .orderBy("step")
+    .orderBy("checkpoints.sequence")
+    .orderBy("evaluations.sequence", "desc")
+    .limit(1)
+    .executeTakeFirst();
+}
+
 /** The best ended evaluation of the earlier checkpoints, and an evaluation that is still running, if any. */
 export async function findBest(
   db: Db,

@@ -10,8 +10,9 @@ import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { CreateSweepRequest, Dataset, SweepEstimate } from "../../../protos/types.ts";
 import { type ApiCaller, mintId } from "../auth/caller.ts";
 import { type Experiment, planExperiment, recordEvaluation, requireServer } from "../evaluations/lifecycle.ts";
+import { checkCap } from "../evaluations/spending.ts";
 import { type CheckpointRow, findCheckpoint } from "../models/checkpoints.ts";
-import { requireRoles } from "../models/model-roles.ts";
+import { requireRoles, servingsOf } from "../models/model-roles.ts";
 import type { ApiStore } from "../tables.ts";
 
 interface PlannedSweep extends Design {
@@ -74,8 +75,12 @@ export async function startSweep(
     runs.push({ ...run, ...target, mintedId: mintId() });
   }
 
-  for (const { row } of targets.values())
-    await requireRoles(store.db, peers, at(experiments, 0).estimate.settings, caller, row);
+  const { spendingCap, skipPreflight } = request;
+  const { settings } = at(experiments, 0).estimate;
+  for (const { row } of targets.values()) {
+    checkCap(spendingCap, await servingsOf(store.db, row, settings));
+    await requireRoles(store.db, peers, settings, caller, row);
+  }
 
   const id = `sw-${caller.mintedId ?? mintId()}`;
   const listed = runs.map(({ label, size, mintedId }) => ({ label, size, evaluation: `ev-${mintedId}` }));
@@ -87,7 +92,7 @@ export async function startSweep(
       .returning("id")
       .executeTakeFirst();
     for (const { row, variant, serves, mintedId } of isNew ? runs : []) {
-      const terms = { mintedId, serves, skipPreflight: request.skipPreflight };
+      const terms = { mintedId, serves, skipPreflight, spendingCap, capSharedAs: id };
       await recordEvaluation(db, publish, row, at(experiments, variant), terms);
     }
   });

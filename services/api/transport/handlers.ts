@@ -7,6 +7,7 @@ import { createKey, listKeys, revokeKey } from "../auth/keys.ts";
 import { deletionHandlers } from "../deletion/handlers.ts";
 import { findEvaluation, listEvaluations, toEvaluation } from "../evaluations/evaluations.ts";
 import { cancelEvaluation, startEvaluation } from "../evaluations/lifecycle.ts";
+import { offlineHandlers } from "../evaluations/offline.ts";
 import { rescoreEvaluation, whileScoresStand } from "../evaluations/rescoring.ts";
 import { retryEvaluation } from "../evaluations/retrying.ts";
 import { setSpendingCap } from "../evaluations/spending.ts";
@@ -100,6 +101,7 @@ export function createHandlers(store: ApiStore, platform: Platform, receivers: R
     retryEvaluation: async (request, caller) => present(await retryEvaluation(store, peers, request, caller)),
     rescoreEvaluation: async (request, caller) => present(await rescoreEvaluation(store, peers, request, caller)),
     setSpendingCap: async (request, { team }) => present(await setSpendingCap(store, team, request)),
+    ...offlineHandlers(db, peers),
     async getUsage(request, caller) {
       await findEvaluation(db, caller.team, request.id);
       return peers["inference-gateway"].getUsage(request, caller);

@@ -8,6 +8,7 @@ import { probeBuilds } from "./030-probe-builds.ts";
 import { uploadQuota } from "./040-upload-quota.ts";
 import { looksTaken } from "./050-looks-taken.ts";
 import { stages } from "./060-stages.ts";
+import { probeCaps } from "./070-probe-caps.ts";
 
 export const MIGRATIONS: Migrations = {
   "001-datasets-and-builds": datasetsAndBuilds,
@@ -19,4 +20,5 @@ export const MIGRATIONS: Migrations = {
   "040-upload-quota": uploadQuota,
   "050-looks-taken": looksTaken,
   "060-stages": stages,
+  "070-probe-caps": probeCaps,
 };

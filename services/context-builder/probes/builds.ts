@@ -47,13 +47,14 @@ export interface BuildOrder {
   settings: BuildSettings;
   crew: ProbeCrew;
   videos: RegisteredVideo[];
+  spendingCap?: number;
 }
 
 /** The id is derived from the content, so the same request finds its build again and resumes any unfinished work. */
 export async function startBuild(
   store: ProbeStore,
   team: string,
-  { name, settings, crew, videos }: BuildOrder,
+  { name, settings, crew, videos, spendingCap }: BuildOrder,
   isDeleted: (id: string) => Promise<boolean>,
 ): Promise<string> {
   const weights = [crew.captioner, crew.writer, crew.checker].map(({ target }) => target.checkpointId);
@@ -63,14 +64,29 @@ export async function startBuild(
   while (await isDeleted(id)) id = probeBuildId(digestOf([id]));
   const places = { crew: json(crew), videos: json(videos) };
   const fresh = { state: "running", failure: null, steps: json([]), waits: json({}), warnings: json([]) } as const;
-  await store.transaction(async (db) => {
-    const { state, steps, revision } = await db
+  await store.transaction(async (db, publish) => {
+    const { state, steps, revision, capVersion } = await db
       .insertInto("probeBuilds")
-      .values({ id, team, name, revision: 1, settings: json(settings), videoCount: videos.length, ...places, ...fresh })
-      .onConflict((conflict) => conflict.column("id").doUpdateSet(places))
-      .returning(["state", "steps", "revision"])
+      .values({
+        id,
+        team,
+        name,
+        revision: 1,
+        settings: json(settings),
+        videoCount: videos.length,
+        capVersion: 1,
+        ...places,
+        ...fresh,
+      })
+      .onConflict((conflict) =>
+        conflict.column("id").doUpdateSet({ ...places, capVersion: sql`probe_builds.cap_version + 1` }),
+      )
+      .returning(["state", "steps", "revision", "capVersion"])
       .executeTakeFirstOrThrow();
-    if (state === "running" || (state === "completed" && steps.every(({ faults }) => faults === 0))) return;
+    if (state === "completed" && steps.every(({ faults }) => faults === 0)) return;
+    const evaluation = { team, id, revision: state === "running" ? revision : revision + 1 };
+    publish("evaluation.capped", { evaluation, cap: { amount: spendingCap, version: capVersion } });
+    if (state === "running") return;
     await db
       .updateTable("probeBuilds")
       .set({ ...fresh, revision: revision + 1 })

@@ -2,7 +2,7 @@
 import { parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import { isProbeBuild } from "../../../core/studies/probes/building/funnel.ts";
 import { json } from "../../../platform/database/database.ts";
-import type { CallsAnswered, EvaluationFailed, EvaluationWaiting } from "../../../protos/types.ts";
+import type { CallsAnswered, EvaluationFailed, EvaluationPaused, EvaluationWaiting } from "../../../protos/types.ts";
 import { endBuild } from "./builds.ts";
 import type { ProbeStore } from "./tables.ts";
 
@@ -27,6 +27,18 @@ export async function recordBuildFailure(store: ProbeStore, { evaluation, cause 
   await store.transaction((db, publish) =>
     endBuild(db, publish, { ...evaluation, id }, "failed", { ...cause, message }),
   );
+}
+
+/** A build goes on by being asked for again, so at its cap it simply ends. */
+export async function recordBuildPause(store: ProbeStore, { evaluation, capVersion }: EvaluationPaused): Promise<void> {
+  const { owner: id } = parseAuxiliaryId(evaluation.id);
+  if (!isProbeBuild(id)) return;
+  await store.transaction(async (db, publish) => {
+    const own = db.selectFrom("probeBuilds").select("id").forUpdate();
+    if (!(await own.where((row) => row.and({ id, capVersion })).executeTakeFirst())) return;
+    const message = "It has reached its spending cap, and needs a higher --spending-cap.";
+    await endBuild(db, publish, { ...evaluation, id }, "failed", { reason: "SPENDING_CAP_REACHED", message });
+  });
 }
 
 export async function recordBuildWait(

@@ -60,7 +60,14 @@ export function probeMethods(
         caller,
       );
       return getProbeBuild(
-        { id: await startBuild(store, caller.team, { name, settings, crew, videos }, platform.isDeleted) },
+        {
+          id: await startBuild(
+            store,
+            caller.team,
+            { name, settings, crew, videos, spendingCap: request.spendingCap },
+            platform.isDeleted,
+          ),
+        },
         caller,
       );
     },

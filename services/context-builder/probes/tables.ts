@@ -35,6 +35,8 @@ export interface ProbeTables {
     /** Keyed by model role, or by service. */
     waits: Json<Record<string, { waitingFor?: string; unixMilliseconds: number }>>;
     warnings: Json<Warning[]>;
+    /** Grows each time the build is asked for, which may be with another spending cap. */
+    capVersion: Generated<number>;
     /** How many batches of calls it has sent. */
     batches: Generated<number>;
     createTime: Generated<Date>;

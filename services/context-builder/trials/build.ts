@@ -182,7 +182,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
   }
 
   const warnings = [...(plan.warnings ?? []), ...(await supply.warnings()), ...((await captions?.warnings()) ?? [])];
-  const built = { evaluation, warnings, versions: { ffmpeg: await ffmpegVersion() } };
+  const built = { evaluation, warnings, batches: batchesDone, versions: { ffmpeg: await ffmpegVersion() } };
   await commit({ request: null }, (_db, publish) => publish("evaluation.built", built));
 }
 

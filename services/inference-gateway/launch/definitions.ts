@@ -32,6 +32,7 @@ const common = {
     .refine((slots) => new Set(slots).size === slots.length, "names a slot twice"),
   seesWeights: z.boolean().default(true),
   apiKeyEnv: variable.optional(),
+  launchAttempts: z.int().min(1).max(20).default(6),
   markerSeconds: seconds.default(3600),
   pendingSeconds: seconds.default(86_400),
   startSeconds: seconds.default(1800),

@@ -5,7 +5,18 @@ import { redactor } from "../servers/secrets.ts";
 import type { Definition, DefinitionOf } from "./definitions.ts";
 import { fill } from "./launcher.ts";
 
-const INHERITED = ["PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH"];
+const INHERITED = [
+  "PATH",
+  "HOME",
+  "USER",
+  "LOGNAME",
+  "LANG",
+  "TZ",
+  "TMPDIR",
+  "LD_LIBRARY_PATH",
+  "SLURM_CONF",
+  "SLURM_CONF_SERVER",
+];
 const SECRET_NAME = /token|secret|password|credential|_keys?$|database_url/i;
 /** For secrets that the gateway never held, such as those of a pod. */
 const SECRET_SHAPES = [

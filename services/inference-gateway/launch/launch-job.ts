@@ -114,7 +114,7 @@ class LaunchJob {
     this.#server = new LaunchedServer(findOffer(catalogue, team, launcher), order);
     await this.#demand.announce(`the launcher "${launcher}" to start the server`);
     log.info({ launcher, launch: order.name, path: order.path }, "launching a server");
-    await this.#server.start();
+    await this.#server.start(this.#demand, this.#job.draining);
     return this.#server;
   }
 

@@ -1,4 +1,5 @@
 import { messageOf } from "../../../core/base/errors.ts";
+import { pause } from "../../../core/base/retry.ts";
 import type { ResolvedServing } from "../../../core/evaluation/serving/serving.ts";
 import { poll } from "../../../platform/base/poll.ts";
 import { FatalFault } from "../routing/pool.ts";
@@ -19,10 +20,21 @@ export class LaunchedServer {
     this.#pollMs = offer.definition.pollSeconds * 1000;
   }
 
-  async start(): Promise<void> {
-    await this.offer.launcher.start(this.order).catch(async (error: unknown) => {
-      throw await this.#fault("LAUNCH_FAILED", "The launch failed", messageOf(error));
-    });
+  /** A scheduler refuses for passing reasons too, such as a full quota, so the launch is tried again. */
+  async start(demand: Demand, draining: AbortSignal): Promise<void> {
+    const { launcher, definition, quote } = this.offer;
+    for (let attempt = 1; ; attempt++) {
+      const refusal = await launcher.start(this.order).then(() => undefined, messageOf);
+      if (refusal === undefined) return;
+      if (attempt < definition.launchAttempts) {
+        await demand.announce(`another attempt at the launch (${quote(refusal).replace(/\s+/g, " ")})`);
+        await pause(this.#pollMs * 2 ** (attempt - 1), draining);
+      }
+      // A start that timed out may have gone through, and must not be made twice.
+      const status = await launcher.status(this.order).catch(() => undefined);
+      if ((status && status.state !== "ended") || !(await demand.persists())) return;
+      if (attempt >= definition.launchAttempts) throw await this.#fault("LAUNCH_FAILED", "The launch failed", refusal);
+    }
   }
 
   /** If the scheduler does not respond, the state of its jobs is unknown, so none counts as ended. */
@@ -43,7 +55,7 @@ export class LaunchedServer {
     for await (const _ of demand.polls(this.#pollMs, draining)) {
       const status = await this.status();
       if (status.state === "ended")
-        throw await this.#fault("LAUNCH_FAILED", "The server ended as it started", status.detail);
+        throw await this.#fault("LAUNCH_FAILED", "The server ended before it was ready", status.detail);
       let blocker: string | undefined;
       if (status.state === "running") {
         runningSince ??= performance.now();

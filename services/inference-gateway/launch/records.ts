@@ -1,8 +1,10 @@
 // The launchers' queue: a row for each checkpoint that waits for a slot, or holds one.
+
 import { randomBytes } from "node:crypto";
 import { type Kysely, type Selectable, sql, type Transaction } from "kysely";
 import { json, NOW } from "../../../platform/database/database.ts";
 import type { EvaluationRevision, Launch } from "../../../protos/types.ts";
+import { hasAllBatches } from "../queue/queue.ts";
 import type { GatewayTables } from "../tables.ts";
 import type { Order } from "./launcher.ts";
 
@@ -10,24 +12,25 @@ type Db = Kysely<GatewayTables>;
 export type LaunchRow = Selectable<GatewayTables["launches"]>;
 
 export interface OpenEvaluation extends EvaluationRevision {
-  /** False while the evaluation's trials are still being built, or scored. */
+  /** False while the evaluation's trials are still being built. */
   hasCalls: boolean;
   requestTime: Date;
 }
 
-/** The evaluations of a checkpoint that may yet need its server, oldest first. */
+/** The evaluations of a checkpoint that may yet need its server, oldest first. One that has all its replies does not. */
 export function openEvaluations(db: Db, checkpoint: string): Promise<OpenEvaluation[]> {
-  const calls = db.selectFrom("batches").select("number").where("payload", "is not", null);
+  const calls = db
+    .selectFrom("batches")
+    .select("number")
+    .where("payload", "is not", null)
+    .where("evaluation", "=", sql<string>`evaluations.id`);
   return db
     .selectFrom("evaluations")
     .select(["team", "id", "revision", "requestTime"])
-    .select(({ exists }) =>
-      exists(calls.where("evaluation", "=", sql<string>`evaluations.id`))
-        .$castTo<boolean>()
-        .as("hasCalls"),
-    )
+    .select(({ exists }) => exists(calls).$castTo<boolean>().as("hasCalls"))
     .where((row) => row.and({ checkpoint, stopped: false, paused: false }))
     .where("terms", "is not", null)
+    .where((row) => row.or([row.exists(calls), row.not(hasAllBatches(db))]))
     .orderBy("requestTime")
     .execute();
 }

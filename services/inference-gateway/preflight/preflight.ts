@@ -23,7 +23,7 @@ export async function reviewOnly(subject: Subject): Promise<Preflight> {
 /** Finds what would change an experiment without any error. It makes no more calls once a fault is certain. */
 export async function runPreflight(given: Subject): Promise<Preflight> {
   const { preflight: reviewed, subject, inspection } = await review(given);
-  if (reviewed.faults.length > 0) return reviewed;
+  if (reviewed.faults.length > 0 || profileOf(given.server.profile).isDirect) return reviewed;
   const { checks, ...figures } = await (subject.largestTrial.frames > 0
     ? examine(subject, inspection)
     : examineText(subject));

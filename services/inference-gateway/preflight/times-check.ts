@@ -1,7 +1,9 @@
 // Whether the model is told the frames' true times, or none.
+
 import { range } from "../../../core/base/collections.ts";
 import { SHORTEST_MP4_FRAME_SECONDS } from "../../../core/evaluation/frame-times.ts";
 import type { FrameTimes, PreflightCheck } from "../../../protos/types.ts";
+import type { Proposal } from "../servers/profile.ts";
 import { profileOf } from "../servers/profiles.ts";
 import { passed, warning } from "./results.ts";
 import { makeClip, type Subject } from "./subject.ts";
@@ -17,10 +19,11 @@ const SAMPLE = { frames: 4, seconds: 600 };
 const TOLERANCE_SECONDS = 0.11;
 
 /** From the delivery and the server's flags. It makes no request. */
-export function reviewTimes(subject: Subject): TimesFinding {
+export function reviewTimes(subject: Proposal & Pick<Subject, "mediaOptions">): TimesFinding {
   const { generation, largestTrial, mediaOptions } = subject;
   const { frames, clips, spacing } = largestTrial;
   if (generation.timestamps) return sound("exact", "Each image follows its true time, on one clock.");
+  if (profileOf(subject.server.profile).takesFrameTimes) return sound("exact", "Each frame comes with its true time.");
   if (generation.delivery === "images" || frames === 0) return sound("none", "The model is told no times.");
   if (!spacing) return unsound("wrong", "This evaluation began before videos carried true times", "a new evaluation");
   const ignored = profileOf(subject.server.profile).ignoresTimes?.(subject);

@@ -80,7 +80,7 @@ async function forgetEvaluations(db: Db, ids: string[]): Promise<{ id: string; c
     .where("id", "=", anyOf(ids))
     .returning(["id", "checkpoint"])
     .execute();
-  for (const table of ["batches", "failures", "usage", "samples"] as const) {
+  for (const table of ["batches", "failures", "usage", "samples", "exported"] as const) {
     await db.deleteFrom(table).where("evaluation", "=", anyOf(ids)).execute();
   }
   return known;

@@ -1,16 +1,19 @@
 // The durable queue: batches wait here, by checkpoint, until each of their calls is answered.
 
-import { type Kysely, type NotNull, sql } from "kysely";
+import { type Kysely, type NotNull, type RawBuilder, sql } from "kysely";
+import { WAITING_FOR_IMPORT } from "../../../core/base/wording.ts";
 import { auxiliaryOf, MODEL_ROLES, parseAuxiliaryId, withAuxiliaries } from "../../../core/evaluation/model-roles.ts";
 import { restoreTexts } from "../../../core/evaluation/shared-texts.ts";
 import { captionsForFrames } from "../../../core/evaluation/two-stage.ts";
 import { generationOf } from "../../../core/protocols/common/settings.ts";
 import { resolveSettings } from "../../../core/protocols/settings.ts";
 import { anyOf, json, NOW } from "../../../platform/database/database.ts";
+import { publishWaiting } from "../../../platform/jobs/faults.ts";
 import { decode, encode } from "../../../protos/codec.ts";
 import type {
   CallsRequested,
   CallTarget,
+  EvaluationBuilt,
   EvaluationRequested,
   EvaluationRevision,
   ServerIdentity,
@@ -66,9 +69,9 @@ async function joinQueue(db: Db, event: CallsRequested): Promise<boolean> {
 /** Auxiliary calls have no request event, so their first batch sets their terms. */
 async function openAuxiliary(db: Db, { evaluation, target, generation, preflight }: CallsRequested): Promise<void> {
   const largestTrial = preflight ?? { clips: 0, frames: 0, frameWidth: 0, frameHeight: 0, textCharacters: 0 };
-  const { spendingCap, capVersion } = await db
+  const cap = await db
     .selectFrom("evaluations")
-    .select(["spendingCap", "capVersion"])
+    .select(["spendingCap", "capVersion", "capSharedAs"])
     .where("id", "=", parseAuxiliaryId(evaluation.id).owner)
     .executeTakeFirstOrThrow();
   await db
@@ -81,8 +84,7 @@ async function openAuxiliary(db: Db, { evaluation, target, generation, preflight
         isFree: !target.serving.price,
         sharesModelKey: target.sharesModelKey,
       }),
-      spendingCap,
-      capVersion,
+      ...cap,
       checkpoint: target.checkpointId,
       requestTime: NOW,
     })
@@ -93,11 +95,20 @@ async function openAuxiliary(db: Db, { evaluation, target, generation, preflight
 
 export function recordRequest(store: GatewayStore, event: EvaluationRequested): Promise<void> {
   const { evaluation, settings, largestTrial, skipPreflight, serves, cap } = event;
-  const terms = json({ largestTrial, skipPreflight, serves, generation: generationOf(resolveSettings(settings)) });
-  return store.transaction(async (db) => {
+  const { target, judge, captioner } = event;
+  const isFree = !target.serving.price && [judge, captioner].some((role) => role?.serving.price);
+  const terms = json({
+    largestTrial,
+    skipPreflight,
+    serves,
+    isFree,
+    generation: generationOf(resolveSettings(settings)),
+  });
+  return store.transaction(async (db, publish) => {
     await recordCap(db, evaluation, cap);
     // Terms would keep the model's launched server up for a revision that never calls it.
     if (event.rescoring) return;
+    if (target.serving.offline) publishWaiting(publish, "inference-gateway", evaluation, WAITING_FOR_IMPORT);
     await db
       .updateTable("evaluations")
       .set({ terms, checkpoint: event.target.checkpointId, requestTime: NOW })
@@ -106,13 +117,30 @@ export function recordRequest(store: GatewayStore, event: EvaluationRequested): 
   });
 }
 
+export function recordBuilt(store: GatewayStore, { evaluation, batches }: EvaluationBuilt): Promise<void> {
+  return store.transaction(async (db) => {
+    if (batches === undefined || !(await advance(db, evaluation, false))) return;
+    await db.updateTable("evaluations").set({ batchCount: batches }).where("id", "=", evaluation.id).execute();
+  });
+}
+
+/** True of a row of `evaluations` once all the batches of its revision have come. */
+export function hasAllBatches(db: Db): RawBuilder<boolean> {
+  const own = db
+    .selectFrom("batches")
+    .select(({ fn }) => fn.countAll().as("count"))
+    .where("evaluation", "=", sql<string>`evaluations.id`)
+    .where("revision", "=", sql<number>`evaluations.revision`);
+  return sql`coalesce(evaluations.batch_count = ${own}, false)`;
+}
+
 export async function recordCap(
   db: Db,
   evaluation: EvaluationRevision,
-  { amount, version }: SpendingCap,
+  { amount, version, sharedAs }: SpendingCap,
 ): Promise<void> {
   await advance(db, evaluation, false);
-  const cap = { spendingCap: amount ?? null, capVersion: version, paused: false };
+  const cap = { spendingCap: amount ?? null, capVersion: version, capSharedAs: sharedAs ?? null, paused: false };
   await db
     .updateTable("evaluations")
     .set(cap)
@@ -137,7 +165,7 @@ async function advance(db: Db, { id, team, revision }: EvaluationRevision, stopp
     .onConflict((conflict) =>
       conflict
         .column("id")
-        .doUpdateSet({ revision, stopped, terms: null, preflightResult: null, paused: false })
+        .doUpdateSet({ revision, stopped, terms: null, preflightResult: null, paused: false, batchCount: null })
         .where("evaluations.revision", stopped ? "<=" : "<", revision),
     )
     .returning("id")
@@ -182,6 +210,7 @@ export interface WaitingEvaluation extends EvaluationRevision {
   preflightResult: PreflightResult | null;
   spendingCap: number | null;
   capVersion: number;
+  capSharedAs: string | null;
   /** So far. */
   cost: number | null;
 }
@@ -197,6 +226,7 @@ export function waitingEvaluations(db: Db, checkpoint?: string): Promise<Waiting
   return db
     .selectFrom(open.as("open"))
     .innerJoin("evaluations", "evaluations.id", "open.evaluation")
+    .innerJoin("targets", "targets.checkpoint", "open.checkpoint")
     .leftJoin("usage", "usage.evaluation", "open.evaluation")
     .select([
       "id",
@@ -207,10 +237,12 @@ export function waitingEvaluations(db: Db, checkpoint?: string): Promise<Waiting
       "preflightResult",
       "spendingCap",
       "capVersion",
+      "capSharedAs",
       "cost",
     ])
     .where("terms", "is not", null)
     .where("paused", "=", false)
+    .where(sql<boolean>`target #>> '{serving,offline}' is distinct from 'true'`)
     .$narrowType<{ terms: NotNull }>()
     .execute();
 }

@@ -62,9 +62,17 @@ export async function getUsage(db: Kysely<GatewayTables>, team: string, evaluati
   };
 }
 
-/** The cost at the other checkpoints that share this spending cap: the owning evaluation's and its model roles'. */
-export async function costOfOthers(db: Kysely<GatewayTables>, id: string): Promise<number> {
-  const others = withAuxiliaries(id).filter((other) => other !== id);
-  const rows = await db.selectFrom("usage").select("cost").where("evaluation", "in", others).execute();
+/** The cost of the others under this spending cap: the owning evaluation, its model roles, and the rest of its sweep. */
+export async function costOfOthers(
+  db: Kysely<GatewayTables>,
+  { id, capSharedAs }: { id: string; capSharedAs: string | null },
+): Promise<number> {
+  const sharing = db.selectFrom("evaluations").select("id").where("capSharedAs", "=", capSharedAs);
+  const rows = await db
+    .selectFrom("usage")
+    .select("cost")
+    .where("evaluation", "in", capSharedAs === null ? withAuxiliaries(id) : sharing)
+    .where("evaluation", "!=", id)
+    .execute();
   return sum(rows.map(({ cost }) => cost ?? 0));
 }

@@ -109,7 +109,7 @@ export class CheckpointWorker {
     const servers = await followTarget(this.#tools, this.#job, this.#servers, withoutDefaultKey);
     this.#servers = servers;
     for (const { run, caller } of this.#runs.values()) {
-      if (run.spending.cap !== null) run.spending.costOfOthers = await costOfOthers(store.db, run.evaluation.id);
+      if (run.spending.cap !== null) run.spending.costOfOthers = await costOfOthers(store.db, run.record);
       if (run.isAdmitted) await this.#loadBatches(run, caller.preflightResult as PreflightResult, servers);
       else if (run.busy === 0 && run.maySpend) this.#admit({ run, caller }, servers);
     }

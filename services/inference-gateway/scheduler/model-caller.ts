@@ -10,15 +10,13 @@ import { type Called, type CallOptions, call, type FaultTally } from "../routing
 import { FatalFault, type ReplicaPool } from "../routing/pool.ts";
 import type { Replica } from "../routing/replica.ts";
 import { MissingFrameError } from "../servers/frame-cache.ts";
-import type { ModelRequest } from "../servers/model-server.ts";
+import { type ModelRequest, REASONING_CHARACTERS_KEPT } from "../servers/model-server.ts";
 import { loadRequest } from "../servers/requests.ts";
 import type { PreflightResult } from "../tables.ts";
 import type { EvaluationRun } from "./evaluation-run.ts";
 import type { GatewayMetrics } from "./metrics.ts";
 import { type AdmissionTools, ReplicaAdmission, type Servers } from "./replica-admission.ts";
 import type { Schedule, Turn } from "./schedule.ts";
-
-const REASONING_CHARACTERS_KEPT = 50_000;
 
 export interface CallerTools extends AdmissionTools {
   metrics: GatewayMetrics;

@@ -62,13 +62,7 @@ export function connectServer(
     return { fault: faultOf(read, profile.errors, credentials), outcome: replyInError(read), reconnected };
   }
 
-  function bodyOf(request: ModelRequest): Fields {
-    const { model: name = model, generation } = request;
-    return {
-      ...mergeFields(profile.fields(request, name), generation.extraBody),
-      ...profile.wire.conversation(request, name),
-    };
-  }
+  const bodyOf = (request: ModelRequest): Fields => requestBody(profile, request, request.model ?? model);
 
   async function ask(request: ModelRequest, signal: AbortSignal): Promise<Attempt> {
     if (!skipFrames || request === CANARY) return askOnce(request, signal);
@@ -174,6 +168,13 @@ export function connectServer(
     inspect,
     renderPrompt: async (request, signal) =>
       profile.renderPrompt?.(surveyOf(signal), bodyOf(request)).catch(ifServerFault),
+  };
+}
+
+export function requestBody(profile: Profile, request: ModelRequest, model: string): Fields {
+  return {
+    ...mergeFields(profile.fields(request, model), request.generation.extraBody),
+    ...profile.wire.conversation(request, model),
   };
 }
 

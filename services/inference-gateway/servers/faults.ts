@@ -16,6 +16,8 @@ export interface ErrorRule {
   /** Permanent unless given. */
   kind?: ServerFault["kind"];
   remedy?: string;
+  /** Its message keeps its lines, as a traceback needs. */
+  isShownWhole?: true;
 }
 
 export const NAME_THE_MODEL = "check --model and --served-model";
@@ -24,6 +26,7 @@ export const CHANGE_THE_SETTING = "change --thinking, --option-probabilities, --
 export const ADD_CREDIT = "add credit or raise the account's limit, then run the evaluation again to resume it";
 
 const ERROR_CHARACTERS = 300;
+const WHOLE_ERROR_CHARACTERS = 8000;
 
 /** Errors that are the model's own outcome. They look the same through any gateway, so they belong to no profile. */
 const OUTCOMES: { status: number; says: RegExp; finish: Finish }[] = [
@@ -61,8 +64,10 @@ export function faultOf(
   rules: ErrorRule[],
   { apiKey, keyAdvice }: Credentials,
 ): ServerFault {
-  const message = `HTTP ${status}: ${errorText(text)}`;
   const rule = rules.find((one) => [one.status].flat().includes(status) && one.says.test(text));
+  const message = rule?.isShownWhole
+    ? saidIn(text).slice(0, WHOLE_ERROR_CHARACTERS)
+    : `HTTP ${status}: ${errorText(text)}`;
   if (!rule && (status === 401 || status === 403)) {
     const cause = apiKey
       ? "refused the API key"
@@ -123,9 +128,12 @@ const errorSchema = z.union([
   z.object({ detail: z.string() }).transform(({ detail }) => detail),
 ]);
 
+function saidIn(body: string): string {
+  return errorSchema.safeParse(parseJson(body)).data ?? body;
+}
+
 /** What a server said was wrong. Servers echo their input, so it is cut short. */
 export function errorText(body: string): string {
-  const said = errorSchema.safeParse(parseJson(body)).data ?? body;
-  const text = said.replace(/\s+/g, " ").trim();
+  const text = saidIn(body).replace(/\s+/g, " ").trim();
   return text.length > ERROR_CHARACTERS ? `${text.slice(0, ERROR_CHARACTERS)}…` : text || "(an empty body)";
 }

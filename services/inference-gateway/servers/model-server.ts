@@ -22,6 +22,8 @@ export interface ModelRequest {
   generation: Generation;
   /** The size of the request's frames, if they all have the same size. It is not sent. */
   frameSize?: FrameSize;
+  /** Each frame's time, where the profile `takesFrameTimes`. */
+  frameTimes?: number[];
   /** Asks for `promptText`, where the profile has `echoesPrompt`. */
   echoPrompt?: boolean;
   /** Asks for `likeliest`. The request must also ask the server for log probabilities. */
@@ -97,6 +99,9 @@ export interface ModelServer {
   /** The text that the model would be given, with media expanded. Generates nothing. Undefined if not available. */
   renderPrompt(request: ModelRequest, signal: AbortSignal): Promise<string | undefined>;
 }
+
+/** The end of a reply's reasoning that is stored with it. */
+export const REASONING_CHARACTERS_KEPT = 50_000;
 
 /** Distinguishes a recheck from a trial in a proxy's log. */
 export const RECHECK_HEADER = "x-framegauge-recheck";

@@ -35,6 +35,10 @@ export interface Profile {
   frameIds?: boolean;
   /** Depending on its flags, it takes a request's `mediaOptions`. */
   mediaOptions?: boolean;
+  /** It takes a request's `frameTimes` beside its images. */
+  takesFrameTimes?: boolean;
+  /** No server stands between the frames and the model, so preflight has nothing to ask. */
+  isDirect?: boolean;
   /** Why the server gives this model wrong frame times regardless of the video, if it does. */
   ignoresTimes?(proposal: Proposal): string | false;
   limits?(server: ServerIdentity): Limits;

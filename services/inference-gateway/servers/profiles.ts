@@ -7,6 +7,7 @@ import { llamaCpp } from "./profiles/llama-cpp.ts";
 import { ollama } from "./profiles/ollama.ts";
 import { openai } from "./profiles/openai.ts";
 import { openaiCompatible } from "./profiles/openai-compatible.ts";
+import { python } from "./profiles/python.ts";
 import { sglang } from "./profiles/sglang.ts";
 import { transformers } from "./profiles/transformers.ts";
 import { vllm } from "./profiles/vllm.ts";
@@ -23,6 +24,7 @@ const PROFILES: Record<ProfileName, Profile> = {
   anthropic,
   gemini,
   azure,
+  python,
   "openai-compatible": openaiCompatible,
 };
 

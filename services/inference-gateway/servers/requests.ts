@@ -12,6 +12,7 @@ import type { Call, CallsRequested, Clip, Part } from "../../../protos/types.ts"
 import type { PreflightResult } from "../tables.ts";
 import type { EncodedFrames } from "./frame-cache.ts";
 import type { LoadedPart, ModelRequest } from "./model-server.ts";
+import { profileOf } from "./profiles.ts";
 
 /** Puts the frames into a call's messages. Throws a MissingFrameError when one has gone from the store. */
 export async function loadRequest(
@@ -48,13 +49,20 @@ export async function loadRequest(
   const frameSize = shown.every(({ size }) => isDeepStrictEqual(size, first?.size)) ? first?.size : undefined;
   const clock = first && times && { times: at(times, 0), seconds: lengthOf(first) };
   const mediaOptions = first && preflightResult.sendsMediaOptions ? { clock } : undefined;
-  return { messages: await Promise.all(loaded), generation, frameSize, mediaOptions };
+  return { messages: await Promise.all(loaded), generation, frameSize, mediaOptions, frameTimes: times?.flat() };
 }
 
 /** Each clip's frame times, if the request sends them beside the frames. An MP4 holds its own times. */
-export function sentTimes(batch: CallsRequested, call: Call, { summary }: PreflightResult): number[][] | undefined {
+export function sentTimes(
+  batch: CallsRequested,
+  call: Call,
+  { summary, server }: PreflightResult,
+): number[][] | undefined {
   const { timestamps, delivery } = batch.generation;
-  const areSent = timestamps || (delivery === "frame-lists" && summary?.frameTimes === "exact");
+  const areSent =
+    timestamps ||
+    profileOf(server.profile).takesFrameTimes ||
+    (delivery === "frame-lists" && summary?.frameTimes === "exact");
   const shown = areSent ? clipsShown(batch, call) : [];
   return shown.length > 0 ? clockTimes(shown) : undefined;
 }

@@ -1,0 +1,6 @@
+"""For Hugging Face `transformers`."""
+
+from .callback import FramegaugeCallback
+from .model import load
+
+__all__ = ["FramegaugeCallback", "load"]

@@ -1,4 +1,0 @@
-import { writeFileSync } from "node:fs";
-import { metricsPage } from "./metrics.ts";
-
-writeFileSync(new URL("../../docs/metrics.md", import.meta.url), metricsPage());
