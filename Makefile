@@ -26,9 +26,9 @@ test-fast: lint ffmpeg
 test-python: build ffmpeg python-tools
 	cd python && $(NICE) $(PYTHON_BIN)/pytest
 
-## The slow checks: installs, S3, Kubernetes and Compose. Needs micromamba.
-test-release: build ffmpeg servers browser
-	@scripts/install-packages.sh setpriv:util-linux
+## The slow checks: installs, S3, Kubernetes, Compose, Slurm and real training. Needs micromamba.
+test-release: build ffmpeg servers browser python-tools
+	@scripts/install-packages.sh setpriv:util-linux /usr/sbin/slurmctld:slurmctld /usr/sbin/slurmd:slurmd sbatch:slurm-client
 	@scripts/install-release-tools.sh
 	$(BIN)/vitest run --project release
 

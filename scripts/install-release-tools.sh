@@ -26,3 +26,5 @@ provide image-node nodejs=22
 # The oldest and the newest Node that the package is installed on.
 provide node-20 nodejs=20
 provide node-24 nodejs=24
+# The oldest Python that its package is installed on.
+provide python-3.10 python=3.10

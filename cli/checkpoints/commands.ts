@@ -1,6 +1,6 @@
 // The commands for daily use: a model's suite, a posted checkpoint, and its verdict.
 import { Command } from "commander";
-import { addServingFlags } from "../evaluation/run-flags.ts";
+import { addServingFlags, offlineFlag } from "../evaluation/run-flags.ts";
 import { addPlaceFlags, type PlaceOptions, setting } from "../flags/flags.ts";
 import { addPair, wholeNumber } from "../flags/option-parsers.ts";
 import type { PostOptions, VerdictOptions } from "./verdict.ts";
@@ -31,6 +31,7 @@ export function postCommand(): Command {
     .option("--fingerprint <text>", "a hash of the weights, so that a reused name is refused")
     .option("--parent <name>", "the checkpoint to hold it against (default: the step before)")
     .option("--weights <path>", "serve these weights, in place of --endpoint")
+    .addOption(offlineFlag().conflicts(["weights", "wait"]))
     .addOption(setting("--launcher <name>", "the operator's launcher that is to serve them"))
     .option("--marker <file>", "wait until this file is among the weights");
   return addVerdictFlags(command).action(async (options: PostOptions) => (await import("./verdict.ts")).post(options));

@@ -9,6 +9,7 @@ import type { ServingOptions } from "../evaluation/run-flags.ts";
 import { servingOf } from "../evaluation/target.ts";
 import { GATE_EXITS } from "../exit-codes.ts";
 import { type PlaceOptions, placeFlags } from "../flags/flags.ts";
+import { sayHowToExport } from "../offline/offline.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { StatusLine } from "../terminal/status-line.ts";
 
@@ -36,7 +37,7 @@ export async function post(options: PostOptions): Promise<void> {
     launcher,
     marker,
   } = options;
-  if (!model || !options.endpoint === !path || (path && !launcher) || (marker && !path)) {
+  if (!model || !(options.endpoint || options.offline) === !path || (path && !launcher) || (marker && !path)) {
     const message = "Give --model NAME, and either --endpoint URL or --weights PATH with --launcher NAME.";
     throw new FramegaugeError("invalid", "USAGE", message);
   }
@@ -58,10 +59,17 @@ export async function post(options: PostOptions): Promise<void> {
       weights,
       serving: servingOf(options),
     });
+    if (options.offline) return announceEntries(connection, await api.getVerdict({ model, checkpoint: name }), options);
     const verdict = await readVerdict(connection, options);
     present(verdict, options);
     if (waits(options)) exitBy(verdict);
   });
+}
+
+function announceEntries(connection: Connection, verdict: Verdict, options: VerdictOptions): void {
+  present(verdict, options);
+  for (const { evaluation } of verdict.state === "pending" ? verdict.entries : [])
+    if (evaluation) sayHowToExport(connection, evaluation);
 }
 
 export function showVerdict(options: VerdictOptions): Promise<void> {

@@ -52,6 +52,9 @@ export function retryCommand(): Command {
       await checkOutputs(options, []);
       const found = await connection.api.getEvaluation({ id });
       const evaluation = found.state === "running" ? found : await connection.api.retryEvaluation({ id });
+      const { serving } = await connection.api.getCheckpoint({ model: found.model, checkpoint: found.checkpoint });
+      if (serving.offline && !evaluation.reportReady)
+        return (await import("../offline/offline.ts")).announceOffline(connection, evaluation, options);
       await conclude(connection, await follow(connection, evaluation), options);
     }),
   );

@@ -18,11 +18,13 @@ const PAGE_CHARACTERS = 2 * MEBIBYTE;
 const PROBLEMS_KEPT = 20;
 const NEWLINE = 10;
 
-export function announceOffline({ flags }: Connection, evaluation: Evaluation, { json }: OutputOptions): void {
+export function announceOffline(connection: Connection, evaluation: Evaluation, { json }: OutputOptions): void {
   if (json) printJson(evaluation);
-  say(
-    `${evaluation.id} waits for its replies. Write its calls: framegauge export-requests ${evaluation.id} requests.jsonl${flags}`,
-  );
+  sayHowToExport(connection, evaluation.id);
+}
+
+export function sayHowToExport({ flags }: Connection, id: string): void {
+  say(`${id} waits for its replies. Write its calls: framegauge export-requests ${id} requests.jsonl${flags}`);
 }
 
 export async function exportRequests(id: string, file: string, options: PlaceOptions): Promise<void> {

@@ -15,7 +15,7 @@ status)
     case $state:$reason in
     :) echo ended ;;
     RUNNING:*) echo "running http://$host:$((20000 + id % 10000))/v1" ;;
-    PENDING:Partition*Limit | PENDING:PartitionConfig | PENDING:BadConstraints | PENDING:Invalid* | PENDING:*PerJob*)
+    PENDING:Partition*Limit | PENDING:BadConstraints | PENDING:Invalid* | PENDING:*PerJob*)
       echo "ended Slurm can never start this job ($reason)" ;;
     TIMEOUT:*) echo "ended the job reached its time limit" ;;
     OUT_OF_MEMORY:*) echo "ended the job ran out of memory" ;;

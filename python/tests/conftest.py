@@ -4,8 +4,9 @@ import subprocess
 import time
 from pathlib import Path
 
-import framegauge
 import pytest
+
+import framegauge
 
 ROOT = Path(__file__).resolve().parents[2]
 SMALL = {"positions": 3, "frames_per_clip": 2, "frame_width": 64, "frame_height": 48}

@@ -2,9 +2,10 @@ import html
 import subprocess
 import sys
 
-import framegauge
 import pytest
 from conftest import ROOT, SMALL, until
+
+import framegauge
 from framegauge import Client, FramegaugeError
 
 

@@ -2,10 +2,11 @@ import json
 import subprocess
 import threading
 
-import framegauge
 import pytest
 import requests
 from conftest import SMALL
+
+import framegauge
 from framegauge import Answer, FramegaugeError
 from framegauge.functions.request import to_answer
 from framegauge.functions.server import FunctionServer

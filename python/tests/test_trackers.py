@@ -3,9 +3,10 @@ import json
 import mlflow
 import pytest
 import wandb
-from framegauge import MLflow, Result, TensorBoard, WandB
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from wandb.proto.wandb_internal_pb2 import Record
+
+from framegauge import MLflow, Result, TensorBoard, WandB
 
 LINK = "http://127.0.0.1:7400/#/evaluations/ev-1"
 

@@ -4,13 +4,14 @@ import socket
 import threading
 from types import SimpleNamespace
 
-import framegauge
 import pytest
 from conftest import SMALL, until
+from transformers import TrainerControl, TrainerState
+
+import framegauge
 from framegauge import FramegaugeError, LocalLauncher, Reporter
 from framegauge.functions.server import FunctionServer
 from framegauge.huggingface import FramegaugeCallback
-from transformers import TrainerControl, TrainerState
 
 
 class Recorder:

@@ -5,6 +5,7 @@ import { connectApi } from "../../client/rest.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
 import { startPlatform } from "../../server/platform.ts";
 import { scratch } from "./scratch.ts";
+import { until } from "./until.ts";
 
 /** While one copy of the module lives, V8 gives each new database the code that it has compiled for those before. */
 export const POSTGRES = new WebAssembly.Module(
@@ -59,4 +60,14 @@ export async function ended(api, { id }) {
 export async function evaluate(api, options) {
   const evaluation = await ended(api, await startEvaluation(api, options));
   return { evaluation, report: await api.getReport({ id: evaluation.id }) };
+}
+
+/** Returns the id of an offline evaluation, once its calls can be exported. */
+export async function startOffline(api, options) {
+  const serving = { endpoints: [], offline: true };
+  const { id } = await startEvaluation(api, { server: { model: "offline" }, serving, ...options });
+  await until(() =>
+    api.importReplies({ id }).catch((error) => error.reason !== "REQUESTS_NOT_READY" && Promise.reject(error)),
+  );
+  return id;
 }

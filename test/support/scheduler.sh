@@ -5,6 +5,7 @@ is_alive() { [ -f "$job.pid" ] && grep -qv ') Z ' "/proc/$(cat "$job.pid")/stat"
 [ -e "$JOBS/down" ] && echo "the controller is down" >&2 && exit 1
 case "$1" in
 start)
+  [ -e "$JOBS/quota" ] && echo "too many jobs" >&2 && exit 1
   PORT_FILE="$job.port" setsid "$NODE" "$(dirname "$0")/weights-server.mjs" 0 "$2" "$3" >"$job.log" 2>&1 </dev/null &
   echo $! >"$job.pid"
   ;;

@@ -49,7 +49,10 @@ export function scoringProblems(settings: Settings): Problem[] {
 }
 
 /** What a request leaves out stays as it was, unless the new metric has no use for it. */
-export function rescoredSettings(before: Settings, { id: _id, ...request }: RescoreEvaluationRequest): Settings {
+export function rescoredSettings(
+  before: Settings,
+  { id: _id, spendingCap: _cap, ...request }: RescoreEvaluationRequest,
+): Settings {
   const { metric: _metric, judge, rubric, judgeMaxTokens, ...experiment } = before;
   const metric = request.metric ?? (request.judge ? "judge" : before.metric);
   const given = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));

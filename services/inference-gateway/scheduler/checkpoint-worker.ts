@@ -109,7 +109,7 @@ export class CheckpointWorker {
     const servers = await followTarget(this.#tools, this.#job, this.#servers, withoutDefaultKey);
     this.#servers = servers;
     for (const { run, caller } of this.#runs.values()) {
-      if (run.spending.cap !== null) run.spending.costOfOthers = await costOfOthers(store.db, run.record);
+      if (run.spending.cap !== null) run.spending.learnCostOfOthers(await costOfOthers(store.db, run.record));
       if (run.isAdmitted) await this.#loadBatches(run, caller.preflightResult as PreflightResult, servers);
       else if (run.busy === 0 && run.maySpend) this.#admit({ run, caller }, servers);
     }
@@ -126,7 +126,7 @@ export class CheckpointWorker {
   }
 
   #open(record: WaitingEvaluation): OpenRun {
-    const run = new EvaluationRun(record);
+    const run = new EvaluationRun(record, () => [...this.#runs.values()].map((open) => open.run.spending));
     const opened = { run, caller: new ModelCaller(run, this.#tools, this.#job) };
     this.#runs.set(record.id, opened);
     this.#tools.log.info({ evaluation: record.id }, "began an evaluation's calls");

@@ -28,11 +28,11 @@ export class EvaluationRun {
   readonly failing = new AbortController();
   #failedAt = Number.POSITIVE_INFINITY;
 
-  constructor(record: WaitingEvaluation) {
+  constructor(record: WaitingEvaluation, atCheckpoint: () => Spending[] = () => []) {
     const { team, id, revision } = record;
     this.evaluation = { team, id, revision };
     this.record = record;
-    this.spending = new Spending(record);
+    this.spending = new Spending(record, atCheckpoint);
     setMaxListeners(0, this.failing.signal);
   }
 

@@ -1,6 +1,6 @@
 """For Hugging Face `transformers`."""
 
 from .callback import FramegaugeCallback
-from .model import load
+from .model import Model, load
 
-__all__ = ["FramegaugeCallback", "load"]
+__all__ = ["FramegaugeCallback", "Model", "load"]

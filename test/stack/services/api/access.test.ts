@@ -8,7 +8,7 @@ import { serviceDefinition } from "../../../../platform/rpc/contract.ts";
 import { operations, ROLES } from "../../../../protos/routes.ts";
 import { makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
 import { makeOpenEnded } from "../../../support/data/open-ended.ts";
-import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../../../support/platform.ts";
+import { ended, evaluate, SMALL, startEmbedded, startEvaluation, startOffline } from "../../../support/platform.ts";
 import { startModelServer } from "../../../support/stand-ins/model-server.ts";
 import { buildsFor } from "../../../support/stand-ins/probe-models.ts";
 import { adminKeyOf, bootstrapKeys, chunksOf, clientsOf, outcomeOf, PROTOCOLS } from "../../../support/teams.ts";
@@ -30,6 +30,7 @@ const unknown = {
   evaluation: "ev-0123456789abcdef",
   budgeted: "ev-00112233aabbccdd",
   explainable: "ev-00000000000000bb",
+  offline: "ev-00000000000000cc",
   rival: "ev-00000000000000aa",
   stopped: "ev-fedcba9876543210",
   openEnded: "ev-0011223344556677",
@@ -110,6 +111,8 @@ const REQUESTS = {
   getContactSheet: ({ evaluation, trial }) => ({ id: evaluation, trial }),
   explainEvaluation: ({ explainable }) => ({ id: explainable, lengths: [2], skipPreflight: true }),
   estimateExplanation: ({ explainable }) => ({ id: explainable, lengths: [2] }),
+  exportRequests: ({ offline }) => ({ id: offline }),
+  importReplies: ({ offline }) => ({ id: offline }),
   rerunEvaluation: ({ budgeted }) => ({ id: budgeted, sampleItems: 1, skipPreflight: true }),
   createComparison: ({ evaluation }) => ({ baseline: evaluation, candidate: evaluation }),
   getComparison: ({ comparison }) => ({ id: comparison }),
@@ -181,6 +184,7 @@ beforeAll(async () => {
     evaluation: evaluation.id,
     budgeted: await budgeted(),
     rival: await budgeted(),
+    offline: await startOffline(api, { dataset }),
     explainable: (await evaluate(api, { dataset: larger.id, server, settings: { ...SMALL, positions: 2 } })).evaluation
       .id,
     stopped: (await startEvaluation(api, { dataset, server: silent })).id,

@@ -5,7 +5,7 @@ import { readDataset } from "../../../../core/formats/dataset.ts";
 import { runCli } from "../../../support/cli.ts";
 import { evaluate, startEmbedded } from "../../../support/platform.ts";
 import { scratch } from "../../../support/scratch.ts";
-import { holdAfter, serverForTest } from "../../../support/stand-ins/model-server.ts";
+import { completion, holdAfter, serverForTest } from "../../../support/stand-ins/model-server.ts";
 import {
   buildEnded,
   FALSE_ANSWER,
@@ -189,4 +189,18 @@ test("a build on two servers gives neither the default key", async () => {
     [undefined],
     [undefined],
   ]);
+});
+
+test("a build stops at its spending cap, and goes on under a higher one without asking anything twice", async () => {
+  const usage = { prompt_tokens: 1, completion_tokens: 1 };
+  const server = await serverForTest({ answer: (call) => ({ body: { ...completion(scriptedModels(call)), usage } }) });
+  await expect(api.createProbeBuild({ ...(await orderFor(server)), spendingCap: 1 })).rejects.toMatchObject({
+    reason: "PRICE_MISSING",
+  });
+  const order = await orderFor(server, { price: { input: 0, output: 1_000_000 }, concurrency: 1 });
+  const capped = await buildEnded(api, await api.createProbeBuild({ ...order, spendingCap: 12 }));
+  expect([capped.failure.reason, capped.usage.cost]).toEqual(["SPENDING_CAP_REACHED", 12]);
+  const lifted = await buildEnded(api, await api.createProbeBuild({ ...order, spendingCap: 1000 }));
+  expect([lifted.id, lifted.state]).toEqual([capped.id, "completed"]);
+  expect(new Set(server.calls.map(({ fingerprint }) => fingerprint)).size).toBe(server.calls.length);
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startPlatform } from "../../../../server/platform.ts";
 import { makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
+import { makeOpenEnded, soundJudge } from "../../../support/data/open-ended.ts";
 import {
   AWKWARD_NAME,
   evaluateWeights,
@@ -43,7 +44,7 @@ beforeAll(async () => {
     command: { ...site.command, passEnv: ["HUB_LOGIN"] },
     pair: { ...site.process, slots: 2 },
     hasty: { ...site.process, startSeconds: 0.1, markerSeconds: 0.1 },
-    absent: { ...site.process, command: ["no-such-server", "{port}"] },
+    absent: { ...site.process, command: ["no-such-server", "{port}"], launchAttempts: 2 },
     lora: { kind: "lora", ...site.common, endpoint: vllm.url, apiKeyEnv: "VLLM_KEY" },
     theirs: { ...site.process, roots: { red: ["/red/secret-project"] } },
   });
@@ -173,6 +174,31 @@ describe("a launch", () => {
     await untilWaitingFor(api, evaluation, "the controller is down");
     for (const file of [full, down]) rmSync(file);
     expect(await stateOf(evaluation)).toBe("completed");
+  });
+
+  test("that the scheduler refuses is tried again", async () => {
+    writeFileSync(join(site.jobs, "quota"), "");
+    const evaluation = await evaluateWeights(api, { launcher: "command", path: site.writeWeights(model) });
+    await untilWaitingFor(api, evaluation, "too many jobs");
+    rmSync(join(site.jobs, "quota"));
+    expect(await stateOf(evaluation)).toBe("completed");
+  });
+
+  test("is released while the judge is still at work", async () => {
+    const judge = await serverForTest({ answer: soundJudge, model: "judge" });
+    // Its controls are graded first.
+    const finish = holdAfter(judge, 3);
+    await api.createCheckpoint({ model: "judge", name: "1", serving: { endpoints: [judge.url] } });
+    const open = await api.createDataset(await makeOpenEnded(await makeNumberedDataset({ clips: 3, questions: 1 })));
+    const path = site.writeWeights(await serverForTest({ answer: () => "Numbers rise" }));
+    await api.createCheckpoint({ model: "judged", name: "1", weights: { launcher: "process", path } });
+    const settings = { ...TINY, judge: { model: "judge", checkpoint: "1" } };
+    const { id } = await api.createEvaluation({ model: "judged", checkpoint: "1", dataset: open.id, settings });
+    await until(() => site.launchesOf(path).length > 0);
+    await released(path);
+    expect((await api.getEvaluation({ id })).state).toBe("running");
+    finish();
+    expect([await stateOf({ id }), site.launchesOf(path).length]).toEqual(["completed", 1]);
   });
 
   test("follows a checkpoint that moves from endpoints to weights", async () => {

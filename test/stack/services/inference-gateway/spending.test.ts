@@ -4,9 +4,16 @@ import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { runCli } from "../../../support/cli.ts";
 import { askedIn, makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
+import { makeOpenEnded, soundJudge } from "../../../support/data/open-ended.ts";
 import { ended, evaluate, newDataDir, SMALL, startEmbedded, startEvaluation } from "../../../support/platform.ts";
 import { scratch } from "../../../support/scratch.ts";
-import { byContent, completion, holdAfter, startModelServer } from "../../../support/stand-ins/model-server.ts";
+import {
+  byContent,
+  completion,
+  holdAfter,
+  serverForTest,
+  startModelServer,
+} from "../../../support/stand-ins/model-server.ts";
 
 const TRIALS = 32;
 /** With these, a call costs (600 × 2 + 400 × 0.5 + 10 × 60) ÷ 1,000,000 = 0.002. */
@@ -115,6 +122,45 @@ describe("a spending cap", () => {
     server.answer = (call) => setTimeout(500, counting(call));
     release();
     expect(await ended(api, started)).toMatchObject({ state: "failed", failure: { reason: "COST_UNKNOWN" } });
+  });
+
+  test("covers all the runs of a sweep together", async () => {
+    const serving = { endpoints: [server.url], price, concurrency: 1 };
+    await api.createCheckpoint({ model: server.model, name: "swept", serving });
+    const { runs } = await api.createSweep({
+      dataset,
+      settings: SMALL,
+      checkpoints: [{ model: server.model, checkpoint: "swept" }],
+      axes: { probeFrames: [1, 2, 3] },
+      skipPreflight: true,
+      spendingCap: 0.019,
+    });
+    const evaluations = runs.map(({ evaluation }) => evaluation);
+    await Promise.all(evaluations.map(paused));
+    // A run that begins late may make a call before it has read what the others have spent.
+    expect(server.calls.length).toBeGreaterThanOrEqual(10);
+    expect(server.calls.length).toBeLessThanOrEqual(12);
+    await api.setSpendingCap({ id: evaluations[1].id });
+    for (const evaluation of evaluations) expect((await ended(api, evaluation)).state).toBe("completed");
+  });
+
+  test("covers a judge where the model is free, and a rescoring", async () => {
+    const judge = await serverForTest({ answer: (call) => ({ body: { ...completion(soundJudge(call)), usage } }) });
+    const serving = { endpoints: [judge.url], servedModel: judge.model, price, concurrency: 1 };
+    await api.createCheckpoint({ model: "judge", name: "1", serving });
+    server.answer = ({ fingerprint }) => `Numbers rise ${fingerprint}`;
+    const open = (await api.createDataset(await makeOpenEnded(files))).id;
+    const name = { model: "judge", checkpoint: "1" };
+    const options = { dataset: open, server, settings: { ...SMALL, judge: name }, spendingCap: 0.011 };
+    const { id } = await paused(await startEvaluation(api, options));
+    expect(judge.calls).toHaveLength(6);
+    await ended(api, await api.setSpendingCap({ id }));
+
+    const before = (await api.getUsage({ id })).calls;
+    const spendingCap = (await api.getUsage({ id })).cost + 0.011;
+    await paused(await api.rescoreEvaluation({ id, rubric: "Be strict.", spendingCap }));
+    expect((await api.getUsage({ id })).calls - before).toBe(6);
+    await api.cancelEvaluation({ id });
   });
 
   test("ends `run`, which goes on when it is repeated with a higher one", async () => {

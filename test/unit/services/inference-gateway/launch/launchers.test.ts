@@ -117,6 +117,11 @@ test("the Slurm example drives stand-ins for Slurm's commands", async () => {
     state: "running",
     endpoint: "http://gpu7:24567/v1",
   });
+  // Real Slurm gives this state only where it may use cgroups.
+  expect(await statusWhen("echo OUT_OF_MEMORY 1234567 gpu7 OutOfMemory")).toEqual({
+    state: "ended",
+    detail: "the job ran out of memory",
+  });
   expect((await statusWhen("true")).state).toBe("ended");
   await expect(statusWhen("echo timed out >&2; exit 1")).rejects.toThrow("timed out");
   await launcher.stop(order);
