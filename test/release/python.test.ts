@@ -53,7 +53,7 @@ test("it installs from a folder, a wheel and a git URL, and runs the README's li
   }
   const [, lines] = /```python\n(.*?)```/s.exec(readFileSync(join(PACKAGE_ROOT, "README.md"), "utf8"));
   const { stdout } = await run(python, "-c", lines);
-  expect(stdout).toMatch(/position +accuracy/);
+  expect(stdout).toMatch(/^The curve means nothing.*position.*\[10 rows/s);
 });
 
 describe("with PyTorch", SLOW, () => {
@@ -75,7 +75,7 @@ describe("with PyTorch", SLOW, () => {
 import json, mlflow
 [run] = mlflow.search_runs(search_all_experiments=True, output_format="list")
 steps = lambda name: sorted(one.step for one in mlflow.MlflowClient().get_metric_history(run.info.run_id, name))
-names = ["train_loss", "framegauge/verdict", "framegauge/position/mean_accuracy", "framegauge/position/failed_percent"]
+names = ["train_loss", "framegauge/verdict", "framegauge/position/s_meta", "framegauge/position/failed_percent"]
 print(json.dumps([[steps(name) for name in names], run.data.metrics[names[-1]], run.data.tags]))`;
     const [steps, failed, tags] = JSON.parse((await run(python, "-c", read)).stdout);
     expect([steps, failed]).toEqual([[[30], ...Array(3).fill([10, 20, 30])], 0]);

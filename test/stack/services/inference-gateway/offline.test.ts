@@ -124,6 +124,6 @@ test("a checkpoint that is posted offline gets its verdict", async () => {
   const [, id] = /export-requests (ev-\w+)/.exec(posted.stderr);
   await take(id, await runBatch(await until(() => exported(id).catch(() => undefined))));
   await until(async () => (await api.getVerdict(name)).state === "decided");
-  const early = { ...name, dataset, settings: SMALL, stopEarly: { baselines: [id] } };
+  const early = { ...name, dataset, settings: SMALL, stopEarly: { baseline: id } };
   await expect(api.createEvaluation(early)).rejects.toMatchObject({ reason: "NEEDS_A_SERVER" });
 });

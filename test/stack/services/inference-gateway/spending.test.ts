@@ -159,7 +159,8 @@ describe("a spending cap", () => {
     const before = (await api.getUsage({ id })).calls;
     const spendingCap = (await api.getUsage({ id })).cost + 0.011;
     await paused(await api.rescoreEvaluation({ id, rubric: "Be strict.", spendingCap }));
-    expect((await api.getUsage({ id })).calls - before).toBe(6);
+    // The stored calls that are asked again go out together, and use the cap up.
+    expect((await api.getUsage({ id })).calls - before).toBe(8);
     await api.cancelEvaluation({ id });
   });
 
