@@ -73,6 +73,11 @@ export async function importReplies(id: string, file: string, options: PlaceOpti
   await checkOutputs(options, [file]);
   await withConnection(options, async (connection) => {
     const { api, flags } = connection;
+    const before = await api.getEvaluation({ id });
+    if (before.state === "completed") {
+      say("No call is pending, so the file is not read.");
+      return conclude(connection, await follow(connection, before), options);
+    }
     await untilBuilt(connection, id);
     const total = { imported: 0, repeated: 0, failed: 0, refused: 0, pending: Infinity };
     const shown: Record<"failed" | "refused", Problem[]> = { failed: [], refused: [] };

@@ -68,6 +68,10 @@ def test_what_is_no_answer_is_refused(reply):
         to_answer(reply)
 
 
+def test_a_tie_is_no_choice(evaluate):
+    assert set(evaluate(lambda request: dict.fromkeys("ABCD", 0.25)).trials["outcome"]) == {"unparsed"}
+
+
 def test_an_interruption_cancels_the_evaluation(client, evaluate):
     def interrupted(request):
         raise KeyboardInterrupt

@@ -58,7 +58,7 @@ def test_training_outlives_the_platform_and_its_own_clean_up_and_stops_on_a_fail
     assert [results[number].metrics["position/s_meta"] for number in (1, 2)] == [100, 0]
     assert results[2].links["position"] == next(tmp_path.glob(f"**/{results[2].reports['position'].id}.html")).as_uri()
     assert sorted(tracker.steps) == [1, 2]
-    assert not list(tmp_path.glob("_framegauge/weights/*"))
+    assert not list(tmp_path.glob("_framegauge/tiny/weights/*"))
     callback.on_step_end(args, state, control)
     assert control.should_training_stop
 
@@ -67,6 +67,14 @@ def test_training_outlives_the_platform_and_its_own_clean_up_and_stops_on_a_fail
     reporter.post(again, step=2)
     assert reporter.wait(120)[2].checkpoint.startswith("step-2-")
     assert reporter.results[2].metrics["position/s_meta"] == 100
+
+    # Weights that cannot be loaded are tried three times, and then kept.
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/notes").touch()
+    reporter.post(tmp_path / "broken", step=3, hold=True)
+    assert reporter.wait(120)[3].verdict == "inconclusive"
+    assert next(reporter.client.api.list_evaluations(checkpoint="step-3"))["revision"] == 3
+    assert len(list(tmp_path.glob("_framegauge/tiny/weights/*/notes"))) == 1
     process = reporter.client.local.process
     reporter.close()
     assert process.poll() is not None
@@ -78,6 +86,29 @@ def test_only_the_main_process_posts(tmp_path):
     callback.on_train_begin(args, state, TrainerControl())
     callback.on_save(args, state, TrainerControl())
     assert callback.wait() == {} and not list(tmp_path.iterdir())
+
+
+def test_a_server_without_a_launcher_is_refused_before_training():
+    with pytest.raises(ValueError, match="launchers"):
+        FramegaugeCallback("tiny", server="http://127.0.0.1:7400")
+
+
+def test_another_rank_does_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("RANK", "1")
+    assert framegauge.post_checkpoint(tmp_path, model="ranked", step=1, folder=tmp_path).wait() == {}
+    assert not list(tmp_path.iterdir())
+
+
+def test_weights_that_are_overwritten_are_not_posted_even_when_held(client, tmp_path, monkeypatch, caplog):
+    server, key = client._locate()
+    monkeypatch.setenv("FRAMEGAUGE_API_KEY", key)
+    (tmp_path / "last.pt").write_text("step 1")
+    reporter, other = (Reporter(model, tmp_path, server=server, launcher="any") for model in ("student", "teacher"))
+    reporter.post(tmp_path / "last.pt", step=1, hold=True)
+    assert other.wait() == {} and other.folder != reporter.folder
+    (tmp_path / "last.pt").write_text("step 2, saved in place")
+    assert reporter.wait(60) == {}
+    assert "step 1 is not evaluated" in caplog.text
 
 
 @pytest.fixture
@@ -120,7 +151,7 @@ def test_what_a_silent_server_did_not_take_is_posted_by_a_later_process(
     result = later.wait(60)[7]
     assert result.links == {"quick": f"{server}/#/evaluations/{result.reports['quick'].id}"}
     assert sound.steps == flaky.steps == [7]
-    assert not list(tmp_path.glob("outbox/*"))
+    assert not list(tmp_path.glob("served/outbox/*"))
     later.close()
 
 
@@ -136,4 +167,4 @@ def test_the_plain_function_keeps_a_servers_suite_and_reports_a_refusal(client, 
     reporter.close()
     suite = client.api.get_suite(model="plain")
     assert ([entry["name"] for entry in suite["entries"]], suite["baseline"]) == (["theirs", "position"], baseline)
-    assert len(list(tmp_path.glob("state/outbox/*.json"))) == 1
+    assert len(list(tmp_path.glob("state/plain/outbox/*.json"))) == 1

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { z } from "zod";
 import { paginate } from "../../../core/base/collections.ts";
 import { quote } from "../../../core/base/wording.ts";
@@ -6,6 +5,7 @@ import { ROWS_PER_INSERT } from "../../../platform/bus/store.ts";
 import { anyOf } from "../../../platform/database/database.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../../protos/topics.ts";
 import type { ImportedReplies, ImportRepliesRequest, Problem, Reply } from "../../../protos/types.ts";
+import { isReusable } from "../queue/response-cache.ts";
 import { usageOf } from "../queue/usage.ts";
 import { errorText } from "../servers/faults.ts";
 import { lenient, parseJson, someText } from "../servers/json.ts";
@@ -59,9 +59,9 @@ export async function importReplies(
       .where("key", "=", anyOf([...known]))
       .execute();
   }
-  for await (const _ of settleBatches(tools, run));
-  const { pending } = await exported.select(sql<number>`count(*)::integer`.as("pending")).executeTakeFirstOrThrow();
-  return { ...result, pending };
+  const pending = new Set<string>();
+  for await (const { keys } of settleBatches(tools, run)) for (const key of keys) pending.add(key);
+  return { ...result, pending: pending.size };
 }
 
 function neverExported(row: number, id: string): Problem {
@@ -89,7 +89,7 @@ function readLine(text: string, row: number, { evaluation, serving, profile, gen
     );
   }
   const reply = profile.wire.readReply(response.body, { messages: [], generation });
-  if (!reply) return failed("It holds no completion.");
+  if (!reply || !isReusable(reply)) return failed("It holds no completion.");
   if (isReasoningOnly(reply))
     return failed(`Its whole reply is filed as reasoning: ${profile.remedies.reasoningOnly}.`);
   if (eventBytes(reply.text) > EVENT_PAGE_BYTES) return failed("Its reply is over 400 kB.");

@@ -44,7 +44,7 @@ export function replyKeys(batch: CallsRequested, target: CallTarget, preflightRe
 }
 
 /** A misplaced reasoning parser may be gone by now, and 0.1.0 stored a server's empty 200 as a reply. */
-function isReusable(reply: Reply): boolean {
+export function isReusable(reply: Reply): boolean {
   const isEmpty = reply.finish === "stop" && !reply.text && !reply.reasoning && !reply.completionTokens;
   return !isEmpty && !isReasoningOnly(reply);
 }

@@ -78,7 +78,9 @@ def to_answer(reply: object) -> Answer:
         return Answer(reply)
     if isinstance(reply, Mapping) and reply:
         probabilities = _check_probabilities(reply)
-        return Answer(max(probabilities, key=probabilities.__getitem__), probabilities)
+        # A tie chooses nothing.
+        likeliest = [letter for letter, value in probabilities.items() if value == max(probabilities.values())]
+        return Answer(" or ".join(likeliest), probabilities)
     if isinstance(reply, Answer) and isinstance(reply.text, str):
         return Answer(reply.text, _check_probabilities(reply.probabilities), reply.truncated)
     raise TypeError(

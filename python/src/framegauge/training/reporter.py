@@ -3,11 +3,13 @@
 import atexit
 import json
 import logging
+import os
 import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from typing_extensions import Unpack
 
@@ -15,22 +17,22 @@ from ..client import types
 from ..client.client import Client, StrPath, to_settings
 from ..errors import FramegaugeError
 from .launcher import LocalLauncher
-from .outbox import Entry, Outbox, fingerprint_of
+from .outbox import Entry, Outbox, list_files, log
 from .result import Result, fetch_result
 from .trackers import MLflow, TensorBoard, Tracker, WandB
-
-log = logging.getLogger("framegauge")
 
 POLL_SECONDS = 1
 RETRY_SECONDS = 10
 EXIT_SECONDS = 10
+EVALUATION_RETRIES = 2
 TRACKER_NAMES = ("mlflow", "tensorboard", "wandb")
 
 
 class Reporter:
     """`post` never waits for the platform, and never raises because of it.
 
-    What is still to be done is kept in `folder`, and a later Reporter on that folder goes on with it.
+    What is still to be done is kept in `folder`, and a later Reporter of that model goes on with it.
+    Where RANK is set and is not 0, it does nothing.
     With `dataset`, the model's suite gets an entry of that dataset, `gate` and the settings.
     `launcher` is the name of one of the server's or, without a server, a LocalLauncher.
     """
@@ -51,11 +53,16 @@ class Reporter:
         if dataset is None and (videos or gate or settings):
             raise ValueError("videos, gate and settings describe a suite entry, so they need dataset.")
         self.model = model
-        self.folder = Path(folder).resolve()
+        self.folder = Path(folder).resolve() / quote(model, safe="")
+        self.resumed_step = -1
+        """Checkpoints of an earlier process count as `failed` only up to this step."""
+        self._is_main = os.environ.get("RANK", "0") == "0"
+        self._own: set[str] = set()
+        self._failures: list[Result] = []
         self.results: dict[int, Result] = {}
-        self.client = _connect(server, self.folder, launcher)
+        self.client = _connect(server, self.folder, launcher) if self._is_main else Client(server)
         self._launcher = launcher if isinstance(launcher, str) else "local" if self.client.local else None
-        self._trackers = [_tracker_named(one, self.folder) if isinstance(one, str) else one for one in trackers]
+        self._trackers = [_tracker_named(one, self.folder.parent) if isinstance(one, str) else one for one in trackers]
         self._files = (Path(dataset).resolve(), Path(videos).resolve()) if dataset and videos else None
         name = settings.get("protocol") or "position"
         self._entry: types.SuiteEntry = {"name": name, "dataset": str(dataset or ""), "settings": to_settings(settings)}
@@ -63,13 +70,13 @@ class Reporter:
             self._entry["gate"] = gate
         self._has_suite = False
         self._outbox = Outbox(self.folder)
-        self._pending = {entry.key: entry for entry in self._outbox.load()}
+        self._pending = {entry.key: entry for entry in self._outbox.load() if self._is_main}
         self._posted: set[str] = set()
         self._errors: dict[str, Exception] = {}
         self._rounds = 0
         self._changed = threading.Condition()
         self._wake = threading.Event()
-        self._is_closed = False
+        self._is_closed = not self._is_main
         threading.Thread(target=self._run, name="framegauge", daemon=True).start()
         atexit.register(self.close)
 
@@ -79,16 +86,20 @@ class Reporter:
         """Queues saved weights, or a server that has them. `hold` keeps weights that you delete until their verdict."""
         if (weights is None) == (endpoint is None) or (weights and not self._launcher):
             raise ValueError("Give either endpoint, or weights and, with a server, the name of its launcher.")
-        entry = Entry(int(step), f"step-{int(step)}", None, None, endpoint)
+        if not self._is_main:
+            return
+        entry = Entry(int(step), f"step-{int(step)}", None, endpoint)
         try:
             if weights is not None:
                 path = Path(weights).resolve()
-                entry.weights, entry.fingerprint = str(path), fingerprint_of(path)
+                entry.weights = str(path)
+                entry.files = list_files(path)
                 if hold:
                     entry.weights = str(self._hold(entry, path))
             self._outbox.save(entry)
         except OSError as error:
             log.warning("framegauge: step %d is queued only in memory: %s", step, error)
+        self._own.add(entry.key)
         self._pending.setdefault(entry.key, entry)
         self._wake.set()
 
@@ -102,7 +113,7 @@ class Reporter:
     @property
     def failed(self) -> Result | None:
         """The earliest checkpoint that has failed its gate."""
-        return next((result for _, result in sorted(self.results.copy().items()) if result.verdict == "fail"), None)
+        return min(self._failures, key=lambda result: result.step, default=None)
 
     def wait(self, timeout: float | None = None) -> dict[int, Result]:
         """Waits until every checkpoint is judged and logged. It outlasts an outage, and raises on a refusal."""
@@ -161,14 +172,35 @@ class Reporter:
             self._posted.discard(entry.key)
 
     def _advance(self, entry: Entry) -> None:
+        if entry.is_overwritten():
+            return self._withdraw(entry)
         if entry.key not in self._posted:
             self._post(entry)
             self._posted.add(entry.key)
         verdict = self.client.verdict(self.model, entry.name, wait=False)
         if verdict["state"] == "pending":
             return
+        failed = self._evaluations(entry, "failed")
+        if failed and entry.retries < EVALUATION_RETRIES:
+            for id in failed:
+                self.client.api.retry_evaluation(id=id)
+            entry.retries += 1
+            return
         if "result" in verdict:
             self._deliver(entry, fetch_result(self.client, verdict, self.folder / "reports"))
+        # `framegauge retry` needs them, and they may be the last copy.
+        self._outbox.remove(entry, keep_weights=bool(failed))
+        del self._pending[entry.key]
+
+    def _evaluations(self, entry: Entry, state: types.EvaluationState) -> list[str]:
+        found = self.client.api.list_evaluations(model=self.model, checkpoint=entry.name, state=state)
+        return [evaluation["id"] for evaluation in found]
+
+    def _withdraw(self, entry: Entry) -> None:
+        """Other weights must not be scored under this step."""
+        for id in self._evaluations(entry, "running") if entry.key in self._posted else []:
+            self.client.api.cancel_evaluation(id=id)
+        log.warning("framegauge: step %d is not evaluated, since %s was overwritten.", entry.step, entry.weights)
         self._outbox.remove(entry)
         del self._pending[entry.key]
 
@@ -221,6 +253,8 @@ class Reporter:
             level = logging.INFO if result.verdict == "pass" else logging.WARNING
             log.log(level, "framegauge: step %d: %s. %s", entry.step, result.verdict, result.summary)
         self.results[entry.step] = result
+        if result.verdict == "fail" and (entry.key in self._own or entry.step <= self.resumed_step):
+            self._failures.append(result)
         failure = None
         for index, tracker in enumerate(self._trackers):
             name = f"{index}:{type(tracker).__name__}"
@@ -241,7 +275,7 @@ _reporters: dict[str, Reporter] = {}
 
 def post_checkpoint(weights: StrPath, *, model: str, step: int, hold: bool = False, **options: Any) -> Reporter:
     """Queues a checkpoint, and returns at once. The first call for a model makes its Reporter, from `options`."""
-    if model not in _reporters:
+    if model not in _reporters or (_reporters[model]._is_closed and _reporters[model]._is_main):
         _reporters[model] = Reporter(model, **options)
     _reporters[model].post(weights, step=step, hold=hold)
     return _reporters[model]

@@ -115,6 +115,7 @@ test("the commands lead from one to the next, and a cancelled evaluation keeps i
   writeFileSync(join(cwd, "out.jsonl"), lines.join("\n"));
   const done = await cli("import-replies", id, "out.jsonl", "--json");
   expect([done.code, JSON.parse(done.stdout).complete]).toEqual([0, true]);
+  expect((await cli("import-replies", id, "out.jsonl")).code).toBe(0);
 });
 
 test("a checkpoint that is posted offline gets its verdict", async () => {
