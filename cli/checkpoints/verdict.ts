@@ -5,11 +5,11 @@ import { retryOutages } from "../../platform/base/outages.ts";
 import type { GetCheckpointRequest, Verdict } from "../../protos/types.ts";
 import { printableLines } from "../../views/terminal/text.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
+import { sayHowToExport } from "../evaluation/offline.ts";
 import type { ServingOptions } from "../evaluation/run-flags.ts";
 import { servingOf } from "../evaluation/target.ts";
 import { GATE_EXITS } from "../exit-codes.ts";
 import { type PlaceOptions, placeFlags } from "../flags/flags.ts";
-import { sayHowToExport } from "../offline/offline.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { StatusLine } from "../terminal/status-line.ts";
 

@@ -54,7 +54,7 @@ export function retryCommand(): Command {
       const evaluation = found.state === "running" ? found : await connection.api.retryEvaluation({ id });
       const { serving } = await connection.api.getCheckpoint({ model: found.model, checkpoint: found.checkpoint });
       if (serving.offline && !evaluation.reportReady)
-        return (await import("../offline/offline.ts")).announceOffline(connection, evaluation, options);
+        return (await import("./offline.ts")).announceOffline(connection, evaluation, options);
       await conclude(connection, await follow(connection, evaluation), options);
     }),
   );

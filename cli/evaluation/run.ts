@@ -7,10 +7,10 @@ import type { CheckEndpointsRequest, Dataset, Estimate, Settings } from "../../p
 import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
 import { registerDataset } from "../datasets/register-dataset.ts";
-import { announceOffline } from "../offline/offline.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { waitForEndpoints } from "./endpoint-wait.ts";
 import { prepareGate } from "./gate.ts";
+import { announceOffline } from "./offline.ts";
 import { checkOutputs, conclude, follow } from "./results.ts";
 import { startOrResume } from "./resume.ts";
 import { describeRoles, registerRoles } from "./role-flags.ts";

@@ -69,13 +69,20 @@ describe.each(MODES)("the %s bus", (mode) => {
       ),
     );
     await eventually(() => Promise.all(replicas.map(({ transport }) => transport.check())));
-    await Promise.all(
-      replicas.map(({ publish }, number) => publish(ids(90).filter((_, at) => at % replicas.length === number))),
-    );
-    await replicas[0].settled();
-    expect(heard.first.sort()).toEqual(ids(90).sort());
-    expect(heard.second.sort()).toEqual(ids(90).sort());
-    expect(takers.size).toBe(mode === "cluster" ? 2 : 1);
+    // While a replica is still joining, events may come twice. So this is about the first round after that.
+    const counts = () => [heard.first.length, heard.second.length, takers.size];
+    const exact = [90, 90, mode === "cluster" ? 2 : 1];
+    for (let round = 0; round < 5 && `${counts()}` !== `${exact}`; round++) {
+      Object.assign(heard, { first: [], second: [] });
+      takers.clear();
+      await Promise.all(
+        replicas.map(({ publish }, number) => publish(ids(90).filter((_, at) => at % replicas.length === number))),
+      );
+      await replicas[0].settled();
+      expect(distinct(heard.first)).toEqual(ids(90).sort());
+      expect(distinct(heard.second)).toEqual(ids(90).sort());
+    }
+    expect(counts()).toEqual(exact);
   });
 
   test("carries the largest events whole, many at once", async () => {

@@ -9,7 +9,6 @@ import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { GetHistoryRequest, History, PointSource } from "../../../protos/types.ts";
 import type { ApiTables } from "../tables.ts";
-import { withBreakdowns } from "./breakdowns.ts";
 import { getModel } from "./models.ts";
 
 type Db = Kysely<ApiTables>;
@@ -79,7 +78,7 @@ export async function getHistory(db: Db, peers: Peers, request: GetHistoryReques
   // A retry of a stopped evaluation has nothing to show yet.
   const shown = points.filter(({ reports, verdict }) => reports.length > 0 || verdict);
   return {
-    points: by === undefined ? shown : await withBreakdowns(db, peers, shown, { model, by }, caller),
+    points: shown,
     nextPageToken: last && `step:${last.rank}:${last.sequence}`,
   };
 }

@@ -21,6 +21,7 @@ import { createComparison } from "../studies/comparisons.ts";
 import { explanationHandlers } from "../studies/explanations.ts";
 import { matchEvaluations } from "../studies/matched-grid.ts";
 import { probeBuildHandlers } from "../studies/probe-builds.ts";
+import { withBreakdowns } from "../suites/breakdowns.ts";
 import { postCheckpoint } from "../suites/posting.ts";
 import { getSuite, setSuite } from "../suites/suites.ts";
 import { getVerdict } from "../suites/verdicts.ts";
@@ -77,7 +78,11 @@ export function createHandlers(store: ApiStore, platform: Platform, receivers: R
         caller,
         platform,
       ),
-    getHistory: (request, caller) => getHistory(db, peers, request, caller),
+    async getHistory(request, caller) {
+      const [page, { model, by }] = [await getHistory(db, peers, request, caller), request];
+      if (by === undefined) return page;
+      return { ...page, points: await withBreakdowns(db, peers, page.points, { model, by }, caller) };
+    },
     discardReplies: async (request, caller) =>
       peers["inference-gateway"].discardReplies(
         { checkpointId: await retireCheckpointId(store, caller.team, request) },

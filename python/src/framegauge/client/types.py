@@ -1354,7 +1354,7 @@ class ImportedReplies(TypedDict):
     refused: list[Problem]
     """Lines that cannot be read, or that belong to another evaluation or checkpoint. Nothing is taken from them."""
     pending: int
-    """Calls that have been exported, and still have no reply."""
+    """Calls that still have no reply."""
 
 
 class Interval(TypedDict):

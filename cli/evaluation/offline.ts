@@ -5,12 +5,12 @@ import { counted, someOf } from "../../core/base/wording.ts";
 import { poll } from "../../platform/base/poll.ts";
 import type { Evaluation, ImportedReplies, Problem } from "../../protos/types.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
-import { checkOutputs, conclude, follow } from "../evaluation/results.ts";
 import { EXIT } from "../exit-codes.ts";
 import { checkWritable, writeOutput } from "../files/output-files.ts";
 import type { OutputOptions, PlaceOptions } from "../flags/flags.ts";
 import { printJson, say } from "../terminal/messages.ts";
 import { shellWord } from "../terminal/shell-word.ts";
+import { checkOutputs, conclude, follow } from "./results.ts";
 
 const POLL_MS = 250;
 /** Escaping can double a line, and a request may have 16 MiB. */

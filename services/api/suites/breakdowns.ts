@@ -7,9 +7,9 @@ import { anyOf } from "../../../platform/database/database.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Peers } from "../../../platform/rpc/peers.ts";
 import type { Breakdowns, HistoryPoint } from "../../../protos/types.ts";
-import { findEarliest } from "../suites/references.ts";
-import { findSuite } from "../suites/suites.ts";
 import type { ApiTables } from "../tables.ts";
+import { findEarliest } from "./references.ts";
+import { findSuite } from "./suites.ts";
 
 export async function withBreakdowns(
   db: Kysely<ApiTables>,
