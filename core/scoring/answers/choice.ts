@@ -1,4 +1,5 @@
 import { plainText, withoutReasoning } from "../../evaluation/plain-text.ts";
+import { firstSentence, followedBy, precededBy } from "./context.ts";
 import { findMentions } from "./mentions.ts";
 import { readStatements, reconsiders, type Statement } from "./statements.ts";
 
@@ -24,6 +25,13 @@ const ABSTAINS = new RegExp(
   "i",
 );
 
+const CONTRAST = String.raw`\b(?:would|than|unlike|whereas|as opposed to|compared (?:to|with)|other (?:options|choices))\b`;
+const followsContrast = precededBy(String.raw`${CONTRAST}[^.!?\n]{0,100}`);
+const precedesContrast = followedBy(String.raw`[^.!?\n]{0,60}\bwould\b`);
+const givesGrounds = followedBy(
+  String.raw`\s(?:this|that|(?:we|you|I) can tell) (?:(?:is|can be) (?:evident|clear|apparent|because|indicated|shown|seen|observ|inferr|deduc|determin)|conclusion|because|from)`,
+);
+
 /** The letter of the option that a careful reader would take as a reply's final choice. Nothing is guessed. */
 export function readChoice(text: string, options: string[]): string | undefined {
   return readReply(text, options)?.choice;
@@ -39,7 +47,7 @@ export function readReply(reply: string, options: string[]): Reading | undefined
 }
 
 function readText(text: string, options: string[]): Reading | undefined {
-  const statements = standing(readStatements(text, findMentions(text, options)));
+  const statements = withoutContrasts(text, standing(readStatements(text, findMentions(text, options))));
   const top = statements.reduce((most, statement) => Math.max(most, weightOf(statement)), 0);
   const strongest = statements.filter((statement) => weightOf(statement) === top);
   const last = strongest.at(-1);
@@ -73,6 +81,19 @@ function standing(statements: Statement[]): Statement[] {
     ({ stance, choice, start }) =>
       stance !== "rejected" && start > ((choice ? rejectedAt.get(choice) : undefined) ?? -1),
   );
+}
+
+/** A reply that opens by stating one option goes on to name others as grounds, or for contrast. */
+function withoutContrasts(text: string, statements: Statement[]): Statement[] {
+  const opening = firstSentence(text);
+  const stated = new Set(statements.filter(({ start }) => start < opening.length).map(({ choice }) => choice));
+  if (stated.size !== 1 || /\?$|\b(?:would|might|could|at first)\b/i.test(opening) || reconsiders(text))
+    return statements;
+  const argues = givesGrounds(text, opening.length);
+  return statements.filter(({ start, end, form, stance }) => {
+    if (start < opening.length || form !== "text" || stance !== "mentioned") return true;
+    return !(argues || followsContrast(text, start) || precedesContrast(text, end));
+  });
 }
 
 /** Looks between the statements only, since "Cannot be determined" may itself be an option. */

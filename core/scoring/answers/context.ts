@@ -17,5 +17,10 @@ function testAt(source: string): ContextTest {
   };
 }
 
+/** The first sentence, with its closing mark. */
+export function firstSentence(text: string): string {
+  return /^.*?(?:[.!?](?= |$)|$)/m.exec(text)?.[0] ?? text;
+}
+
 /** Nothing more is said about the words before: the clause ends, or goes on to give a reason. */
 export const endsClause = followedBy(String.raw` ?(?:$|[.,;:!()\]}"'-]|(?:because|since|as)\b)`);

@@ -1,7 +1,8 @@
 import { NUMBER_WORDS } from "../../base/wording.ts";
 import { optionLetter } from "../../evaluation/item.ts";
 import { BOX, plainText } from "../../evaluation/plain-text.ts";
-import { endsClause, followedBy, precededBy } from "./context.ts";
+import { endsClause, firstSentence, followedBy, precededBy } from "./context.ts";
+import { findParaphrase } from "./paraphrase.ts";
 
 /** A place where a reply names an option, with the brackets and the "option" or "the" around the name. */
 export interface Mention {
@@ -29,6 +30,7 @@ const startsCompound = followedBy("[-'&][a-z]", String.raw`\.[a-z]\.`, "[+#]");
 const continuesNumber = precededBy(String.raw`\d[.,:/-]`, "(?:^|[ (])[-.]");
 const numberGoesOn = followedBy(String.raw`[.,:/-]\d`);
 const countsSomethingElse = precededBy(String.raw`\b(?:frame|step|option|choice|video|clip|image|segment)s? #?`);
+const followsOpposingPrefix = precededBy(String.raw`\b(?:counter|anti|non)-`);
 const startsLine = precededBy("^");
 const numbersAList = followedBy("[.)] [a-z]");
 const beforeWord = followedBy(String.raw` ["']?\w`);
@@ -74,7 +76,10 @@ export function findMentions(text: string, options: string[]): Mention[] {
     const mention = pair ?? readName(text, name, letters);
     if (mention) mentions.push(mention);
   }
-  return mentions;
+  const opening = firstSentence(text);
+  if (opening.endsWith("?") || mentions.some(({ start }) => start < opening.length)) return mentions;
+  const paraphrase = findParaphrase(opening, options);
+  return paraphrase && !hasOtherUse(text, paraphrase.start, paraphrase.end) ? [paraphrase, ...mentions] : mentions;
 }
 
 function readName(text: string, name: Name, letters: Set<string>): Mention | undefined {
@@ -139,12 +144,14 @@ function* findTexts(text: string, spellings: Map<string, string[]>): Iterable<Na
     if (/^[a-z]$/.test(spelling)) continue;
     for (let start = folded.indexOf(spelling); start >= 0; start = folded.indexOf(spelling, start + spelling.length)) {
       const end = start + spelling.length;
-      if (standsApart(text, start, end) && !hasOtherUse(text, start, end, spelling)) yield { start, end, textOf };
+      if (standsApart(text, start, end) && !hasOtherUse(text, start, end)) yield { start, end, textOf };
     }
   }
 }
 
-function hasOtherUse(text: string, start: number, end: number, spelling: string): boolean {
+function hasOtherUse(text: string, start: number, end: number): boolean {
+  const spelling = text.slice(start, end).toLowerCase();
+  if (followsOpposingPrefix(text, start)) return true;
   if (FUNCTION_WORD.test(spelling)) return !endsClause(text, end);
   if (spelling === "one") return makesOneAPronoun(text, start) || beforeOf(text, end);
   if (/^\d/.test(spelling) && (continuesNumber(text, start) || countsSomethingElse(text, start))) return true;
@@ -179,7 +186,10 @@ function looseSpelling(text: string): string | undefined {
   return /^(?:an?|the) (?!and |or )(.{2,})/.exec(text)?.[1];
 }
 
-/** Lower case with every index kept: İ is the one capital whose small form is longer. */
+/** Lower case without hyphens in words, and with every index kept: İ is the one capital whose small form is longer. */
 function foldCase(text: string): string {
-  return text.replaceAll("İ", "i").toLowerCase();
+  return text
+    .replaceAll("İ", "i")
+    .toLowerCase()
+    .replace(/(?<=[a-z]{2})-(?=[a-z]{2})/g, " ");
 }

@@ -23,6 +23,7 @@ const IS = `(?:is|was|'s|(?:would|should|must|will|has to|(?:seems|appears) to) 
 const LINK = `(?: ${HEDGE})? ?[:=,-]?[ \\n]?`;
 const NOT = String.raw`(?:\b(?:not|no|never|neither|nor|cannot|without)|n't)(?! (?:a )?doubt)`;
 const IN_CLAUSE = String.raw`(?!\b(?:but|so|because|therefore|thus|hence|and)\b| - )[^.,;:!?\n]`;
+const IN_LIST = String.raw`(?!\b(?:is|are|was|were|it|he|she|they|only|just)\b)${IN_CLAUSE}`;
 const SENTENCE_START = "(?:^|[.!?] ?)";
 const SECOND_THOUGHT = "(?:wait|actually|correction|sorry|on second thoughts?|on reflection|I mean|I meant|make that)";
 
@@ -66,11 +67,17 @@ const followsDenial = precededBy(
   // A denial stops at a verb: "the thing that is not shown is B" chooses B.
   String.raw`${NOT} (?:(?!\b(?:is|are|was|were)\b)${IN_CLAUSE}){0,50}`,
   String.raw`(?:${NOT} (?:think|believe|say|mean|sure)|\b(?:if|whether|unless|suppose|I doubt))\b(?:${IN_CLAUSE}){0,50}`,
+  // It covers a whole list, and all that "no sign that" introduces.
+  `${NOT} (?:${IN_CLAUSE}){1,60}(?:, (?:${IN_LIST}){1,40}){1,5}(?<=, (?:or|nor) [^,]{0,40})`,
+  String.raw`\b(?:no|nor|not|without)\b[^.,;\n]{0,20} (?:sign|indication|evidence|suggestion)s? (?:that|of)\b(?:${IN_CLAUSE}){0,80}`,
+  String.raw`\b(?:other|remaining) (?:options|choices|answers),? (?:such as|like|of) (?:${IN_CLAUSE}|,){0,80}`,
   "没有[^.,\\n]{0,10}",
 );
+const followsDeniedEntry = precededBy(`${NOT} (?:${IN_CLAUSE}){1,60}(?:, (?:${IN_LIST}){0,40}){1,5}`);
+const listEndsInOr = followedBy(`(?:${IN_LIST}|,){0,80} n?or `);
 const precedesDenial = followedBy(
   String.raw` (?:is|are|was|were|does|do|did|can|could|would)(?: ?not|n't|'t| never| absent| unlikely)\b`,
-  String.raw` (?:only )?if\b`,
+  String.raw` (?:only )?if\b| can be (?:ruled out|eliminated|excluded)`,
 );
 const isDismissed = followedBy(String.raw`(?: ?[:(-]|(?<=\))) ?(?:there (?:is|are) )?(?:not?|never)\b`);
 /** The "A:" that answers a "Q:". */
@@ -99,6 +106,7 @@ function stanceOf(text: string, { start, end, form }: Mention): Stance {
     return byLetter ? "rejected" : "passing";
   }
   if (followsDenial(text, start) || precedesDenial(text, end)) return "passing";
+  if (followsDeniedEntry(text, start) && listEndsInOr(text, end)) return "passing";
   if (text.slice(start, end).includes(BOX) || isDeclared(text, start)) return "declared";
   if (isEndorsed(text, end)) return isRevised(text, start) ? "declared" : "endorsed";
   if (isDismissed(text, end) || headsAnAnswer(text, end)) return "passing";

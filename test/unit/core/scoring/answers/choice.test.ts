@@ -73,6 +73,81 @@ reads("markup and reasoning", THINGS, {
   none: ["<think>The answer is B", "<think>The answer is B</think>", "\\boxed{A} or \\boxed{B}"],
 });
 
+const MARKERS = [
+  ["<|channel>thought\n", "<channel|>"],
+  ["<mm:think>", "</mm:think>"],
+  ["<ifm|think_fast>", "</ifm|think_fast>"],
+  ["<think:0a1b>", "</think:0a1b>"],
+  ["[THINK]", "[/THINK]"],
+  ["<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"],
+  ["<|plamo:begin_think:plamo|>", "<|plamo:end_think:plamo|>"],
+  ["<|open|>think<|sep|>", "<|close|>think<|sep|><|open|>response<|sep|>"],
+  ["<|content_thinking|>", "<|end_message|><|message_model|><|content_text|>"],
+  ["to=self<|message|>", "<|eom|><|start|>assistant to=user<|message|>"],
+  ["<|channel|>analysis<|message|>", "assistantfinal"],
+  ["Here is my thought process:", "Here's my response:"],
+];
+
+reads("each family's reasoning", THINGS, {
+  B: [
+    ...MARKERS.flatMap(([start, end]) => [`${start}The answer is A.${end}B`, `The answer is A.${end}B`]),
+    "<think>The answer is A. <answer>B</answer>",
+    "<think><answer>A</answer></think>B",
+    "B. Here is my thought process: it has a brim.",
+  ],
+  none: [...MARKERS.map(([start]) => `${start}The answer is A.`), "<think>Hm. <answer>B"],
+});
+
+reads("denied lists", THINGS, {
+  B: ["It is not a cup, it is a hat.", "No cup, just a hat", "He wears a hat. I see no cup, shiny key, or old map."],
+  none: [
+    "I see no cup on the shelf, brass ring, or map anywhere.",
+    "I see no ring, old map, or coin.",
+    "It is dark, nor is there any evidence that he is holding a key.",
+  ],
+});
+
+reads("prose that argues", ["rising", "sinking", "staying level"], {
+  A: [
+    "The kite is rising. A sinking kite would lose its tail.",
+    "The kite is rising. The other choices, like sinking or staying level, fit badly.",
+    "The kite is rising. This is clear from the roofs, which are sinking out of view.",
+    "The kite rises.",
+  ],
+  B: [
+    "The kite is rising. This is clear from the roofs. So the answer is B.",
+    "The kite is rising. This is clear from the roofs. Wait, it is sinking.",
+  ],
+  none: [
+    "The kite is rising. Then it is sinking.",
+    "A rising kite would pull. A sinking kite would not.",
+    "There is a sink.",
+  ],
+});
+
+reads(
+  "options in other words",
+  ["opening an umbrella", "folding an umbrella", "jogging from left to right", "a u-turn"],
+  {
+    A: ["She opens her big umbrella.", "The woman is opening the umbrella in the rain."],
+    C: ["He jogs slowly from the left to the right."],
+    none: [
+      "She never opens her umbrella.",
+      "She might open her umbrella.",
+      "Does she open her umbrella?",
+      "She opens her umbrella and folds it.",
+      "She opens the door while holding an umbrella.",
+      "He jogs from right to left.",
+    ],
+  },
+);
+
+reads("hyphens", ["fast forward", "clockwise", "time-lapse"], {
+  A: ["It plays in fast-forward."],
+  C: ["It is a time lapse."],
+  none: ["It turns counter-clockwise."],
+});
+
 reads("letters that are words", THINGS, {
   C: [
     "A man is holding a key, so C",
@@ -251,6 +326,8 @@ test.each([
   "<|",
   "A. Cup\n",
   "b, ",
+  "no cup, ",
+  "cups ",
 ])("finds the answer after 200 kB of %j", (piece) =>
   expect(readChoice(`${piece.repeat(200_000 / piece.length)}.\nFinal answer: C`, THINGS)).toBe("C"),
 );
