@@ -1,12 +1,11 @@
-import { extname } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { FramegaugeError } from "../../core/base/errors.ts";
 import type { ReportInput } from "../../core/protocols/common/protocol.ts";
-import type { MatchedGrid, Report } from "../../protos/types.ts";
+import type { MatchedGrid, Recipe, Report } from "../../protos/types.ts";
 import { viewOptionsOf } from "../../views/terminal/style.ts";
-import { list } from "../evaluation/settings-flags.ts";
+import { list, words } from "../evaluation/settings-flags.ts";
 import { EXIT } from "../exit-codes.ts";
-import { writeOutput } from "../files/output-files.ts";
+import { suffixed, writeOutput } from "../files/output-files.ts";
 import { labelsFlag, maxLossFlag, subsetFlag } from "../flags/flags.ts";
 import { addPair } from "../flags/option-parsers.ts";
 import { printJson, printWarnings } from "../terminal/messages.ts";
@@ -14,6 +13,9 @@ import type { BudgetOptions } from "./stored-budgets.ts";
 
 interface AnalyzeOptions extends BudgetOptions {
   where?: Record<string, string>;
+  skipBadRows?: boolean;
+  answers?: string;
+  recipe?: Recipe;
   json?: boolean;
   html?: string;
   exportSubset?: string;
@@ -24,6 +26,13 @@ export function analyzeCommand(): Command {
     .description("turn stored results into reports, with no model and no server")
     .argument("<[condition=]path...>", "a results table, or a folder of Video-LevelGauge's results")
     .option("--where <column=value>", "keep only the rows with this value; repeat it for more columns", addPair)
+    .option("--skip-bad-rows", "go on without the unusable rows, and name each")
+    .option("--answers <dataset>", "the right answers, for a table that holds only the choices")
+    .addOption(
+      new Option("--recipe <name>", "also give this benchmark's own figure (default: by the file's name)").choices(
+        words("Recipe"),
+      ),
+    )
     .option("--json", 'print {"reports":[…]} on stdout')
     .option("--html <file>", "also write each report as a page; several are numbered")
     .addOption(subsetFlag())
@@ -35,14 +44,19 @@ export function analyzeCommand(): Command {
 }
 
 async function analyze(targets: string[], options: AnalyzeOptions): Promise<void> {
-  const { where = {}, json, html, exportLabels } = options;
-  const { readResultSources } = await import("../files/result-files.ts");
+  const { where = {}, json, html, exportLabels, skipBadRows, recipe } = options;
+  const { readAnswers, readResultSources } = await import("../files/result-files.ts");
   const { readResults } = await import("../../core/formats/results.ts");
   const { buildReport } = await import("../../core/protocols/report.ts");
   const { matchGrids } = await import("../../core/protocols/budget/matched-grid.ts");
   const { applyBudgetOptions, isBudgetInput, writeLabels } = await import("./stored-budgets.ts");
   const sources = await readResultSources(targets);
-  const { inputs, budgets, warnings } = applyBudgetOptions(await readResults(sources, where), options);
+  const answers = options.answers === undefined ? undefined : await readAnswers(options.answers);
+  const sets = await readResults(sources, where, { skipBadRows, answers });
+  const { inputs, budgets, warnings } = applyBudgetOptions(
+    sets.map((set) => ({ ...set, ...(recipe && { recipe }) })),
+    options,
+  );
   const reports = inputs.map(buildReport);
   const matched = matchGrids(inputs.filter(isBudgetInput), budgets);
   if (json) {
@@ -93,9 +107,4 @@ async function writePages(reports: Report[], grids: MatchedGrid[], file: string,
     const suffix = grids.length > 1 ? `matched-${index + 1}` : "matched";
     await writeOutput(suffixed(file, suffix), renderMatchedGridPage(grid), inputs);
   }
-}
-
-function suffixed(file: string, suffix: string): string {
-  const extension = extname(file);
-  return `${file.slice(0, file.length - extension.length)}-${suffix}${extension}`;
 }

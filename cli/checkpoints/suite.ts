@@ -5,7 +5,7 @@ import { requestSchema } from "../../core/base/requests.ts";
 import { counted } from "../../core/base/wording.ts";
 import { readSettingsFile } from "../../platform/config/settings-file.ts";
 import { messageType } from "../../protos/schema.ts";
-import type { Problem, Suite } from "../../protos/types.ts";
+import type { ColumnMapping, Problem, Suite } from "../../protos/types.ts";
 import { withConnection } from "../connection/connection.ts";
 import { pathsBeside } from "../datasets/paths-beside.ts";
 import { registerDataset } from "../datasets/register-dataset.ts";
@@ -23,6 +23,8 @@ const suiteFile = z.looseObject({
       videos: optionalPath,
       backgrounds: optionalPath,
       passages: optionalPath,
+      subtitles: optionalPath,
+      columns: requestSchema(messageType("ColumnMapping")).optional() as z.ZodType<ColumnMapping | undefined>,
       skipBadRows: z.boolean().optional(),
     }),
   ),
@@ -33,7 +35,7 @@ export async function setSuite(file: string, { model, ...place }: Options): Prom
   const written = await readSettingsFile(file, suiteFile);
   const baseline = typeof written.baseline === "string" ? { model, checkpoint: written.baseline } : written.baseline;
   const entries = written.entries.map(
-    ({ videos: _v, backgrounds: _b, passages: _p, skipBadRows: _s, ...entry }) => entry,
+    ({ videos: _v, backgrounds: _b, passages: _p, subtitles: _t, columns: _c, skipBadRows: _s, ...entry }) => entry,
   );
   const shape = requestSchema(messageType("Suite"), "file");
   const suite = parseOrRefuse(shape, { ...written, model, baseline, entries }, "SUITE_INVALID", file) as Suite;
@@ -41,11 +43,16 @@ export async function setSuite(file: string, { model, ...place }: Options): Prom
   await withConnection(place, async (connection) => {
     const problems: Problem[] = [];
     for (const [index, entry] of suite.entries.entries()) {
-      const { videos, backgrounds, passages, skipBadRows } = written.entries[index] ?? {};
+      const { videos, backgrounds, passages, subtitles, columns, skipBadRows } = written.entries[index] ?? {};
       if (videos === undefined) continue;
       say(`Checking ${entry.dataset} and its videos…`);
-      const paths = pathsBeside(file, { path: entry.dataset, videos, backgrounds, passages });
-      const checked = await registerDataset(connection, place, { ...paths, where: entry.settings?.where, skipBadRows });
+      const paths = pathsBeside(file, { path: entry.dataset, videos, backgrounds, passages, subtitles });
+      const checked = await registerDataset(connection, place, {
+        ...paths,
+        where: entry.settings?.where,
+        columns,
+        skipBadRows,
+      });
       problems.push(...checked.problems);
       entry.dataset = checked.dataset?.id ?? entry.dataset;
     }

@@ -1,27 +1,19 @@
-import { resolve } from "node:path";
 import { Command } from "commander";
 import { refuseProblems } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
 import type { Dataset } from "../../protos/types.ts";
-import { addPlaceFlags, type PlaceOptions, setting } from "../flags/flags.ts";
+import { addPlaceFlags, type PlaceOptions } from "../flags/flags.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
+import { addDatasetFlags, type DatasetOptions, datasetOf } from "./dataset-flags.ts";
 
-interface Options extends PlaceOptions {
-  videos: string;
-  backgrounds?: string;
-  passages?: string;
-  json?: boolean;
-}
+type Options = PlaceOptions & DatasetOptions & { json?: boolean };
 
 export function uploadCommand(): Command {
   const command = new Command("upload")
     .description("register a dataset and its videos, so that a suite or a program can name it")
     .argument("<dataset>", "its file, or a folder of tables")
-    .addOption(setting("--videos <dir>", "the folder of its videos").makeOptionMandatory())
-    .addOption(setting("--backgrounds <dir>", "a folder of background videos"))
-    .addOption(setting("--passages <file>", "a file of passages"))
     .option("--json", "print the dataset as JSON");
-  return addPlaceFlags(command).action(upload);
+  return addPlaceFlags(addDatasetFlags(command)).action(upload);
 }
 
 async function upload(path: string, options: Options): Promise<void> {
@@ -29,8 +21,7 @@ async function upload(path: string, options: Options): Promise<void> {
     import("../connection/connection.ts"),
     import("./register-dataset.ts"),
   ]);
-  const [backgrounds, passages] = [options.backgrounds, options.passages].map((given) => given && resolve(given));
-  const files = { path: resolve(path), videos: resolve(options.videos), backgrounds, passages };
+  const files = datasetOf(path, options);
   const checked = await withConnection(options, (connection) => registerDataset(connection, options, files));
   refuseProblems("DATASET_INVALID", "the dataset", checked.problems);
   const dataset = checked.dataset as Dataset;

@@ -1,9 +1,11 @@
 // Sends a dataset to a server that shares no disk with this machine.
+
 import { access, constants, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Api } from "../../client/methods.ts";
 import { refuseProblems } from "../../core/base/errors.ts";
 import type { RowChoice } from "../../core/formats/dataset.ts";
+import type { SourceFile } from "../../core/formats/source.ts";
 import type { DatasetCheck, UploadedDataset } from "../../protos/types.ts";
 import { findContextFiles, isBackground } from "../../services/context-builder/datasets/context-files.ts";
 import { readDatasetSource } from "../../services/context-builder/datasets/dataset-source.ts";
@@ -11,6 +13,7 @@ import { locate } from "../../services/context-builder/datasets/locate.ts";
 import { ANY_PATH } from "../../services/context-builder/datasets/path-rule.ts";
 import { examine, inspectEach } from "../../services/context-builder/datasets/registration.ts";
 import type { DatasetPaths } from "../../services/context-builder/datasets/server-files.ts";
+import { videoNames } from "../../services/context-builder/datasets/video-names.ts";
 import { listFrames } from "../../services/context-builder/frames/frame-folder.ts";
 import { openVideo } from "../../services/context-builder/frames/inspect.ts";
 import { blameVideo } from "../../services/context-builder/frames/media-error.ts";
@@ -32,7 +35,7 @@ export async function uploadDataset(
   paths: DatasetPaths & RowChoice,
   signal: AbortSignal,
 ): Promise<DatasetCheck> {
-  const { path, videos: folder, where = {}, skipBadRows } = paths;
+  const { path, videos: folder, where = {}, skipBadRows, columns, keepHiddenAnswers } = paths;
   const [source, place] = await Promise.all([
     readDatasetSource(path, ANY_PATH, signal),
     locate(folder, "folder", ANY_PATH),
@@ -40,12 +43,24 @@ export async function uploadDataset(
   const { table } = source;
   const hasFolder = typeof place === "string";
   const context = await findContextFiles(paths, ANY_PATH, (within, name) => findVideo(within, name, signal));
+  const realName = videoNames(folder, ANY_PATH);
+  const uploads = new Map<string, Upload>();
+  const subtitles: Record<string, string> = {};
+  async function packSubtitles(name: string): Promise<SourceFile | undefined> {
+    const file = await context.subtitles?.(name);
+    if (file) subtitles[name] = pack(uploads, name, file.bytes);
+    return file;
+  }
+  const find = async (name: string, isNested?: boolean): Promise<LocalVideo> => ({
+    ...(await findVideo(folder, await realName(name, isNested), signal)),
+    name,
+  });
   const { problems, videos } = await examine(
     {
-      context,
+      context: { ...context, subtitles: context.subtitles && packSubtitles },
       problems: [...source.problems, ...(hasFolder ? [] : [place])],
       table,
-      video: hasFolder ? (name) => findVideo(folder, name, signal) : undefined,
+      video: hasFolder ? find : undefined,
     },
     paths,
   );
@@ -53,8 +68,8 @@ export async function uploadDataset(
 
   // Reports a wrong address or key before minutes are spent on hashing.
   await api.findMissingUploads({ sha256: [] });
-  const uploads = new Map<string, Upload>();
   const upload = {
+    subtitles,
     file: path,
     sha256: "bytes" in table ? pack(uploads, path, table.bytes) : undefined,
     tables: Object.fromEntries(
@@ -64,7 +79,7 @@ export async function uploadDataset(
     ...(await packVideos(uploads, folder, videos, signal)),
   };
   await sendMissing(api, uploads, signal);
-  return api.checkDataset({ upload, where, skipBadRows });
+  return api.checkDataset({ upload, where, skipBadRows, columns, keepHiddenAnswers });
 }
 
 /** Uploads these video files, and returns the SHA-256 of each by name. */
@@ -116,7 +131,7 @@ async function packVideos(
     for (const file of files) {
       const digest = await digests.of(file.path, signal);
       uploads.set(digest, file);
-      listing.push([file.name, digest]);
+      listing.push([kind === "file" && !isBackground(name) ? name : file.name, digest]);
       progress.advance(file.bytes);
     }
     if (kind === "file") (isBackground(name) ? ofBackgrounds : ofFiles).push(...listing);

@@ -10,7 +10,9 @@ type Options = Omit<RescoreEvaluationRequest, "id"> & RoleOptions & PlaceOptions
 
 export function rescoreCommand(): Command {
   const command = new Command("rescore")
-    .description("score an evaluation's open-ended replies by another metric or judge, without calling its model")
+    .description(
+      "read an evaluation's choices again, or score its open-ended replies by another metric or judge; no model is called",
+    )
     .argument("<id>")
     .addOption(setting("--metric <name>", "how replies are scored").choices(words("Metric")))
     .option("--spending-cap <amount>", "pause once the evaluation has cost this much in all", positiveNumber);
@@ -20,13 +22,14 @@ export function rescoreCommand(): Command {
 async function rescore(id: string, options: Options): Promise<void> {
   const { metric, judge, rubric, judgeMaxTokens } = options;
   const scoring = { metric, judge, rubric, judgeMaxTokens };
-  if (Object.values(scoring).every((value) => value === undefined)) {
-    throw new FramegaugeError("invalid", "USAGE", "Say what is to change: --metric, --judge or --rubric.");
-  }
   const { withConnection } = await import("../connection/connection.ts");
   const { checkOutputs, conclude, follow } = await import("./results.ts");
   await checkOutputs(options, []);
   await withConnection(options, async (connection) => {
+    const { settings } = await connection.api.getEvaluation({ id });
+    if (settings.metric && Object.values(scoring).every((value) => value === undefined)) {
+      throw new FramegaugeError("invalid", "USAGE", "Say what is to change: --metric, --judge or --rubric.");
+    }
     await registerRoles(connection.api, options, scoring);
     const { spendingCap } = options;
     const started = await connection.api.rescoreEvaluation({ id, ...scoring, spendingCap });

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Price, ProfileName } from "../../protos/types.ts";
 import { addGateFlags, type GateOptions } from "../comparison/flags.ts";
+import { addDatasetFlags, type DatasetOptions } from "../datasets/dataset-flags.ts";
 import { addOutputFlags, addPlaceFlags, type OutputOptions, type PlaceOptions, setting } from "../flags/flags.ts";
 import { addPair, collect, positiveNumber, price, wholeNumber } from "../flags/option-parsers.ts";
 import { addSettingsFlags, count, type SettingsOptions, words } from "./settings-flags.ts";
@@ -23,14 +24,17 @@ export interface ServingOptions {
   headerEnv?: Record<string, string>;
 }
 
-export interface RunOptions extends ServingOptions, SettingsOptions, GateOptions, PlaceOptions, OutputOptions {
+export interface RunOptions
+  extends DatasetOptions,
+    ServingOptions,
+    SettingsOptions,
+    GateOptions,
+    PlaceOptions,
+    OutputOptions {
   dataset: string;
-  videos: string;
-  skipBadRows?: boolean;
-  backgrounds?: string;
+  exportPredictions?: string;
   /** For the checkpoint. No flag sets them. */
   labels?: Record<string, string>;
-  passages?: string;
   checkpoint?: string;
   step?: number;
   waitForEndpoint?: number;
@@ -47,13 +51,11 @@ const SECONDS_IN_A_DAY = 86_400;
 export function addRunFlags(command: Command): Command {
   command
     .optionsGroup("The dataset:")
-    .addOption(setting("--dataset <file>", "the questions: a table, or a folder of them").makeOptionMandatory())
-    .option("--skip-bad-rows", "go on without the unusable rows, and name each")
-    .addOption(setting("--videos <dir>", "the folder that holds their videos").makeOptionMandatory())
-    .addOption(
-      setting("--backgrounds <dir>", "videos for the short-video and long-video contexts (default: generated)"),
-    )
-    .addOption(setting("--passages <file>", "text for the long-text and interleaved contexts (default: generated)"));
+    .addOption(setting("--dataset <file>", "the questions: a table, or a folder of them").makeOptionMandatory());
+  addDatasetFlags(command).option(
+    "--export-predictions <file>",
+    "for a test set: ask the items whose answers are hidden, and write the choices as JSON",
+  );
   addServingFlags(command)
     .addOption(setting("--checkpoint <name>", "names these weights, so that their stored replies are reused"))
     .addOption(setting("--step <n>", "the checkpoint's training step", count))

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { FramegaugeError, refuseProblems } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/wording.ts";
 import { isBudgetRun } from "../../core/protocols/budget/choose-grid.ts";
@@ -6,11 +5,14 @@ import { describeDip } from "../../core/protocols/position/evidence/summary.ts";
 import type { CheckEndpointsRequest, Dataset, Estimate, Settings } from "../../protos/types.ts";
 import { presentComparison } from "../comparison/outputs.ts";
 import { type Connection, withConnection } from "../connection/connection.ts";
+import { datasetOf } from "../datasets/dataset-flags.ts";
 import { registerDataset } from "../datasets/register-dataset.ts";
+import { checkWritable } from "../files/output-files.ts";
 import { printJson, printWarnings, say } from "../terminal/messages.ts";
 import { waitForEndpoints } from "./endpoint-wait.ts";
 import { prepareGate } from "./gate.ts";
 import { announceOffline } from "./offline.ts";
+import { exportPredictions } from "./predictions.ts";
 import { checkOutputs, conclude, follow } from "./results.ts";
 import { startOrResume } from "./resume.ts";
 import { describeRoles, registerRoles } from "./role-flags.ts";
@@ -34,6 +36,7 @@ export async function run(options: RunOptions, present = conclude): Promise<void
   }
   const target = options.dryRun ? undefined : targetOf(options);
   if (target) await checkOutputs(options, [options.dataset, options.baseline ?? [], options.gate ?? []].flat());
+  if (options.exportPredictions) await checkWritable(options.exportPredictions, [options.dataset]);
   await withConnection(options, async (connection) => {
     const { dataset, estimate } = await checkInput(
       connection,
@@ -52,6 +55,10 @@ export async function run(options: RunOptions, present = conclude): Promise<void
     const evaluation = await startOrResume(connection, options, target, dataset, estimate.settings, gatekeeper?.early);
     if (options.offline) return announceOffline(connection, evaluation, options);
     const ended = await follow(connection, evaluation);
+    if (options.exportPredictions && ended.state === "completed") {
+      const isScored = await exportPredictions(connection.api, ended.id, options.exportPredictions);
+      if (!isScored) return;
+    }
     const comparison = await gatekeeper?.compare(ended.id);
     await present(connection, ended, options, comparison);
     if (comparison) await presentComparison(comparison, options);
@@ -67,10 +74,10 @@ async function checkInput(
 ): Promise<{ dataset: Dataset; estimate: Estimate }> {
   say(target ? "Checking the dataset, its videos and the model server…" : "Checking the dataset and its videos…");
   const { api } = connection;
-  const [backgrounds, passages] = [options.backgrounds, options.passages].map((path) => path && resolve(path));
-  const files = { path: resolve(options.dataset), videos: resolve(options.videos), backgrounds, passages };
+  const files = datasetOf(options.dataset, options);
+  const keepHiddenAnswers = options.exportPredictions ? true : undefined;
   const [{ dataset, problems }, endpoints] = await Promise.all([
-    registerDataset(connection, options, { ...files, where: settings.where, skipBadRows: options.skipBadRows }),
+    registerDataset(connection, options, { ...files, where: settings.where, keepHiddenAnswers }),
     target && api.checkEndpoints(target),
   ]);
   const estimate =

@@ -46,6 +46,7 @@ export function addSettingsFlags(command: Command): Command {
   return addCaptionerFlags(addJudgeFlags(command))
     .optionsGroup("The experiment:")
     .addOption(choice("--protocol <name>", "what to vary (default: position)", "Protocol"))
+    .addOption(choice("--recipe <name>", "ask and average as a benchmark does, to get its published figure", "Recipe"))
     .addOption(setting("--max-tokens <n>", "the most tokens in a reply (default: the paper's)", count))
     .addOption(choice("--delivery <name>", "how frames reach the model (default: images)", "Delivery"))
     .option("--timestamps", 'put each image\'s time before it, as "<3.3 seconds>"')

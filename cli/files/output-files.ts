@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { constants, existsSync } from "node:fs";
 import { access, lstat, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { diskFull, isDiskFull } from "../../platform/base/disk-full.ts";
 import { say } from "../terminal/messages.ts";
@@ -55,4 +55,9 @@ async function writeWhole(path: string, content: () => Content | AsyncIterable<U
 
 function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+export function suffixed(file: string, suffix: string): string {
+  const extension = extname(file);
+  return `${file.slice(0, file.length - extension.length)}-${suffix}${extension}`;
 }

@@ -30,12 +30,27 @@ function parseTarget(target: string): Omit<ResultSource, "files"> {
   return condition === undefined || path === undefined || existsSync(target) ? { path: target } : { path, condition };
 }
 
-async function filesAt(path: string): Promise<SourceFile[]> {
+/** A folder without tables of its own may be lmms-eval's --output_path, which has a folder for each model. */
+async function filesAt(path: string, depth = 2): Promise<SourceFile[]> {
   if (!(await stat(path)).isDirectory()) return [{ name: path, bytes: await readFile(path) }];
+  const entries = (await readdir(path, { withFileTypes: true })).sort((a, b) => (a.name < b.name ? -1 : 1));
   const files: SourceFile[] = [];
-  for (const entry of (await readdir(path)).sort()) {
-    const name = join(path, entry);
+  for (const name of entries.map((entry) => join(path, entry.name))) {
     if (isTable({ name }) && (await stat(name)).isFile()) files.push({ name, bytes: await readFile(name) });
   }
+  const folders =
+    files.length > 0 || depth === 0
+      ? []
+      : entries.filter((entry) => entry.isDirectory() && !entry.name.startsWith("."));
+  for (const { name } of folders) files.push(...(await filesAt(join(path, name), depth - 1)));
   return files;
+}
+
+/** Each item's right letter, from a dataset. */
+export async function readAnswers(path: string): Promise<Map<string, string>> {
+  const [source] = await readResultSources([path]);
+  const { readDataset } = await import("../../core/formats/dataset.ts");
+  const { items, problems } = await readDataset({ name: path, files: source?.files ?? [] });
+  refuseProblems("DATASET_INVALID", "the answers", problems);
+  return new Map(items.map(({ id, truth }) => [id, truth]));
 }

@@ -8,7 +8,7 @@ import { DEFAULT_TASK } from "../evaluation/item.ts";
 import type { Columns } from "../protocols/common/score-table.ts";
 import { protocolNamed } from "../protocols/index.ts";
 import { resolveSettings } from "../protocols/settings.ts";
-import { refuseMismatches, servingWarnings, unknownMeasures } from "./mismatches.ts";
+import { readerWarnings, refuseMismatches, servingWarnings, unknownMeasures } from "./mismatches.ts";
 import { columnsOf, type ItemFacts, isContinuous, protocolIn, type ResultShape } from "./result-shape.ts";
 
 export interface CommonPart extends Columns {
@@ -40,7 +40,11 @@ export function commonPartOf(baseline: ResultShape, candidate: ResultShape, want
     : before.filter((condition) => after.includes(condition) && isComparable(condition, from, to));
   const columns = { ...columnsOf(candidate, conditions), continuous: [baseline, candidate].some(isContinuous) };
   const common = { ...columns, items, sameExperiment };
-  const unknown = [...unknownMeasures([baseline, candidate]), ...servingWarnings(baseline, candidate)];
+  const unknown = [
+    ...unknownMeasures([baseline, candidate]),
+    ...servingWarnings(baseline, candidate),
+    ...readerWarnings(baseline, candidate),
+  ];
   if (differences.length === 0) return { ...common, warnings: [...uncheckedWarnings(baseline, candidate), ...unknown] };
 
   const problems = differences.map((message) => ({ message }));

@@ -1,8 +1,10 @@
 // Differences that make two sides incomparable, because their scores measure different things.
+
 import type { Problem, Provenance, Warning } from "../../protos/types.ts";
 import { FramegaugeError } from "../base/errors.ts";
 import { quote } from "../base/wording.ts";
 import { resolveSettings } from "../protocols/settings.ts";
+import { READER } from "../scoring/answers/reader.ts";
 import { rubricVersion } from "../scoring/open-ended/judge.ts";
 import { isContinuous, protocolIn, type ResultShape } from "./result-shape.ts";
 
@@ -72,6 +74,19 @@ export function servingWarnings(baseline: ResultShape, candidate: ResultShape): 
       "A change may come from this, and not from the model: evaluate the baseline again.";
     return [{ reason, message }];
   });
+}
+
+/** Files of other tools are read now, and an evaluation's replies were read when they came. */
+export function readerWarnings(baseline: ResultShape, candidate: ResultShape): Warning[] {
+  const [before, after] = [baseline, candidate].map(({ provenance: { evaluation, versions } }) =>
+    evaluation ? (versions.reader ?? "1") : undefined,
+  );
+  if (!before || !after || before === after || isContinuous(baseline)) return [];
+  const older = (before === READER ? candidate : baseline).provenance.evaluation;
+  const message =
+    `The baseline's replies were read by reader ${before}, and the candidate's by reader ${after}. A change may come ` +
+    `from this, and not from the model. To read them again, with no model call: framegauge rescore ${older}`;
+  return [{ reason: "READERS_DIFFER", message }];
 }
 
 /** Reports from 0.1.0 lack this field, and that version never sent a video's true frame times. */

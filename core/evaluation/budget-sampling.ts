@@ -7,6 +7,8 @@ export interface BudgetSampling {
   most: number;
   policy: Policy;
   source: "raw" | "cache";
+  /** The budget is in frames a second, so it goes by the clock where the frame rate varies. */
+  isRate?: boolean;
   /** The repeat control shifts every frame later by `by / of` of the gap between two frames. */
   shift?: { by: number; of: number };
 }

@@ -18,7 +18,12 @@ export function sampleSpan(times: number[], request: ClipRequest, duration: numb
   const first = countBefore(times, start ?? -Infinity);
   const total = Math.max(0, countBefore(times, end) - first);
   if (!sampling || total === 0) return sampleIndices(total, frames).map((index) => first + index);
-  if (sampling.source === "raw") return budgetIndices(total, sampling, video).map((index) => first + index);
+  if (sampling.source === "raw") {
+    const indices = budgetIndices(total, sampling, video);
+    return (sampling.isRate ? byTheClock(indices, times.slice(first, first + total)) : indices).map(
+      (index) => first + index,
+    );
+  }
 
   // For each second, ffmpeg's `fps=1` keeps the last frame whose time rounds to that second.
   const [origin, last] = [at(times, first), first + total - 1];
@@ -26,6 +31,14 @@ export function sampleSpan(times: number[], request: ClipRequest, duration: numb
   return budgetIndices(cachedCount(seconds), sampling, video).map((second) =>
     Math.min(last, countBefore(times, origin + second + 0.5) - 1),
   );
+}
+
+/** The frames on screen when those with these indices would be, if the rate were even. */
+function byTheClock(indices: number[], times: number[]): number[] {
+  const gap = (at(times, times.length - 1) - at(times, 0)) / Math.max(1, times.length - 1);
+  const due = (index: number): number => at(times, 0) + index * gap;
+  if (times.every((time, index) => Math.abs(time - due(index)) <= gap)) return indices;
+  return indices.map((index) => countBefore(times, due(index) + 2 * ROUNDING_SECONDS) - 1);
 }
 
 /** Containers round times, some to the millisecond: a frame this close to a bound is on it. */

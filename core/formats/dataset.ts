@@ -1,10 +1,10 @@
-import type { Problem, Warning } from "../../protos/types.ts";
+import type { ColumnMapping, Problem, Warning } from "../../protos/types.ts";
 import { describeProblem, FramegaugeError } from "../base/errors.ts";
 import { MAX_SKIPPED_ROWS } from "../base/limits.ts";
 import { quote, quoteSome } from "../base/wording.ts";
 import type { Item } from "../evaluation/item.ts";
 import { selectItems } from "../evaluation/selection.ts";
-import { type Entry, readEntries } from "./datasets/entries.ts";
+import { type Entries, type Entry, readEntries } from "./datasets/entries.ts";
 import { inRowOrder, type SourceFile, type SourceFolder, stemOf } from "./source.ts";
 import { taskWarnings } from "./tasks.ts";
 
@@ -17,6 +17,10 @@ export interface RowChoice {
   where?: Record<string, string>;
   /** Skips unusable rows, and names each in a warning. */
   skipBadRows?: boolean;
+  /** For a table in no known format. */
+  columns?: ColumnMapping;
+  /** Keeps the rows whose answer is hidden. They are asked, and never scored. */
+  keepHiddenAnswers?: boolean;
 }
 
 interface DatasetReading {
@@ -27,18 +31,36 @@ interface DatasetReading {
 
 /** Never throws on bad input: `items` holds the good rows, and `problems` all that is wrong with the rest. */
 export async function readDataset(source: DatasetSource, choice: RowChoice = {}): Promise<DatasetReading> {
-  const { entries, problems, warnings } = await readEntries(source);
+  return settleRows(source, await readRows(source, choice), choice);
+}
+
+/** The chosen rows. A caller that finds more problems with them adds those before `settleRows`. */
+export async function readRows(source: DatasetSource, choice: RowChoice = {}): Promise<Entries> {
+  const { entries, problems, warnings } = await readEntries(source, choice.columns);
   const chosen = problems.length > 0 ? { entries, problems } : chooseEntries(entries, choice.where);
   checkIds(chosen.entries);
-  const items = chosen.entries.flatMap(({ item, problems }) => (item && problems.length === 0 ? [item] : []));
-  const bad = chosen.entries.filter(({ problems }) => problems.length > 0);
+  const hidden = choice.keepHiddenAnswers ? [] : chosen.entries.filter(({ isHidden }) => isHidden);
+  if (hidden.length > 0 && hidden.length === chosen.entries.length) {
+    const message =
+      "Its answers are hidden, so nothing can be scored. To write the model's predictions, give " +
+      "--export-predictions FILE (in the API, keepHiddenAnswers).";
+    return { entries: [], problems: [{ file: source.name, message }], warnings };
+  }
+  for (const { file, item, problems } of hidden)
+    problems.push({ file, row: item?.row, message: "Its answer is hidden." });
+  return { ...chosen, warnings };
+}
+
+export function settleRows(source: DatasetSource, rows: Entries, choice: RowChoice = {}): DatasetReading {
+  const items = rows.entries.flatMap(({ item, problems }) => (item && problems.length === 0 ? [item] : []));
+  const bad = rows.entries.filter(({ problems }) => problems.length > 0);
   const canSkip = items.length > 0 && bad.length <= MAX_SKIPPED_ROWS;
   const skips = canSkip && choice.skipBadRows === true;
   const advice = choice.skipBadRows ? skipRefusal(source, bad, canSkip) : skipOffer(source, bad, canSkip);
   return {
     items,
-    problems: [...chosen.problems, ...(skips ? [] : bad.flatMap(({ problems }) => inRowOrder(problems))), ...advice],
-    warnings: [...(skips ? bad.map(skipped) : []), ...warnings, ...repeatedOptions(items), ...taskWarnings(items)],
+    problems: [...rows.problems, ...(skips ? [] : bad.flatMap(({ problems }) => inRowOrder(problems))), ...advice],
+    warnings: [...(skips ? bad.map(skipped) : []), ...rows.warnings, ...repeatedOptions(items), ...taskWarnings(items)],
   };
 }
 

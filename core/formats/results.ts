@@ -4,7 +4,7 @@ import { refuseProblems } from "../base/errors.ts";
 import { quoteSome } from "../base/wording.ts";
 import { isLevelGaugeFile, readLevelGaugeResults } from "./results/levelgauge.ts";
 import { isLmmsEvalFile } from "./results/lmms-eval.ts";
-import type { Filter, Reading, ResultSet, ResultSource } from "./results/set.ts";
+import type { Filter, Reading, ReadOptions, ResultSet, ResultSource } from "./results/set.ts";
 import { readResultTables } from "./results/tables.ts";
 import { isVlmEvalKitFile } from "./results/vlmevalkit.ts";
 import { isTable, type SourceFile } from "./source.ts";
@@ -14,10 +14,14 @@ import { taskWarnings } from "./tasks.ts";
 export type { ResultSet, ResultSource };
 
 /** Stored results, as the sets that each get a report. Bad input is refused with all its problems. */
-export async function readResults(sources: ResultSource[], where: Record<string, string>): Promise<ResultSet[]> {
+export async function readResults(
+  sources: ResultSource[],
+  where: Record<string, string>,
+  options: ReadOptions = {},
+): Promise<ResultSet[]> {
   const filter: Filter = Object.entries(where).map(([column, value]) => [columnName(column), value]);
   const readings: Reading[] = [];
-  for (const group of groupBy(sources, groupOf).values()) readings.push(await readGroup(group, filter));
+  for (const group of groupBy(sources, groupOf).values()) readings.push(await readGroup(group, filter, options));
   refuseProblems(
     "RESULTS_INVALID",
     "the results",
@@ -36,7 +40,7 @@ function folderOrFile({ path, condition }: ResultSource): string {
   return condition === undefined && isLevelGaugeFile(path) ? posix.dirname(path.replaceAll("\\", "/")) : path;
 }
 
-async function readGroup(sources: ResultSource[], filter: Filter): Promise<Reading> {
+async function readGroup(sources: ResultSource[], filter: Filter, options: ReadOptions): Promise<Reading> {
   const path = [...new Set(sources.map(folderOrFile))].join(", ");
   const isLevelGauge = sources.some(
     ({ files, condition }) => condition === undefined && files.some(({ name }) => isLevelGaugeFile(name)),
@@ -45,7 +49,7 @@ async function readGroup(sources: ResultSource[], filter: Filter): Promise<Readi
   const files = chosen.flatMap((source) => source.files);
   const { sets, problems } = isLevelGauge
     ? await readLevelGaugeResults(path, files, filter)
-    : await readResultTables(chosen, filter);
+    : await readResultTables(chosen, filter, options);
 
   for (const source of chosen) {
     if (source.files.length === 0) problems.push({ file: source.path, message: "The folder holds no results files." });
@@ -69,5 +73,8 @@ function resultFiles({ files }: ResultSource, isLevelGauge: boolean): SourceFile
   if (files.length === 1) return files;
   const tables = files.filter(isTable);
   const predictions = tables.filter(({ name }) => isLmmsEvalFile(name) || isVlmEvalKitFile(name));
-  return predictions.length > 0 ? predictions : tables;
+  if (predictions.length > 0) return predictions;
+  // Older versions of lmms-eval write a log for each task beside their summary.
+  const logs = tables.filter(({ name }) => posix.basename(name) !== "results.json");
+  return logs.length > 0 && tables.some(({ bytes }) => Buffer.from(bytes).includes('"filtered_resps"')) ? logs : tables;
 }

@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, Lexer, LineCounter, Parser, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isPair, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import type { Problem } from "../../protos/types.ts";
 import { messageOf, refuseProblems } from "../base/errors.ts";
@@ -32,6 +32,8 @@ function parseSettings<Schema extends z.ZodType>(
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true });
   const rowAt = (offset = 0): number => lineCounter.linePos(offset).line;
+  const invisible = invisibleCharacters(text, document, rowAt);
+  if (invisible.length > 0) return { problems: invisible };
   if (document.errors.length > 0) {
     return {
       problems: document.errors.map(({ pos, message }) => ({ row: rowAt(pos[0]), message: printable(message) })),
@@ -48,6 +50,29 @@ function parseSettings<Schema extends z.ZodType>(
     });
     return { data, problems };
   }
+}
+
+/** They look like spaces, but YAML refuses a tab as indentation, and takes a no-break space for a letter. */
+function invisibleCharacters(text: string, document: Document, rowAt: (offset: number) => number): Problem[] {
+  const tabs = document.errors.filter(({ code }) => code === "TAB_AS_INDENT").map(({ pos }) => rowAt(pos[0]));
+  const spaces: number[] = [];
+  visit(document, {
+    Scalar(_, { type, range }, path) {
+      const [from, to] = range ?? [0, 0];
+      const found = type === "PLAIN" ? text.slice(from, to).search(/[\u00a0\u2007\u202f]/) : -1;
+      const parent = path.at(-1);
+      const isProse = isPair(parent) && isScalar(parent.key) && /(prompt|rubric)$/i.test(String(parent.key.value));
+      if (found >= 0 && !isProse) spaces.push(rowAt(from + found));
+    },
+  });
+  return [
+    ...[...new Set(tabs)].map((row) => ({ row, message: "This line is indented with a tab. Use spaces." })),
+    ...[...new Set(spaces)].map((row) => ({
+      row,
+      message:
+        "This line holds a no-break space (U+00A0 or the like). Type an ordinary space, or put the text in quotes.",
+    })),
+  ];
 }
 
 /** The full parser is recursive, so the depth is measured before it runs. */

@@ -1,6 +1,7 @@
 import type { Choices, Report } from "../../protos/types.ts";
 import { FramegaugeError } from "../base/errors.ts";
 import { sum } from "../statistics/summary.ts";
+import { benchmarkOf } from "./common/benchmark.ts";
 import type { Analysis, ReportInput, TrialsInput } from "./common/protocol.ts";
 import { type AnyProtocol, protocolOf } from "./index.ts";
 import { answerWarnings, clipWarnings, gapWarnings } from "./report-warnings.ts";
@@ -13,6 +14,9 @@ export function buildReport(input: ReportInput): Report {
   const gaps = tally.itemsLeftOut + tally.missingTrials + tally.failures.length;
   // The export of a stopped evaluation holds no trace of the items that were never asked.
   const stoppedEarly = input.stoppedEarly ?? provenance.stopped ?? false;
+  const recipe = (input.kind === "trials" && input.recipe) || provenance.settings?.recipe;
+  // A plan in stages asks only some of the items.
+  const { warnings: ofRecipe = [], ...published } = recipe && !protocol.choose ? benchmarkOf(recipe, tally) : {};
   const report = {
     schemaVersion: 1,
     protocol: protocol.name,
@@ -26,10 +30,12 @@ export function buildReport(input: ReportInput): Report {
       ...gapWarnings(tally),
       ...answerWarnings(tally.outcomes),
       ...warnings,
+      ...ofRecipe,
       ...(usesClips ? clipWarnings(tally) : []),
     ],
     provenance,
     ...sections,
+    ...published,
   };
   return { ...report, summary: summarise(report, finding) };
 }

@@ -3,6 +3,7 @@ import type { Problem, Settings } from "../../protos/types.ts";
 import { digestOf } from "../base/digest.ts";
 import { refuseProblems } from "../base/errors.ts";
 import { parseOrRefuse } from "../base/parse.ts";
+import { RECIPES } from "../evaluation/recipes.ts";
 import { scoringDefaults, scoringProblems } from "../scoring/open-ended/settings.ts";
 import { COMMON_FIELDS } from "./common/settings.ts";
 import { ALL_PROTOCOLS, DEFAULT_PROTOCOL, protocolNamed, type ResolvedSettings } from "./index.ts";
@@ -24,10 +25,20 @@ export function resolveSettings(settings: Settings = {}): ResolvedSettings {
   const { protocol: name = DEFAULT_PROTOCOL, metric } = given;
   const schema = SCHEMAS.get(name);
   const unknown = { field: "protocol", message: `must be one of ${[...SCHEMAS.keys()].join(", ")}` };
-  refuse([...(schema ? [] : [unknown]), ...scoringProblems(given), ...timestampProblems(given)]);
+  refuse([
+    ...(schema ? [] : [unknown]),
+    ...scoringProblems(given),
+    ...timestampProblems(given),
+    ...recipeProblems(given),
+  ]);
   const { fields, defaults, normalise } = protocolNamed(name).settings;
   refuse(Object.keys(given).flatMap((field) => (field in fields ? [] : foreignProblems(field))));
-  const whole = { protocol: name, ...(metric ? defaults.openEnded : defaults.multipleChoice), ...given };
+  const whole = {
+    protocol: name,
+    ...(metric ? defaults.openEnded : defaults.multipleChoice),
+    ...recipeDefaults(given),
+    ...given,
+  };
   const parsed = parseOrRefuse(schema as z.ZodType, whole, "SETTINGS_INVALID", "the settings") as ResolvedSettings;
   return normalise?.(parsed) ?? parsed;
 }
@@ -45,6 +56,21 @@ function timestampProblems({ timestamps, delivery = "images", captioner, blind }
   if (!timestamps || (delivery === "images" && !captioner && !blind)) return [];
   const message = "go before images, so they need --delivery images, and neither --captioner nor --blind";
   return [{ field: "timestamps", message }];
+}
+
+/** lmms-eval sends no system prompt. */
+function recipeDefaults({ recipe }: Settings): Settings {
+  const known = recipe && Object.hasOwn(RECIPES, recipe) ? RECIPES[recipe] : undefined;
+  return known ? { prompt: known.prompt, maxTokens: known.maxTokens, systemPrompt: "" } : {};
+}
+
+function recipeProblems({ recipe, metric, delivery = "images", captioner }: Settings): Problem[] {
+  if (recipe && metric)
+    return [{ field: "recipe", message: "is for multiple choice: add --where kind=multiple-choice" }];
+  if (recipe !== "longvideobench-subtitles" || (delivery === "images" && !captioner)) return [];
+  return [
+    { field: "recipe", message: "puts text between the frames, so it needs --delivery images, and no --captioner" },
+  ];
 }
 
 /** Baselines are looked up by this digest, so a newly added setting must resolve to nothing at its default. */

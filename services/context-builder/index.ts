@@ -62,12 +62,18 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
   const pathRule = async (team: string, anyPath: boolean): Promise<PathRule> => (anyPath ? ANY_PATH : pathsOf(team));
 
   async function filesOf({ request, anyPath }: DatasetRegistration, caller: Caller): Promise<DatasetFiles> {
-    const { path, videos, upload, backgrounds, passages } = request;
-    if (upload && !(path || videos || backgrounds || passages)) return uploadedFiles(store, blobs, upload, caller);
+    const { path, videos, upload, backgrounds, passages, subtitles } = request;
+    if (upload && !(path || videos || backgrounds || passages || subtitles))
+      return uploadedFiles(store, blobs, upload, caller);
     if (upload || !path || !videos) {
       throw new FramegaugeError("invalid", "REQUEST_INVALID", 'Give either "path" and "videos", or "upload".');
     }
-    return serverFiles(store, { path, videos, backgrounds, passages }, await pathRule(caller.team, anyPath), caller);
+    return serverFiles(
+      store,
+      { path, videos, backgrounds, passages, subtitles },
+      await pathRule(caller.team, anyPath),
+      caller,
+    );
   }
 
   const methods: Peers["context-builder"] = {

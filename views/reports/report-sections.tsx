@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { CALIBRATION_NOTICE, formatScore } from "../../core/base/wording.ts";
 import { isShown, totalOutcomes } from "../../core/evaluation/results.ts";
-import type { Outcome, OutcomeCounts, Provenance, Report } from "../../protos/types.ts";
+import type { BenchmarkReport, Outcome, OutcomeCounts, Provenance, Report } from "../../protos/types.ts";
 import { type Fact, Facts, Section, Table } from "../html/parts.tsx";
 import { PAGES } from "../protocols/html.ts";
 import { viewOf } from "../protocols/index.ts";
+import { BENCHMARK_NOTE, benchmarkTable } from "./benchmark-table.ts";
 import { gapOf } from "./heading.ts";
 
 const OUTCOME_MEANINGS: Record<Outcome, string> = {
@@ -31,6 +32,7 @@ export function ReportSections({ report }: { report: Report }): VNode {
       )}
       <Warnings report={report} />
       <Sections report={report} />
+      {report.benchmark && <Benchmark benchmark={report.benchmark} />}
       <Outcomes counts={report.outcomes} />
       <Section title="Provenance">
         <Facts facts={provenanceFacts(provenance)} />
@@ -62,6 +64,16 @@ function Warnings({ report }: { report: Report }): VNode | null {
         ))}
       </ul>
     </div>
+  );
+}
+
+function Benchmark({ benchmark }: { benchmark: BenchmarkReport }): VNode {
+  const { columns, rows } = benchmarkTable(benchmark);
+  return (
+    <Section title={benchmark.title}>
+      <Table title={benchmark.title} columns={columns} rows={rows.map((cells) => ({ cells }))} />
+      <p class="note muted">{BENCHMARK_NOTE}</p>
+    </Section>
   );
 }
 

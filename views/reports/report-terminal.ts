@@ -5,7 +5,9 @@ import { viewOf } from "../protocols/index.ts";
 import { TERMINAL_VIEWS } from "../protocols/terminal.ts";
 import { joinBlocks } from "../terminal/blocks.ts";
 import { painter, type ViewOptions } from "../terminal/style.ts";
+import { tableBlock } from "../terminal/table.ts";
 import { printable } from "../terminal/text.ts";
+import { BENCHMARK_NOTE, benchmarkTable } from "./benchmark-table.ts";
 import { basisOf, gapOf, titleOf } from "./heading.ts";
 
 const MIN_WIDTH = 40;
@@ -14,7 +16,7 @@ const MIN_WIDTH = 40;
 export function renderReport(report: Report, options: ViewOptions): string {
   const width = Math.max(MIN_WIDTH, options.width);
   const paint = painter(options.color);
-  const { provenance, protocol, outcomes } = report;
+  const { provenance, protocol, outcomes, benchmark } = report;
   const verdict = viewOf(report).verdict?.(report);
   const gap = gapOf(report);
   const counts = Object.entries(outcomes)
@@ -30,6 +32,9 @@ export function renderReport(report: Report, options: ViewOptions): string {
     heading,
     [`${verdict ? paint("bold", `${verdict.name}. `) : ""}${printable(report.summary)}`],
     ...TERMINAL_VIEWS[protocol](report, width, paint),
+    ...(benchmark
+      ? [[paint("bold", benchmark.title), ...tableBlock(benchmarkTable(benchmark), width, paint), BENCHMARK_NOTE]]
+      : []),
     [`Trials: ${counts.join(", ")}`],
   ];
   return joinBlocks(blocks, width);

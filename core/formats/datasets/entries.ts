@@ -1,29 +1,46 @@
-import type { Problem, Warning } from "../../../protos/types.ts";
+import type { ColumnMapping, Problem, Warning } from "../../../protos/types.ts";
 import { MAX_ITEMS } from "../../base/limits.ts";
 import { counted } from "../../base/wording.ts";
 import type { Item } from "../../evaluation/item.ts";
 import type { SourceFile, SourceFolder } from "../source.ts";
 import { strataOf } from "../strata.ts";
+import type { SubtitleSource } from "../subtitles.ts";
 import { readTable, shapeProblems } from "../table/table.ts";
 import { avsdFormat } from "./avsd.ts";
 import type { DatasetFormat } from "./format.ts";
 import { levelGaugeFormat } from "./levelgauge.ts";
 import { longVideoBenchFormat } from "./longvideobench.ts";
-import { mlvuFormat } from "./mlvu.ts";
+import { lvBenchFormat } from "./lvbench.ts";
+import { ANSWER_COLUMNS, mappedFormat, suggestMapping, USUAL_COLUMNS } from "./mapped.ts";
+import { mlvuFormat, mlvuHubFormat } from "./mlvu.ts";
+import { mvBenchFormat } from "./mvbench.ts";
+import { nextQaFormat } from "./next-qa.ts";
 import { ownFormat } from "./own.ts";
+import { tempCompassFormats } from "./tempcompass.ts";
 import { videoMmeFormat, videoMmeV2Format } from "./video-mme.ts";
+import { videoMmmuFormat } from "./video-mmmu.ts";
+import { vsiBenchFormat } from "./vsi-bench.ts";
 
 /** The first wins a tie. */
 const FORMATS: DatasetFormat[] = [
   ownFormat,
+  mlvuHubFormat,
   levelGaugeFormat,
   videoMmeFormat,
   videoMmeV2Format,
+  lvBenchFormat,
   mlvuFormat,
   longVideoBenchFormat,
+  nextQaFormat,
+  videoMmmuFormat,
+  vsiBenchFormat,
+  ...tempCompassFormats,
+  mvBenchFormat,
   avsdFormat,
 ];
-const HEADER_COLUMNS = FORMATS.flatMap(({ required }) => required);
+const HEADER_COLUMNS = [...FORMATS.flatMap(({ required }) => required), ...USUAL_COLUMNS];
+/** What test sets put in place of the answer. */
+const HIDDEN = /^(n\/?a|nan|-1|hidden|\?)$/i;
 
 /** A row of a dataset. With problems, its item is only what could be read, and serves only to filter it. */
 export interface Entry {
@@ -31,22 +48,27 @@ export interface Entry {
   item?: Item;
   problems: Problem[];
   published?: boolean;
+  /** The row has no answer, so its item's `truth` is empty. */
+  isHidden?: boolean;
+  nestsVideos?: boolean;
+  fps?: string;
+  subtitles?: SubtitleSource;
 }
 
-interface Entries {
+export interface Entries {
   entries: Entry[];
   /** Problems with entire files, which filtering or skipping rows cannot avoid. */
   problems: Problem[];
   warnings: Warning[];
 }
 
-export async function readEntries(source: SourceFile | SourceFolder): Promise<Entries> {
+export async function readEntries(source: SourceFile | SourceFolder, columns?: ColumnMapping): Promise<Entries> {
   const files = "files" in source ? source.files.toSorted((a, b) => (a.name < b.name ? -1 : 1)) : [source];
   if (files.length === 0) return refusal([{ file: source.name, message: "The folder holds no tables." }]);
   const parts: Entries[] = [];
   let room = MAX_ITEMS;
   for (const file of files) {
-    const part = await readFile(file, room);
+    const part = await readFile(file, room, columns && mappedFormat(columns));
     room -= part.entries.length;
     parts.push(part);
   }
@@ -57,20 +79,36 @@ export async function readEntries(source: SourceFile | SourceFolder): Promise<En
   };
 }
 
-async function readFile(file: SourceFile, room: number): Promise<Entries> {
-  const table = await readTable(file, HEADER_COLUMNS);
+async function readFile(file: SourceFile, room: number, mapped?: DatasetFormat): Promise<Entries> {
+  const table = await readTable(file, [...(mapped?.required ?? []), ...HEADER_COLUMNS]);
   if (table.rows.length > room) {
     return refusal([{ file: file.name, message: `A dataset may hold at most ${counted(MAX_ITEMS, "item")}.` }]);
   }
-  const format = formatOf(table.columns);
-  const misshapen = shapeProblems(file, table, format.required);
-  if (misshapen.length > 0 || table.rows.length === 0) return refusal([...misshapen, ...table.problems]);
+  const format = mapped ?? formatOf(table.columns);
+  const { published, nestsVideos, answerColumn = "answer", optional = [] } = format;
+  // A benchmark's test set may lack its answers.
+  const lacksAnswers =
+    published &&
+    format.required.includes(answerColumn) &&
+    ![answerColumn, ...ANSWER_COLUMNS].some((name) => table.columns.has(name));
+  const required = format.required.filter((column) => !(lacksAnswers && column === answerColumn));
+  const misshapen = shapeProblems(file, table, required);
+  if (misshapen.length > 0 || table.rows.length === 0) {
+    const advice = mapped || table.rows.length === 0 ? [] : [suggestMapping(file.name, table)];
+    return refusal([...misshapen, ...advice, ...table.problems]);
+  }
 
   const strata = format.strata?.(table) ?? [];
-  const origin = { file: file.name, published: format.published };
+  const origin = { file: file.name, published, nestsVideos };
   const read = table.rows.map((row, index): Entry => {
-    row.require(...format.required);
-    return { ...origin, item: { ...format.read(row, index + 1), ...strataOf(row, strata) }, problems: row.problems };
+    row.require(...required.filter((column) => !optional.includes(column)));
+    const item = { ...format.read(row, index + 1), ...strataOf(row, strata) };
+    const answer = String(row.cells.get(answerColumn) ?? "").trim();
+    const isHidden =
+      lacksAnswers || (HIDDEN.test(answer) && !item.options.includes(answer) && !isNumeric(item, answer));
+    if (isHidden) row.accept(answerColumn);
+    const sources = { fps: format.fps?.(row), subtitles: format.subtitles?.(row) };
+    return { ...origin, ...sources, isHidden, item: isHidden ? { ...item, truth: "" } : item, problems: row.problems };
   });
   // In a published file, an empty record is a question that was lost.
   const lost = format.published
@@ -83,6 +121,11 @@ async function readFile(file: SourceFile, room: number): Promise<Entries> {
     problems: [],
     warnings: format.warnings?.(table) ?? [],
   };
+}
+
+/** -1 may well be the answer to an open question. */
+function isNumeric({ options }: Item, answer: string): boolean {
+  return options.length === 0 && answer === "-1";
 }
 
 function refusal(problems: Problem[]): Entries {

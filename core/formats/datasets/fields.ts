@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { quote } from "../../base/wording.ts";
-import { optionLetter } from "../../evaluation/item.ts";
+import { quote, quoteSome } from "../../base/wording.ts";
+import { type ClipSpan, type Item, optionLetter } from "../../evaluation/item.ts";
 import type { Row } from "../table/row.ts";
 
 // The rules that every dataset format shares. Each notes its problems on the row and returns what it could read.
@@ -89,4 +89,58 @@ function checkName(row: Row, column: string, name: string, limit: number): void 
   } else if (/[\p{Cc}\p{Cs}]/u.test(name)) {
     row.reject(column, `${quote(name)} holds a control character or half of a surrogate pair.`);
   }
+}
+
+/** The answer is an option's text, even where it looks like a letter or an index. */
+export function readTextTruth(row: Row, options: string[], column = "answer"): string | undefined {
+  const answer = row.text(column) ?? "";
+  const [first, ...others] = options.flatMap((option, index) => (option === answer ? [optionLetter(index)] : []));
+  if (first === undefined)
+    return row.reject(column, `${quote(answer)} is not among the options: ${quoteSome(options)}.`);
+  return others.length === 0 ? first : row.reject(column, `${quote(answer)} is both option ${first} and ${others[0]}.`);
+}
+
+/** The answer is a letter, perhaps followed by its option's text. */
+export function readLetterTruth(row: Row, options: string[], column = "answer"): string | undefined {
+  const answer = row.text(column) ?? "";
+  const letter = letterIn(answer) ?? labelOf(answer);
+  if (options.some((_, index) => optionLetter(index) === letter)) return letter;
+  return row.reject(column, `${quote(answer)} is not the letter of one of the ${options.length} options.`);
+}
+
+/** The letter in `B. Hat` or `(B) Hat`. */
+export function labelOf(text: string | undefined): string | undefined {
+  return /^\(?([A-Z])[.)]\s/.exec(text ?? "")?.[1];
+}
+
+/** Splits a question from the options that follow it, each on a line that starts with its letter. */
+export function splitOptions(text: string): { question: string; options: string[] } {
+  const lines = text.split("\n");
+  const first = lines.findLastIndex((line) => labelOf(`${line.trim()} `) === "A");
+  const options: string[] = [];
+  for (const line of first < 0 ? [] : lines.slice(first).map((one) => one.trim())) {
+    if (labelOf(`${line} `) === optionLetter(options.length)) options.push(line.replace(/^\S+\s*/, ""));
+  }
+  return options.length < 2
+    ? { question: text, options: [] }
+    : { question: lines.slice(0, first).join("\n").trim(), options };
+}
+
+/** The checked question and options of a multiple-choice row. */
+export function choicesOf(row: Row, column: string, options: string[], question = row.text("question") ?? ""): Asked {
+  checkOptions(row, column, options);
+  checkTexts(row, "question", [question, ...options]);
+  return { row: row.number, question, options };
+}
+
+type Asked = Pick<Item, "row" | "question" | "options">;
+
+export function readSpan(row: Row, video: string): ClipSpan {
+  const start = row.decimal("start");
+  const end = row.decimal("end");
+  if (start !== undefined && start < 0) row.reject("start", `The clip cannot start at ${start} seconds.`);
+  if (end !== undefined && end <= (start ?? 0)) {
+    row.reject("end", `The clip must end after it starts, but runs from ${start ?? 0} to ${end} seconds.`);
+  }
+  return { video, ...(start !== undefined && { start }), ...(end !== undefined && { end }) };
 }

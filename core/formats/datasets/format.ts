@@ -1,5 +1,6 @@
 import type { Warning } from "../../../protos/types.ts";
 import type { Item } from "../../evaluation/item.ts";
+import type { SubtitleSource } from "../subtitles.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";
 
@@ -7,8 +8,17 @@ import type { Table } from "../table/table.ts";
 export interface DatasetFormat {
   /** The columns that every row needs. A file is read in the format that matches the most of its columns. */
   required: readonly string[];
+  /** Those of them that may be empty in a row. */
+  optional?: readonly string[];
   /** Whether it is a benchmark's own file, whose bad rows a user would rather skip than fix. */
   published?: boolean;
+  /** The column of the right answer, which a test set may hide. Default: `answer`. */
+  answerColumn?: string;
+  /** Its videos may lie one folder further down than it says. */
+  nestsVideos?: boolean;
+  /** For a folder of frames: how many it holds for each second. */
+  fps?(row: Row): string | undefined;
+  subtitles?(row: Row): SubtitleSource;
   /** The columns that become the items' strata. Default: none. */
   strata?(table: Table): string[];
   warnings?(table: Table): Warning[];

@@ -16,6 +16,7 @@ const SHORT_TASKS = new Map([
 
 export const levelGaugeFormat: DatasetFormat = {
   required: ["question_id", "video_name", "question"],
+  answerColumn: "answer_number",
   read(row: Row): Item {
     const id = readName(row, "question_id") ?? "";
     const video = readVideo(row, "video_name");

@@ -15,9 +15,15 @@ export const longVideoBenchFormat: DatasetFormat = {
   warnings: () => [
     {
       reason: "SUBTITLES_NOT_SENT",
-      message: "Some of LongVideoBench's questions refer to subtitles, which are not sent to the model.",
+      message: "Some of LongVideoBench's questions refer to subtitles. To send them, give --subtitles and its recipe.",
     },
   ],
+  answerColumn: "correct_choice",
+  subtitles: (row) => ({
+    file: row.text("subtitle_path") ?? "",
+    frames: 16,
+    interleaved: { offset: row.decimal("starting_timestamp_for_subtitles") ?? 0, seconds: row.decimal("duration") },
+  }),
   read(row: Row): Item {
     const question = row.text("question") ?? "";
     const options = row.list("candidates") ?? paddedOptions(row);

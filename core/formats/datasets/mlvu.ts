@@ -1,11 +1,21 @@
 import type { Warning } from "../../../protos/types.ts";
 import { groupBy } from "../../base/collections.ts";
-import { printable, quote, quoteSome } from "../../base/wording.ts";
-import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
+import { printable } from "../../base/wording.ts";
+import { DEFAULT_TASK, type Item } from "../../evaluation/item.ts";
 import { stemOf } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";
-import { checkOptions, checkTexts, readName, readReference, readVideo } from "./fields.ts";
+import {
+  checkOptions,
+  checkTexts,
+  choicesOf,
+  readLetterTruth,
+  readName,
+  readReference,
+  readTextTruth,
+  readVideo,
+  splitOptions,
+} from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
 
 /** Each task's file, and the folder of its videos, share this name. */
@@ -58,18 +68,6 @@ export const mlvuFormat: DatasetFormat = {
   },
 };
 
-/** The answer is an option's text, even where it looks like a letter or an index. */
-function readTextTruth(row: Row, options: string[]): string | undefined {
-  const answer = row.text("answer") ?? "";
-  const [first, ...others] = options.flatMap((option, index) => (option === answer ? [optionLetter(index)] : []));
-  if (first === undefined) {
-    return row.reject("answer", `${quote(answer)} is not among the options: ${quoteSome(options)}.`);
-  }
-  return others.length === 0
-    ? first
-    : row.reject("answer", `${quote(answer)} is both option ${first} and ${others[0]}.`);
-}
-
 function repeatedQuestions({ rows }: Table): Warning[] {
   const groups = groupBy(rows, (row) =>
     JSON.stringify([row.text("video"), row.text("question"), row.list("candidates")]),
@@ -80,3 +78,19 @@ function repeatedQuestions({ rows }: Table): Warning[] {
   const message = `${printable(rows[0]?.file ?? "")} asks the same of the same video in rows ${named}. Each row counts.`;
   return [{ reason: "REPEATED_QUESTIONS", message }];
 }
+
+/** As lmms-eval loads it: the options are in the question too, and the videos share one folder. */
+export const mlvuHubFormat: DatasetFormat = {
+  required: ["video_name", "question", "candidates", "answer", "task_type"],
+  published: true,
+  read(row: Row, place: number): Item {
+    const options = row.list("candidates") ?? [];
+    return {
+      id: readName(row, "question_id") ?? String(place),
+      clip: { video: readVideo(row, "video_name") },
+      ...choicesOf(row, "candidates", options, splitOptions(row.text("question") ?? "").question),
+      truth: readLetterTruth(row, options) ?? "",
+      task: readName(row, "task_type") ?? DEFAULT_TASK,
+    };
+  },
+};

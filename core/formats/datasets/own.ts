@@ -1,7 +1,7 @@
 import type { Warning } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
 import { quote, quoteSome } from "../../base/wording.ts";
-import { type ClipSpan, DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
+import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
 import { stratumColumns } from "../strata.ts";
 import type { Row } from "../table/row.ts";
 import type { Table } from "../table/table.ts";
@@ -12,6 +12,7 @@ import {
   MAX_OPTIONS,
   readName,
   readReference,
+  readSpan,
   readVideo,
   videoPath,
   withoutLetters,
@@ -33,9 +34,10 @@ export const ownFormat: DatasetFormat = {
   required: REQUIRED,
   strata,
   warnings,
+  fps: (row) => row.text("fps"),
   read(row: Row): Item {
     const id = readName(row, "id") ?? "";
-    const clip = readClip(row);
+    const clip = readSpan(row, readVideo(row, "video"));
     const question = row.text("question") ?? "";
     const written = readOptions(row);
     const options = withoutLetters(written);
@@ -76,17 +78,6 @@ function warnings(table: Table): Warning[] {
   return [{ reason: "UNREAD_COLUMNS", message: `These columns of the dataset are not read: ${quoteSome(unread)}.` }];
 }
 
-function readClip(row: Row): ClipSpan {
-  const video = readVideo(row, "video");
-  const start = row.decimal("start");
-  const end = row.decimal("end");
-  if (start !== undefined && start < 0) row.reject("start", `The clip cannot start at ${start} seconds.`);
-  if (end !== undefined && end <= (start ?? 0)) {
-    row.reject("end", `The clip must end after it starts, but runs from ${start ?? 0} to ${end} seconds.`);
-  }
-  return { video, ...(start !== undefined && { start }), ...(end !== undefined && { end }) };
-}
-
 export function readOptionColumns(row: Row): string[] {
   const count = LETTER_COLUMNS.findLastIndex((column) => row.has(column)) + 1;
   return LETTER_COLUMNS.slice(0, count).map((column) => row.text(column) ?? "");
@@ -113,7 +104,7 @@ function readOpenAnswer(row: Row): string {
 }
 
 /** Takes the answer only if every way to read it leads to the same option. */
-function readTruth(row: Row, options: string[], written: string[]): string | undefined {
+export function readTruth(row: Row, options: string[], written: string[]): string | undefined {
   const answer = row.text("answer");
   if (answer === undefined) return undefined;
   const indices = range(options.length);
@@ -132,7 +123,10 @@ function readTruth(row: Row, options: string[], written: string[]): string | und
   }
   if (byNumber.length > 0 && (others.length > 0 || byText.length === 0)) {
     const readings = "an index from 0, an index from 1 or an option's text";
-    return row.reject("answer", `${quote(answer)} is ambiguous: a number could be ${readings}. Write the letter.`);
+    return row.reject(
+      "answer",
+      `${quote(answer)} is ambiguous: a number could be ${readings}. Write the letter, or give --answer-as.`,
+    );
   }
   if (others.length > 0) {
     const readings = [first, ...others].join(" or ");

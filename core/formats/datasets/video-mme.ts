@@ -2,7 +2,7 @@ import { quote } from "../../base/wording.ts";
 import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
 import { stratumColumns } from "../strata.ts";
 import type { Row } from "../table/row.ts";
-import { checkOptions, checkTexts, letterIn, readName, videoPath } from "./fields.ts";
+import { choicesOf, readLetterTruth, readName, videoPath } from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
 
 /** `video_id` numbers the videos, and `videoID` names their files. */
@@ -11,6 +11,7 @@ export const videoMmeFormat: DatasetFormat = {
   published: true,
   strata: ({ rows }) => stratumColumns(rows, ["duration", "domain", "sub_category"]),
   read: (row) => readItem(row, videoPath(row, "videoid", `${row.text("videoid") ?? ""}.mp4`)),
+  subtitles: (row) => ({ file: `${row.text("videoid")}.srt`, frames: 32 }),
 };
 
 export const videoMmeV2Format: DatasetFormat = {
@@ -20,22 +21,21 @@ export const videoMmeV2Format: DatasetFormat = {
     stratumColumns(rows, ["duration", "domain", "group_type", "level", "second_head", "third_head"]),
   read(row: Row): Item {
     const name = (row.text("video_id") ?? "").replace(/^\d+$/, (digits) => digits.padStart(3, "0"));
-    return readItem(row, videoPath(row, "video_id", `${name}.mp4`));
+    const cell = row.cells.get("group_structure");
+    const groupStructure = Array.isArray(cell) ? JSON.stringify(cell) : row.text("group_structure");
+    return { ...readItem(row, videoPath(row, "video_id", `${name}.mp4`)), ...(groupStructure && { groupStructure }) };
   },
 };
 
 function readItem(row: Row, video: string): Item {
-  const question = row.text("question") ?? "";
   const options = labelledOptions(row, "options");
-  checkOptions(row, "options", options);
-  checkTexts(row, "question", [question, ...options]);
-  const answer = row.text("answer") ?? "";
-  const truth = letterIn(answer) ?? "";
-  if (!options.some((_, index) => optionLetter(index) === truth)) {
-    row.reject("answer", `${quote(answer)} is not the letter of one of the ${options.length} options.`);
-  }
-  const task = readName(row, "task_type") ?? DEFAULT_TASK;
-  return { id: readName(row, "question_id") ?? "", row: row.number, clip: { video }, question, options, truth, task };
+  return {
+    id: readName(row, "question_id") ?? "",
+    clip: { video },
+    ...choicesOf(row, "options", options),
+    truth: readLetterTruth(row, options) ?? "",
+    task: readName(row, "task_type") ?? DEFAULT_TASK,
+  };
 }
 
 /** Options that each start with their letter: a list, or one text in which an option may run over several lines. */

@@ -16,4 +16,6 @@ export interface Origin {
    * states.
    */
   labelsFromName: boolean;
+  /** The folder that was given holds several folders of results, each named after its model. */
+  isInSubfolder?: boolean;
 }

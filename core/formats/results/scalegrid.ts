@@ -2,6 +2,7 @@ import { quote } from "../../base/wording.ts";
 import { budgetConditionName, TEXT } from "../../protocols/budget/conditions.ts";
 import { letterIn } from "../datasets/fields.ts";
 import type { Row } from "../table/row.ts";
+import type { Table } from "../table/table.ts";
 import type { ResultsLayout } from "./layout.ts";
 import { readScore } from "./trial.ts";
 
@@ -39,4 +40,31 @@ function conditionOf(row: Row): string | undefined {
   const [, frames = "", pixels, tag] = CONFIG.exec(config) ?? [];
   const condition = budgetConditionName(`${frames}${pixels ? `@${pixels}` : ""}${tag ? `+${tag}` : ""}`);
   return condition ?? row.reject("config", `${quote(config)} is not like textonly, 64f_151k or 128f_input224.`);
+}
+
+/** Whether it is the paper's wide table: a row for each item, with the chosen letter under each budget. */
+export function isWide({ columns }: Table): boolean {
+  const others = [...columns].filter((column) => column !== "sample_id");
+  return (
+    columns.has("sample_id") && others.length > 0 && others.every((name) => name === "textonly" || CONFIG.test(name))
+  );
+}
+
+/** As the per-item table. `answers` has each item's right letter, which the wide table lacks. */
+export function lengthened(table: Table, answers: ReadonlyMap<string, string>): Table {
+  const configs = [...table.columns].filter((column) => column !== "sample_id");
+  const rows = table.rows.flatMap((row) => {
+    const id = row.label("sample_id") ?? "";
+    const truth = answers.get(id);
+    return configs.map((config) => {
+      const correct = Number(letterIn(row.text(config)) === truth);
+      const long = row.translated(
+        { sample_id: "sample_id", predicted_option: config },
+        { config, correct, ground_truth_option: truth },
+      );
+      if (!truth && config === configs[0]) long.reject("sample_id", `--answers has no item ${quote(id)}.`);
+      return truth ? long : long.translated({ sample_id: "sample_id" }, { config, correct: "" });
+    });
+  });
+  return { ...table, rows, columns: new Set(["sample_id", "config", "correct"]) };
 }

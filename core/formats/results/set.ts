@@ -1,4 +1,4 @@
-import type { Problem, Provenance, Warning } from "../../../protos/types.ts";
+import type { Problem, Provenance, Recipe, Warning } from "../../../protos/types.ts";
 import { quote } from "../../base/wording.ts";
 import type { TaskTotal, TrialResult } from "../../evaluation/results.ts";
 import type { SourceFile } from "../source.ts";
@@ -18,7 +18,15 @@ export type ResultSet = { provenance: Provenance; warnings: Warning[] } & (
   | { kind: "totals"; totals: TaskTotal[] }
 );
 
+export interface ReadOptions {
+  /** Goes on without unusable rows, and names each in a warning. */
+  skipBadRows?: boolean;
+  /** Each item's right letter, for a table that holds only choices. */
+  answers?: ReadonlyMap<string, string>;
+}
+
 interface SetFacts {
+  recipe?: Recipe;
   /** Where the frames came from, in the file's own words. */
   source?: string;
   /** What measured the scores, in the file's own words. */

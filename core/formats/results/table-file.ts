@@ -9,18 +9,20 @@ import { STRATUM_PREFIX, VERDICT_COLUMNS } from "./columns.ts";
 import { textOf } from "./guard.ts";
 import type { Origin, ResultsLayout } from "./layout.ts";
 import { lmmsEvalLayout } from "./lmms-eval.ts";
-import { scalegridLayout } from "./scalegrid.ts";
+import { isWide, lengthened, scalegridLayout } from "./scalegrid.ts";
 import type { Filter, ReadTrial } from "./set.ts";
 import { readTrial } from "./trial.ts";
+import { videoMmeLayout } from "./video-mme.ts";
 import { vlmEvalKitLayout } from "./vlmevalkit.ts";
 
-const LAYOUTS: ResultsLayout[] = [scalegridLayout, lmmsEvalLayout, vlmEvalKitLayout];
+const LAYOUTS: ResultsLayout[] = [scalegridLayout, lmmsEvalLayout, vlmEvalKitLayout, videoMmeLayout];
 const HEADER_COLUMNS = [
   "item",
   "condition",
   ...VERDICT_COLUMNS,
   "task",
   "clip",
+  "textonly",
   ...LAYOUTS.flatMap(({ marks }) => marks),
 ];
 
@@ -36,16 +38,23 @@ export interface TableFile {
 /** Reads one results table, ours or another program's. */
 export async function readTableFile(
   file: SourceFile,
-  { condition, labelsFromName }: Origin,
+  { condition, ...origin }: Origin,
   filter: Filter,
+  answers?: ReadonlyMap<string, string>,
 ): Promise<TableFile> {
-  const table = await readTable(file, HEADER_COLUMNS);
+  const read = await readTable(file, HEADER_COLUMNS);
+  if (isWide(read) && !answers) {
+    const message =
+      "This table holds choices, and no right answers. Give the benchmark's own file with --answers FILE.";
+    return { trials: [], rows: [], problems: [{ file: file.name, message }], warnings: [] };
+  }
+  const table = answers && isWide(read) ? lengthened(read, answers) : read;
   const given = condition === undefined ? undefined : conditionName(condition);
   const isOurs = table.columns.has("item");
   const layout = isOurs ? undefined : LAYOUTS.find(({ marks }) => marks.every((column) => table.columns.has(column)));
   const pairs = table.rows.map((written) => ({
     written,
-    row: layout?.translate(written, { condition: given, labelsFromName }) ?? written,
+    row: layout?.translate(written, { ...origin, condition: given }) ?? written,
   }));
   const rows = pairs.map(({ row }) => row);
   const ours = layout ? { ...table, rows, columns: columnsOf(rows) } : table;

@@ -1,5 +1,8 @@
-import type { Warning } from "../../../protos/types.ts";
+import { dirname } from "node:path";
+import type { Recipe, Warning } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
+import { describeProblem } from "../../base/errors.ts";
+import { MAX_SKIPPED_ROWS } from "../../base/limits.ts";
 import { quote, quoteSome } from "../../base/wording.ts";
 import { type AnyProtocol, protocolOf } from "../../protocols/index.ts";
 import { inRowOrder } from "../source.ts";
@@ -7,19 +10,39 @@ import type { Row } from "../table/row.ts";
 import { distinctTrials } from "./duplicates.ts";
 import { isExported, textOf } from "./guard.ts";
 import { readProvenance, type StatedProvenance, unknownProvenance } from "./provenance.ts";
-import { rereadWarnings } from "./replies.ts";
-import { checkAgreement, type Filter, type Reading, type ReadTrial, type ResultSet, type ResultSource } from "./set.ts";
+import { RECIPE, rereadWarnings } from "./replies.ts";
+import {
+  checkAgreement,
+  type Filter,
+  type Reading,
+  type ReadOptions,
+  type ReadTrial,
+  type ResultSet,
+  type ResultSource,
+} from "./set.ts";
 import { withStrata } from "./strata.ts";
 import { readTableFile, type TableFile } from "./table-file.ts";
 
 const LABELS = ["model", "checkpoint", "dataset"] as const;
 
 /** Reads tables that belong together: one set for each model, checkpoint, dataset and source. */
-export async function readResultTables(sources: ResultSource[], filter: Filter): Promise<Reading> {
+export async function readResultTables(
+  sources: ResultSource[],
+  filter: Filter,
+  options: ReadOptions,
+): Promise<Reading> {
   const files: (TableFile & { path: string })[] = [];
   for (const { path, condition, files: given } of sources) {
-    const origin = { condition, labelsFromName: condition === undefined || given.some(({ name }) => name !== path) };
-    for (const file of given) files.push({ path, ...(await readTableFile(file, origin, filter)) });
+    const labelsFromName = condition === undefined || given.some(({ name }) => name !== path);
+    const origin = {
+      condition,
+      labelsFromName,
+      isInSubfolder: new Set(given.map(({ name }) => dirname(name))).size > 1,
+    };
+    for (const file of given) {
+      const read = await readTableFile(file, origin, filter, options.answers);
+      files.push({ path, ...(options.skipBadRows ? withoutBadRows(read) : read) });
+    }
   }
   const stated = new Map<string, StatedProvenance>();
   for (const row of files.flatMap(({ rows }) => rows)) {
@@ -43,6 +66,19 @@ export async function readResultTables(sources: ResultSource[], filter: Filter):
   });
   const problems = files.flatMap((file) => inRowOrder([...file.problems, ...file.rows.flatMap((row) => row.problems)]));
   return { sets, problems };
+}
+
+/** A file with no sound row stays refused. */
+function withoutBadRows(file: TableFile): TableFile {
+  const isSound = (row: Row): boolean => row.problems.length === 0;
+  const trials = file.trials.filter(({ row }) => isSound(row));
+  const bad = [...file.problems, ...file.rows.flatMap((row) => row.problems.slice(0, 1))];
+  if (trials.length === 0 || bad.length > MAX_SKIPPED_ROWS) return file;
+  const skipped = inRowOrder(bad).map((problem) => ({
+    reason: "ROW_SKIPPED",
+    message: `Left out: ${describeProblem(problem)}`,
+  }));
+  return { trials, rows: file.rows.filter(isSound), problems: [], warnings: [...file.warnings, ...skipped] };
 }
 
 function setKey(row: Row): string {
@@ -71,6 +107,7 @@ function toSet(all: ReadTrial[], stated: StatedProvenance | undefined, files: st
     provenance,
     warnings: [...ofRun, ...warnings, ...(isExported(row) ? [] : warningsOf(trials))],
     ...(source !== undefined && { source }),
+    ...(row.has(RECIPE) && { recipe: row.text(RECIPE) as Recipe }),
     ...(metric !== undefined && { metric }),
     ...(duplicates.length > 0 && { duplicates: duplicates.map(({ item, condition }) => ({ item, condition })) }),
   };

@@ -1,16 +1,18 @@
 import { quote, quoteSome } from "../../base/wording.ts";
 import { optionLetter } from "../../evaluation/item.ts";
+import { recipeNamed } from "../../evaluation/recipes.ts";
 import { budgetConditionName, parseBudget } from "../../protocols/budget/conditions.ts";
-import { checkOptions, letterIn, readIndexedTruth, withoutLetters } from "../datasets/fields.ts";
+import { labelOf, letterIn, readIndexedTruth, withoutLetters } from "../datasets/fields.ts";
 import { readOptionColumns } from "../datasets/own.ts";
 import { stemOf } from "../source.ts";
 import type { Row } from "../table/row.ts";
 import { STRATUM_PREFIX } from "./columns.ts";
 import type { Origin, ResultsLayout } from "./layout.ts";
-import { failureCells, ONLY_CHOICES, replyCells, THEIR_VERDICT } from "./replies.ts";
+import { failureCells, ONLY_CHOICES, RECIPE, replyCells, THEIR_VERDICT } from "./replies.ts";
 
-/** `<model>_<dataset>_64frame_subs`. Both names may hold underscores, so the datasets known to do so are spelt out. */
-const FILE_NAME = /^(.+?)_(MLVU_MCQ|MVBench_MP4|[^_]+)_(?:(\d+)_?frame|([\d.]+)fps)(?:_(\w+))?$/;
+/** `<model>_<dataset>_64frame_subs`. Both names may hold underscores, so the usual endings of a dataset's are spelt out. */
+const FILE_NAME =
+  /^(.+?)_((?:Video_)?[^_]+(?:_(?:MCQ|MP4|OpenEnded|Captioning|YorN|v\d))?)_(?:(\d+)_?frame|([\d.]+)fps)(?:_(\w+))?$/;
 const FAILED_REPLY = "Failed to obtain answer";
 const STRATA = ["duration", "duration_group", "domain", "sub_category", "group_type", "level"];
 
@@ -23,7 +25,12 @@ export const vlmEvalKitLayout: ResultsLayout = {
   marks: ["index", "prediction"],
   translate(row: Row, origin: Origin): Row {
     const [, model, dataset, frames, fps, suffix] = FILE_NAME.exec(stemOf(row.file).replace(/_score$/, "")) ?? [];
-    const named = budgetConditionName(`${frames ? `${frames}f` : `${fps}fps`}${suffix ? `+${suffix}` : ""}`);
+    // These two say only that nothing special was done.
+    const tag = suffix
+      ?.split("_")
+      .filter((word) => !["nopack", "nosubs"].includes(word))
+      .join("_");
+    const named = budgetConditionName(`${frames ? `${frames}f` : `${fps}fps`}${tag ? `+${tag}` : ""}`);
     const condition = origin.condition ? checkedCondition(row, origin.condition, named) : named;
     const written = row.list("candidates") ?? readOptionColumns(row);
     const options = withoutLetters(written);
@@ -43,7 +50,7 @@ export const vlmEvalKitLayout: ResultsLayout = {
         item: row.text("index")?.replace(/^(\d+)\.0$/, "$1"),
         ...(condition && { condition }),
         ...(origin.labelsFromName && { model, dataset }),
-        task: row.text("task_type") ?? row.text("question_category"),
+        task: row.text("task_type") ?? row.text("question_category") ?? row.text("dim"),
         kind: options.length > 0 ? "multiple-choice" : "open-ended",
         truth,
         options,
@@ -51,6 +58,7 @@ export const vlmEvalKitLayout: ResultsLayout = {
           ? failureCells(reply)
           : replyCells(reply, truth, options)),
         ...(!truth && { failure: unanswerable(row, options) }),
+        [RECIPE]: recipeNamed(dataset),
         [THEIR_VERDICT]: row.has("score") ? Number(row.text("score")) === 1 : undefined,
       },
     );
@@ -69,17 +77,18 @@ function checkedCondition(row: Row, given: string, named: string | undefined): s
 /** Video-MME has lettered options and a letter, LongVideoBench an index, and MLVU an option's text. */
 function readTruth(row: Row, written: string[], options: string[]): string | undefined {
   if (options.length === 0) return row.reject("candidates", `The row has no options. ${ONLY_CHOICES}`);
-  checkOptions(row, "candidates", options);
+  if (options.length < 2 || options.includes("")) return undefined;
   if (row.has("correct_choice")) return readIndexedTruth(row, "correct_choice", options);
   const answer = row.text("answer") ?? "";
   const letters = options.map((_, index) => optionLetter(index));
   const byText = letters.filter((_, index) => written[index] === answer);
-  const byLetter = letters.filter((letter) => letter === letterIn(answer));
+  const byLetter = letters.filter((letter) => letter === (letterIn(answer) ?? labelOf(answer)));
   const [truth, ...others] = row.has("candidates") && byText.length > 0 ? byText : [...byLetter, ...byText].slice(0, 1);
   return others.length === 0 ? truth : undefined;
 }
 
 /** The published MLVU has a few such rows, and they should not make the rest of the file unusable. */
 function unanswerable(row: Row, options: string[]): string {
+  if (options.includes("")) return `An option is empty: ${quoteSome(options)}.`;
   return `The answer ${quote(row.text("answer") ?? "")} is not exactly one of the options ${quoteSome(options)}.`;
 }

@@ -90,9 +90,20 @@ function listIn(document: unknown): unknown[] {
   if (Array.isArray(document)) return document;
   const members = document instanceof JsonObject ? document.entries : [];
   const wrapped = members.filter(
-    ([key, value]) => /^(items|data|rows|results|questions|dialogs)$/i.test(key) && Array.isArray(value),
+    ([key, value]) => /^(items|data|rows|results|questions|dialogs|logs)$/i.test(key) && Array.isArray(value),
   );
-  return wrapped.length === 1 ? listIn(wrapped[0]?.[1]) : [document];
+  return wrapped.length === 1 ? listIn(wrapped[0]?.[1]) : (keyedQuestions(document) ?? [document]);
+}
+
+/** Questions that are filed under keys, as in {"video": {"task": […]}}. Each gets its keys as key_1, key_2 and so on. */
+function keyedQuestions(value: unknown, keys: [string, string][] = []): JsonObject[] | undefined {
+  if (value instanceof JsonObject && value.entries.some(([name]) => name === "question")) {
+    return [new JsonObject([...keys, ...value.entries])];
+  }
+  const parts = Array.isArray(value)
+    ? value.map((entry) => keyedQuestions(entry, keys))
+    : membersOf(value)?.map(([key, member]) => keyedQuestions(member, [...keys, [`key_${keys.length + 1}`, key]]));
+  return parts?.every((part) => part !== undefined) && (parts.length > 0 || keys.length > 0) ? parts.flat() : undefined;
 }
 
 function jsonLines(text: string): { records: JsonRecord[]; problems: Problem[] } {

@@ -40,6 +40,12 @@ export class Row {
     this.problems.push({ file: this.file, row: this.number, field, message });
   }
 
+  /** Takes back the problem of a field. */
+  accept(column: string): void {
+    const index = this.problems.findIndex(({ field }) => field === (this.#written[column] ?? column));
+    if (index >= 0) this.problems.splice(index, 1);
+  }
+
   has(column: string): boolean {
     return !isBlank(this.cells.get(column));
   }

@@ -3,7 +3,7 @@ import { at } from "../../base/collections.ts";
 import { quote, quoteSome } from "../../base/wording.ts";
 import { fileProblem, type SourceFile, UnreadableFile } from "../source.ts";
 import { columnName, type GridLine, isBlank } from "./grid.ts";
-import { JsonObject, type JsonRecord, jsonRecords } from "./json.ts";
+import { JsonObject, type JsonRecord, jsonRecords, membersOf } from "./json.ts";
 import { Row } from "./row.ts";
 import { decodeText, LINE_BREAK } from "./text.ts";
 
@@ -67,7 +67,7 @@ function fromRecords(file: string, records: JsonRecord[], problems: Problem[]): 
     emptyRecords: [],
     problems: problems.map((problem) => ({ file, ...problem })),
   };
-  for (const { row, value } of records) {
+  for (const { row, value } of records.flatMap(byQuestion)) {
     if (!(value instanceof JsonObject)) {
       if (value !== null) table.problems.push({ file, row, message: "A row must be an object with named fields." });
       continue;
@@ -83,6 +83,18 @@ function fromRecords(file: string, records: JsonRecord[], problems: Problem[]): 
     table.rows.push(new Row(file, row, new Map(entries), "record"));
   }
   return table;
+}
+
+/** A video's record that lists its questions becomes a row for each, with the video's own fields. */
+function byQuestion(record: JsonRecord): JsonRecord[] {
+  const members = membersOf(record.value) ?? [];
+  const [name, listed] = members.find(([key]) => key === "qa" || key === "questions") ?? [];
+  const questions = Array.isArray(listed) ? listed.map(membersOf) : [];
+  if (questions.length === 0 || !questions.every((own) => own !== undefined)) return [record];
+  return questions.map((own) => {
+    const inherited = members.filter(([key]) => key !== name && !own.some(([other]) => other === key));
+    return { row: record.row, value: new JsonObject([...inherited, ...own]) };
+  });
 }
 
 function fromGrid(file: string, lines: GridLine[]): Table {

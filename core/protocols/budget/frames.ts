@@ -21,7 +21,7 @@ export function requestOf(
     frames: Math.min(most, framesHeld(clip, input, source)),
     // An MP4's sides are even, and its encoder would round them up.
     ...sizeWithin(video, pixels, delivery === "mp4" ? 2 : 1),
-    sampling: { most, policy, source, ...(shift && { shift }) },
+    sampling: { most, policy, source, ...(fps > 0 && { isRate: true }), ...(shift && { shift }) },
   };
 }
 

@@ -7,6 +7,7 @@ import type {
   Obstacle,
   Protocol as ProtocolName,
   Provenance,
+  Recipe,
   Report,
   Settings,
   TrialShape,
@@ -109,6 +110,8 @@ export interface TrialsInput extends Input {
   metric?: string;
   /** One for each row that repeated a trial, and is not among the results. */
   duplicates?: Pick<TrialResult, "item" | "condition">[];
+  /** The benchmark that another tool ran. An evaluation has its recipe in its settings. */
+  recipe?: Recipe;
   /** The accuracy, in points, that a recommendation may give up. */
   maxLoss?: number;
 }

@@ -1,6 +1,8 @@
 // The settings that every protocol has.
+
 import { z } from "zod";
 import type { Generation } from "../../../protos/types.ts";
+import { RECIPE_NAMES } from "../../evaluation/recipes.ts";
 import { extraBodySchema } from "../../evaluation/serving/extra-body.ts";
 import { SCORING_FIELDS } from "../../scoring/open-ended/settings.ts";
 
@@ -25,6 +27,7 @@ export const COMMON_FIELDS = {
     .boolean()
     .transform((isOn) => isOn || undefined)
     .optional(),
+  recipe: z.enum(RECIPE_NAMES).optional(),
   ...SCORING_FIELDS,
 };
 

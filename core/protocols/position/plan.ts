@@ -67,7 +67,9 @@ function groupOf(scene: Scene<Segment>, conditions: string[], settings: Layout):
   const questions = scene.items.map((item) => ({
     item: item.id,
     ask: asking(item, settings, POSITION_STYLE),
-    lead: settings.repeatQuestion ? [{ text: `${fillPrompt(settings.prompt, item, POSITION_STYLE)}\n` }] : [],
+    lead: settings.repeatQuestion
+      ? [{ text: `${fillPrompt(settings.prompt, item, POSITION_STYLE, settings.recipe)}\n` }]
+      : [],
   }));
   const trials = conditions.flatMap((condition) => {
     const shown = shownUnder(condition, background, settings);

@@ -26,7 +26,10 @@ export async function rescoreEvaluation(
   const { team } = caller;
   const { id, spendingCap } = request;
   const ended = await findEvaluation(store.db, team, id);
-  if (!ended.settings.metric) {
+  const { metric, judge, rubric, judgeMaxTokens } = request;
+  // Choices are only read again, by this version's reader.
+  const readsAgain = !ended.settings.metric;
+  if (readsAgain && (metric ?? judge ?? rubric ?? judgeMaxTokens) !== undefined) {
     throw refusal(
       "NOT_OPEN_ENDED",
       `The items of evaluation ${id} are multiple choice, which needs no metric or judge.`,
@@ -34,7 +37,8 @@ export async function rescoreEvaluation(
   }
   const settings = resolveSettings(rescoredSettings(ended.settings, request));
   const experiment = experimentDigest(ended.datasetFacts.digest, settings);
-  if (experiment === ended.experiment && ["running", "completed"].includes(ended.state)) return ended;
+  const isDone = ended.state === "running" || (ended.state === "completed" && !readsAgain);
+  if (experiment === ended.experiment && isDone) return ended;
   if (!ended.reportReady) throw refusal("EVALUATION_NOT_ENDED", `Evaluation ${id} has not ended yet.`);
   const answered = await peers.scorer.getAnsweredTrials({ id }, caller);
   if (countTrials(answered) + (answered.failedCalls ?? 0) < ended.trials) {

@@ -1,5 +1,7 @@
-// The background videos and passages that come with a dataset.
+// The background videos, passages and subtitles that come with a dataset.
+
 import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { SourceFile } from "../../../core/formats/source.ts";
 import type { Problem } from "../../../protos/types.ts";
 import { locate } from "./locate.ts";
@@ -20,10 +22,12 @@ export interface ContextFiles<Video> {
   /** By name within their folder. Each function finds and checks its video, or throws a MediaError. */
   backgrounds: Map<string, () => Promise<Video>>;
   passages?: SourceFile;
+  /** Gives undefined for a file that is not there, since some videos have no subtitles. */
+  subtitles?(name: string): Promise<SourceFile | undefined>;
 }
 
 export async function findContextFiles<Video>(
-  paths: { backgrounds?: string; passages?: string },
+  paths: { backgrounds?: string; passages?: string; subtitles?: string },
   rule: PathRule,
   video: (folder: string, name: string) => Promise<Video>,
 ): Promise<ContextFiles<Video>> {
@@ -36,7 +40,7 @@ export async function findContextFiles<Video>(
     });
   }
 
-  const { backgrounds, passages } = paths;
+  const { backgrounds, passages, subtitles } = paths;
   if (backgrounds !== undefined) {
     await read(backgrounds, "folder", async (folder) => {
       const names = (await readdir(folder)).filter((name) => VIDEO_NAME.test(name));
@@ -47,6 +51,15 @@ export async function findContextFiles<Video>(
   if (passages !== undefined) {
     await read(passages, "file", async (path) => {
       found.passages = { name: passages, bytes: await readFile(path) };
+    });
+  }
+  if (subtitles !== undefined) {
+    await read(subtitles, "folder", async (folder) => {
+      const names = new Set(await readdir(folder));
+      found.subtitles = async (name) => {
+        const path = names.has(name) && (await locate(join(folder, name), "file", rule));
+        return typeof path === "string" ? { name, bytes: await readFile(path) } : undefined;
+      };
     });
   }
   return found;

@@ -15,14 +15,14 @@ export interface DatasetContent<Video = RegisteredVideo> {
   passages: string[];
 }
 
-/** Registering the same content again only records where its videos are now. */
+/** Registering the same content again only records where its videos are now, and what the digest leaves out. */
 export async function saveDataset(
   store: BuilderStore,
   team: string,
   dataset: Dataset,
   { items, videos, passages }: DatasetContent,
 ): Promise<Dataset> {
-  const latest = { videos: json(videos), registerTime: NOW };
+  const latest = { videos: json(videos), registerTime: NOW, ...(items[0]?.groupStructure && { items: json(items) }) };
   const content = { summary: json(dataset), items: json(items), passages: json(passages) };
   const { summary } = await store.db
     .insertInto("datasets")

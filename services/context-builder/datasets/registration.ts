@@ -2,15 +2,21 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { digestOf } from "../../../core/base/digest.ts";
 import { checkName } from "../../../core/base/names.ts";
-import { clipName, clipNamed, type Item } from "../../../core/evaluation/item.ts";
-import { type DatasetSource, defaultDatasetName, type RowChoice, readDataset } from "../../../core/formats/dataset.ts";
+import { clipName } from "../../../core/evaluation/item.ts";
+import {
+  type DatasetSource,
+  defaultDatasetName,
+  type RowChoice,
+  readRows,
+  settleRows,
+} from "../../../core/formats/dataset.ts";
 import { readPassages } from "../../../core/formats/passages.ts";
-import { inRowOrder } from "../../../core/formats/source.ts";
 import type { Dataset, DatasetCheck, Problem, Warning } from "../../../protos/types.ts";
 import { MediaError } from "../frames/media-error.ts";
 import type { BuilderStore } from "../tables.ts";
 import { BACKGROUND_PREFIX, type ContextFiles, isBackground } from "./context-files.ts";
 import { type DatasetContent, saveDataset } from "./datasets.ts";
+import { addSubtitles, checkVideos, type FoundVideo, type Sound, videosOf } from "./row-videos.ts";
 import type { RegisteredVideo } from "./videos.ts";
 
 /** A dataset's file and videos, wherever they are stored. */
@@ -19,14 +25,8 @@ export interface DatasetFiles<Video = RegisteredVideo> {
   problems: Problem[];
   table?: DatasetSource;
   /** Finds and checks the video that the table calls by this name. Throws a MediaError. */
-  video?(name: string): Promise<Video>;
+  video?(name: string, isNested?: boolean): Promise<Video>;
   context?: ContextFiles<Video>;
-}
-
-/** Its duration is known only where it has been decoded. */
-interface FoundVideo {
-  name: string;
-  facts?: { duration: number };
 }
 
 interface Findings<Video> extends DatasetContent<Video> {
@@ -55,20 +55,29 @@ export async function examine<Video extends FoundVideo>(
 ): Promise<Findings<Video>> {
   const { table, video } = files;
   if (!table) return { problems: files.problems, items: [], videos: [], passages: [], warnings: [] };
-  const { items, problems, warnings } = await readDataset(table, rows);
+  const read = await readRows(table, rows);
+  const sound = read.entries.filter((entry): entry is Sound => entry.item !== undefined && entry.problems.length === 0);
+  const nested = new Map(sound.flatMap(({ item, nestsVideos }) => videosOf(item).map((name) => [name, nestsVideos])));
+  const inspected = await inspectEach(
+    video ? [...nested].map(([name, isNested]) => [name, () => video(name, isNested)]) : [],
+  );
+  const ofBackgrounds = checkVideos(sound, inspected);
+  const ofSubtitles = await addSubtitles(sound, inspected, files.context?.subtitles);
+  const { items, problems, warnings } = settleRows(table, read, rows);
   if (!video) return { problems: [...problems, ...files.problems], items, videos: [], passages: [], warnings };
 
-  const names = new Set(items.flatMap((item) => [item.clip.video, ...backgroundsOf(item)]));
-  const inspected = await inspectEach([...names].map((name) => [name, () => video(name)]));
-  const ofVideos = videoProblems(items, inspected).map((problem) => ({ ...problem, file: table.name }));
-  const videos = [...inspected.values()].filter((found): found is Video => !(found instanceof MediaError));
+  const used = new Set(items.flatMap(videosOf));
+  const videos = [...inspected].flatMap(([name, found]) =>
+    found instanceof MediaError || !used.has(name) ? [] : [found],
+  );
   const context = await examineContext(files.context);
+  const superseded = files.context?.subtitles ? "SUBTITLES_NOT_SENT" : "";
   return {
-    problems: [...inRowOrder([...problems, ...ofVideos]), ...context.problems],
+    problems: [...problems, ...ofBackgrounds, ...ofSubtitles.problems, ...context.problems],
     items,
     videos: [...videos, ...context.videos],
     passages: context.passages,
-    warnings,
+    warnings: [...warnings.filter(({ reason }) => reason !== superseded), ...ofSubtitles.warnings],
   };
 }
 
@@ -98,39 +107,12 @@ async function examineContext<Video extends FoundVideo>(
   return { problems: [...files.problems, ...problems], videos, passages };
 }
 
-function backgroundsOf({ backgrounds = {} }: Item): string[] {
-  return Object.values(backgrounds).flatMap((names) => names.map((name) => clipNamed(name).video));
-}
-
-/** A bad probe is named at every row that asks about it, and a bad background at the first row that uses it. */
-function videoProblems(items: Item[], inspected: Map<string, FoundVideo | MediaError>): Problem[] {
-  const problems: Problem[] = [];
-  const named = new Set(items.map(({ clip }) => clip.video));
-  for (const item of items) {
-    const { row, clip } = item;
-    const video = inspected.get(clip.video);
-    if (video instanceof MediaError) {
-      problems.push({ row, message: `video "${clip.video}": ${video.message}` });
-    } else if (video?.facts && clip.start !== undefined && clip.start >= video.facts.duration) {
-      const message = `the clip starts at ${clip.start} s, but "${clip.video}" ends at ${video.facts.duration} s`;
-      problems.push({ row, message });
-    }
-    for (const name of backgroundsOf(item)) {
-      const background = inspected.get(name);
-      if (background instanceof MediaError && !named.has(name)) {
-        problems.push({ row, message: `background video "${name}": ${background.message}` });
-      }
-      named.add(name);
-    }
-  }
-  return problems;
-}
-
 function summarise(name: string, { items, videos, passages }: DatasetContent, warnings: Warning[]): Dataset {
   const backgrounds = videos.filter((video) => isBackground(video.name)).length;
+  // `groupStructure` is left out, so that the digests of 0.1.0 stand.
   // By id, so that the digest depends neither on the file's format nor on the order of its rows.
   const digest = digestOf({
-    items: Object.fromEntries(items.map(({ row: _row, ...item }) => [item.id, item])),
+    items: Object.fromEntries(items.map(({ row: _row, groupStructure: _structure, ...item }) => [item.id, item])),
     videos: Object.fromEntries(videos.map((video) => [video.name, video.facts.digest])),
     ...(passages.length > 0 && { passages }),
   });

@@ -1,4 +1,5 @@
 // A dataset on the server's own disk.
+
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Caller } from "../../../platform/rpc/contract.ts";
@@ -11,6 +12,7 @@ import { readDatasetSource } from "./dataset-source.ts";
 import { locate, ROOTS } from "./locate.ts";
 import { ANY_PATH, type PathRule } from "./path-rule.ts";
 import type { DatasetFiles } from "./registration.ts";
+import { videoNames } from "./video-names.ts";
 import { type RegisteredVideo, rememberedFacts } from "./videos.ts";
 
 /** All paths are absolute. */
@@ -19,6 +21,7 @@ export interface DatasetPaths {
   videos: string;
   backgrounds?: string;
   passages?: string;
+  subtitles?: string;
 }
 
 export async function serverFiles(
@@ -39,7 +42,12 @@ export async function serverFiles(
   const videoIn = (within: string, name: string): Promise<RegisteredVideo> =>
     serverVideo(store, { folder: within, name }, rule, { team, signal });
   const context = await findContextFiles(paths, rule, videoIn);
-  return { problems, table, video: (name) => videoIn(folder, name), context };
+  const realName = videoNames(folder, rule);
+  const video: DatasetFiles["video"] = async (name, isNested) => ({
+    ...(await videoIn(folder, await realName(name, isNested))),
+    name,
+  });
+  return { problems, table, video, context };
 }
 
 export async function serverVideo(

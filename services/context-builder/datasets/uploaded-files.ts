@@ -30,7 +30,7 @@ const listingSchema = z.record(
 export async function uploadedFiles(
   store: BuilderStore,
   blobs: Blobs,
-  { file, sha256, tables, videos, frameFolders, backgrounds, passages }: UploadedDataset,
+  { file, sha256, tables, videos, frameFolders, backgrounds, passages, subtitles }: UploadedDataset,
   caller: Caller,
 ): Promise<DatasetFiles> {
   const { team } = caller;
@@ -60,6 +60,10 @@ export async function uploadedFiles(
       Object.entries(backgrounds).map(([name, sha256]) => [name, () => register(name, videoFile(name, sha256))]),
     ),
     passages: passages === undefined ? undefined : await read("the passages", passages),
+    ...(Object.keys(subtitles).length > 0 && {
+      subtitles: async (name: string) =>
+        Object.hasOwn(subtitles, name) ? read(name, subtitles[name] as string) : undefined,
+    }),
   };
   return { problems: [], table, video: (name) => register(name, uploads.get(name)), context };
 }

@@ -19,6 +19,11 @@ export interface ServerVideo {
 /** A dataset's video: its name there, what it held at registration, and where it is. */
 export type RegisteredVideo = { name: string; facts: VideoFacts } & (ServerVideo | { upload: UploadedVideo });
 
+/** 0.1.0 looked neither at a file's colours nor at when its picture starts. */
+export function isCurrent({ kind, isHdr }: VideoFacts): boolean {
+  return kind === "frames" || isHdr !== undefined;
+}
+
 /** Inspects a video only when it is new or its stamp has changed. Throws a MediaError. */
 export async function rememberedFacts(
   store: BuilderStore,
@@ -30,7 +35,7 @@ export async function rememberedFacts(
     .select("facts")
     .where((row) => row.and(place))
     .executeTakeFirst();
-  if (known) return known.facts;
+  if (known && isCurrent(known.facts)) return known.facts;
   const facts = await inspect();
   const latest = { stamp: place.stamp, facts: json(facts) };
   await store.db

@@ -24,7 +24,7 @@ export function withCacheSource(store: FrameStore, blobs: Blobs): FrameStore {
         signal.throwIfAborted();
         const clip = at(clips, number);
         if (clip instanceof MediaError || extracted[number] === request) continue;
-        const frames = await scaleStored(blobs, { team, digest: video.digest }, clip.frames, request);
+        const frames = await scaleStored(blobs, team, video, clip.frames, request);
         clips[number] = frames instanceof MediaError ? frames : { ...clip, frames };
       }
       return clips;
@@ -41,11 +41,12 @@ function toExtract(request: ClipRequest, { kind, width, height }: VideoFacts): C
 /** Stores the frames at another size, unless they are already stored. */
 async function scaleStored(
   blobs: Blobs,
-  { team, digest }: { team: string; digest: string },
+  team: string,
+  video: VideoFacts,
   frames: Frame[],
   size: Size,
 ): Promise<Frame[] | MediaError> {
-  const index = openFrameIndex(blobs, team, digest, `${await decodeRecipe()}\n${await frameFolderRecipe()}`);
+  const index = openFrameIndex(blobs, team, video.digest, `${await decodeRecipe(video)}\n${await frameFolderRecipe()}`);
   const scale = async ({ hash, index: number }: Frame): Promise<string | undefined> => {
     const whole = await blobs.get(frameKey(team, hash));
     return whole && index.saveFrame(size, number, await toJpeg(`${number}`, whole, size));

@@ -5,7 +5,7 @@ import { at } from "../../../core/base/collections.ts";
 import { ffmpegBuild, ffmpegVersion, localInput, runFfmpeg } from "../../../platform/media/ffmpeg.ts";
 import { blameFile } from "./ffmpeg-faults.ts";
 import { MediaError } from "./media-error.ts";
-import { type Extraction, type Size, sizeName, type Timeline, type Wanted } from "./source.ts";
+import { type Extraction, type Playback, type Size, sizeName, type Timeline, type Wanted } from "./source.ts";
 
 /** Gives every frame a time in microseconds that is later than the one before, and prints it. */
 const LOG_FRAMES = [
@@ -22,18 +22,25 @@ const TO_JPEG_COLOURS = [
   "format=yuvj420p",
   "setsar=1",
 ].join(",");
+/** White is at 203 nits, as in ITU-R BT.2408. Möbius keeps the colours below it, and compresses the highlights. */
+const TONE_MAPPING =
+  "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv444p,";
 const SCALING = "flags=bicubic+accurate_rnd+full_chroma_int";
 const JPEG_OPTIONS = "-c:v mjpeg -q:v 2 -threads 1 -flags +bitexact -enc_time_base 1:1000000 -f image2";
 
 /** Identifies everything that affects a frame's bytes. */
-export async function decodeRecipe(): Promise<string> {
-  return [`ffmpeg ${await ffmpegVersion()}`, LOG_FRAMES, SCALING, TO_JPEG_COLOURS, JPEG_OPTIONS].join("\n");
+export async function decodeRecipe({ isHdr }: Playback = {}): Promise<string> {
+  const filters = [LOG_FRAMES, ...(isHdr ? [TONE_MAPPING] : []), SCALING, TO_JPEG_COLOURS];
+  return [`ffmpeg ${await ffmpegVersion()}`, ...filters, JPEG_OPTIONS].join("\n");
 }
 
 export interface DecodeJob {
   path: string;
   wanted: Wanted[];
   known: Timeline | undefined;
+  isHdr?: boolean;
+  /** The filters are not set up anew where the picture changes size, so they still know the time before. */
+  keepsFilters?: boolean;
   deadlineSeconds: number;
   signal: AbortSignal;
 }
@@ -49,7 +56,7 @@ export async function decode<T>(
   job: DecodeJob,
   use: (extraction: Extraction & { complained: boolean }) => Promise<T>,
 ): Promise<T> {
-  const { path, wanted, known, deadlineSeconds, signal } = job;
+  const { path, wanted, known, isHdr, keepsFilters, deadlineSeconds, signal } = job;
   const by = known ? "pts" : "n";
   const picks = wanted.map(({ indices, ...size }) => ({
     size,
@@ -62,10 +69,20 @@ export async function decode<T>(
   const folder = await mkdtemp(join(tmpdir(), "framegauge-frames-"));
   try {
     // The graph can outgrow the limit on one argument.
-    await writeFile(join(folder, "graph"), filterGraph(by, picks));
+    await writeFile(join(folder, "graph"), filterGraph(by, picks, isHdr ? TONE_MAPPING : ""));
     const { stdout, stderr } = await runFfmpeg({
       inputs: [
-        localInput(path, ["-v", "warning", "-max_error_rate", "1", "-fflags", "+discardcorrupt", graphFile, "graph"]),
+        localInput(path, [
+          "-v",
+          "warning",
+          "-max_error_rate",
+          "1",
+          "-fflags",
+          "+discardcorrupt",
+          ...(keepsFilters ? ["-reinit_filter", "0"] : []),
+          graphFile,
+          "graph",
+        ]),
       ],
       outputs: picks.map(({ size }, output) => ({
         target: `${sizeName(size)}-%d.jpg`,
@@ -77,6 +94,11 @@ export async function decode<T>(
     }).catch(blameFile);
 
     const frames = readFrameLog(stdout);
+    if (!frames.every(({ pts }, index) => pts > (frames[index - 1]?.pts ?? -Infinity))) {
+      // Not the first choice, since a filter that turns the picture upright cannot follow a change of size.
+      if (!keepsFilters) return await decode({ ...job, keepsFilters: true }, use);
+      throw new MediaError("The video's frames have missing times, or times that run backwards.");
+    }
     const files = new Map<string, string>();
     for (const { size, values } of picks) {
       const chosen = new Set(values);
@@ -104,12 +126,12 @@ export async function decode<T>(
 
 const SIGNS_OF_DAMAGE = /corrupt|error while decoding|decoding error|partial file|ended prematurely|damaged/i;
 
-function filterGraph(by: string, picks: { size: Size; values: number[] }[]): string {
+function filterGraph(by: string, picks: { size: Size; values: number[] }[], toneMapping: string): string {
   // A capital V leaves out cover art.
   const all = `[0:V:0]${LOG_FRAMES},split=${picks.length}${picks.map((_, output) => `[all${output}]`).join("")}`;
   const branches = picks.map(
     ({ size: { width, height }, values }, output) =>
-      `[all${output}]select='${isAmong(by, values)}',scale=${width}:${height}:${SCALING},${TO_JPEG_COLOURS}[out${output}]`,
+      `[all${output}]select='${isAmong(by, values)}',${toneMapping}scale=${width}:${height}:${SCALING},${TO_JPEG_COLOURS}[out${output}]`,
   );
   return [all, ...branches].join(";");
 }
@@ -138,8 +160,5 @@ function readFrameLog(log: string): { n: number; pts: number }[] {
     pts: Number(pts),
   }));
   if (frames.length === 0) throw new MediaError("The video is damaged: no frame of it decodes.");
-  if (!frames.every(({ pts }, index) => pts > (frames[index - 1]?.pts ?? -Infinity))) {
-    throw new MediaError("The video's frames have missing times, or times that run backwards.");
-  }
   return frames;
 }

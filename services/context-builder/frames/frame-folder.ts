@@ -30,7 +30,7 @@ export async function listFrames(folder: string): Promise<{ name: string; stats:
   );
 }
 
-/** Pictures carry no times, so a folder counts as one frame a second. */
+/** Pictures carry no times, so their stamps are a second apart. A dataset's `fps` scales those. */
 export async function frameFolder(folder: string, signal: AbortSignal): Promise<Source> {
   const names = (await listFrames(folder)).map(({ name }) => name);
   const stamps = names.map((_, index) => index * 1e6);

@@ -72,7 +72,7 @@ export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurr
     requests: ClipRequest[],
     signal: AbortSignal,
   ): Promise<(SampledClip | MediaError)[]> {
-    const recipe = await (video.kind === "file" ? decodeRecipe() : frameFolderRecipe());
+    const recipe = await (video.kind === "file" ? decodeRecipe(video) : frameFolderRecipe());
     const index = openFrameIndex(blobs, team, video.digest, recipe);
     const job: Job = { video, requests, index, timeline: await index.timeline(), hashes: new Map(), signal };
     let fault = new MediaError("The video gives other frames each time that it is decoded.");
@@ -86,7 +86,7 @@ export function createFrameStore({ blobs, concurrency }: { blobs: Blobs; concurr
       fault = error;
     }
     const { timeline } = job;
-    const times = timesOf(timeline?.stamps ?? []);
+    const times = timesOf(timeline?.stamps ?? [], video);
     return requests.map((request) => (timeline && clipOf(request, times, job, timeline.damaged)) ?? fault);
   }
 
@@ -125,7 +125,7 @@ async function extractMissing(job: Job, path: string): Promise<void> {
   // Frames of other content must never be stored under this digest.
   const changed = new MediaError("The video has changed since it was checked.");
   const stamp = await videoStamp(path);
-  const { source } = await openVideo(path, signal);
+  const { source } = await openVideo(path, signal, video);
   if ((await source.digest()) !== video.digest) throw changed;
 
   async function keep({ timeline, jpeg }: Extraction): Promise<void> {
@@ -150,15 +150,15 @@ async function extractMissing(job: Job, path: string): Promise<void> {
 /** The frames that will be wanted if the packet index is right. It is read again only where the times need it. */
 async function guessShots({ video, requests }: Job, source: Source): Promise<Shot[]> {
   const byCount = ({ start, end, sampling }: ClipRequest): boolean =>
-    start === undefined && end === undefined && sampling?.source !== "cache";
+    start === undefined && end === undefined && sampling?.source !== "cache" && !sampling?.isRate;
   const times =
-    video.evenlyTimed || requests.every(byCount) ? evenTimes(video) : timesOf((await source.survey()).stamps);
+    video.evenlyTimed || requests.every(byCount) ? evenTimes(video) : timesOf((await source.survey()).stamps, video);
   return shotsOf(requests, (request) => sampleSpan(times, request, video.duration));
 }
 
 /** The wanted frames that are not stored. Notes the hashes of those that are. */
 async function missingShots({ video, requests, index, hashes }: Job, { stamps }: Timeline): Promise<Shot[]> {
-  const times = timesOf(stamps);
+  const times = timesOf(stamps, video);
   const isMissing = (shot: Shot): boolean => !hashes.has(shotName(shot));
   const unknown = shotsOf(requests, (request) => sampleSpan(times, request, video.duration)).filter(isMissing);
   await eachShot(unknown, async (shot) => {

@@ -6,11 +6,11 @@ import { digestOf } from "../../../core/base/digest.ts";
 import type { VideoShape } from "../../../core/evaluation/plan.ts";
 import { frameFolder, listFrames } from "./frame-folder.ts";
 import { blameVideo, MediaError } from "./media-error.ts";
-import { type Source, timesOf } from "./source.ts";
+import { type Playback, type Source, timesOf } from "./source.ts";
 import { videoFile } from "./video-file.ts";
 
-/** A folder counts as one frame a second, and has the size of its first picture. */
-export interface VideoFacts extends VideoShape {
+/** A folder has the size of its first picture. */
+export interface VideoFacts extends VideoShape, Playback {
   /** SHA-256 of the file, or of the hashes of a folder's frames in order. */
   digest: string;
   kind: "file" | "frames";
@@ -29,15 +29,24 @@ export async function inspectVideo(path: string, signal: AbortSignal): Promise<V
     const { stamps, ...shape } = await source.survey();
     const facts = { digest, kind, ...shape, frameCount: stamps.length };
     const even = evenTimes(facts);
-    return { ...facts, evenlyTimed: timesOf(stamps).every((time, index) => Math.abs(time - at(even, index)) < 1e-5) };
+    return {
+      ...facts,
+      evenlyTimed: timesOf(stamps, shape).every((time, index) => Math.abs(time - at(even, index)) < 1e-5),
+    };
   } catch (error) {
     signal.throwIfAborted();
     throw error;
   }
 }
 
-export function evenTimes({ duration, frameCount }: VideoShape): number[] {
-  return range(frameCount).map((index) => (index * duration) / frameCount);
+export async function inspectAgain(path: string, { digest }: VideoFacts, signal: AbortSignal): Promise<VideoFacts> {
+  const facts = await inspectVideo(path, signal);
+  if (facts.digest === digest) return facts;
+  throw new MediaError("The video has changed since it was checked.");
+}
+
+export function evenTimes({ duration, frameCount, start = 0 }: VideoShape & Playback): number[] {
+  return range(frameCount).map((index) => start + (index * (duration - start)) / frameCount);
 }
 
 /** A fingerprint from sizes and times alone, which changes when the video is replaced. */
@@ -52,11 +61,12 @@ export async function videoStamp(path: string): Promise<string> {
 export async function openVideo(
   path: string,
   signal: AbortSignal,
+  playback: Playback = {},
 ): Promise<{ kind: VideoFacts["kind"]; source: Source }> {
   const stats = await stat(path).catch(blameVideo);
   if (stats.isDirectory()) return { kind: "frames", source: await frameFolder(path, signal) };
   // Reading a pipe or a device could last for ever.
   if (!stats.isFile()) throw new MediaError("The video is neither a file nor a folder of frames.");
   if (stats.size === 0) throw new MediaError("The file is empty.");
-  return { kind: "file", source: videoFile(path, stats.size, signal) };
+  return { kind: "file", source: videoFile(path, stats.size, signal, playback) };
 }

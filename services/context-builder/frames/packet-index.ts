@@ -8,6 +8,8 @@ import type { Size, Survey } from "./source.ts";
 const HIDDEN = 0x4;
 /** ffmpeg writes a missing time as the lowest 64-bit number. */
 const NO_TIME = -(2 ** 62);
+/** A shorter delay comes from an audio encoder, or from reordered frames. */
+const LATE_MICROSECONDS = 250_000;
 
 /**
  * The frame times according to a file's packets. Only the first frame is decoded. One process does both jobs; it opens
@@ -40,10 +42,14 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
   }
   packets.sort((a, b) => a.stamp - b.stamp);
   const last = at(packets, packets.length - 1);
+  const first = at(packets, 0).stamp;
+  const isLate = first >= LATE_MICROSECONDS;
   return {
     // An empty packet only extends the previous frame's duration.
     stamps: packets.filter(({ empty }) => !empty).map(({ stamp }) => stamp),
-    duration: Math.round(last.stamp + last.duration - at(packets, 0).stamp) / 1e6,
+    duration: Math.round(last.stamp + last.duration - (isLate ? 0 : first)) / 1e6,
+    ...(isLate && { start: first / 1e6 }),
+    isHdr: /^\[Parsed_showinfo.* color_trc:(smpte2084|arib-std-b67)/m.test(stderr),
     ...shownSize(stderr),
   };
 }

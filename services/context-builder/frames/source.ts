@@ -16,14 +16,23 @@ export interface Timeline {
   damaged: boolean;
 }
 
-/** Seconds from the first frame. */
-export function timesOf(stamps: number[]): number[] {
+/** How a player shows a video. */
+export interface Playback {
+  /** The time of the first frame, where the picture starts later than the sound. */
+  start?: number;
+  /** For a folder of frames. Default 1. */
+  fps?: number;
+  isHdr?: boolean;
+}
+
+/** Seconds on a player's clock. */
+export function timesOf(stamps: number[], { start = 0, fps = 1 }: Playback): number[] {
   const [first = 0] = stamps;
-  return stamps.map((stamp) => (stamp - first) / 1e6);
+  return stamps.map((stamp) => start + (stamp - first) / 1e6 / fps);
 }
 
 /** What is known about a video without decoding it. The size is that of its first frame, as a player shows it. */
-export interface Survey extends Size {
+export interface Survey extends Size, Playback {
   stamps: number[];
   duration: number;
 }

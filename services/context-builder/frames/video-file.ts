@@ -5,9 +5,9 @@ import { decode } from "./decode.ts";
 import { blameVideo } from "./media-error.ts";
 import { readPacketIndex } from "./packet-index.ts";
 import { skim } from "./skim.ts";
-import type { Source } from "./source.ts";
+import type { Playback, Source } from "./source.ts";
 
-export function videoFile(path: string, bytes: number, signal: AbortSignal): Source {
+export function videoFile(path: string, bytes: number, signal: AbortSignal, { isHdr }: Playback): Source {
   // Far slower than any real decode, even of well-compressed video on a busy machine.
   const deadlineSeconds = 600 + bytes / 20_000;
   return {
@@ -17,7 +17,7 @@ export function videoFile(path: string, bytes: number, signal: AbortSignal): Sou
       return hash.digest("hex");
     },
     survey: () => readPacketIndex(path, bytes, signal),
-    extract: (wanted, known, use) => decode({ path, wanted, known, deadlineSeconds, signal }, use),
-    skim: (wanted, use) => skim({ path, wanted, deadlineSeconds, signal }, use),
+    extract: (wanted, known, use) => decode({ path, wanted, known, isHdr, deadlineSeconds, signal }, use),
+    skim: (wanted, use) => skim({ path, wanted, isHdr, deadlineSeconds, signal }, use),
   };
 }

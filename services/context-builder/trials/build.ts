@@ -13,9 +13,12 @@ import { decode } from "../../../protos/codec.ts";
 import type { CallsRequested, Choices, EvaluationRequested, TrialSet } from "../../../protos/types.ts";
 import { loadDataset } from "../datasets/datasets.ts";
 import type { WithLocalFile } from "../datasets/local-files.ts";
+import { isCurrent, rememberedFacts } from "../datasets/videos.ts";
 import { ClipSupply, type Extract } from "../frames/clip-supply.ts";
 import { contextClips, footageOf } from "../frames/context-clips.ts";
 import type { FrameStore, StoredVideo } from "../frames/frame-store.ts";
+import { inspectAgain } from "../frames/inspect.ts";
+import { MediaError } from "../frames/media-error.ts";
 import type { Mp4Store } from "../frames/mp4-store.ts";
 import type { BuilderStore } from "../tables.ts";
 import { awaitJudge, type RunningBuild } from "./auxiliary-calls.ts";
@@ -133,7 +136,14 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     const video = byName.get(name);
     if (!video) throw new RangeError(`The dataset has no video "${name}"`);
     const withFile: StoredVideo["withFile"] = (use) => tools.withLocalFile(video, { team, signal }, use);
-    return frames.clips(team, { ...video.facts, withFile }, requests, signal);
+    const place = { team, path: `digest:${video.facts.digest}`, stamp: "" };
+    const facts = isCurrent(video.facts)
+      ? video.facts
+      : await rememberedFacts(store, place, () => withFile((path) => inspectAgain(path, video.facts, signal))).catch(
+          // Its stored frames may outlive the file.
+          (error: unknown) => (error instanceof MediaError ? video.facts : Promise.reject(error)),
+        );
+    return frames.clips(team, { ...facts, withFile }, requests, signal);
   };
   const supply = new ClipSupply(footageOf(groups.flatMap(({ clips }) => clips)), extract, videosAtOnce);
   const clipOf = contextClips((clip) => supply.get(clip), planInput.videos, blobs, team);

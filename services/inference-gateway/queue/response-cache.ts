@@ -36,7 +36,9 @@ export function replyKeys(batch: CallsRequested, target: CallTarget, preflightRe
   return calls.map((call) => {
     const seen = call.messages.map(({ role, parts }) => [
       role,
-      parts.map(({ text, clip }) => (clip === undefined ? text : [at(clipHashes, clip)])),
+      parts.map(({ text, clip, subtitles }) =>
+        clip === undefined ? text : [at(clipHashes, clip), ...(subtitles?.cues ?? [])],
+      ),
     ]);
     const times = sentTimes(batch, call, preflightResult);
     return sha256(JSON.stringify([request, seen, call.mp4, ...(times ?? [])]));

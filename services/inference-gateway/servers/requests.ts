@@ -8,7 +8,7 @@ import {
 } from "../../../core/evaluation/frame-times.ts";
 import { sum } from "../../../core/statistics/summary.ts";
 import { frameKey, mp4Key } from "../../../platform/blobs/blobs.ts";
-import type { Call, CallsRequested, Clip, Part } from "../../../protos/types.ts";
+import type { Call, CallsRequested, Clip, Cue, Part } from "../../../protos/types.ts";
 import type { PreflightResult } from "../tables.ts";
 import type { EncodedFrames } from "./frame-cache.ts";
 import type { LoadedPart, ModelRequest } from "./model-server.ts";
@@ -27,12 +27,13 @@ export async function loadRequest(
   const times = sentTimes(batch, call, preflightResult);
   let clipsLoaded = 0;
 
-  async function load({ text = "", clip }: Part, index: number, parts: Part[]): Promise<LoadedPart[]> {
+  async function load({ text = "", clip, subtitles }: Part, index: number, parts: Part[]): Promise<LoadedPart[]> {
     if (clip === undefined) return [text];
     const own = times?.[clipsLoaded++];
     if (!call.mp4) {
       const frames = await Promise.all(at(clips, clip).frames.map(({ hash }) => encoded(frameKey(team, hash))));
-      return own && generation.timestamps ? withTimestamps(frames, own) : [frames];
+      const stamped = own && generation.timestamps ? withTimestamps(frames, own) : undefined;
+      return subtitles ? withSubtitles(frames, at(clips, clip), subtitles.cues, stamped) : (stamped ?? [frames]);
     }
     // The clips are adjacent, and the file replaces the first clip.
     if (parts[index - 1]?.clip !== undefined) return [];
@@ -69,6 +70,14 @@ export function sentTimes(
 
 export function withTimestamps(frames: Buffer[], times: number[]): LoadedPart[] {
   return frames.flatMap((frame, index) => [timestampText(at(times, index)), [frame]]);
+}
+
+/** `stamped` has each frame after its timestamp. */
+function withSubtitles(images: Buffer[], { frames }: Clip, cues: Cue[], stamped?: LoadedPart[]): LoadedPart[] {
+  const after = (index: number): string[] =>
+    cues.filter((cue) => frames.findLastIndex(({ time }) => time <= cue.time) === index).map(({ text }) => text);
+  const shown = images.map((image, index) => stamped?.slice(2 * index, 2 * index + 2) ?? [[image]]);
+  return [...after(-1), ...shown.flatMap((parts, index) => [...parts, ...after(index)])];
 }
 
 function clipsShown({ clips }: CallsRequested, { messages }: Call): Clip[] {

@@ -1,9 +1,13 @@
-// Scores open-ended replies: by a metric at once, or by sending them to the judge and reading its grades.
+// Scores queued replies: at once, or by sending them to the judge and reading its grades.
+
 import { type Kysely, type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { groupBy, paginate } from "../../../core/base/collections.ts";
+import { HIDDEN_ANSWER, isOpenEnded } from "../../../core/evaluation/item.ts";
 import { auxiliaryOf, parseAuxiliaryId } from "../../../core/evaluation/model-roles.ts";
 import { parseTrialId, trialId } from "../../../core/evaluation/plan.ts";
 import { countOutcomes } from "../../../core/evaluation/results.ts";
+import { readChoice } from "../../../core/scoring/answers/choice.ts";
+import { readOutcome } from "../../../core/scoring/answers/outcome.ts";
 import { auxiliaryGeneration, judgeMessages, readGrade } from "../../../core/scoring/open-ended/judge.ts";
 import { checkJudge, controlCalls, isControl } from "../../../core/scoring/open-ended/judge-check.ts";
 import type { TextMetric } from "../../../core/scoring/open-ended/metrics.ts";
@@ -16,7 +20,13 @@ import type { Platform } from "../../../platform/runtime/service.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../../protos/topics.ts";
 import type { Call, CallsAnswered, EvaluationRevision, Outcome, PlannedItem, Reply } from "../../../protos/types.ts";
 import type { ScorerStore, ScorerTables } from "../tables.ts";
-import { type Judging, type ScorerTransaction, type ScoringState, updateScoringState } from "./scoring-state.ts";
+import {
+  type Judging,
+  noteReader,
+  type ScorerTransaction,
+  type ScoringState,
+  updateScoringState,
+} from "./scoring-state.ts";
 
 const SERVICE = "scorer";
 const EVALUATIONS_AT_ONCE = 4;
@@ -73,6 +83,14 @@ async function gradeSome(
   const rows = queued.map(({ item, ...waiting }): TrialRow => {
     const row = { ...waiting, queued: false };
     const reply = row.answer.reply as Reply;
+    if (!item.truth) {
+      const choice = readChoice(reply.text, item.options) ?? null;
+      return { ...row, outcome: "failed", choice, judgement: { failure: HIDDEN_ANSWER } };
+    }
+    if (!isOpenEnded(item)) {
+      noteReader(scoringState);
+      return { ...row, choice: null, ...readOutcome(reply, item) };
+    }
     if (!judging)
       return { ...row, ...scoreOpenEnded(reply, item.truth, request?.provenance.settings?.metric as TextMetric) };
     const answer = answerIn(reply);
@@ -184,6 +202,7 @@ async function save(db: ScorerTransaction, scoringState: ScoringState, rows: Tri
         conflict.columns(["evaluation", "itemKey", "condition"]).doUpdateSet(({ ref }) => ({
           outcome: ref("excluded.outcome"),
           score: ref("excluded.score"),
+          choice: ref("excluded.choice"),
           queued: ref("excluded.queued"),
           judgement: sql`excluded.judgement`,
           unreadGrades: ref("excluded.unreadGrades"),

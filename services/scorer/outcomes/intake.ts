@@ -1,4 +1,5 @@
 // Turns answers into outcomes, once each, whichever of an answer and its item comes first.
+
 import type { Insertable } from "kysely";
 import { paginate } from "../../../core/base/collections.ts";
 import { isOpenEnded } from "../../../core/evaluation/item.ts";
@@ -22,7 +23,13 @@ import type {
 } from "../../../protos/types.ts";
 import type { ScorerStore, ScorerTables } from "../tables.ts";
 import { beginJudgeCheck, takeGrades } from "./grading.ts";
-import { beginRescoring, type ScorerTransaction, type ScoringState, updateScoringState } from "./scoring-state.ts";
+import {
+  beginRescoring,
+  noteReader,
+  type ScorerTransaction,
+  type ScoringState,
+  updateScoringState,
+} from "./scoring-state.ts";
 
 interface KeyedAnswer {
   itemKey: string;
@@ -147,6 +154,7 @@ async function addAnswers(
       evaluation,
       answer: json(one.answer),
     }));
+    if (rows.some(({ score }) => score !== undefined)) noteReader(scoringState);
     const added = await db
       .insertInto("trials")
       .values(rows)
@@ -174,5 +182,5 @@ function read({ condition, answer }: KeyedAnswer, item: PlannedItem | undefined,
   if (!item || !plan) return {};
   const sequence = trialNumber(item.number, condition, plan.conditions);
   if (!answer.reply) return { sequence, outcome: "failed" };
-  return { sequence, ...(isOpenEnded(item) ? { queued: true } : readOutcome(answer.reply, item)) };
+  return { sequence, ...(isOpenEnded(item) || !item.truth ? { queued: true } : readOutcome(answer.reply, item)) };
 }

@@ -1,5 +1,6 @@
 import { type Kysely, type RawBuilder, sql, type Transaction } from "kysely";
 import { noOutcomes, totalOutcomes } from "../../../core/evaluation/results.ts";
+import { readersAfter } from "../../../core/scoring/answers/reader.ts";
 import type { ControlAnswers } from "../../../core/scoring/open-ended/judge-check.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
 import { json } from "../../../platform/database/database.ts";
@@ -105,6 +106,11 @@ export async function saveScoringState(db: ScorerTransaction, id: string, scorin
     .execute();
 }
 
+/** Call it before the outcomes that the reader has given are counted. */
+export function noteReader({ versions, outcomes }: ScoringState): void {
+  versions.reader = readersAfter(versions.reader, totalOutcomes(outcomes) > outcomes.failed);
+}
+
 export function hasEveryOutcome({ plan, outcomes }: ScoringState): boolean {
   return totalOutcomes(outcomes) === plan?.trials && plan.stage?.endsAfter === undefined;
 }
@@ -152,6 +158,7 @@ async function openRevision(
 /** Forgets every score. Failed calls stay as they are. */
 export async function beginRescoring(db: ScorerTransaction, id: string, scoringState: ScoringState): Promise<void> {
   await regrade(db, id, sql`outcome is not null`);
+  delete scoringState.versions.reader;
   Object.assign(scoringState, { built: true, outcomes: { ...noOutcomes(), failed: await countFailedCalls(db, id) } });
 }
 

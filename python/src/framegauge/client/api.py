@@ -19,13 +19,13 @@ class Api:
         """Says which of these files the team has not uploaded."""
         return cast(types.Digests, self._transport.json("POST", "/v1/uploads/missing", {"sha256": sha256}))
 
-    def create_dataset(self, *, name: str | None = None, path: str | None = None, videos: str | None = None, upload: types.UploadedDataset | None = None, where: dict[str, str] | None = None, skip_bad_rows: bool | None = None, backgrounds: str | None = None, passages: str | None = None) -> types.Dataset:
+    def create_dataset(self, *, name: str | None = None, path: str | None = None, videos: str | None = None, upload: types.UploadedDataset | None = None, where: dict[str, str] | None = None, skip_bad_rows: bool | None = None, backgrounds: str | None = None, passages: str | None = None, subtitles: str | None = None, columns: types.ColumnMapping | None = None, keep_hidden_answers: bool | None = None) -> types.Dataset:
         """Registers a dataset after checking every row and video. The same content again gives the same dataset."""
-        return cast(types.Dataset, self._transport.json("POST", "/v1/datasets", {"name": name, "path": path, "videos": videos, "upload": upload, "where": where, "skipBadRows": skip_bad_rows, "backgrounds": backgrounds, "passages": passages}, creates=True))
+        return cast(types.Dataset, self._transport.json("POST", "/v1/datasets", {"name": name, "path": path, "videos": videos, "upload": upload, "where": where, "skipBadRows": skip_bad_rows, "backgrounds": backgrounds, "passages": passages, "subtitles": subtitles, "columns": columns, "keepHiddenAnswers": keep_hidden_answers}, creates=True))
 
-    def check_dataset(self, *, name: str | None = None, path: str | None = None, videos: str | None = None, upload: types.UploadedDataset | None = None, where: dict[str, str] | None = None, skip_bad_rows: bool | None = None, backgrounds: str | None = None, passages: str | None = None) -> types.DatasetCheck:
+    def check_dataset(self, *, name: str | None = None, path: str | None = None, videos: str | None = None, upload: types.UploadedDataset | None = None, where: dict[str, str] | None = None, skip_bad_rows: bool | None = None, backgrounds: str | None = None, passages: str | None = None, subtitles: str | None = None, columns: types.ColumnMapping | None = None, keep_hidden_answers: bool | None = None) -> types.DatasetCheck:
         """As CreateDataset, but problems come in the response, which holds more of them than a gRPC error can."""
-        return cast(types.DatasetCheck, self._transport.json("POST", "/v1/datasets/check", {"name": name, "path": path, "videos": videos, "upload": upload, "where": where, "skipBadRows": skip_bad_rows, "backgrounds": backgrounds, "passages": passages}))
+        return cast(types.DatasetCheck, self._transport.json("POST", "/v1/datasets/check", {"name": name, "path": path, "videos": videos, "upload": upload, "where": where, "skipBadRows": skip_bad_rows, "backgrounds": backgrounds, "passages": passages, "subtitles": subtitles, "columns": columns, "keepHiddenAnswers": keep_hidden_answers}))
 
     def get_dataset(self, *, id: str) -> types.Dataset:
         """Reads a dataset by id or name."""

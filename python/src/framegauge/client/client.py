@@ -83,9 +83,10 @@ class Client:
         *,
         backgrounds: StrPath | None = None,
         passages: StrPath | None = None,
+        subtitles: StrPath | None = None,
     ) -> str:
         """Registers files of this machine, and returns the dataset's id. A server gets them by `framegauge upload`."""
-        given = {"path": path, "videos": videos, "backgrounds": backgrounds, "passages": passages}
+        given = {"path": path, "videos": videos, "backgrounds": backgrounds, "passages": passages, "subtitles": subtitles}
         paths: dict[str, Any] = {name: os.path.abspath(value) for name, value in given.items() if value}
         if self.local:
             return self.api.create_dataset(**paths)["id"]

@@ -98,6 +98,9 @@ class Alternatives(TypedDict):
     """Those of them that another of the conditions restores."""
 
 
+AnswerForm = Literal["letter", "text", "index0", "index1"]
+
+
 class Audit(TypedDict):
     """Which items get worse, and why. A position evaluation has `losses`, and its `curve`, `risk`, `selectors` and `cases` are empty. Scores and shares are in percent, and intervals are 95%, by video."""
     provenance: Provenance
@@ -133,6 +136,21 @@ class BaselineResults(TypedDict):
     """What a comparison needs of a results file."""
     provenance: Provenance
     items: NotRequired[list[MarkedItem]]
+
+
+class BenchmarkReport(TypedDict):
+    """A benchmark's own figure, under each condition."""
+    recipe: Recipe
+    title: str
+    """Its name, and how it averages, in words."""
+    scores: list[BenchmarkScore]
+
+
+class BenchmarkScore(TypedDict):
+    condition: str
+    score: float
+    groups: list[GroupScore]
+    """Its usual breakdown, such as by duration, in order."""
 
 
 BiasVerdict = Literal["biased", "not-detected", "uninformative", "insufficient-data"]
@@ -554,6 +572,23 @@ class Collection(TypedDict):
     kinds: list[CollectedFiles]
 
 
+class ColumnMapping(TypedDict):
+    """The columns that hold each part of an item. `question`, `answer` and `video` default to those names."""
+    question: NotRequired[str]
+    options: NotRequired[list[str]]
+    """One column with a list, or one for each option. Without any, the options are the question's last lines, if any."""
+    answer: NotRequired[str]
+    answerAs: NotRequired[AnswerForm]
+    """Default: a letter or an option's text, where only one reading is possible."""
+    video: NotRequired[str]
+    id: NotRequired[str]
+    """Default: the file's name and the row's place."""
+    task: NotRequired[str]
+    start: NotRequired[str]
+    """In seconds."""
+    end: NotRequired[str]
+
+
 class Comparison(TypedDict):
     """A candidate held against a baseline, item by item, and against a gate."""
     id: NotRequired[str]
@@ -649,6 +684,12 @@ class CreateDatasetRequest(TypedDict):
     """With `path`: a folder of background videos, as an absolute path on the server."""
     passages: NotRequired[str]
     """With `path`: a file of passages, as an absolute path on the server."""
+    subtitles: NotRequired[str]
+    """With `path`: a folder of subtitles for Video-MME or LongVideoBench, as an absolute path on the server."""
+    columns: NotRequired[ColumnMapping]
+    """For a table in no format that framegauge knows."""
+    keepHiddenAnswers: NotRequired[bool]
+    """Keeps the rows whose answer a test set hides. They are asked, and their trials end as `failed`, with a reply."""
 
 
 class CreateEvaluationRequest(TypedDict):
@@ -725,6 +766,13 @@ class CreateWebhookRequest(TypedDict):
     """evaluation.ended and verdict.decided. Default: both."""
     model: NotRequired[str]
     """Default: every model of the team."""
+
+
+class Cue(TypedDict):
+    """A subtitle. It follows the last frame that is not later than it."""
+    time: float
+    """Its midpoint, in seconds from the start of its video."""
+    text: str
 
 
 class CurveCheck(TypedDict):
@@ -1287,6 +1335,11 @@ class GroupFigures(TypedDict):
     """The change is below 0 at a one-sided 0.01, divided by the number of groups."""
 
 
+class GroupScore(TypedDict):
+    group: str
+    score: float
+
+
 class HabitValidation(TypedDict):
     """A way to answer that needs neither video nor model."""
     habit: str
@@ -1830,6 +1883,8 @@ class Part(TypedDict):
     """True for the clip that the question is about. The model is never told."""
     sharedText: NotRequired[int]
     """Only in events, in place of `text`: an index into the texts that come with the messages."""
+    subtitles: NotRequired[Subtitles]
+    """With `clip`: text that goes between its frames."""
 
 
 Pattern = Literal["stable", "neighbor-preference", "head-preference", "lost-in-the-middle", "volatile"]
@@ -2143,6 +2198,9 @@ class Provenance(TypedDict):
     """It was stopped at such a look. It may pass a gate as a candidate, but is no baseline."""
 
 
+Recipe = Literal["video-mme", "video-mme-subtitles", "video-mme-v2", "mvbench", "mlvu", "longvideobench", "longvideobench-subtitles"]
+
+
 class Recommendation(TypedDict):
     """The cheapest policy within the loss on half of the clips. All its figures are from the other half."""
     policy: Cascade
@@ -2294,6 +2352,8 @@ class Report(TypedDict):
     explain: NotRequired[ExplainReport]
     blind: NotRequired[BlindReport]
     """In place of `position`, when the settings are blind."""
+    benchmark: NotRequired[BenchmarkReport]
+    """Present with a recipe, and for another tool's results of a benchmark that has one."""
 
 
 class RerunEvaluationRequest(TypedDict):
@@ -2503,6 +2563,8 @@ class Settings(TypedDict):
     """Replies are reused only under the same number, so another buys them all again."""
     timestamps: NotRequired[bool]
     """Puts each image's time before it, as \"<3.3 seconds>\". For the delivery images. Default: off, as in the papers."""
+    recipe: NotRequired[Recipe]
+    """Asks and averages as a benchmark does. A prompt or a token limit that is given wins over it."""
     budgets: NotRequired[list[str]]
     """The conditions of the budget protocol, such as 64f, 64f@302k, 64f/dense-start or 2fps. Default: text, 16f, 32f, 64f."""
     source: NotRequired[FrameSource]
@@ -2564,6 +2626,10 @@ class Signature(TypedDict):
 
 
 Speaker = Literal["system", "user", "assistant"]
+
+
+class Subtitles(TypedDict):
+    cues: list[Cue]
 
 
 class Suite(TypedDict):
@@ -2860,6 +2926,8 @@ class UploadedDataset(TypedDict):
     """The SHA-256 of each background video, by its file name."""
     passages: NotRequired[str]
     """SHA-256 of the file of passages."""
+    subtitles: NotRequired[dict[str, str]]
+    """The SHA-256 of each file of subtitles, by its name."""
 
 
 class Usage(TypedDict):
@@ -3036,6 +3104,8 @@ class SettingsKeywords(TypedDict):
     """Replies are reused only under the same number, so another buys them all again."""
     timestamps: NotRequired[bool]
     """Puts each image's time before it, as \"<3.3 seconds>\". For the delivery images. Default: off, as in the papers."""
+    recipe: NotRequired[Recipe]
+    """Asks and averages as a benchmark does. A prompt or a token limit that is given wins over it."""
     budgets: NotRequired[list[str]]
     """The conditions of the budget protocol, such as 64f, 64f@302k, 64f/dense-start or 2fps. Default: text, 16f, 32f, 64f."""
     source: NotRequired[FrameSource]

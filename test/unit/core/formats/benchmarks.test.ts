@@ -162,7 +162,7 @@ describe("LongVideoBench", () => {
 
   test("its test file has no answers", async () => {
     const source = json("lvb_test_wo_gt.json", [{ ...ROW, candidates: ["Cup", "Key"], correct_choice: undefined }]);
-    expect(await problemsOf(source)).toEqual([expect.stringMatching(/correct_choice: This column is missing/)]);
+    expect(await problemsOf(source)).toEqual([expect.stringMatching(/Its answers are hidden/)]);
   });
 });
 

@@ -1,0 +1,59 @@
+// Finds a video whose file is not named quite as its dataset says.
+import { readdir } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { groupBy } from "../../../core/base/collections.ts";
+import { quoteSome } from "../../../core/base/wording.ts";
+import { MediaError } from "../frames/media-error.ts";
+import { VIDEO_NAME } from "./context-files.ts";
+import type { PathRule } from "./path-rule.ts";
+
+interface Listing {
+  names: Set<string>;
+  folders: string[];
+  byStem: Map<string, string[]>;
+}
+
+const stemOf = (name: string): string => (VIDEO_NAME.test(name) ? posix.parse(name).name : name);
+
+/**
+ * Gives a function from a dataset's name for a video to the name that it has in this folder. It may have another
+ * extension or, if `isNested`, lie one folder further down.
+ */
+export function videoNames(root: string, rule: PathRule): (name: string, isNested?: boolean) => Promise<string> {
+  const listings = new Map<string, Promise<Listing>>();
+
+  async function read(folder: string): Promise<Listing> {
+    const path = await rule.allow(join(root, folder));
+    // The cause is named when the video is opened.
+    const entries = path ? await readdir(path, { withFileTypes: true }).catch(() => []) : [];
+    const names = entries.map(({ name }) => name);
+    return {
+      names: new Set(names),
+      folders: entries.filter((entry) => !entry.isFile()).map(({ name }) => posix.join(folder, name)),
+      byStem: groupBy(
+        names.filter((name) => VIDEO_NAME.test(name)),
+        stemOf,
+      ),
+    };
+  }
+
+  function list(folder: string): Promise<Listing> {
+    if (!listings.has(folder)) listings.set(folder, read(folder));
+    return listings.get(folder) as Promise<Listing>;
+  }
+
+  async function matchesIn(folder: string, base: string): Promise<string[]> {
+    const { names, byStem } = await list(folder);
+    return (names.has(base) ? [base] : (byStem.get(stemOf(base)) ?? [])).map((name) => posix.join(folder, name));
+  }
+
+  return async (name, isNested) => {
+    const [folder, base] = [posix.dirname(name), posix.basename(name)];
+    const found = await matchesIn(folder, base);
+    for (const below of isNested && found.length === 0 ? (await list(folder)).folders : []) {
+      found.push(...(await matchesIn(below, base)));
+    }
+    if (found.length > 1) throw new MediaError(`It could be any of ${quoteSome(found.sort())}. Keep one.`);
+    return found[0] ?? name;
+  };
+}
