@@ -47,7 +47,7 @@ export function datasetOf(path: string, options: DatasetOptions): DatasetPaths &
   const [backgrounds, passages, subtitles] = [options.backgrounds, options.passages, options.subtitles].map(
     (given) => given && resolve(given),
   );
-  const mapped = (columns || answerAs) && { options: ["options"], ...columns, answerAs };
+  const mapped = (columns || answerAs) && { options: [], ...columns, answerAs };
   return {
     path: resolve(path),
     videos: resolve(videos),

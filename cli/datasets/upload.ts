@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Api } from "../../client/methods.ts";
 import { refuseProblems } from "../../core/base/errors.ts";
 import type { RowChoice } from "../../core/formats/dataset.ts";
+import type { Elsewhere } from "../../core/formats/datasets/format.ts";
 import type { SourceFile } from "../../core/formats/source.ts";
 import type { DatasetCheck, UploadedDataset } from "../../protos/types.ts";
 import { findContextFiles, isBackground } from "../../services/context-builder/datasets/context-files.ts";
@@ -51,8 +52,8 @@ export async function uploadDataset(
     if (file) subtitles[name] = pack(uploads, name, file.bytes);
     return file;
   }
-  const find = async (name: string, isNested?: boolean): Promise<LocalVideo> => ({
-    ...(await findVideo(folder, await realName(name, isNested), signal)),
+  const find = async (name: string, elsewhere?: Elsewhere): Promise<LocalVideo> => ({
+    ...(await findVideo(folder, await realName(name, elsewhere), signal)),
     name,
   });
   const { problems, videos } = await examine(

@@ -75,6 +75,6 @@ function resultFiles({ files }: ResultSource, isLevelGauge: boolean): SourceFile
   const predictions = tables.filter(({ name }) => isLmmsEvalFile(name) || isVlmEvalKitFile(name));
   if (predictions.length > 0) return predictions;
   // Older versions of lmms-eval write a log for each task beside their summary.
-  const logs = tables.filter(({ name }) => posix.basename(name) !== "results.json");
-  return logs.length > 0 && tables.some(({ bytes }) => Buffer.from(bytes).includes('"filtered_resps"')) ? logs : tables;
+  const logs = tables.filter(({ bytes }) => Buffer.from(bytes).includes('"filtered_resps"'));
+  return logs.length > 0 ? logs : tables;
 }

@@ -5,9 +5,9 @@ import type { Item } from "../../evaluation/item.ts";
 import type { SourceFile, SourceFolder } from "../source.ts";
 import { strataOf } from "../strata.ts";
 import type { SubtitleSource } from "../subtitles.ts";
-import { readTable, shapeProblems } from "../table/table.ts";
+import { readTable, shapeProblems, type Table } from "../table/table.ts";
 import { avsdFormat } from "./avsd.ts";
-import type { DatasetFormat } from "./format.ts";
+import type { DatasetFormat, Elsewhere } from "./format.ts";
 import { levelGaugeFormat } from "./levelgauge.ts";
 import { longVideoBenchFormat } from "./longvideobench.ts";
 import { lvBenchFormat } from "./lvbench.ts";
@@ -24,19 +24,19 @@ import { vsiBenchFormat } from "./vsi-bench.ts";
 /** The first wins a tie. */
 const FORMATS: DatasetFormat[] = [
   ownFormat,
-  mlvuHubFormat,
   levelGaugeFormat,
   videoMmeFormat,
   videoMmeV2Format,
-  lvBenchFormat,
   mlvuFormat,
   longVideoBenchFormat,
+  avsdFormat,
+  mlvuHubFormat,
+  lvBenchFormat,
   nextQaFormat,
   videoMmmuFormat,
   vsiBenchFormat,
   ...tempCompassFormats,
   mvBenchFormat,
-  avsdFormat,
 ];
 const HEADER_COLUMNS = [...FORMATS.flatMap(({ required }) => required), ...USUAL_COLUMNS];
 /** What test sets put in place of the answer. */
@@ -50,7 +50,7 @@ export interface Entry {
   published?: boolean;
   /** The row has no answer, so its item's `truth` is empty. */
   isHidden?: boolean;
-  nestsVideos?: boolean;
+  elsewhere?: Elsewhere;
   fps?: string;
   subtitles?: SubtitleSource;
 }
@@ -84,8 +84,8 @@ async function readFile(file: SourceFile, room: number, mapped?: DatasetFormat):
   if (table.rows.length > room) {
     return refusal([{ file: file.name, message: `A dataset may hold at most ${counted(MAX_ITEMS, "item")}.` }]);
   }
-  const format = mapped ?? formatOf(table.columns);
-  const { published, nestsVideos, answerColumn = "answer", optional = [] } = format;
+  const format = mapped ?? formatOf(table);
+  const { published, answerColumn = "answer", optional = [] } = format;
   // A benchmark's test set may lack its answers.
   const lacksAnswers =
     published &&
@@ -99,15 +99,16 @@ async function readFile(file: SourceFile, room: number, mapped?: DatasetFormat):
   }
 
   const strata = format.strata?.(table) ?? [];
-  const origin = { file: file.name, published, nestsVideos };
+  const origin = { file: file.name, published };
   const read = table.rows.map((row, index): Entry => {
     row.require(...required.filter((column) => !optional.includes(column)));
     const item = { ...format.read(row, index + 1), ...strataOf(row, strata) };
     const answer = String(row.cells.get(answerColumn) ?? "").trim();
-    const isHidden =
-      lacksAnswers || (HIDDEN.test(answer) && !item.options.includes(answer) && !isNumeric(item, answer));
+    // An answer that names an option is real. So is "Na" to an open question.
+    const isUnread = item.options.length > 0 ? !item.truth && HIDDEN.test(answer) : /^N\/?A$/.test(answer);
+    const isHidden = lacksAnswers || isUnread;
     if (isHidden) row.accept(answerColumn);
-    const sources = { fps: format.fps?.(row), subtitles: format.subtitles?.(row) };
+    const sources = { elsewhere: format.elsewhere?.(row), fps: format.fps?.(row), subtitles: format.subtitles?.(row) };
     return { ...origin, ...sources, isHidden, item: isHidden ? { ...item, truth: "" } : item, problems: row.problems };
   });
   // In a published file, an empty record is a question that was lost.
@@ -123,17 +124,15 @@ async function readFile(file: SourceFile, room: number, mapped?: DatasetFormat):
   };
 }
 
-/** -1 may well be the answer to an open question. */
-function isNumeric({ options }: Item, answer: string): boolean {
-  return options.length === 0 && answer === "-1";
-}
-
 function refusal(problems: Problem[]): Entries {
   return { entries: [], problems, warnings: [] };
 }
 
-function formatOf(columns: Set<string>): DatasetFormat {
+function formatOf(table: Table): DatasetFormat {
+  const { columns } = table;
   const share = ({ required }: DatasetFormat): number =>
     required.filter((column) => columns.has(column)).length / required.length;
-  return FORMATS.reduce((best, format) => (share(format) > share(best) ? format : best));
+  return FORMATS.filter(({ excludes }) => !excludes?.(table)).reduce((best, format) =>
+    share(format) > share(best) ? format : best,
+  );
 }

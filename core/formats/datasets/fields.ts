@@ -114,12 +114,14 @@ export function labelOf(text: string | undefined): string | undefined {
 }
 
 /** Splits a question from the options that follow it, each on a line that starts with its letter. */
-export function splitOptions(text: string): { question: string; options: string[] } {
+export function splitOptions(text: string, isPrompt = false): { question: string; options: string[] } {
   const lines = text.split("\n");
   const first = lines.findLastIndex((line) => labelOf(`${line.trim()} `) === "A");
   const options: string[] = [];
   for (const line of first < 0 ? [] : lines.slice(first).map((one) => one.trim())) {
     if (labelOf(`${line} `) === optionLetter(options.length)) options.push(line.replace(/^\S+\s*/, ""));
+    // In a prompt, such a line is an instruction.
+    else if (line && !isPrompt) options.push(`${options.pop()}\n${line}`);
   }
   return options.length < 2
     ? { question: text, options: [] }

@@ -16,6 +16,8 @@ const SHORT_TASKS = new Map([
 
 export const levelGaugeFormat: DatasetFormat = {
   required: ["question_id", "video_name", "question"],
+  // MLVU on the Hub has these columns too.
+  excludes: ({ columns }) => columns.has("task_type") && !columns.has("answer_number") && !columns.has("gt_answer"),
   answerColumn: "answer_number",
   read(row: Row): Item {
     const id = readName(row, "question_id") ?? "";

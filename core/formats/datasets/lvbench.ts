@@ -17,7 +17,7 @@ export const lvBenchFormat: DatasetFormat = {
     const column = VIDEO_COLUMNS.find((name) => row.has(name)) ?? "key";
     row.require(column);
     const { question, options: inline } = splitOptions(row.text("question") ?? "");
-    const options = withoutLetters(row.list("candidates") ?? inline);
+    const options = withoutLetters(row.list("candidates") ?? row.list("options") ?? inline);
     return {
       id: readName(row, "uid") ?? `${stemOf(row.file)}-${place}`,
       clip: { video: readVideo(row, column) },

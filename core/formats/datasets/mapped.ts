@@ -22,7 +22,7 @@ import {
   withoutLetters,
 } from "./fields.ts";
 import type { DatasetFormat } from "./format.ts";
-import { readTruth } from "./own.ts";
+import { ownFormat, readTruth } from "./own.ts";
 
 /** The names that each part usually has, the likeliest first. */
 const USUAL = {
@@ -41,6 +41,7 @@ const ONE_OPTION = /^(?:(?:option|choice|candidate|opt|answer|a)_?(?:[a-h]|\d)|[
 
 export function mappedFormat(mapping: ColumnMapping): DatasetFormat {
   const { answerAs, options: listed, ...named } = mapping;
+  if (listed.length === 0 && !Object.values(named).some(Boolean)) return withAnswerForm(answerAs);
   const own: Record<string, string> = {
     ...{ question: "question", answer: "answer", video: "video" },
     ...Object.fromEntries(Object.entries(named).flatMap(([part, name]) => (name ? [[part, columnName(name)]] : []))),
@@ -54,15 +55,18 @@ export function mappedFormat(mapping: ColumnMapping): DatasetFormat {
     strata: ({ rows, columns }) =>
       stratumColumns(
         rows,
-        [...columns].filter((name) => !used.includes(name) && !["task", "kind"].includes(name)),
+        [...columns].filter(
+          (name) => !used.includes(name) && !["id", "task", "start", "end", "options", "kind"].includes(name),
+        ),
       ),
     fps: (row) => row.text("fps"),
     read(written: Row, place: number): Item {
-      const row = written.translated(own, {});
+      const row = written.translated({ id: "id", task: "task", start: "start", end: "end", ...own }, {});
       const inline = splitOptions(row.text("question") ?? "");
-      const cells = optionColumns.length > 0 ? readOptions(written, optionColumns) : inline.options;
+      const columns = optionColumns.length === 0 && written.has("options") ? ["options"] : optionColumns;
+      const cells = columns.length > 0 ? readOptions(written, columns) : inline.options;
       const options = withoutLetters(cells);
-      const question = optionColumns.length > 0 ? (row.text("question") ?? "") : inline.question;
+      const question = columns.length > 0 ? (row.text("question") ?? "") : inline.question;
       checkTexts(row, "question", [question]);
       const item = {
         id: readName(row, "id") ?? `${stemOf(row.file)}-${place}`,
@@ -73,6 +77,19 @@ export function mappedFormat(mapping: ColumnMapping): DatasetFormat {
       };
       for (const { field = "", message } of row.problems) written.reject(field, message);
       return item;
+    },
+  };
+}
+
+/** Our own format, with the answer in a stated form. */
+function withAnswerForm(form: ColumnMapping["answerAs"]): DatasetFormat {
+  return {
+    ...ownFormat,
+    read(row: Row, place: number): Item {
+      const item = ownFormat.read(row, place);
+      if (!form || !row.has("answer")) return item;
+      row.accept("answer");
+      return { ...item, truth: readAnswer(row, item.options, item.options, form) ?? "" };
     },
   };
 }

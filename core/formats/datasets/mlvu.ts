@@ -42,6 +42,8 @@ const DURATIONS = [
 export const mlvuFormat: DatasetFormat = {
   required: ["video", "question", "answer", "question_type"],
   published: true,
+  // LVBench lists several types.
+  excludes: ({ rows }) => rows.some(({ cells }) => Array.isArray(cells.get("question_type"))),
   warnings: repeatedQuestions,
   read(row: Row, place: number): Item {
     const task = readName(row, "question_type") ?? DEFAULT_TASK;

@@ -37,6 +37,11 @@ export const mvBenchFormat: DatasetFormat = {
   required: ["video", "question", "candidates", "answer"],
   published: true,
   fps: (row) => row.text("fps"),
+  // A task without spans has the same videos in both copies.
+  elsewhere(row) {
+    const folders = FOLDERS.get(stemOf(row.file)) ?? [];
+    return { folders: folders.some((folder) => folder.endsWith("_segment")) ? [] : folders };
+  },
   read(row: Row, place: number): Item {
     const task = stemOf(row.file);
     const name = readVideo(row, "video");

@@ -8,7 +8,7 @@ const OPTION_COLUMNS = ["a0", "a1", "a2", "a3", "a4"];
 export const nextQaFormat: DatasetFormat = {
   required: ["video", "qid", "question", "answer", "a0", "a1"],
   published: true,
-  nestsVideos: true,
+  elsewhere: () => ({ isNested: true }),
   read(row: Row): Item {
     const options = OPTION_COLUMNS.map((column) => row.text(column) ?? "");
     return {

@@ -8,11 +8,11 @@ export const videoMmmuFormat: DatasetFormat = {
   optional: ["link_selected"],
   published: true,
   // They are in a folder for each discipline.
-  nestsVideos: true,
+  elsewhere: () => ({ isNested: true }),
   read(row: Row): Item {
     const name = readName(row, "id") ?? "";
     // The three tracks ask about the same videos, under the same ids.
-    const track = readName(row, "key_1");
+    const track = readName(row, "key_1") ?? /(Perception|Comprehension|Adaptation)[^/]*(\/[^/]*)?$/.exec(row.file)?.[1];
     const options = withoutLetters(row.list("options") ?? []);
     const asked = { row: row.number, question: row.text("question") ?? "", options };
     return {

@@ -17,10 +17,10 @@ const STRATA = ["duration", "duration_group", "domain", "category", "sub_categor
 /** Each task names its own metric, and the fields in it. */
 const TRUTH_FIELDS = ["gt_answer", "answer", "answer_id", "ground_truth"];
 const CHOICE_FIELDS = ["parsed_pred", "pred_answer"];
-const MARK_FIELDS = ["score", "rating", "correct"];
+const MARK_FIELDS = ["score", "rating", "correct", "accuracy"];
 const MARK_COLUMN = /^(exact_match|accuracy|acc|\w+_(score|acc|accuracy))$/;
 /** In other tasks a number may be an option's text, or the answer to an open question. */
-const COUNTS_FROM_0 = /^(egoschema|nextqa_mc|perceptiontest|longvideobench)/;
+const COUNTS_FROM_0 = /^(egoschema|nextqa|perceptiontest|longvideobench)/;
 
 export function isLmmsEvalFile(name: string): boolean {
   return FILE_NAME.test(stemOf(name));
@@ -39,8 +39,10 @@ export const lmmsEvalLayout: ResultsLayout = {
       .find((part) => TRUTH_FIELDS.some((name) => part?.has(name)));
     const fact = (...names: string[]): string | undefined =>
       names.map((name) => textIn(metric, name) ?? textIn(doc, name)).find((value) => value !== undefined);
-    const options = optionsOf(row, doc);
-    const truth = readTruth(row, metric, options, COUNTS_FROM_0.test(named));
+    const found = optionsOf(row, doc);
+    const truth = readTruth(row, metric, found, COUNTS_FROM_0.test(named));
+    // A prompt may list its options in a way that was only partly read.
+    const options = found.some((_, index) => optionLetter(index) === truth) ? found : [];
     if (!truth) row.reject("target", `This is not an option's letter. ${ONLY_CHOICES}`);
     // MLVU's question_id is the question's text, and repeats. Video-MME's is the video's number and the question's.
     const [numbered, videoNumber] = /^(\d+)-\d+$/.exec(fact("question_id") ?? "") ?? [];
@@ -56,7 +58,7 @@ export const lmmsEvalLayout: ResultsLayout = {
         clip: videoNumber ?? fact("videoid", "video_id", "video_name", "scene_name", "video") ?? ofId,
         task: subtask ?? fact("task_category", "task_type", "question_category", "dim", "subdomain", "question_type"),
         dataset: labelsFromName ? (subtask ? "mvbench" : taskName) : undefined,
-        ...(isInSubfolder && { model: posix.basename(posix.dirname(row.file)).replaceAll("__", "/") }),
+        ...(isInSubfolder && { model: modelOf(row.file) }),
         kind: truth ? "multiple-choice" : "open-ended",
         truth,
         options: options.length > 0 ? options : undefined,
@@ -71,6 +73,14 @@ export const lmmsEvalLayout: ResultsLayout = {
   },
 };
 
+/** Older versions start a folder's name with the time of the run. */
+function modelOf(file: string): string {
+  return posix
+    .basename(posix.dirname(file))
+    .replace(/^\d{4,8}_\d{4,6}_/, "")
+    .replaceAll("__", "/");
+}
+
 function textIn(part: Row | undefined, name: string): string | undefined {
   return typeof part?.cells.get(name) === "object" ? undefined : part?.text(name);
 }
@@ -80,7 +90,9 @@ function readTruth(row: Row, metric: Row | undefined, options: string[], isIndex
   const stated = TRUTH_FIELDS.map((name) => textIn(metric, name)).find((text) => text !== undefined);
   const target = textIn(row, "target") ?? "";
   const capital = (text = ""): string | undefined => (/^\(?[A-Z][.)]?$/.test(text) ? letterIn(text) : labelOf(text));
-  const byText = options.filter((option) => option === target).length === 1 && options.indexOf(target);
+  // In a task that is not known, a digit may as well count the options.
+  const mayCount = /^\d$/.test(target) && Number(target) < options.length && options[Number(target)] !== target;
+  const byText = !mayCount && options.filter((option) => option === target).length === 1 && options.indexOf(target);
   const index = isIndex && /^\d$/.test(target) ? Number(target) : byText;
   return (
     capital(stated) ??
@@ -120,5 +132,5 @@ function optionsOf(row: Row, doc: Row | undefined): string[] {
       : (doc.list("options") ?? doc.list("candidates") ?? doc.list("option") ?? paddedOptions(doc)));
   return listed?.length
     ? withoutLetters(listed)
-    : splitOptions(textIn(row, "input") ?? textIn(doc, "question") ?? "").options;
+    : splitOptions(textIn(row, "input") ?? textIn(doc, "question") ?? "", true).options;
 }

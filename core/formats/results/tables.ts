@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Recipe, Warning } from "../../../protos/types.ts";
 import { at, groupBy } from "../../base/collections.ts";
 import { describeProblem } from "../../base/errors.ts";
@@ -32,14 +32,12 @@ export async function readResultTables(
   options: ReadOptions,
 ): Promise<Reading> {
   const files: (TableFile & { path: string })[] = [];
+  const holdsModels = sources.some((source) => new Set(source.files.map(({ name }) => dirname(name))).size > 1);
   for (const { path, condition, files: given } of sources) {
     const labelsFromName = condition === undefined || given.some(({ name }) => name !== path);
-    const origin = {
-      condition,
-      labelsFromName,
-      isInSubfolder: new Set(given.map(({ name }) => dirname(name))).size > 1,
-    };
     for (const file of given) {
+      const isInSubfolder = holdsModels && file.name !== path && dirname(file.name) !== join(path, ".");
+      const origin = { condition, labelsFromName, isInSubfolder };
       const read = await readTableFile(file, origin, filter, options.answers);
       files.push({ path, ...(options.skipBadRows ? withoutBadRows(read) : read) });
     }

@@ -2,7 +2,7 @@ import { quote, quoteSome } from "../../base/wording.ts";
 import { optionLetter } from "../../evaluation/item.ts";
 import { recipeNamed } from "../../evaluation/recipes.ts";
 import { budgetConditionName, parseBudget } from "../../protocols/budget/conditions.ts";
-import { labelOf, letterIn, readIndexedTruth, withoutLetters } from "../datasets/fields.ts";
+import { labelOf, letterIn, readIndexedTruth, splitOptions, withoutLetters } from "../datasets/fields.ts";
 import { readOptionColumns } from "../datasets/own.ts";
 import { stemOf } from "../source.ts";
 import type { Row } from "../table/row.ts";
@@ -12,9 +12,9 @@ import { failureCells, ONLY_CHOICES, RECIPE, replyCells, THEIR_VERDICT } from ".
 
 /** `<model>_<dataset>_64frame_subs`. Both names may hold underscores, so the usual endings of a dataset's are spelt out. */
 const FILE_NAME =
-  /^(.+?)_((?:Video_)?[^_]+(?:_(?:MCQ|MP4|OpenEnded|Captioning|YorN|v\d))?)_(?:(\d+)_?frame|([\d.]+)fps)(?:_(\w+))?$/;
+  /^(.+?)_((?:Video_)?[^_]+(?:_(?:MCQ|MP4|OpenEnded|Captioning|YorN|Video|VQA|v\d))?)_(?:(\d+)_?frame|([\d.]+)fps)(?:_(\w+))?$/;
 const FAILED_REPLY = "Failed to obtain answer";
-const STRATA = ["duration", "duration_group", "domain", "sub_category", "group_type", "level"];
+const STRATA = ["duration", "duration_group", "domain", "sub_category", "group_type", "group_structure", "level"];
 
 /** Matches VLMEvalKit's prediction files, not the scores and ratings that it writes beside them. */
 export function isVlmEvalKitFile(name: string): boolean {
@@ -32,7 +32,7 @@ export const vlmEvalKitLayout: ResultsLayout = {
       .join("_");
     const named = budgetConditionName(`${frames ? `${frames}f` : `${fps}fps`}${tag ? `+${tag}` : ""}`);
     const condition = origin.condition ? checkedCondition(row, origin.condition, named) : named;
-    const written = row.list("candidates") ?? readOptionColumns(row);
+    const written = row.list("candidates") ?? listedOptions(row) ?? readOptionColumns(row);
     const options = withoutLetters(written);
     const truth = readTruth(row, written, options);
     const reply = row.text("prediction");
@@ -64,6 +64,12 @@ export const vlmEvalKitLayout: ResultsLayout = {
     );
   },
 };
+
+/** A list, or one text with a line for each. */
+function listedOptions(row: Row): string[] | undefined {
+  const cell = row.cells.get("options");
+  return typeof cell === "string" && labelOf(cell.trim()) ? splitOptions(cell).options : row.list("options");
+}
 
 /** The user may add what the name leaves out, such as the pixels, but not contradict it. */
 function checkedCondition(row: Row, given: string, named: string | undefined): string {

@@ -10,6 +10,7 @@ import {
   readRows,
   settleRows,
 } from "../../../core/formats/dataset.ts";
+import type { Elsewhere } from "../../../core/formats/datasets/format.ts";
 import { readPassages } from "../../../core/formats/passages.ts";
 import type { Dataset, DatasetCheck, Problem, Warning } from "../../../protos/types.ts";
 import { MediaError } from "../frames/media-error.ts";
@@ -25,7 +26,7 @@ export interface DatasetFiles<Video = RegisteredVideo> {
   problems: Problem[];
   table?: DatasetSource;
   /** Finds and checks the video that the table calls by this name. Throws a MediaError. */
-  video?(name: string, isNested?: boolean): Promise<Video>;
+  video?(name: string, elsewhere?: Elsewhere): Promise<Video>;
   context?: ContextFiles<Video>;
 }
 
@@ -57,9 +58,9 @@ export async function examine<Video extends FoundVideo>(
   if (!table) return { problems: files.problems, items: [], videos: [], passages: [], warnings: [] };
   const read = await readRows(table, rows);
   const sound = read.entries.filter((entry): entry is Sound => entry.item !== undefined && entry.problems.length === 0);
-  const nested = new Map(sound.flatMap(({ item, nestsVideos }) => videosOf(item).map((name) => [name, nestsVideos])));
+  const places = new Map(sound.flatMap(({ item, elsewhere }) => videosOf(item).map((name) => [name, elsewhere])));
   const inspected = await inspectEach(
-    video ? [...nested].map(([name, isNested]) => [name, () => video(name, isNested)]) : [],
+    video ? [...places].map(([name, elsewhere]) => [name, () => video(name, elsewhere)]) : [],
   );
   const ofBackgrounds = checkVideos(sound, inspected);
   const ofSubtitles = await addSubtitles(sound, inspected, files.context?.subtitles);

@@ -43,8 +43,8 @@ export async function serverFiles(
     serverVideo(store, { folder: within, name }, rule, { team, signal });
   const context = await findContextFiles(paths, rule, videoIn);
   const realName = videoNames(folder, rule);
-  const video: DatasetFiles["video"] = async (name, isNested) => ({
-    ...(await videoIn(folder, await realName(name, isNested))),
+  const video: DatasetFiles["video"] = async (name, elsewhere) => ({
+    ...(await videoIn(folder, await realName(name, elsewhere))),
     name,
   });
   return { problems, table, video, context };

@@ -1,8 +1,10 @@
 // Finds a video whose file is not named quite as its dataset says.
+
 import { readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { groupBy } from "../../../core/base/collections.ts";
 import { quoteSome } from "../../../core/base/wording.ts";
+import type { Elsewhere } from "../../../core/formats/datasets/format.ts";
 import { MediaError } from "../frames/media-error.ts";
 import { VIDEO_NAME } from "./context-files.ts";
 import type { PathRule } from "./path-rule.ts";
@@ -17,9 +19,9 @@ const stemOf = (name: string): string => (VIDEO_NAME.test(name) ? posix.parse(na
 
 /**
  * Gives a function from a dataset's name for a video to the name that it has in this folder. It may have another
- * extension or, if `isNested`, lie one folder further down.
+ * extension or, where its format says so, lie `elsewhere`.
  */
-export function videoNames(root: string, rule: PathRule): (name: string, isNested?: boolean) => Promise<string> {
+export function videoNames(root: string, rule: PathRule): (name: string, elsewhere?: Elsewhere) => Promise<string> {
   const listings = new Map<string, Promise<Listing>>();
 
   async function read(folder: string): Promise<Listing> {
@@ -47,11 +49,12 @@ export function videoNames(root: string, rule: PathRule): (name: string, isNeste
     return (names.has(base) ? [base] : (byStem.get(stemOf(base)) ?? [])).map((name) => posix.join(folder, name));
   }
 
-  return async (name, isNested) => {
+  return async (name, elsewhere) => {
     const [folder, base] = [posix.dirname(name), posix.basename(name)];
     const found = await matchesIn(folder, base);
-    for (const below of isNested && found.length === 0 ? (await list(folder)).folders : []) {
-      found.push(...(await matchesIn(below, base)));
+    if (elsewhere && found.length === 0) {
+      const others = "folders" in elsewhere ? elsewhere.folders : (await list(folder)).folders;
+      for (const other of others) found.push(...(await matchesIn(other, base)));
     }
     if (found.length > 1) throw new MediaError(`It could be any of ${quoteSome(found.sort())}. Keep one.`);
     return found[0] ?? name;

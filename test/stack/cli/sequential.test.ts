@@ -32,7 +32,7 @@ async function run(settings, { replicas, concurrency }) {
     results: {
       requests: servers.flatMap(({ calls }) => calls.map(({ body }) => JSON.stringify(body))).sort(),
       figures,
-      rows: rows.map(({ checkpoint: _checkpoint, provenance: _provenance, ...row }) => row),
+      rows: rows.map(({ checkpoint: _checkpoint, provenance: _provenance, latency_seconds: _latency, ...row }) => row),
     },
   };
 }

@@ -263,7 +263,12 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
 
 test("only a call that changes nothing and reaches no other server is open to the read role", () => {
   const posts = operations().filter(({ verb, role }) => verb !== "GET" && role === "read");
-  expect(posts.map(({ method }) => method)).toEqual(["estimateEvaluation", "matchEvaluations", "estimateSweep"]);
+  expect(posts.map(({ method }) => method)).toEqual([
+    "estimateEvaluation",
+    "matchEvaluations",
+    "estimateExplanation",
+    "estimateSweep",
+  ]);
   const ofKeys = operations().filter(({ path }) => path.startsWith("/v1/keys"));
   expect(ofKeys.map(({ role }) => role)).toEqual(["admin", "admin", "admin"]);
 });

@@ -118,7 +118,8 @@ test("a running evaluation is refused, a stopped one cannot pass even as a file,
   await ended(api, await api.cancelEvaluation({ id }));
 
   const stopped = await api.createComparison({ baseline, candidate: id });
-  expect(stopped.gate).toMatchObject({ verdict: "inconclusive", obstacles: [{ reason: "STOPPED" }] });
+  // A second obstacle depends on whether the stop fell within an item's trials.
+  expect([stopped.gate.verdict, stopped.gate.obstacles[0].reason]).toEqual(["inconclusive", "STOPPED"]);
   const { code, comparison } = await byCli(baseline, await exported(id, "jsonl"));
   expect(content(comparison)).toEqual(content(stopped));
   expect(code).toBe(11);

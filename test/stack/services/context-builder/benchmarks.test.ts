@@ -67,16 +67,11 @@ test("a rate takes a frame for each second where the frame rate varies", async (
 });
 
 test("times may repeat where the size changes", async () => {
-  await ffmpegIn(videos, "-i plain.mp4 -frames:v 30 -bf 0 -f mpegts a.ts");
-  await ffmpegIn(
-    videos,
-    "-i plain.mp4 -vf trim=start_frame=30,setpts=PTS-0.2/TB,scale=128:96 -vsync 0 -bf 0 -mpegts_flags initial_discontinuity -f mpegts b.ts",
-  );
-  writeFileSync(
-    join(videos, "resized.ts"),
-    Buffer.concat(["a.ts", "b.ts"].map((name) => readFileSync(join(videos, name)))),
-  );
-  expect(await numbersOf({ video: "resized.ts" }, "4f")).toEqual([0, 20, 39, 59]);
+  await ffmpegIn(videos, "-i plain.mp4 -frames:v 30 -bf 0 a.h264");
+  await ffmpegIn(videos, "-i plain.mp4 -vf trim=start_frame=30,setpts=PTS-STARTPTS,scale=128:96 -bf 0 b.h264");
+  const overlapping = "setts=pts=(N-2*floor(N/30))/10/TB:dts=(N-2)/10/TB";
+  await ffmpegIn(videos, `-r 10 -i concat:a.h264|b.h264 -c copy -bsf:v ${overlapping} resized.mp4`);
+  expect(await numbersOf({ video: "resized.mp4" }, "4f")).toEqual([0, 20, 39, 59]);
 });
 
 test.each(["smpte2084", "arib-std-b67"])("HDR in %s is tone-mapped", async (transfer) => {

@@ -27,7 +27,7 @@ test.each([
   ["tempcompass_multi_choice", { target: "B. Hat", avg_accuracy: { "gt-answer": "B. Hat", rating: 1 } }],
   ["lvbench", { target: "B", lvbench_score: true }],
   ["vsibench", { target: "B", overall: { ground_truth: "B", options: ["A. Cup", "B. Hat"] } }],
-  ["other", { target: "3", input: "How many?\nA. 2\nB. 3\nC. 4\nD. 5\nGive the letter." }],
+  ["other", { target: "7", input: "How many?\nA. 6\nB. 7\nC. 8\nD. 9\nGive the letter." }],
   ["video_mmmu_perception", { target: "J", filtered_resps: "J", mmmu_acc: { answer: "J", parsed_pred: "J" } }],
 ])("lmms-eval's log of %s is read as its own marks have it", async (task, row) => {
   const [report] = await reportsOf(`8f=${folderOf({ [`1_samples_${task}.jsonl`]: log([row]) })}`);
@@ -129,4 +129,21 @@ test("--skip-bad-rows names each, and goes on", async () => {
   await expect(analyze(path)).rejects.toMatchObject({ reason: "RESULTS_INVALID" });
   const [{ items, warnings }] = await reportsOf(path, "--skip-bad-rows");
   expect([items, warnings[0].reason]).toEqual([1, "ROW_SKIPPED"]);
+});
+
+test("VLMEvalKit's sheet of Video-MME-v2 gives the group score", async () => {
+  const rows = [0, 1, 2, 3].map((index) => `${index},7,"A. Cup\nB. Hat",B,${"BBAB"[index]},logic,"[1, 2, 3, 4]"`);
+  const sheet = ["index,video,options,answer,prediction,group_type,group_structure", ...rows].join("\n");
+  const [{ benchmark }] = await reportsOf(folderOf({ "m_Video-MME-v2_8frame.tsv": sheet }));
+  expect(benchmark.scores[0].score).toBe(25);
+});
+
+test("a model's budgets are joined although another folder holds more models", async () => {
+  const logs = (...models) =>
+    folderOf(Object.fromEntries(models.map((one) => [`${one}/1_samples_lvbench.jsonl`, log([{ target: "B" }])])));
+  const reports = await reportsOf(`8f=${logs("org__m", "org__n")}`, `16f=${logs("org__m")}`);
+  expect(reports.map(({ provenance, budget }) => [provenance.model, budget.conditions.length])).toEqual([
+    ["org/m", 2],
+    ["org/n", 1],
+  ]);
 });

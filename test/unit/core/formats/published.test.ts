@@ -139,6 +139,21 @@ describe("any other table", () => {
     expect(items).toMatchObject([{ ...ASKED, id: "mine-1", clip: { video: "a", start: 2 } }]);
   });
 
+  test.each([[[]], [["a", "b"]]])(
+    "keeps the id and the span that it has under our names (options %j)",
+    async (options) => {
+      const own = file("own.csv", "id,video,question,A,B,answer,start,end\nq1,a.mp4,What?,x,y,1,5,9");
+      const { items } = await readDataset(own, { columns: { options, answerAs: "index0" } });
+      expect(items).toMatchObject([{ id: "q1", truth: "B", clip: { start: 5, end: 9 } }]);
+    },
+  );
+
+  test("keeps an option that runs over two lines", async () => {
+    const rows = [{ video: "v", question: "Why?\n(A) First,\nthis\n(B) First,\nthat", answer: "B" }];
+    const { items } = await readDataset(json("d.json", rows), { columns: { options: [], video: "video" } });
+    expect(items[0].options).toEqual(["First,\nthis", "First,\nthat"]);
+  });
+
   test("is refused with its columns, and the mapping to try", async () => {
     expect(await problemsOf(table(0))).toContain(
       '"opt3", "label", "from". To name them, try: --columns question=query,options=opt1+opt2+opt3,answer=label,video=vid --answer-as index0',
@@ -158,6 +173,12 @@ describe("a hidden answer", () => {
     const source = jsonLines("d.jsonl", [row("a", "A"), row("b", "NA"), row("c", "N/A", ["N/A", "Hat"])]);
     expect(await problemsOf(source)).toMatch(/row 2.*Its answer is hidden/);
     expect((await readDataset(source, { skipBadRows: true })).items.map(({ id }) => id)).toEqual(["a", "c"]);
+  });
+
+  test("is not an answer that only looks so", async () => {
+    expect(await problemsOf(jsonLines("d.jsonl", [row("a", "Na", []), row("b", "hidden", ["Seen", "Hidden"])]))).toBe(
+      "",
+    );
   });
 
   test.each([
