@@ -111,6 +111,25 @@ describe.each(releasedVersions().flatMap((version) => MODES.map((mode) => [versi
       expect(await api.getUsage({ id })).toMatchObject({ calls: trials + 8 });
     });
 
+    if (version === "0.1.0") {
+      test("its choices are read again only when asked, and two readers are not mixed silently", async () => {
+        const { api } = platform;
+        expect((await api.getReport({ id: unfinished.id })).provenance.versions.reader).toBe("1 and 2");
+        const stored = (await api.listComparisons({})).comparisons.find(
+          (one) => one.baseline && !one.baseline.settings.metric,
+        );
+        const pair = { baseline: stored.baseline.evaluation, candidate: stored.candidate.evaluation };
+        const warnings = async () =>
+          (await api.createComparison(pair)).warnings.filter(({ reason }) => reason === "READERS_DIFFER");
+        const rescore = async (id) => ended(api, await api.rescoreEvaluation({ id }));
+        expect(await warnings()).toEqual([]);
+        await rescore(pair.candidate);
+        expect(await warnings()).toMatchObject([{ message: expect.stringContaining(`rescore ${pair.baseline}`) }]);
+        await rescore(pair.baseline);
+        expect(await warnings()).toEqual([]);
+      });
+    }
+
     if (version === VERSION) {
       test("once a newer version has migrated it, it is refused", async () => {
         await platform.stop();
