@@ -56,7 +56,7 @@ beforeAll(async () => {
 test("the archive holds the program, its manual and its licence, and no tests or sources", async () => {
   const names = (await outputOf("tar", ["-tzf", sources["npm pack"]])).trim().split("\n");
   const top = new Set(names.map((name) => name.split("/")[1]));
-  expect([...top].sort()).toEqual(["LICENSE", "README.md", "dist", "docs", "package.json", "protos"]);
+  expect([...top].sort()).toEqual(["CHANGELOG.md", "LICENSE", "README.md", "dist", "docs", "package.json", "protos"]);
   expect(names.filter((name) => /(?<!\.d)\.tsx?$/.test(name))).toEqual([]);
 });
 

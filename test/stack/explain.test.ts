@@ -74,7 +74,9 @@ test("it finds a planted cause and remedy, for the calls that it estimated", asy
       effectiveContext: { atLeast: { segments: 2, frames: 4 } },
     },
   });
-  expect(report.summary).toMatch(/loses [\d.]+ points in the middle\. Of that, [\d.]+ come from not finding the clip/);
+  expect(report.summary).toMatch(
+    /loses [\d.]+ points in the middle\. (Of that, [\d.]+ come|All of that comes) from not finding the clip/,
+  );
   const { calls } = await api.getUsage({ id: evaluation.id });
   // The rest is preflight, and the check that the weights are the same.
   expect(calls - estimate.requests).toBeGreaterThanOrEqual(0);
@@ -181,7 +183,7 @@ test("a suite entry explains a biased checkpoint, and the command then shows tha
   const { code, stdout, stderr } = await runCli(["explain", evaluation, "--server", platform.url]);
   expect([code, stderr]).toEqual([0, expect.stringContaining(`${explanation} has explained it already`)]);
   expect(stderr).toContain("A context of 20 segments is not tried, since the dataset has too few clips");
-  expect(stdout.replaceAll("\n", " ")).toContain("come from not finding the clip");
+  expect(stdout.replaceAll("\n", " ")).toContain("from not finding the clip");
   expect(stdout.split("\n").length).toBeLessThanOrEqual(32);
   expect(
     await refusalOf(api.setSuite({ model: "suited", entries: [{ ...entry, settings: { protocol: "budget" } }] })),

@@ -51,9 +51,12 @@ function placeOf({ positional, weakPositions }: Loss, segments: number): string 
   return part && others.length === 0 ? PLACES[part] : `at positions ${LIST.format(weakPositions.map(String))}`;
 }
 
-function describeCauses({ causes }: ExplainReport): string {
+function describeCauses({ causes, loss }: ExplainReport): string {
   const named = causes.filter((part) => part.named).sort((a, b) => b.points - a.points);
   if (named.length === 0) return "The cause is undecided";
+  // A part exceeds the loss where another is below 0.
+  const whole = named.find((part) => loss && part.points > loss.points + 0.05);
+  if (whole && named.length === 1) return `All of that comes from ${CAUSE_PHRASES[whole.cause]}`;
   return `Of that, ${LIST.format(named.map((part) => `${points(part.points)} come from ${CAUSE_PHRASES[part.cause]}`))}`;
 }
 

@@ -63,5 +63,8 @@ export function remedySteps({ remedy }: ExplainReport): string[] {
 
 export function contextSteps({ effectiveContext }: ExplainReport): string[] {
   const { atLeast, under } = effectiveContext ?? {};
-  return atLeast && under ? [`Give it at most ${counted(atLeast.segments, "segment")} at a time.`] : [];
+  if (!atLeast || !under) return [];
+  // One segment is no finding: it only means that no context was shown to be safe.
+  const most = atLeast.segments > 1 ? `at most ${atLeast.segments}` : `fewer than ${under.segments}`;
+  return [`Give it ${most} segments at a time.`];
 }
