@@ -1,4 +1,5 @@
 // A model server without a model: slots, a prefix cache, and the time that a GPU would take.
+
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -9,6 +10,7 @@ import { answerPreflight, type Shown } from "../../calibration/preflight-answers
 import type { Rgb } from "../../calibration/probes/scene.ts";
 import { pause } from "../../core/base/retry.ts";
 import { PREFLIGHT_OPENING } from "../../core/evaluation/serving/preflight-questions.ts";
+import { RECHECK_HEADER } from "../../services/inference-gateway/servers/model-server.ts";
 import { type ChatBody, framesOf, readChatBody } from "./chat-body.ts";
 import { PrefixCache, prefixesOf } from "./prefix-cache.ts";
 
@@ -29,6 +31,7 @@ export interface ServerOptions {
 }
 
 export interface Served {
+  /** Stored calls that are asked again count as preflight. */
   isPreflight: boolean;
   frames: number;
   distinctFrames: number;
@@ -50,7 +53,7 @@ export async function startServer(options: ServerOptions): Promise<BenchServer> 
   const cache = new PrefixCache(CACHED_FRAMES_PER_SLOT * slots);
   const served: Served[] = [];
 
-  async function complete(body: ChatBody): Promise<object> {
+  async function complete(body: ChatBody, isRecheck: boolean): Promise<object> {
     const start = performance.now();
     const isPreflight = body.text.includes(PREFLIGHT_OPENING);
     const prefixes = prefixesOf(body.prompt);
@@ -60,7 +63,7 @@ export async function startServer(options: ServerOptions): Promise<BenchServer> 
     await work(prefilledFrames * prefillMsPerFrame);
     cache.add(prefixes);
     const [answer] = await Promise.all([isPreflight ? answerCheck(body) : model(body), work(decodeMs)]);
-    served.push({ isPreflight, ...counts, prefilledFrames, start, end: performance.now() });
+    served.push({ isPreflight: isPreflight || isRecheck, ...counts, prefilledFrames, start, end: performance.now() });
     return completion(answer ?? "", {
       prompt_tokens: Math.ceil(body.text.length / 4) + TOKENS_PER_FRAME * counts.frames,
       completion_tokens: 1,
@@ -84,7 +87,7 @@ export async function startServer(options: ServerOptions): Promise<BenchServer> 
       request.on("data", (chunk) => chunks.push(chunk)),
       "end",
     );
-    return inSlot(complete, readChatBody(Buffer.concat(chunks)));
+    return inSlot(complete, readChatBody(Buffer.concat(chunks)), RECHECK_HEADER in request.headers);
   }
 
   const http = createServer(async (request, response) => {
