@@ -86,7 +86,13 @@ class Client:
         subtitles: StrPath | None = None,
     ) -> str:
         """Registers files of this machine, and returns the dataset's id. A server gets them by `framegauge upload`."""
-        given = {"path": path, "videos": videos, "backgrounds": backgrounds, "passages": passages, "subtitles": subtitles}
+        given = {
+            "path": path,
+            "videos": videos,
+            "backgrounds": backgrounds,
+            "passages": passages,
+            "subtitles": subtitles,
+        }
         paths: dict[str, Any] = {name: os.path.abspath(value) for name, value in given.items() if value}
         if self.local:
             return self.api.create_dataset(**paths)["id"]
