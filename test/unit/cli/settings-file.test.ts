@@ -52,7 +52,7 @@ test.each([
 test.each([
   ["seed: 1\nmaxTokens: 1,500", { row: 2, field: "maxTokens" }],
   ["seed: 1\nSeed: 2", { row: 2, message: expect.stringContaining('"Seed"') }],
-  ["where:\n\ttask: OCR", { row: 2, message: expect.stringMatching(/tabs/i) }],
+  ["where:\n\ttask: OCR", { row: 2, message: expect.stringMatching(/a tab/) }],
   [`extraBody: ${"[".repeat(100_000)}`, { message: expect.stringContaining("more than 64 deep") }],
   [`${"- ".repeat(100_000)}x`, { message: expect.stringContaining("more than 64 deep") }],
   ["extraBody: &a {self: *a}", { message: expect.stringContaining("aliases") }],

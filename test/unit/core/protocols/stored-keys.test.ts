@@ -13,6 +13,7 @@ const RELEASED_SETTINGS = `protocol seed context positions framesPerClip frameWi
 
 /** Every setting that 0.1.0 lacks, at its default. */
 const LATER_DEFAULTS = {
+  recipe: undefined,
   timestamps: false,
   ablationFrames: undefined,
   numberSegments: false,
