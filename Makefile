@@ -3,7 +3,7 @@ PYTHON_BIN := $(CURDIR)/.cache/python/bin
 RUFF := $(PYTHON_BIN)/ruff
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: bench browser chaos cluster dashboards fixtures generate servers demo programs python-tools test test-cluster test-fast test-python test-release test-vllm lint format build ffmpeg
+.PHONY: bench browser chaos cluster dashboards fixtures generate servers demo programs python-tools test test-cluster test-fast test-python test-stack test-release test-vllm lint format build ffmpeg
 
 ## Evaluates the calibration model and shows its curve.
 demo: build ffmpeg
@@ -12,9 +12,11 @@ demo: build ffmpeg
 ## Lint, types and every test but those of test-release.
 test:
 	@$(MAKE) --no-print-directory -j2 build programs
-	@# The cluster's tests mostly wait, so lint and the unit tests use the CPU that they leave.
-	@$(MAKE) --no-print-directory -j2 --output-sync -o build -o python-tools test-cluster test-fast test-python NICE=nice
-	$(BIN)/vitest run --project stack
+	@# The cluster's tests mostly wait, so the others use the CPU that they leave.
+	@$(MAKE) --no-print-directory -j2 --output-sync -o build -o python-tools test-cluster test-stack test-fast test-python NICE=nice
+
+test-stack: build ffmpeg
+	$(NICE) $(BIN)/vitest run --project stack
 
 test-cluster: build
 	$(BIN)/vitest run --project cluster

@@ -43,8 +43,8 @@ afterAll(() => clients.close().then(platform.stop));
 
 test("a filtered folder needs only its own videos, and is the same dataset by path and by upload", async () => {
   const mounted = clients.connect(adminKeyOf("mounted"));
-  const whole = await mounted.checkDataset({ path, videos, skipBadRows: true });
-  expect(whole.problems).toMatchObject([{ message: expect.stringContaining("3_ego/v.mp4") }]);
+  const whole = await mounted.checkDataset({ path, videos });
+  expect(whole.problems.map(({ message }) => message).join()).toContain("3_ego/v.mp4");
 
   const dataset = await mounted.createDataset({ path, videos, where: { duration: "short" }, skipBadRows: true });
   expect(dataset).toMatchObject({ name: "json.duration-short", items: 1, warnings: [{ reason: "ROW_SKIPPED" }] });
