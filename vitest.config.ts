@@ -31,7 +31,6 @@ const vllm = {
 export default defineConfig({
   test: {
     maxWorkers: 2,
-    globalSetup: "test/support/database-template.ts",
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], ...common } },
       { test: { name: "stack", include: ["test/stack/**/*.test.ts"], ...common } },

@@ -2,7 +2,6 @@
 import { range } from "../core/base/collections.ts";
 import type { ReportInput } from "../core/protocols/common/protocol.ts";
 import { asResults, EXAMPLE, EXAMPLE_CURVE, simulate } from "../core/protocols/position/evidence/simulation.ts";
-import type { buildReport } from "../core/protocols/report.ts";
 import { quantile } from "../core/statistics/summary.ts";
 import { callInThread } from "../platform/jobs/threads.ts";
 import { calledBiased, coverage, paperRule, statedDip } from "./evidence-rates.ts";
@@ -23,12 +22,7 @@ async function timeAnalysis(): Promise<void> {
   const [elapsed, processor]: [number[], number[]] = [[], []];
   for (const _ of range(TIMINGS)) {
     const [start, usage] = [performance.now(), process.cpuUsage()];
-    await callInThread<typeof buildReport>(
-      "core/protocols/report.ts",
-      "buildReport",
-      input,
-      AbortSignal.timeout(60_000),
-    );
+    await callInThread("buildReport", [input], AbortSignal.timeout(60_000));
     const { user, system } = process.cpuUsage(usage);
     elapsed.push(performance.now() - start);
     processor.push((user + system) / 1000);

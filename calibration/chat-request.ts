@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { z } from "zod";
+import * as z from "zod";
 import { at } from "../core/base/collections.ts";
 import { sha256 } from "../core/base/digest.ts";
 import { messageOf } from "../core/base/errors.ts";

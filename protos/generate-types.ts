@@ -1,4 +1,4 @@
-// Writes types.ts and public-types.ts. Off-the-shelf generators make every nested message optional and cannot spell
+// Writes types.ts, public-types.ts and enums.ts. Off-the-shelf generators make every nested message optional and cannot spell
 // enums as our JSON does.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -59,4 +59,9 @@ write("public-types.ts", [
   `export type { ${publicTypes()
     .map(({ name }) => name)
     .join(", ")} } from "./types.ts";`,
+]);
+// So that a command's flags need not load the .proto files.
+const enums = all.filter((definition) => definition instanceof protobuf.Enum);
+write("enums.ts", [
+  `export const ENUM_WORDS = ${JSON.stringify(Object.fromEntries(enums.map((one) => [one.name, [...enumWords(one).keys()]])))};`,
 ]);

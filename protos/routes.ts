@@ -100,6 +100,7 @@ export const ROUTES: Record<ApiMethod, Route> = {
   collectStorage: { verb: "POST", path: "/v1/storage/collect", role: "write" },
   createWebhook: { verb: "POST", path: "/v1/webhooks", role: "write", creates: true },
   listWebhooks: { verb: "GET", path: "/v1/webhooks", role: "read" },
+  testWebhook: { verb: "POST", path: "/v1/webhooks/{id}/test", role: "write" },
   deleteWebhook: { verb: "DELETE", path: "/v1/webhooks/{id}", role: "write" },
   listWebhookDeliveries: { verb: "GET", path: "/v1/webhooks/{id}/deliveries", role: "read" },
   getIdentity: { verb: "GET", path: "/v1/identity", role: "read" },

@@ -21,6 +21,10 @@ provide() {
 
 provide release-tools seaweedfs=4.18 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 \
   docker-compose=5.5.1 prometheus=2.34.0
+provide minio minio-server=2025.01.20.14.49.07
+# The oldest and the newest ffmpeg that the docs name.
+provide ffmpeg-4.4 'ffmpeg=4.4.2=gpl*'
+provide ffmpeg-9.0 'ffmpeg=9.0.2=gpl*'
 # Stands in for the Dockerfile's base image.
 provide image-node nodejs=22
 # The oldest and the newest Node that the package is installed on.

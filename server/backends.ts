@@ -14,7 +14,6 @@ import { forgetClaims } from "../platform/database/leases.ts";
 import { migrate } from "../platform/database/migrate.ts";
 import { PLATFORM_MIGRATIONS } from "../platform/database/migrations/index.ts";
 import { openPglite } from "../platform/database/pglite.ts";
-import { openPostgres } from "../platform/database/postgres.ts";
 import { createLog, type Log } from "../platform/observability/log.ts";
 import type { Backends } from "../platform/runtime/runtime.ts";
 
@@ -32,7 +31,12 @@ export async function openBackends(
   return {
     database: await openDatabase(config, dataDir, log, lifecycle, signal),
     transport: config.KAFKA_BROKERS ? await openKafka(config, config.KAFKA_BROKERS, log) : inProcessTransport(),
-    blobs: await openBlobs({ location: config.BLOBS ?? join(dataDir, "blobs"), s3Endpoint: config.S3_ENDPOINT }),
+    blobs: await openBlobs({
+      location: config.BLOBS ?? join(dataDir, "blobs"),
+      isPrivate: !config.BLOBS,
+      s3Endpoint: config.S3_ENDPOINT,
+      s3PathStyle: config.S3_PATH_STYLE,
+    }),
   };
 }
 
@@ -58,7 +62,9 @@ async function openDatabase(
 ): Promise<Database> {
   const { DATABASE_URL: url, LEASE_SECONDS: idleTransactionMs } = config;
   if (!url) lifecycle.onStop(await lockFolder(dataDir));
-  const pool = url ? openPostgres({ url, idleTransactionMs, log }) : await openPglite(join(dataDir, "database"));
+  const pool = url
+    ? await (await import("../platform/database/postgres.ts")).openPostgres({ url, idleTransactionMs, log })
+    : await openPglite(join(dataDir, "database"), log);
   const database = connectDatabase(pool);
   lifecycle.onStop(() => database.destroy());
   await withAnySignal([AbortSignal.timeout(DATABASE_WAIT_MS), ...(signal ? [signal] : [])], (deadline) =>

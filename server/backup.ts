@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { constants, cp, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { chmod, constants, cp, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { FramegaugeError } from "../core/base/errors.ts";
 import { diskFull, isDiskFull } from "../platform/base/disk-full.ts";
+import { commitFolder } from "../platform/base/durable.ts";
 import { lockFolder } from "../platform/base/folder-lock.ts";
 import { isDraft } from "../platform/blobs/blobs.ts";
 
@@ -24,7 +25,9 @@ export async function copyDataFolder(dataDir: string, folder: string): Promise<v
       mode: constants.COPYFILE_FICLONE,
       filter: (path) => path === source || !isDraft(path),
     });
-    await rename(draft, target);
+    // The copy has taken the mode of a folder that may be open to others.
+    await chmod(draft, 0o700);
+    await commitFolder(draft, target);
   } catch (error) {
     if (draft) await rm(draft, { recursive: true, force: true });
     throw isDiskFull(error) ? diskFull(folder) : error;

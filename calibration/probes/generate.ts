@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import { at } from "../../core/base/collections.ts";
 import { digestOf, sha256 } from "../../core/base/digest.ts";
 import { FramegaugeError } from "../../core/base/errors.ts";

@@ -38,7 +38,7 @@ export class KeyOrigins {
   #note(endpoints: string[]): void {
     const origins = endpoints.flatMap((url) => URL.parse(url)?.origin ?? []);
     const marks = { ...this.#read(), ...Object.fromEntries(origins.map((origin) => [origin, this.#markFor(origin)])) };
-    writeFileSync(`${this.#path}.new`, JSON.stringify(marks));
+    writeFileSync(`${this.#path}.new`, JSON.stringify(marks), { mode: 0o600, flush: true });
     renameSync(`${this.#path}.new`, this.#path);
   }
 

@@ -63,6 +63,7 @@ export async function uploadDataset(
       table,
       video: hasFolder ? find : undefined,
     },
+    signal,
     paths,
   );
   if (!table || problems.length > 0) return { problems };

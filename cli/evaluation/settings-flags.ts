@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { enumWords, protoRoot } from "../../protos/schema.ts";
+import { ENUM_WORDS } from "../../protos/enums.ts";
 import type { Settings } from "../../protos/types.ts";
 import type { SettingFlag } from "../../views/model/protocol-view.ts";
 import { VIEWS } from "../../views/protocols/index.ts";
@@ -16,9 +16,11 @@ export interface SettingsOptions extends Settings, RoleOptions {
 /** The platform checks each setting's range, so that ranges are defined in one place. */
 export const count = wholeNumber(0, 2 ** 31 - 1);
 
-export const words = (name: string): string[] => [...enumWords(protoRoot().lookupEnum(name)).keys()];
+type EnumName = keyof typeof ENUM_WORDS;
 
-function choice(flags: string, description: string, enumName: string): Option {
+export const words = (name: EnumName): string[] => ENUM_WORDS[name];
+
+function choice(flags: string, description: string, enumName: EnumName): Option {
   return setting(flags, description).choices(words(enumName));
 }
 

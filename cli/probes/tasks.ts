@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { tasksSchema } from "../../core/studies/probes/building/settings.ts";
 import { DEFAULT_TASKS, DESCRIPTION_TASK } from "../../core/studies/probes/building/tasks.ts";
 import { readSettingsFile } from "../../platform/config/settings-file.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOrRefuse } from "../../core/base/parse.ts";
 import { requestSchema } from "../../core/base/requests.ts";
 import { designSweep } from "../../core/studies/sweep/design.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Problem } from "../../protos/types.ts";
 import { refuseProblems } from "./errors.ts";
 

@@ -1,5 +1,5 @@
 import protobuf from "protobufjs";
-import { z } from "zod";
+import * as z from "zod";
 import { enumWords, isOptional, isStruct } from "../../protos/schema.ts";
 import { FramegaugeError } from "./errors.ts";
 import { MAX_NESTING } from "./limits.ts";

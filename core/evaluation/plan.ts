@@ -1,4 +1,4 @@
-import type { Choices, Message, TrialShape, Warning } from "../../protos/types.ts";
+import type { Choices, Message, Part, TrialShape, Warning } from "../../protos/types.ts";
 import { sha256 } from "../base/digest.ts";
 import type { BudgetSampling } from "./budget-sampling.ts";
 import type { FrameOrder } from "./frame-order.ts";
@@ -44,11 +44,28 @@ export interface ClipRequest extends ClipSpan {
   order?: FrameOrder;
 }
 
-export interface PlannedTrial {
-  item: string;
-  condition: string;
-  /** Their `clip` parts index the clips of the trial's group. */
-  messages: Message[];
+export class PlannedTrial {
+  readonly item: string;
+  readonly condition: string;
+  readonly #ask: (shown: Part[]) => Message[];
+  readonly #shown: Part[];
+
+  /** The trials of an item share their `ask`, and those of a condition their `shown`. */
+  constructor(item: string, condition: string, ask: (shown: Part[]) => Message[], shown: Part[]) {
+    this.item = item;
+    this.condition = condition;
+    this.#ask = ask;
+    this.#shown = shown;
+  }
+
+  /** Their `clip` parts index the clips of the trial's group. They are made when read, so a large plan stays small. */
+  get messages(): Message[] {
+    return this.#ask(this.#shown);
+  }
+
+  under(condition: string): PlannedTrial {
+    return new PlannedTrial(this.item, condition, this.#ask, this.#shown);
+  }
 }
 
 /** Trials that share a probe clip and its background, in the order that warms a server's prefix cache. */

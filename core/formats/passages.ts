@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Problem } from "../../protos/types.ts";
 import { fileProblem, type SourceFile, UnreadableFile } from "./source.ts";
 import { decodeText, LINE_BREAK } from "./table/text.ts";

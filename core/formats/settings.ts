@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isPair, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Problem } from "../../protos/types.ts";
 import { messageOf, refuseProblems } from "../base/errors.ts";
 import { MAX_NESTING } from "../base/limits.ts";

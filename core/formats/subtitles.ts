@@ -1,6 +1,6 @@
 // Subtitles, and the cues of them that a benchmark's recipe shows.
 import { parseSync } from "subtitle";
-import { z } from "zod";
+import * as z from "zod";
 import type { Cue } from "../../protos/types.ts";
 import { range } from "../base/collections.ts";
 import type { VideoShape } from "../evaluation/plan.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Problem, Settings } from "../../protos/types.ts";
 import { digestOf } from "../base/digest.ts";
 import { refuseProblems } from "../base/errors.ts";

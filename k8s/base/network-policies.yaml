@@ -15,7 +15,8 @@ spec:
     - from:
         - podSelector:
             matchLabels: { app.kubernetes.io/name: framegauge }
-            matchExpressions: [{ key: app.kubernetes.io/component, operator: In, values: [api, reporting] }]
+            matchExpressions:
+              [{ key: app.kubernetes.io/component, operator: In, values: [api, reporting, inference-gateway] }]
       ports: [{ port: internal }]
   # Users choose the URLs that the gateway calls, so the node's cloud credentials are kept out of reach.
   egress:

@@ -8,8 +8,8 @@ import { FramegaugeError } from "../../core/base/errors.ts";
  * however that ends. Returns the function that releases it.
  */
 export async function lockFolder(folder: string): Promise<() => Promise<void>> {
-  await mkdir(folder, { recursive: true });
-  const file = await open(join(folder, "lock"), "a+");
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const file = await open(join(folder, "lock"), "a+", 0o600);
   if (!tryLock(file.fd)) {
     const holder = (await file.readFile("utf8")).trim();
     await file.close();

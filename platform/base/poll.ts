@@ -28,3 +28,30 @@ export async function* poll(intervalMs: number, signal?: AbortSignal, notifier?:
     await (notifier ? notifier.wait(intervalMs, signal) : pause(intervalMs, signal));
   }
 }
+
+/** Callers that ask for one key share one read. It begins after each of them asked, so none is given a stale value. */
+export class SharedReads {
+  readonly #due = new Map<string, { notifier: Notifier; value: Promise<unknown> }>();
+  readonly #delayMs: number;
+
+  constructor(delayMs: number) {
+    this.#delayMs = delayMs;
+  }
+
+  next<T>(key: string, read: () => Promise<T>): Promise<T> {
+    const due = this.#due.get(key);
+    if (due) return due.value as Promise<T>;
+    const notifier = new Notifier();
+    const value = notifier.wait(this.#delayMs).then(() => {
+      this.#due.delete(key);
+      return read();
+    });
+    this.#due.set(key, { notifier, value });
+    return value;
+  }
+
+  /** Cuts the delay short. */
+  hurry(key: string): void {
+    this.#due.get(key)?.notifier.notify();
+  }
+}

@@ -3,8 +3,11 @@ import { FramegaugeError } from "../../core/base/errors.ts";
 
 /** Bytes by key. A write is atomic: a reader sees all of it or none, even if the writer is killed. */
 export interface Blobs {
-  /** If the stream fails, nothing is stored and the promise rejects with the stream's error. */
-  put(key: string, content: Uint8Array | Readable): Promise<void>;
+  /**
+   * If the stream fails, nothing is stored and the promise rejects with the stream's error. Only a `durable` write
+   * surely survives a power cut, which is not worth its cost for what can be made again.
+   */
+  put(key: string, content: Uint8Array | Readable, options?: { durable: boolean }): Promise<void>;
   /** Undefined when nothing is stored under the key. */
   get(key: string): Promise<Buffer | undefined>;
   has(key: string): Promise<boolean>;

@@ -3,6 +3,7 @@ import { access, constants, mkdir, readdir, readFile, rename, rm, stat, utimes, 
 import { dirname, join } from "node:path";
 import { messageOf } from "../../core/base/errors.ts";
 import { BLOBS_RESERVE_BYTES, diskFull, isDiskFull, lacksRoom } from "../base/disk-full.ts";
+import { syncPath } from "../base/durable.ts";
 import { type Blobs, blobsUnavailable, checkedKey, deferFailure, missingBlob, type StoredBlob } from "./blobs.ts";
 
 const CONTENTS = "frames and uploads";
@@ -22,7 +23,7 @@ export function folderBlobs(root: string): Blobs {
   }
 
   return {
-    async put(key, content) {
+    async put(key, content, { durable } = { durable: false }) {
       deferFailure(content);
       const path = pathOf(key);
       if (lacksRoom(root, BLOBS_RESERVE_BYTES)) throw diskFull(CONTENTS);
@@ -30,7 +31,11 @@ export function folderBlobs(root: string): Blobs {
       try {
         await mkdir(dirname(path), { recursive: true });
         await writeFile(draft, content);
+        if (durable) await syncPath(draft);
         await rename(draft, path);
+        // Each folder on the way may be new too.
+        const folders = key.split("/").map((_, depth, parts) => join(root, ...parts.slice(0, depth)));
+        if (durable) await Promise.all(folders.map(syncPath));
       } catch (error) {
         await rm(draft, { force: true }).catch(() => undefined);
         throw isDiskFull(error) ? diskFull(CONTENTS) : error;

@@ -36,6 +36,8 @@ export interface S3Options {
   bucket: string;
   prefix: string;
   endpoint?: string;
+  /** Names the bucket in the path, and not in the host. Default: with an endpoint. */
+  pathStyle?: boolean;
   /** How long a connection may be idle. A timeout on the whole request would limit a video's size. */
   silenceMs?: number;
   renewalMs?: number;
@@ -46,6 +48,7 @@ export function s3Blobs({
   bucket,
   prefix,
   endpoint,
+  pathStyle = endpoint !== undefined,
   silenceMs = SILENCE_MS,
   renewalMs = RENEWAL_MS,
 }: S3Options): Blobs {
@@ -54,7 +57,10 @@ export function s3Blobs({
   const agents = new HttpAgents({ keepAlive: true, maxSockets: MOST_SOCKETS });
   const settings = {
     endpoint,
-    forcePathStyle: endpoint !== undefined,
+    forcePathStyle: pathStyle,
+    // Some compatible stores refuse the SDK's checksums, and we check each blob against its own hash.
+    requestChecksumCalculation: "WHEN_REQUIRED" as const,
+    responseChecksumValidation: "WHEN_REQUIRED" as const,
     requestHandler: {
       connectionTimeout: silenceMs,
       socketTimeout: silenceMs,

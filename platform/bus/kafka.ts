@@ -80,14 +80,15 @@ export class KafkaTransport implements Transport {
         topic: this.#name(topic),
         messages: events.map(({ evaluation, payload }) => ({ key: evaluation, value: Buffer.from(payload) })),
       }));
-      await this.#producer.sendBatch({ acks: -1, topicMessages });
+      await this.#producer.sendBatch({ acks: -1, topicMessages }).catch(withCause);
     }
   }
 
   async check(): Promise<void> {
-    await this.#prepare();
-    await this.#admin.describeCluster();
+    // First, since the library retries for longer than a probe waits, and the probe would name no cause.
     for (const [service, trouble] of this.#troubles) throw new Error(`${service} is not consuming: ${trouble}`);
+    await this.#prepare();
+    await this.#admin.describeCluster().catch(withCause);
   }
 
   async lag(): Promise<Lag[]> {
@@ -132,7 +133,7 @@ export class KafkaTransport implements Transport {
     };
     this.#prepared ??= prepare().catch((error) => {
       this.#prepared = undefined;
-      throw error;
+      return withCause(error);
     });
     return this.#prepared;
   }
@@ -148,8 +149,8 @@ export class KafkaTransport implements Transport {
         this.#troubles.delete(service);
       }).catch((error) => {
         if (signal.aborted) return;
-        this.#troubles.set(service, messageOf(error));
-        this.#options.log.warn({ service, cause: messageOf(error) }, "cannot consume from Kafka");
+        this.#troubles.set(service, causeOf(error));
+        this.#options.log.warn({ service, cause: causeOf(error) }, "cannot consume from Kafka");
       });
       await pause(backoffMs(++failures, OUTAGE_RETRY), signal);
     }
@@ -198,6 +199,17 @@ export class KafkaTransport implements Transport {
       await heartbeat();
     }
   }
+}
+
+/** The library wraps what the broker or TLS said in errors of its own, such as "Topic creation errors". */
+function causeOf(error: unknown): string {
+  const { cause, errors = [], type } = error as { cause?: unknown; errors?: unknown[]; type?: string };
+  const inner = cause ?? errors[0];
+  return inner ? causeOf(inner) : `${messageOf(error)}${type ? ` (${type})` : ""}`;
+}
+
+function withCause(error: unknown): never {
+  throw new Error(causeOf(error));
 }
 
 interface RequestQueue {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, refuseProblems } from "../../core/base/errors.ts";
 import { GIBIBYTE } from "../../core/base/limits.ts";
 import { parseHostPattern } from "../../core/base/network/host-pattern.ts";
@@ -68,6 +68,7 @@ const variables = z.object({
   ENDPOINT_HOSTS: hostGrants.optional(),
   WEBHOOK_HOSTS: hostGrants.optional(),
   MAX_REQUESTS_PER_SECOND: count.default(1000),
+  MAX_BAD_KEYS_PER_SECOND: count.default(10),
   MAX_OPEN_STREAMS: count.default(1000),
   MAX_RUNNING_EVALUATIONS: count.default(1000),
   MAX_UPLOAD_GIB: gibibytes.prefault(64),
@@ -93,6 +94,7 @@ const variables = z.object({
   TLS_CA_FILE: fileContent.optional(),
   BLOBS: text.optional(),
   S3_ENDPOINT: z.url().optional(),
+  S3_PATH_STYLE: z.stringbool().optional(),
 
   DATABASE_URL: text.regex(/^postgres(ql)?:\/\//, "must start with postgres://").optional(),
   KAFKA_BROKERS: list.optional(),

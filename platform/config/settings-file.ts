@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { z } from "zod";
+import type * as z from "zod";
 import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { readSettings } from "../../core/formats/settings.ts";
 

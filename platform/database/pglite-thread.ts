@@ -1,9 +1,18 @@
 // PGlite blocks its event loop, so it has a thread of its own.
+import fs from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
 import { type Extension, PGlite, types } from "@electric-sql/pglite";
 import { DATABASE_RESERVE_BYTES, diskFull, lacksRoom, POSTGRES_DISK_FULL } from "../base/disk-full.ts";
 import type { PanicMessage, QueryMessage, ResultMessage } from "./pglite.ts";
 
+const SETTINGS = [
+  // Its fdatasync does nothing, and cannot be replaced.
+  "wal_sync_method=fsync",
+  // The system's cache holds the same pages, and a larger one takes long to set up.
+  "shared_buffers=32MB",
+  "max_wal_size=64MB",
+  "min_wal_size=32MB",
+];
 const HARMLESS = /^(select|begin|commit|rollback|set)\b/;
 
 /** After a panic PGlite would hang. What was committed is recovered at the next start. */
@@ -19,10 +28,31 @@ const endOnPanic: Extension = {
   },
 };
 
+/** PGlite's file system takes a sync for done without making it, so Postgres is given the real one. */
+const realSync: Extension = {
+  name: "real-sync",
+  async setup(_database, options) {
+    const install = ({ NODEFS: files }: { NODEFS: NodeFiles }): void => {
+      files.stream_ops.fsync = ({ nfd }) => files.tryFSOperation(() => fs.fdatasyncSync(nfd)) ?? 0;
+    };
+    return { emscriptenOpts: { ...options, preRun: [...options.preRun, install] } };
+  },
+};
+
+interface NodeFiles {
+  stream_ops: { fsync(stream: { nfd: number }): number };
+  tryFSOperation(operation: () => void): undefined;
+}
+
 const folder = workerData as string;
 // PGlite's own conversions work byte by byte, which took a quarter of this thread's time.
 const database = await PGlite.create(folder, {
-  extensions: { endOnPanic },
+  extensions: { endOnPanic, realSync },
+  // -F turns syncs off.
+  startParams: [
+    ...PGlite.defaultStartParams.filter((flag) => flag !== "-F"),
+    ...SETTINGS.flatMap((one) => ["-c", one]),
+  ],
   serializers: {
     [types.BYTEA]: ({ buffer, byteOffset, length }: Uint8Array) =>
       `\\x${Buffer.from(buffer, byteOffset, length).toString("hex")}`,

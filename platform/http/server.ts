@@ -27,6 +27,8 @@ export interface HttpOptions {
 export function createHttpServer({ instruments, metricsToken, tls, checkReady, log }: HttpOptions): FastifyInstance {
   const app = fastify({
     https: tls ? { cert: tls.cert, key: tls.key } : null,
+    // No route has a schema, so the compilers need not be loaded.
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
     bodyLimit: BODY_LIMIT_BYTES,
     routerOptions: { maxParamLength: PATH_FIELD_LENGTH },
     frameworkErrors: (error, _request, reply) => sendProblem(reply, fromFramework(error) ?? publicError(error, log)),
@@ -61,6 +63,10 @@ export function createHttpServer({ instruments, metricsToken, tls, checkReady, l
     instruments.observeRequest("http", route, code, elapsedTime / 1000);
   });
   return app;
+}
+
+function noSchemas(): never {
+  throw new Error("Requests are checked against the .proto files, so a route takes no schema.");
 }
 
 /** RFC 9457, with our `reason` and `problems`. */

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import type { FfmpegCommand } from "fluent-ffmpeg";
 import { FramegaugeError } from "../../core/base/errors.ts";
+import { MAX_FRAME_PIXELS } from "../../core/base/limits.ts";
 import { diskFull } from "../base/disk-full.ts";
 
 export interface FfmpegJob {
@@ -44,13 +45,20 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export function localInput(path: string, options: string[] = []): FfmpegJob["inputs"][number] {
   return {
     source: `file:${resolve(path)}`,
-    options: ["-protocol_whitelist", "file", "-format_whitelist", SELF_CONTAINED_FORMATS, ...options],
+    options: [
+      "-protocol_whitelist",
+      "file",
+      "-format_whitelist",
+      SELF_CONTAINED_FORMATS,
+      "-max_pixels",
+      `${MAX_FRAME_PIXELS}`,
+      ...options,
+    ],
   };
 }
 
 /** Runs ffmpeg once. However it ends, the process is gone when the promise settles. */
 export async function runFfmpeg(job: FfmpegJob): Promise<FfmpegOutput> {
-  // The first command also caches fluent-ffmpeg's codec list, which concurrent commands would each request.
   await ffmpegBuild();
   return execute(job);
 }
@@ -61,6 +69,7 @@ export interface FfmpegBuild {
   passthrough: string[];
   /** The option that reads a complex filter graph from a file. */
   graphFile: string;
+  encodesH264: boolean;
 }
 
 let build: Promise<FfmpegBuild> | undefined;
@@ -78,27 +87,47 @@ export async function ffmpegVersion(): Promise<string> {
   return (await ffmpegBuild()).version;
 }
 
+/** Refuses an ffmpeg that cannot write H.264, which MP4 delivery and generated videos need. */
+export async function requireH264(): Promise<void> {
+  if (!(await ffmpegBuild()).encodesH264) throw notUsable(`${program()} was built without libx264, which writes MP4s`);
+}
+
+function program(): string {
+  return process.env.FFMPEG_PATH || "ffmpeg";
+}
+
 async function readBuild(): Promise<FfmpegBuild> {
-  const job = { inputs: [], outputs: [{ target: "-", options: ["-version"] }], deadlineSeconds: 120 };
-  const { stdout } = await execute(job).catch((error: unknown) => {
-    throw error instanceof FfmpegFailure ? notUsable(`ffmpeg does not start (${error.message})`) : error;
+  const job = { inputs: [], outputs: [{ target: "-", options: ["-encoders"] }], deadlineSeconds: 120 };
+  const { stdout: encoders, stderr: banner } = await execute(job).catch((error: unknown) => {
+    throw error instanceof FfmpegFailure ? notUsable(`${program()} does not start (${error.message})`) : error;
   });
-  const version = /^ffmpeg version (\S+)/.exec(stdout)?.[1];
-  // Builds from git have no release number, but their libraries do: 57.28 is release 5.1, and 59 is 7.0.
-  const library = /^libavutil +(\d+)\. *(\d+)/m.exec(stdout);
-  if (!version || !library) throw notUsable("The program installed as ffmpeg does not give its version");
+  const version = /^ffmpeg version (\S+)/.exec(banner)?.[1];
+  // Builds from git have no release number, but their libraries do: 56.70 is release 4.4, 57.28 is 5.1, and 59 is 7.0.
+  const library = /^ *libavutil +(\d+)\. *(\d+)/m.exec(banner);
+  if (!version || !library) throw notUsable(`${program()} does not give an ffmpeg version`);
   const level = Number(library[1]) * 1000 + Number(library[2]);
+  if (level < 56_070) throw notUsable(`${program()} is version ${version}, which is too old`);
+  if (!encoders.includes(" mjpeg ")) throw notUsable(`${program()} was built without mjpeg, which writes frames`);
   return {
     version,
     passthrough: [level >= 57_028 ? "-fps_mode" : "-vsync", "passthrough"],
     graphFile: level >= 59_000 ? "-/filter_complex" : "-filter_complex_script",
+    encodesH264: encoders.includes(" libx264 "),
   };
 }
+
+/** fluent-ffmpeg would run ffmpeg twice more, to check options that we never give it. */
+const WITHOUT_CHECKS = {
+  _checkCapabilities: (done: () => void) => done(),
+  availableEncoders: (done: (error: null, encoders: object) => void) => done(null, {}),
+};
 
 async function execute({ inputs, outputs, cwd, deadlineSeconds, signal }: FfmpegJob): Promise<FfmpegOutput> {
   const { default: ffmpeg } = await import("fluent-ffmpeg");
   signal?.throwIfAborted();
-  const command: FfmpegCommand = ffmpeg({ cwd, stdoutLines: 0 });
+  const command: FfmpegCommand = Object.assign(ffmpeg({ cwd, stdoutLines: 0 }), WITHOUT_CHECKS);
+  // The library would pass over an FFMPEG_PATH that is wrong, and run another ffmpeg.
+  command.setFfmpegPath(program().includes("/") ? resolve(program()) : program());
   let stopped: { reason: unknown } | undefined;
   const stop = (reason: unknown): void => {
     stopped ??= { reason };
@@ -141,7 +170,8 @@ async function execute({ inputs, outputs, cwd, deadlineSeconds, signal }: Ffmpeg
 
 /** Separates input errors from machine errors. fluent-ffmpeg gives the exit status only in its message. */
 function explain(error: NodeJS.ErrnoException, stderr: string): Error {
-  if (error.message === "Cannot find ffmpeg" || error.code === "ENOENT") return notUsable("ffmpeg is not installed");
+  if (error.code === "ENOENT") return notUsable(`${program()} is not installed`);
+  if (error.code === "EACCES") return notUsable(`${program()} is not a program that this user may run`);
   const ending = /^ffmpeg (?:exited with code (\d+)|was killed with signal (\w+))/.exec(error.message);
   if (!ending) return error;
   const [summary, code, signal] = ending;
@@ -186,6 +216,7 @@ export async function encodeVideo({ frames, width, height, fps, path, signal }: 
       yield Buffer.from(frame);
     }
   }
+  await requireH264();
   const draft = join(dirname(resolve(path)), `.${randomUUID()}.partial`);
   const pixels = width % 2 === 0 && height % 2 === 0 ? "yuv420p" : "yuv444p";
   const input = `-v error -f rawvideo -pix_fmt rgb24 -video_size ${width}x${height} -framerate ${fps}`;

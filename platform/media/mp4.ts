@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { digestOf } from "../../core/base/digest.ts";
-import { FfmpegFailure, ffmpegBuild, runFfmpeg } from "./ffmpeg.ts";
+import { FfmpegFailure, ffmpegBuild, requireH264, runFfmpeg } from "./ffmpeg.ts";
 
 const DEADLINE_SECONDS = 600;
 
@@ -23,6 +23,7 @@ export async function mp4Recipe(): Promise<string> {
 
 /** An H.264 file of JPEGs of one size: each once, in order, and for the same time. */
 export async function encodeMp4(jpegs: Buffer[], frameSeconds: number, signal?: AbortSignal): Promise<Buffer> {
+  await requireH264();
   const rate = ["-framerate", `1000/${Math.round(frameSeconds * 1000)}`];
   const { passthrough } = await ffmpegBuild();
   const folder = await mkdtemp(join(tmpdir(), "framegauge-mp4-"));

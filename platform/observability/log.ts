@@ -9,7 +9,12 @@ const UNWRITTEN_BYTES = 16 * 2 ** 20;
 
 /** JSON lines, on stderr unless a file is given. Writes are synchronous, so a crash loses none. */
 export function createLog(level: string, file?: string): Log {
-  const destination = pino.destination({ dest: file ?? process.stderr.fd, sync: true, maxLength: UNWRITTEN_BYTES });
+  const destination = pino.destination({
+    dest: file ?? process.stderr.fd,
+    sync: true,
+    mode: 0o600,
+    maxLength: UNWRITTEN_BYTES,
+  });
   destination.on("error", (error) => {
     if (!isDiskFull(error) && error.code !== "EPIPE") throw error;
   });

@@ -19,7 +19,12 @@ import { publicError } from "./errors.ts";
 import { toStatus } from "./status.ts";
 
 /** Decides who is calling, or throws. */
-export type Admit<Context> = (metadata: Metadata, signal: AbortSignal, method: string) => Promise<Context> | Context;
+export type Admit<Context> = (
+  metadata: Metadata,
+  signal: AbortSignal,
+  method: string,
+  address: string,
+) => Promise<Context> | Context;
 
 /** The four kinds of server call differ only in which of these members they use. */
 type ServerCall = ServerDuplexStream<unknown, unknown> & { request?: unknown };
@@ -53,7 +58,7 @@ export class RpcServer {
         const listening = new AbortController();
         call.once("cancelled", () => listening.abort());
         try {
-          const context = await admit(call.metadata, listening.signal, method);
+          const context = await admit(call.metadata, listening.signal, method, call.getPeer().replace(/:\d+$/, ""));
           const request = requestStream ? call.iterator({ destroyOnReturn: false }) : call.request;
           const result = handler(request, context);
           if (responseStream) await stream(result as AsyncIterable<unknown>, call, listening.signal);

@@ -45,7 +45,7 @@ export function watchBlockers(
         .then(() => false, isDiskFull),
     ]);
     const bus: Blockers["bus"] = !busWorks ? "down" : stale.length > 0 ? "behind" : "working";
-    // No service is ready without the bus, and naming them all would hide the cause.
+    // The services behind api are not ready without the bus, and naming them all would hide the cause.
     return { bus, databaseFull, parked, unreadyServices: busWorks ? unready : [] };
   });
 }

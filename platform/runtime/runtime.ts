@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Lifecycle } from "../base/lifecycle.ts";
 import type { Timing } from "../base/timing.ts";
+import { recently } from "../base/waiting.ts";
 import type { Blobs } from "../blobs/blobs.ts";
 import { findDeletion } from "../bus/deleted.ts";
 import { subscribe } from "../bus/delivery.ts";
@@ -69,11 +70,12 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
 
   const dependencies: Record<string, () => Promise<unknown>> = {
     database: () => sql`select 1`.execute(database),
-    bus: () => transport.check(),
   };
 
+  // Anyone may ask, so those who ask at once share one answer.
+  const probe = recently(0, () => checkDependencies(dependencies));
   async function checkReady(): Promise<void> {
-    await checkDependencies(dependencies);
+    await probe();
     if (stopping.aborted) throw new Error("The process is stopping.");
   }
 
@@ -87,6 +89,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
   const workers: Worker[] = [];
   const dispatchers: Dispatcher[] = [];
   const subscriptions: Subscription[] = [];
+  let canDoWithoutBus = false;
   const hosted = Object.keys(options.services) as ServiceName[];
   for (const [name, create] of Object.entries(options.services)) {
     const own = { log: log.child({ service: name }), stopping };
@@ -106,6 +109,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
     if (service.migrations) await migrate(database, schemaOf(name), service.migrations);
     await service.start?.();
     if (service.needsBlobs) dependencies.blobs = () => blobs.check();
+    canDoWithoutBus ||= service.worksWithoutBus === true;
     service.offer(listeners);
     const leasing = (service.workers ?? []).map(
       (worker) => new Dispatcher(worker, leases, own.log, instruments, timing),
@@ -116,6 +120,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
     const { events: handlers } = service;
     if (handlers) subscriptions.push(subscribe({ ...own, service: name, handlers, database, instruments, onHandled }));
   }
+  if (!canDoWithoutBus) dependencies.bus = () => transport.check();
   exportBacklog(instruments.registry, database, transport, workers);
 
   const internalAddress = await openInternal(listeners, peers, hosted, network, lifecycle);

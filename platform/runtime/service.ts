@@ -46,6 +46,8 @@ export interface Service {
   workers?: Worker[];
   /** If true, the service is not ready without the blob store. Others stay ready, so users can see what is wrong. */
   needsBlobs?: boolean;
+  /** If true, it stays ready without the bus: the outbox keeps its events meanwhile. */
+  worksWithoutBus?: boolean;
   offer(listeners: Listeners): void;
   close?(): void;
 }

@@ -2,6 +2,7 @@ import type { Platform, Service } from "../../platform/runtime/service.ts";
 import { Access, type AccessOptions } from "./auth/access.ts";
 import type { TeamLimits } from "./auth/team-limits.ts";
 import { lookWorker } from "./early-stop/interim-worker.ts";
+import { Watches } from "./evaluations/watch.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { followProgress } from "./progress.ts";
 import { verdictWorker } from "./suites/deciding.ts";
@@ -22,11 +23,13 @@ export function createApi(
 ): Service {
   const store = platform.store<ApiTables>();
   const access = new Access(store.db, options, limits);
-  const handlers = guard(createHandlers(store, platform, webhooks), store, limits);
+  const watches = new Watches(platform);
+  const handlers = guard(createHandlers(store, platform, webhooks, watches), store, limits);
   return {
     migrations: MIGRATIONS,
+    worksWithoutBus: true,
     start: () => access.start(),
-    events: followProgress(store),
+    events: followProgress(store, watches),
     workers: [verdictWorker(store, platform), lookWorker(store, platform), webhookWorker(store, platform, webhooks)],
     offer({ http, publicGrpc }) {
       offerRest(http, handlers, access, platform.log);

@@ -1,4 +1,5 @@
 // Tracks an evaluation's progress from the events of the other services.
+
 import type { Transaction, Updateable } from "kysely";
 import { SUPERSEDED } from "../../core/comparison/verdict.ts";
 import { parseAuxiliaryId } from "../../core/evaluation/model-roles.ts";
@@ -10,13 +11,14 @@ import { json } from "../../platform/database/database.ts";
 import type { EvaluationRevision } from "../../protos/types.ts";
 import { findEvaluation } from "./evaluations/evaluations.ts";
 import { stop } from "./evaluations/lifecycle.ts";
+import type { Watches } from "./evaluations/watch.ts";
 import { reopenDependents } from "./suites/verdicts.ts";
 import type { ApiStore, ApiTables, EvaluationRow } from "./tables.ts";
 import { announceEvaluation } from "./webhooks/deliveries.ts";
 
 type Changes = Updateable<ApiTables["evaluations"]>;
 
-export function followProgress(store: ApiStore): EventHandlers {
+export function followProgress(store: ApiStore, watches: Watches): EventHandlers {
   /** Ignores events of an earlier revision, or of a revision that already has its report. */
   async function whileOpen(
     { team, id, revision }: EvaluationRevision,
@@ -76,6 +78,6 @@ export function followProgress(store: ApiStore): EventHandlers {
           .executeTakeFirstOrThrow();
         if (!partial) await reopenDependents(db, ended);
         await announceEvaluation(db, ended);
-      }),
+      }).then(() => watches.changed(evaluation.team, [evaluation.id])),
   };
 }

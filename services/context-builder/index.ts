@@ -1,19 +1,15 @@
 import { availableParallelism } from "node:os";
 import { FramegaugeError, notFound } from "../../core/base/errors.ts";
 import { isSha256 } from "../../core/base/uploads.ts";
-import { listItems } from "../../core/comparison/gate/interim.ts";
-import { refuseUnknownPlaceholders } from "../../core/evaluation/prompt.ts";
-import { estimatePlan } from "../../core/protocols/estimate.ts";
-import { planEvaluation } from "../../core/protocols/plan.ts";
 import { isProbeBuild } from "../../core/studies/probes/building/funnel.ts";
-import { frameKey } from "../../platform/blobs/blobs.ts";
+import { readFrame } from "../../platform/blobs/checked.ts";
 import type { Grant } from "../../platform/config/grants.ts";
 import type { Caller } from "../../platform/rpc/contract.ts";
 import { fileChunks } from "../../platform/rpc/files.ts";
 import type { Peers } from "../../platform/rpc/peers.ts";
 import type { Platform, Service } from "../../platform/runtime/service.ts";
 import type { DatasetRegistration } from "../../protos/types.ts";
-import { getDataset, listDatasets, loadDataset } from "./datasets/datasets.ts";
+import { getDataset, listDatasets } from "./datasets/datasets.ts";
 import { localFiles } from "./datasets/local-files.ts";
 import { ANY_PATH, type PathRule, teamPaths } from "./datasets/path-rule.ts";
 import { checkDataset, type DatasetFiles } from "./datasets/registration.ts";
@@ -36,8 +32,9 @@ import { recordRequest, recordStop } from "./trials/builds.ts";
 import { recordCaptions } from "./trials/captions.ts";
 import { measureClips } from "./trials/clip-measures.ts";
 import { contactSheet } from "./trials/contact-sheet.ts";
+import { estimateMethods } from "./trials/estimates.ts";
 import { recordRelease } from "./trials/interim-wait.ts";
-import { countRequests } from "./trials/request-counts.ts";
+import { restoreFrames } from "./trials/restore.ts";
 import { listShown } from "./trials/shown.ts";
 import type { UploadLimits } from "./uploads/upload-quota.ts";
 import { findMissingUploads, storeUpload } from "./uploads/uploads.ts";
@@ -58,6 +55,8 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
   const pathsOf = teamPaths(datasetRoots);
   const withLocalFile = localFiles(blobs, pathsOf);
 
+  // One more than the decoders, so that the next video's index is read while they work.
+  const tools = { store, blobs, frames, mp4s, withLocalFile, videosAtOnce: decoders + 1 };
   const probes = platform.store<ProbeTables>();
   const pathRule = async (team: string, anyPath: boolean): Promise<PathRule> => (anyPath ? ANY_PATH : pathsOf(team));
 
@@ -81,21 +80,13 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     findMissingUploads: ({ sha256 }, caller) => findMissingUploads(blobs, sha256, caller),
     uploadFile: (chunks, { team }) => storeUpload({ store, blobs, limits: uploadLimits }, team, chunks),
     checkDataset: async (registration, caller) =>
-      checkDataset(store, caller.team, registration.request, await filesOf(registration, caller)),
+      checkDataset(store, caller.team, registration.request, await filesOf(registration, caller), caller.signal),
     getDataset: ({ id }, { team }) => getDataset(store, team, id),
     listDatasets: (request, { team }) => listDatasets(store, team, request),
     deleteDataset: ({ id }, { team }) => deleteDataset(store, team, id),
     collectStorage: (order, caller) => collect(platform, order, caller),
-    async estimateEvaluation(request, { team }) {
-      const { planInput } = await loadDataset(store, team, request.dataset);
-      const { plan, settings } = planEvaluation(planInput, request.settings);
-      refuseUnknownPlaceholders(settings);
-      return {
-        ...estimatePlan(plan, settings, planInput.videos),
-        itemList: request.listItems ? { items: listItems(plan) } : undefined,
-      };
-    },
-    countRequests: (request, caller) => countRequests(store, request, caller),
+    ...estimateMethods(store),
+    restoreFrames: (batch, caller) => restoreFrames(tools, batch, caller).then(() => ({})),
     measureClips: (request, caller) => measureClips(store, blobs, request, caller),
     async *getContactSheet(request, { team }) {
       yield* fileChunks("image/jpeg", await contactSheet(store, blobs, team, request));
@@ -103,7 +94,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     getManifest: async (request, { team }) => ({ manifest: await findManifest(store, team, request) }),
     listShown: (request, { team }) => listShown(store, team, request),
     async *getFrame({ hash }, { team }) {
-      const jpeg = isSha256(hash) ? await blobs.get(frameKey(team, hash)) : undefined;
+      const jpeg = isSha256(hash) ? await readFrame(blobs, team, hash) : undefined;
       if (!jpeg) throw notFound("frame", hash);
       yield* fileChunks("image/jpeg", jpeg);
     },
@@ -124,11 +115,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
       "evaluation.failed": (event) => recordBuildFailure(probes, event),
       "evaluation.stopped": (event) => recordStop(store, event),
     },
-    // One more than the decoders, so that the next video's index is read while they work.
-    workers: [
-      buildWorker({ store, blobs, frames, mp4s, withLocalFile, videosAtOnce: decoders + 1 }, platform),
-      probeWorker(probes, { blobs, frames, withLocalFile }, platform),
-    ],
+    workers: [buildWorker(tools, platform), probeWorker(probes, { blobs, frames, withLocalFile }, platform)],
     offer: ({ internal, admitServices }) => internal.add("ContextBuilderService", methods, admitServices),
   };
 }

@@ -2,7 +2,7 @@ import type { Generated } from "kysely";
 import type { Item } from "../../core/evaluation/item.ts";
 import type { Store } from "../../platform/bus/store.ts";
 import type { Json, NullableJson } from "../../platform/database/database.ts";
-import type { Choices, Dataset, Warning } from "../../protos/types.ts";
+import type { Choices, Dataset, Settings, Warning } from "../../protos/types.ts";
 import type { RegisteredVideo } from "./datasets/videos.ts";
 import type { VideoFacts } from "./frames/inspect.ts";
 import type { CaptionTables } from "./trials/caption-tables.ts";
@@ -29,6 +29,8 @@ export interface BuilderTables extends QuotaTables, CaptionTables {
     revision: number;
     /** An EvaluationRequested; null once it is built or stopped. */
     request: Uint8Array | null;
+    /** Outlasts the request, so that lost frames can be extracted again. */
+    source: NullableJson<BuildSource>;
     groupsDone: number;
     batchesDone: number;
     captionerWarnings: NullableJson<Warning[]>;
@@ -40,6 +42,12 @@ export interface BuilderTables extends QuotaTables, CaptionTables {
   };
   /** The manifests that were sent, as CallsRequested. */
   batches: { team: string; evaluation: string; revision: number; number: number; items: string[]; payload: Uint8Array };
+}
+
+export interface BuildSource {
+  dataset: string;
+  settings?: Settings;
+  hasTrueTimes: boolean;
 }
 
 export type BuilderStore = Store<BuilderTables>;

@@ -92,6 +92,9 @@ export function createInferenceGateway(
         catalogue,
         stopping,
         frames,
+        // Without the address of the context-builder, the trial fails.
+        restoreFrames: async (batch, caller) =>
+          "context-builder" in platform.peers ? platform.peers["context-builder"].restoreFrames(batch, caller) : {},
         rechecked: new LRUCache({ max: RECHECKS_REMEMBERED }),
       }),
     ].map((worker) => withCleanup(store, worker)),

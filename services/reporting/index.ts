@@ -12,5 +12,8 @@ export function createReporting(platform: Platform): Service {
     ...exportMethods(peers),
     drawPoints: async ({ sources }, caller) => ({ points: await drawPoints(peers, sources, caller) }),
   };
-  return { offer: ({ internal, admitServices }) => internal.add("ReportingService", methods, admitServices) };
+  return {
+    worksWithoutBus: true,
+    offer: ({ internal, admitServices }) => internal.add("ReportingService", methods, admitServices),
+  };
 }

@@ -10,7 +10,7 @@ import { ask } from "../../scripts/fixtures/answers.ts";
 import { FILES, readFixture, releasedVersions, unpackDataFolder } from "../../scripts/fixtures/files.ts";
 import { withDatabase } from "../../server/backends.ts";
 import { clusterVariables, eventually, MODES, query, readMetric } from "../support/cluster/cluster.ts";
-import { ended, newDataDir, startEmbedded } from "../support/platform.ts";
+import { ended, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 
 async function restore(version, mode) {
@@ -149,7 +149,7 @@ test.each([
   [+1, "DATABASE_TOO_NEW"],
   [-1, "DATABASE_UNUSABLE"],
 ])("a data folder whose Postgres is %i major versions from ours is refused with %s", async (distance, reason) => {
-  const dataDir = newDataDir();
+  const dataDir = scratch();
   const file = join(dataDir, "database/PG_VERSION");
   const major = Number(readFileSync(file, "utf8")) + distance;
   writeFileSync(file, `${major}\n`);

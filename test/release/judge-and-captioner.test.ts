@@ -7,7 +7,7 @@ import { runCli, startCli } from "../support/cli.ts";
 import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { makeOpenEnded, soundJudge } from "../support/data/open-ended.ts";
 import { isGone, makeLaunchSite, TINY, writeLaunchers } from "../support/launchers.ts";
-import { ended, newDataDir, startEmbedded } from "../support/platform.ts";
+import { ended, startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 import { holdAfter, serverForTest } from "../support/stand-ins/model-server.ts";
 import { until } from "../support/until.ts";
@@ -22,7 +22,7 @@ test("one command names a captioner and a judge, survives a crash at each, and i
   const judge = await serverForTest({ model: "org/judge", answer: soundJudge });
   const rubric = join(scratch(), "rubric.txt");
   writeFileSync(rubric, "\ufeffBe strict.\r\nBe fair.\r\n");
-  const place = ["--data-dir", newDataDir(), "--json"];
+  const place = ["--data-dir", scratch(), "--json"];
   const command = `run --positions 3 --frames-per-clip 2 --frame-size 64x48 --model scripted --endpoint ${model.url}
     --captioner eyes --captioner-endpoint ${captioner.url} --judge org/judge --judge-endpoint ${judge.url}`.split(
     /\s+/,

@@ -8,7 +8,6 @@ import { range } from "../../core/base/collections.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
 import { runCli } from "../support/cli.ts";
 import { makeNumberedVideo } from "../support/data/videos.ts";
-import { newDataDir } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 import { serverForTest } from "../support/stand-ins/model-server.ts";
 
@@ -150,7 +149,7 @@ test.each([
       "--model",
       server.model,
       "--data-dir",
-      newDataDir(),
+      scratch(),
       "--json",
     ]);
     expect(ours.code, ours.stderr).toBe(0);

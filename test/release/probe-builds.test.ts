@@ -7,7 +7,7 @@ import { parse } from "csv-parse/sync";
 import { expect, onTestFinished, test } from "vitest";
 import { runCli, startCli } from "../support/cli.ts";
 import { ffmpegIn } from "../support/data/videos.ts";
-import { newDataDir, startEmbedded } from "../support/platform.ts";
+import { startEmbedded } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 import { holdAfter, serverForTest } from "../support/stand-ins/model-server.ts";
 import { buildEnded, FALSE_ANSWER, LEAK, makeFootage, scriptedModels } from "../support/stand-ins/probe-models.ts";
@@ -40,7 +40,7 @@ async function plantFootage() {
 
 test("it drops what was planted, asks for no reply twice, and takes a review back", { timeout: 900_000 }, async () => {
   const [videos, server, cwd] = [await plantFootage(), await serverForTest({ answer: scriptedModels }), scratch()];
-  const place = ["--data-dir", newDataDir()];
+  const place = ["--data-dir", scratch()];
   await writeFile(
     join(cwd, "tasks.yaml"),
     (await runCli(["probes", "tasks"])).stdout.replace("name: CP", "name: Tally"),

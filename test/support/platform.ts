@@ -1,6 +1,5 @@
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { inject } from "vitest";
 import { connectApi } from "../../client/rest.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
 import { startPlatform } from "../../server/platform.ts";
@@ -12,12 +11,6 @@ export const POSTGRES = new WebAssembly.Module(
   readFileSync(join(PACKAGE_ROOT, "node_modules/@electric-sql/pglite/dist/pglite.wasm")),
 );
 
-export function newDataDir() {
-  const dataDir = scratch();
-  cpSync(inject("databaseTemplate"), join(dataDir, "database"), { recursive: true, dereference: true });
-  return dataDir;
-}
-
 /** With keys, teams have no hosts until some are listed. */
 const LOOPBACK_HOSTS = {
   FRAMEGAUGE_ENDPOINT_HOSTS: "*:http://127.0.0.1:*",
@@ -27,7 +20,7 @@ const LOOPBACK_HOSTS = {
 const SHORT_WAITS = { pollMs: 1000, watchMs: 40, publishMs: 50, retry: { firstMs: 20, longestMs: 1000 } };
 
 /** The embedded platform in this process, with a client of its REST API. Starting one takes a second or two. */
-export async function startEmbedded({ dataDir = newDataDir(), environment = {} } = {}) {
+export async function startEmbedded({ dataDir = scratch(), environment = {} } = {}) {
   const hosts = environment.FRAMEGAUGE_BOOTSTRAP_KEYS && LOOPBACK_HOSTS;
   const platform = await startPlatform({
     dataDir,

@@ -6,14 +6,13 @@ import { expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
 import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { launchFlags } from "../support/launch-line.ts";
-import { newDataDir } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 import { VLLM } from "./servers.ts";
 
 test("`vllm run-batch` takes the requests of two deliveries, and its errors leave calls pending", async () => {
   const [cwd, dataDir, { path, videos }] = [
     scratch(),
-    newDataDir(),
+    scratch(),
     await makeNumberedDataset({ clips: 3, questions: 1 }),
   ];
   const cli = (...args) => runCli([...args, "--data-dir", dataDir], { cwd });

@@ -6,7 +6,6 @@ import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
 import { Child, freePort } from "../../scripts/cluster/child.ts";
 import { runCli } from "../support/cli.ts";
-import { newDataDir } from "../support/platform.ts";
 import { scratch } from "../support/scratch.ts";
 
 export const VLLM = join(PACKAGE_ROOT, "test/vllm/server/vllm");
@@ -57,7 +56,7 @@ export async function doctor(server, ...flags) {
 
 export async function run(server, { path, videos }, ...flags) {
   const { url, trials } = await recording(server);
-  const data = ["--dataset", path, "--videos", videos, "--data-dir", newDataDir()];
+  const data = ["--dataset", path, "--videos", videos, "--data-dir", scratch()];
   const ended = await runCli(["run", ...data, "--endpoint", url, "--model", "m", "--json", ...flags]);
   return { ...ended, trials, report: ended.stdout && JSON.parse(ended.stdout) };
 }

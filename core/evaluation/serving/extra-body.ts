@@ -1,5 +1,5 @@
 // Request fields that a user passes through to the model server.
-import { z } from "zod";
+import * as z from "zod";
 
 export type Fields = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Serving, Weights } from "../../../protos/types.ts";
 import { refuseProblems } from "../../base/errors.ts";
 import { parseOrRefuse } from "../../base/parse.ts";

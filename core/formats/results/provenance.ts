@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageType } from "../../../protos/schema.ts";
 import type { Choices, Provenance, Settings, Warning } from "../../../protos/types.ts";
 import { describeProblem, FramegaugeError, messageOf } from "../../base/errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Outcome } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
 import { quote } from "../../base/wording.ts";

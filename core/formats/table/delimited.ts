@@ -1,6 +1,7 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { UnreadableFile } from "../source.ts";
 import { type GridLine, HEADER_SEARCH_LINES, headerIndex, noHeader } from "./grid.ts";
+import { checkRows } from "./size.ts";
 import { LINE_BREAK } from "./text.ts";
 
 const DELIMITERS = [",", "\t", ";", "|"];
@@ -26,7 +27,8 @@ export function delimitedLines(text: string, known: readonly string[]): GridLine
 function parseLines(text: string, firstRow: number, delimiter: string): GridLine[] {
   try {
     return parseWith(text, firstRow, { delimiter });
-  } catch {
+  } catch (error) {
+    if (!(error instanceof UnclosedQuote)) throw error;
     // Spaces around quoted cells, or quotes inside plain ones.
   }
   try {
@@ -35,7 +37,7 @@ function parseLines(text: string, firstRow: number, delimiter: string): GridLine
     const lines = parseWith(text, firstRow, { delimiter, ltrim: true, relax_quotes: true });
     // A relaxed parser lets an unclosed quote swallow the rows up to the next quote.
     const swallowing = lines.find(({ cells }) => cells.some((cell) => /^".*[\r\n]/.test(String(cell))));
-    if (swallowing) throw unclosedQuote(swallowing.row);
+    if (swallowing) throw new UnclosedQuote(swallowing.row);
     return lines;
   }
 }
@@ -49,17 +51,19 @@ function parseWith(text: string, firstRow: number, options: Options): GridLine[]
       record_delimiter: ["\r\n", "\n", "\r"],
       relax_column_count: true,
       on_record: (cells: string[]) => {
-        lines.push({ row, cells });
+        checkRows(lines.push({ row, cells }) - 1);
         row += cells.join(" ").split(LINE_BREAK).length;
         return null;
       },
     });
   } catch (error) {
-    throw error instanceof CsvError ? unclosedQuote(row) : error;
+    throw error instanceof CsvError ? new UnclosedQuote(row) : error;
   }
   return lines;
 }
 
-function unclosedQuote(row: number): UnreadableFile {
-  return new UnreadableFile('A quoted cell is not closed. Inside one, write a quote twice: "".', row);
+class UnclosedQuote extends UnreadableFile {
+  constructor(row: number) {
+    super('A quoted cell is not closed. Inside one, write a quote twice: "".', row);
+  }
 }

@@ -5,6 +5,7 @@ import { fileProblem, type SourceFile, UnreadableFile } from "../source.ts";
 import { columnName, type GridLine, isBlank } from "./grid.ts";
 import { JsonObject, type JsonRecord, jsonRecords, membersOf } from "./json.ts";
 import { Row } from "./row.ts";
+import { checkCells, checkRecordLines, packedFormatOf, TableMeter } from "./size.ts";
 import { decodeText, LINE_BREAK } from "./text.ts";
 
 export interface Table {
@@ -23,15 +24,16 @@ export interface Table {
  */
 export async function readTable(file: SourceFile, known: readonly string[]): Promise<Table> {
   try {
-    const magic = Buffer.from(file.bytes.subarray(0, 4)).toString("latin1");
-    if (magic === "PAR1" || magic === "PK\x03\x04") {
+    const packed = packedFormatOf(file.bytes);
+    if (packed) {
       const { parquetRecords, xlsxLines } = await import("./binary.ts");
-      if (magic === "PAR1") return fromRecords(file.name, await parquetRecords(file.bytes), []);
+      if (packed === "parquet") return fromRecords(file.name, await parquetRecords(file.bytes), []);
       return fromGrid(file.name, await xlsxLines(file.bytes, known));
     }
-    if (magic === "\xd0\xcf\x11\xe0") {
+    if (Buffer.from(file.bytes.subarray(0, 4)).toString("hex") === "d0cf11e0") {
       throw new UnreadableFile("This is an xls workbook, or one with a password. Save it as plain xlsx or as CSV.");
     }
+    checkRecordLines(file.bytes);
     const text = decodeText(file.bytes);
     refuseGarbled(file, text);
     if (text.trim() === "") throw new UnreadableFile("The file is empty.");
@@ -67,11 +69,16 @@ function fromRecords(file: string, records: JsonRecord[], problems: Problem[]): 
     emptyRecords: [],
     problems: problems.map((problem) => ({ file, ...problem })),
   };
-  for (const { row, value } of records.flatMap(byQuestion)) {
+  const meter = new TableMeter();
+  for (const { row, value } of byQuestion(records)) {
     if (!(value instanceof JsonObject)) {
       if (value !== null) table.problems.push({ file, row, message: "A row must be an object with named fields." });
       continue;
     }
+    meter.add(
+      row,
+      value.entries.map(([, cell]) => cell),
+    );
     const entries = value.entries.map(([key, cell]) => [columnName(key), cell] as const);
     const names = entries.map(([name]) => name);
     const repeated = firstRepeat(names);
@@ -86,15 +93,19 @@ function fromRecords(file: string, records: JsonRecord[], problems: Problem[]): 
 }
 
 /** A video's record that lists its questions becomes a row for each, with the video's own fields. */
-function byQuestion(record: JsonRecord): JsonRecord[] {
-  const members = membersOf(record.value) ?? [];
-  const [name, listed] = members.find(([key]) => key === "qa" || key === "questions") ?? [];
-  const questions = Array.isArray(listed) ? listed.map(membersOf) : [];
-  if (questions.length === 0 || !questions.every((own) => own !== undefined)) return [record];
-  return questions.map((own) => {
-    const inherited = members.filter(([key]) => key !== name && !own.some(([other]) => other === key));
-    return { row: record.row, value: new JsonObject([...inherited, ...own]) };
-  });
+function* byQuestion(records: JsonRecord[]): Iterable<JsonRecord> {
+  for (const record of records) {
+    const members = membersOf(record.value) ?? [];
+    const [name, listed] = members.find(([key]) => key === "qa" || key === "questions") ?? [];
+    const questions = Array.isArray(listed) ? listed.map(membersOf) : [];
+    if (questions.length === 0 || !questions.every((own) => own !== undefined)) yield record;
+    else {
+      for (const own of questions) {
+        const inherited = members.filter(([key]) => key !== name && !own.some(([other]) => other === key));
+        yield { row: record.row, value: new JsonObject([...inherited, ...own]) };
+      }
+    }
+  }
 }
 
 function fromGrid(file: string, lines: GridLine[]): Table {
@@ -104,7 +115,10 @@ function fromGrid(file: string, lines: GridLine[]): Table {
   if (repeated) throw new UnreadableFile(`Two columns are called ${quote(repeated)}.`, header.row);
   const width = names.findLastIndex(Boolean) + 1;
   const table: Table = { columns: new Set(names.filter(Boolean)), rows: [], emptyRecords: [], problems: [] };
+  const meter = new TableMeter();
+  checkCells(lines.length * names.length);
   for (const { row, cells } of lines) {
+    if (row !== header.row) meter.add(row, cells);
     // Files that were joined end to end repeat their header.
     if (cells.every(isBlank) || names.every((name, index) => name === columnName(cells[index]))) continue;
     if (cells.slice(width).every(isBlank)) {

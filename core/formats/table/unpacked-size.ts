@@ -1,10 +1,9 @@
 // A few kilobytes of xlsx or Parquet can unpack to more than fits in memory, so the size is checked first.
+
 import { unzipSync } from "fflate";
 import type { FileMetaData } from "hyparquet";
-import { MAX_TABLE_CELLS, MAX_UNPACKED_BYTES } from "../../base/limits.ts";
-import { counted } from "../../base/wording.ts";
 import { sum } from "../../statistics/summary.ts";
-import { UnreadableFile } from "../source.ts";
+import { checkCells, checkRows, checkUnpacked } from "./size.ts";
 
 /** The place of a row, or of a cell that holds something. */
 const PLACE = /<(?:\w+:)?(?:row\b[^<>]*?\br=["'](\d+)|c\b[^<>]*?\br=["']([A-Z]+)(\d+)[^<>]*(?<!\/)>)/g;
@@ -19,7 +18,7 @@ export function unpackXlsx(bytes: Uint8Array): Record<string, Buffer> {
       return false;
     },
   });
-  checkBytes(unpacked);
+  checkUnpacked(unpacked);
   const entries = Object.entries(unzipSync(bytes, { filter: ({ name }) => /\.(xml|rels)$/.test(name) }));
   const parts = Object.fromEntries(
     entries.map(([name, xml]) => [name, Buffer.from(xml.buffer, xml.byteOffset, xml.length)]),
@@ -28,9 +27,10 @@ export function unpackXlsx(bytes: Uint8Array): Record<string, Buffer> {
   return parts;
 }
 
-export function checkParquetSize({ row_groups: groups }: FileMetaData): void {
+export function checkParquetSize({ num_rows: rows, row_groups: groups }: FileMetaData): void {
+  checkRows(Number(rows));
   const chunks = groups.flatMap(({ columns }) => columns.flatMap(({ meta_data }) => meta_data ?? []));
-  checkBytes(sum(chunks.map((chunk) => Number(chunk.total_uncompressed_size))));
+  checkUnpacked(sum(chunks.map((chunk) => Number(chunk.total_uncompressed_size))));
   checkCells(sum(chunks.map((chunk) => Number(chunk.num_values))));
 }
 
@@ -45,17 +45,4 @@ function cellsSpanned(xml: Buffer): number {
     );
   }
   return rows * columns;
-}
-
-function checkBytes(bytes: number): void {
-  if (bytes <= MAX_UNPACKED_BYTES) return;
-  const mebibytes = (count: number): string => `${Math.ceil(count / 2 ** 20)} MiB`;
-  throw new UnreadableFile(`The file unpacks to ${mebibytes(bytes)}; the limit is ${mebibytes(MAX_UNPACKED_BYTES)}.`);
-}
-
-function checkCells(cells: number): void {
-  if (cells <= MAX_TABLE_CELLS) return;
-  throw new UnreadableFile(
-    `The table spans ${counted(cells, "cell")}; the limit is ${counted(MAX_TABLE_CELLS, "cell")}.`,
-  );
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LEAST_TO_SHUFFLE } from "../../evaluation/frame-order.ts";
 import { MOST_FRAMES } from "../budget/grid.ts";
 import { BUDGET_FIELDS } from "../budget/settings.ts";

@@ -3,6 +3,7 @@ import { at, groupBy, paginate } from "../../base/collections.ts";
 import { counted, someOf } from "../../base/wording.ts";
 import type { Item } from "../../evaluation/item.ts";
 import type { ClipRequest, Plan, PlanInput, TrialGroup } from "../../evaluation/plan.ts";
+import { PlannedTrial } from "../../evaluation/plan.ts";
 import { type Probe, probesInOrder } from "../../evaluation/probes.ts";
 import { asking } from "../../evaluation/prompt.ts";
 import { checkTrialCount } from "../../evaluation/trial-set.ts";
@@ -58,7 +59,7 @@ export function groupOf(items: Item[], views: View[], settings: CommonSettings):
     clips,
     trials: views.flatMap(({ condition, request }) => {
       const shown = request ? [{ clip: clips.indexOf(request), probe: true }] : [];
-      return questions.map(({ item, ask }) => ({ item, condition, messages: ask(shown) }));
+      return questions.map(({ item, ask }) => new PlannedTrial(item, condition, ask, shown));
     }),
   };
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { PromptStyle } from "../../evaluation/prompt.ts";
 import type { SettingsWith } from "../common/settings.ts";
 import { budgetConditionName, parseBudget, TEXT } from "./conditions.ts";

@@ -1,6 +1,6 @@
 // The settings that every protocol has.
 
-import { z } from "zod";
+import * as z from "zod";
 import type { Generation } from "../../../protos/types.ts";
 import { RECIPE_NAMES } from "../../evaluation/recipes.ts";
 import { extraBodySchema } from "../../evaluation/serving/extra-body.ts";

@@ -113,7 +113,7 @@ function planAsk(ask: Ask, items: Item[], input: PlanInput, settings: ExplainSet
     clips,
     trials: trials.flatMap((trial) => {
       if (trial.condition === ALONE) return hasAlone ? trial : [];
-      return { ...trial, condition: conditionOf(ask, Number(trial.condition)) };
+      return trial.under(conditionOf(ask, Number(trial.condition)));
     }),
   }));
   return { ...plan, groups };

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { refuseProblems } from "../../base/errors.ts";
 import type { SettingsWith } from "../common/settings.ts";
 import { normalisePosition, POSITION_FIELDS, type PositionSettings } from "../position/settings.ts";

@@ -1,7 +1,8 @@
 import type { Part, Warning } from "../../../protos/types.ts";
 import { at, range } from "../../base/collections.ts";
 import type { Item } from "../../evaluation/item.ts";
-import type { ClipRequest, Plan, PlannedTrial, TrialGroup } from "../../evaluation/plan.ts";
+import type { ClipRequest, Plan, TrialGroup } from "../../evaluation/plan.ts";
+import { PlannedTrial } from "../../evaluation/plan.ts";
 import { probesOf } from "../../evaluation/probes.ts";
 import { asking, fillPrompt } from "../../evaluation/prompt.ts";
 import { checkTrialCount } from "../../evaluation/trial-set.ts";
@@ -73,9 +74,10 @@ function groupOf(scene: Scene<Segment>, conditions: string[], settings: Layout):
   }));
   const trials = conditions.flatMap((condition) => {
     const shown = shownUnder(condition, background, settings);
-    return questions.map(({ item, ask, lead }): PlannedTrial => {
-      return { item, condition, messages: ask(condition === ALONE ? shown : [...lead, ...shown]) };
-    });
+    return questions.map(
+      ({ item, ask, lead }) =>
+        new PlannedTrial(item, condition, ask, condition === ALONE || lead.length === 0 ? shown : [...lead, ...shown]),
+    );
   });
   return { clips, trials };
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Problem } from "../../../protos/types.ts";
 import { refuseProblems } from "../../base/errors.ts";
 import { counted } from "../../base/wording.ts";

@@ -1,5 +1,5 @@
 // The settings of scoring, and of the other checkpoints that an evaluation calls.
-import { z } from "zod";
+import * as z from "zod";
 import type { Problem, RescoreEvaluationRequest, Settings } from "../../../protos/types.ts";
 import { CAPTION_PROMPT } from "../../evaluation/two-stage.ts";
 import { RUBRIC } from "./judge.ts";

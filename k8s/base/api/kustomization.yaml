@@ -21,6 +21,8 @@ patches:
     patch: |-
       - op: remove
         path: /spec/clusterIP
+      - op: remove
+        path: /spec/publishNotReadyAddresses
       - op: replace
         path: /spec/ports
         value:

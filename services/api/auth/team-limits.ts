@@ -1,8 +1,10 @@
 // How much of the server one team may take at a time.
+
 import type { Kysely } from "kysely";
 import { tooMany } from "../../../core/base/errors.ts";
 import { counted } from "../../../core/base/wording.ts";
 import type { ApiTables } from "../tables.ts";
+import { RateLimit } from "./rate-limit.ts";
 
 export interface TeamLimitOptions {
   requestsPerSecond: number;
@@ -10,30 +12,27 @@ export interface TeamLimitOptions {
   runningEvaluations: number;
 }
 
-/** A team may send this many seconds' worth of requests in one burst. */
-const BURST_SECONDS = 10;
 const STREAM_RETRY_SECONDS = 5;
 const QUEUE_RETRY_SECONDS = 30;
 
 /** Requests and streams are counted in each process, and evaluations in the database. */
 export class TeamLimits {
   readonly #options: TeamLimitOptions;
-  /** When each team's requests so far would have been made at the steady rate, in seconds. */
-  readonly #paidUntil = new Map<string, number>();
+  readonly #requests: RateLimit;
   readonly #streams = new Map<string, number>();
 
   constructor(options: TeamLimitOptions) {
     this.#options = options;
+    this.#requests = new RateLimit(options.requestsPerSecond);
   }
 
   countRequest(team: string, now = performance.now() / 1000): void {
     const { requestsPerSecond } = this.#options;
-    const paidUntil = Math.max(now, this.#paidUntil.get(team) ?? now);
-    if (paidUntil - now >= BURST_SECONDS) {
+    if (this.#requests.isSpent(team, now)) {
       const limit = `${counted(requestsPerSecond, "request")} a second (FRAMEGAUGE_MAX_REQUESTS_PER_SECOND)`;
       throw tooMany("TOO_MANY_REQUESTS", `A team may make ${limit}.`, 1);
     }
-    this.#paidUntil.set(team, paidUntil + 1 / requestsPerSecond);
+    this.#requests.count(team, now);
   }
 
   /** Returns a function that frees the slot. The signal frees it too: a reader that leaves may never end its stream. */

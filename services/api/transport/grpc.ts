@@ -10,8 +10,8 @@ import type { Access } from "../auth/access.ts";
 import type { Handlers } from "./handlers.ts";
 
 export function offerGrpc(server: RpcServer, handlers: Handlers, access: Access): void {
-  server.add("FramegaugeService", handlers, async (metadata, signal, method) => ({
-    ...(await access.admit(method as ApiMethod, { authorization: metadataText(metadata, "authorization") })),
+  server.add("FramegaugeService", handlers, async (metadata, signal, method, address) => ({
+    ...(await access.admit(method as ApiMethod, { authorization: metadataText(metadata, "authorization"), address })),
     signal,
     idempotencyKey: metadataText(metadata, "idempotency-key"),
   }));

@@ -11,7 +11,7 @@ import { offlineHandlers } from "../evaluations/offline.ts";
 import { rescoreEvaluation, whileScoresStand } from "../evaluations/rescoring.ts";
 import { retryEvaluation } from "../evaluations/retrying.ts";
 import { setSpendingCap } from "../evaluations/spending.ts";
-import { watch } from "../evaluations/watch.ts";
+import type { Watches } from "../evaluations/watch.ts";
 import { findCheckpoint, listCheckpoints, retireCheckpointId, toCheckpoint } from "../models/checkpoints.ts";
 import { getHistory } from "../models/history.ts";
 import { getLeaderboard } from "../models/leaderboard.ts";
@@ -28,13 +28,18 @@ import { getVerdict } from "../suites/verdicts.ts";
 import { sweepHandlers } from "../sweeps/handlers.ts";
 import type { ApiStore, EvaluationRow } from "../tables.ts";
 import { listDeliveries } from "../webhooks/deliveries.ts";
-import type { ReceiverRules } from "../webhooks/receiver.ts";
+import { testWebhook, type WebhookOptions } from "../webhooks/sending.ts";
 import { createWebhook, deleteWebhook, listWebhooks } from "../webhooks/webhooks.ts";
 
 export type Handlers = Methods<FramegaugeService, ApiCaller>;
 
 /** The public API, which REST and gRPC both serve. */
-export function createHandlers(store: ApiStore, platform: Platform, receivers: ReceiverRules): Handlers {
+export function createHandlers(
+  store: ApiStore,
+  platform: Platform,
+  receivers: WebhookOptions,
+  watches: Watches,
+): Handlers {
   const { db } = store;
   const { peers, blockers, worksOn } = platform;
   const present = async (row: EvaluationRow): Promise<Evaluation> => toEvaluation(row, await blockers());
@@ -72,11 +77,11 @@ export function createHandlers(store: ApiStore, platform: Platform, receivers: R
     listCheckpoints: (request, { team }) => listCheckpoints(db, team, request),
     getVerdict: readVerdict,
     watchVerdict: (request, caller) =>
-      watch(
+      watches.watch(
+        [request.model, request.checkpoint],
         () => readVerdict(request, caller),
         ({ state }) => state !== "pending",
         caller,
-        platform,
       ),
     async getHistory(request, caller) {
       const [page, { model, by }] = [await getHistory(db, peers, request, caller), request];
@@ -96,11 +101,11 @@ export function createHandlers(store: ApiStore, platform: Platform, receivers: R
     getEvaluation,
     listEvaluations: async (request, { team }) => listEvaluations(db, team, request, await blockers()),
     watchEvaluation: (request, caller) =>
-      watch(
+      watches.watch(
+        [request.id],
         () => getEvaluation(request, caller),
         ({ reportReady }) => reportReady,
         caller,
-        platform,
       ),
     cancelEvaluation: async ({ id }, { team }) => present(await cancelEvaluation(store, team, id)),
     retryEvaluation: async (request, caller) => present(await retryEvaluation(store, peers, request, caller)),
@@ -159,6 +164,7 @@ export function createHandlers(store: ApiStore, platform: Platform, receivers: R
 
     createWebhook: (request, caller) => createWebhook(db, receivers, request, caller),
     listWebhooks: (request, { team }) => listWebhooks(db, team, request),
+    testWebhook: ({ id }, caller) => testWebhook(db, receivers, id, caller),
     deleteWebhook: ({ id }, { team }) => deleteWebhook(store, team, id),
     listWebhookDeliveries: (request, { team }) => listDeliveries(db, team, request),
 

@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, createHash, createHmac } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes } from "node:crypto";
 import type { Kysely } from "kysely";
 import { invalidPageToken } from "../../../platform/database/pages.ts";
 import type { ApiTables } from "../tables.ts";
@@ -38,7 +38,18 @@ export class PageTokens {
   }
 
   async #key(team: string): Promise<Buffer> {
-    this.#secret ??= (await this.#db.selectFrom("pageSecret").select("secret").executeTakeFirstOrThrow()).secret;
+    this.#secret ??= await this.#readSecret();
     return createHmac("sha256", this.#secret).update(team).digest();
+  }
+
+  /** The prepared database of a new data folder has none yet. */
+  async #readSecret(): Promise<string> {
+    const stored = this.#db.selectFrom("pageSecret").select("secret");
+    const fresh = this.#db.selectNoFrom((row) => row.val(randomBytes(32).toString("hex")).as("secret"));
+    await this.#db
+      .insertInto("pageSecret")
+      .expression(fresh.where((row) => row.not(row.exists(stored))))
+      .execute();
+    return (await stored.executeTakeFirstOrThrow()).secret;
   }
 }

@@ -35,7 +35,11 @@ export function offerRest(app: FastifyInstance, handlers: Handlers, access: Acce
         const listening = new AbortController();
         reply.raw.once("close", () => listening.abort());
         request.setDecorator<ApiCaller>("caller", {
-          ...(await access.admit(operation.method, { authorization: headers.authorization, site: headers })),
+          ...(await access.admit(operation.method, {
+            authorization: headers.authorization,
+            address: request.ip,
+            site: headers,
+          })),
           signal: listening.signal,
           idempotencyKey: headers["idempotency-key"]?.toString(),
         });

@@ -15,7 +15,7 @@ import type { ApiStore, ApiTables } from "../tables.ts";
 import { httpUrlOf, type ReceiverRules, receiverOf } from "./receiver.ts";
 
 type Db = Kysely<ApiTables>;
-type WebhookRow = Selectable<ApiTables["webhooks"]>;
+export type WebhookRow = Selectable<ApiTables["webhooks"]>;
 
 export const WEBHOOK_EVENTS = ["evaluation.ended", "verdict.decided"] as const;
 

@@ -1,11 +1,11 @@
 import { stat } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { MAX_TABLE_BYTES, MEBIBYTE } from "../../../core/base/limits.ts";
+import { MAX_TABLE_BYTES } from "../../../core/base/limits.ts";
+import { TABLE_TOO_LARGE } from "../../../core/formats/table/size.ts";
 import type { Problem } from "../../../protos/types.ts";
 import type { PathRule } from "./path-rule.ts";
 
 export const ROOTS = "the folders that FRAMEGAUGE_DATASET_ROOTS gives this team";
-export const TABLE_TOO_LARGE = `a dataset file may have at most ${MAX_TABLE_BYTES / MEBIBYTE} MiB`;
 
 /** The path to open, or what is wrong with it. The kind "file" is for files that will be read into memory. */
 export async function locate(file: string, kind: "file" | "folder", rule: PathRule): Promise<string | Problem> {

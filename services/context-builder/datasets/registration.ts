@@ -12,6 +12,8 @@ import {
 } from "../../../core/formats/dataset.ts";
 import type { Elsewhere } from "../../../core/formats/datasets/format.ts";
 import { readPassages } from "../../../core/formats/passages.ts";
+import { isSlight } from "../../../core/formats/table/size.ts";
+import { callInProcess } from "../../../platform/jobs/threads.ts";
 import type { Dataset, DatasetCheck, Problem, Warning } from "../../../protos/types.ts";
 import { MediaError } from "../frames/media-error.ts";
 import type { BuilderStore } from "../tables.ts";
@@ -41,10 +43,11 @@ export async function checkDataset(
   team: string,
   { name: givenName, ...rows }: RowChoice & { name?: string },
   files: DatasetFiles,
+  signal: AbortSignal,
 ): Promise<DatasetCheck> {
   if (!files.table) return { problems: files.problems };
   const name = checkName("dataset", givenName ?? defaultDatasetName(files.table, rows.where));
-  const { problems, warnings, ...content } = await examine(files, rows);
+  const { problems, warnings, ...content } = await examine(files, signal, rows);
   if (problems.length > 0) return { problems };
   return { problems, dataset: await saveDataset(store, team, summarise(name, content, warnings), content) };
 }
@@ -52,11 +55,12 @@ export async function checkDataset(
 /** Reads the table and looks at each video that it names, to find every problem at once. */
 export async function examine<Video extends FoundVideo>(
   files: DatasetFiles<Video>,
+  signal: AbortSignal,
   rows?: RowChoice,
 ): Promise<Findings<Video>> {
   const { table, video } = files;
   if (!table) return { problems: files.problems, items: [], videos: [], passages: [], warnings: [] };
-  const read = await readRows(table, rows);
+  const read = await (isSlight(table) ? readRows(table, rows) : callInProcess("readRows", [table, rows], signal));
   const sound = read.entries.filter((entry): entry is Sound => entry.item !== undefined && entry.problems.length === 0);
   const places = new Map(sound.flatMap(({ item, elsewhere }) => videosOf(item).map((name) => [name, elsewhere])));
   const inspected = await inspectEach(

@@ -1,20 +1,22 @@
 // An uploaded dataset. Its videos get the same layout as on the client's disk, so the same code reads both.
+
 import { constants, copyFile, mkdtemp, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { extname, join, resolve } from "node:path";
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
+import type { FramegaugeError } from "../../../core/base/errors.ts";
 import { MAX_TABLE_BYTES, MEBIBYTE } from "../../../core/base/limits.ts";
 import { isSha256 } from "../../../core/base/uploads.ts";
 import type { SourceFile } from "../../../core/formats/source.ts";
+import { TABLE_TOO_LARGE } from "../../../core/formats/table/size.ts";
 import { type Blobs, uploadKey } from "../../../platform/blobs/blobs.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Problem, UploadedDataset } from "../../../protos/types.ts";
-import { inspectVideo } from "../frames/inspect.ts";
+import { inspectAgain, inspectVideo } from "../frames/inspect.ts";
 import { MediaError } from "../frames/media-error.ts";
 import type { BuilderStore } from "../tables.ts";
-import { hasUpload, readUpload } from "../uploads/uploads.ts";
-import { TABLE_TOO_LARGE } from "./locate.ts";
+import { hasUpload, isIntact, readUpload, UPLOAD_DAMAGED } from "../uploads/uploads.ts";
 import type { DatasetFiles } from "./registration.ts";
 import { type RegisteredVideo, rememberedFacts, type UploadedVideo } from "./videos.ts";
 
@@ -39,8 +41,8 @@ export async function uploadedFiles(
   async function read(name: string, digest: string): Promise<SourceFile | undefined> {
     const isThere = await hasUpload(blobs, team, digest);
     const bytes = isThere && (await readUpload(blobs, team, digest, MAX_TABLE_BYTES));
-    if (bytes) return { name, bytes };
-    const message = isThere ? TABLE_TOO_LARGE : "it has not been uploaded";
+    if (bytes && (await isIntact(blobs, team, digest))) return { name, bytes };
+    const message = bytes ? UPLOAD_DAMAGED : isThere ? TABLE_TOO_LARGE : "it has not been uploaded";
     problems.push({ file: name, message });
     return undefined;
   }
@@ -80,7 +82,9 @@ export async function uploadedVideo(
   if (!(await hasUpload(blobs, team, upload.sha256))) throw new MediaError("The video has not been uploaded.");
   const place = { team, path: `upload:${upload.sha256}${upload.extension ?? ""}`, stamp: upload.kind };
   const facts = await rememberedFacts(store, place, () =>
-    withUploadedVideo(blobs, upload, caller, (path) => inspectVideo(path, signal)),
+    withUploadedVideo(blobs, upload, caller, (path) =>
+      upload.kind === "file" ? inspectAgain(path, { digest: upload.sha256 }, signal) : inspectVideo(path, signal),
+    ),
   );
   return { name, upload, facts };
 }
@@ -99,6 +103,7 @@ export async function withUploadedVideo<T>(
   const folder = await mkdtemp(join(tmpdir(), "framegauge-video-"));
   try {
     if (kind === "frames") {
+      await requireUpload(blobs, caller.team, sha256, "The folder");
       await copyFrames(blobs, sha256, folder, caller);
       return await use(folder);
     }
@@ -107,15 +112,25 @@ export async function withUploadedVideo<T>(
       await symlink(resolve(path), link);
       return use(link);
     });
+  } catch (error) {
+    // Whoever reads a video hashes it, so it is hashed here only to name the cause of a fault.
+    const isSuspect = error instanceof MediaError || (error as FramegaugeError).reason === "BLOB_NOT_FOUND";
+    if (kind === "file" && isSuspect) await requireUpload(blobs, caller.team, sha256, "The video");
+    throw error;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
+async function requireUpload(blobs: Blobs, team: string, sha256: string, what: string): Promise<void> {
+  if (!(await hasUpload(blobs, team, sha256))) throw new MediaError(`${what} has not been uploaded.`);
+  if (!(await isIntact(blobs, team, sha256))) throw new MediaError(`${what} cannot be read. ${UPLOAD_DAMAGED}`);
+}
+
 async function copyFrames(blobs: Blobs, listing: string, folder: string, { team, signal }: Caller): Promise<void> {
   const copy = async ([name, sha256]: [string, string]): Promise<void> => {
     signal.throwIfAborted();
-    if (!(await hasUpload(blobs, team, sha256))) throw new MediaError(`The frame "${name}" has not been uploaded.`);
+    await requireUpload(blobs, team, sha256, `The frame "${name}"`);
     const target = join(folder, name);
     await blobs.withFile(uploadKey(team, sha256), (path) => copyFile(path, target, constants.COPYFILE_FICLONE));
   };

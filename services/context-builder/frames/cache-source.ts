@@ -1,8 +1,10 @@
 // The source `cache`: a frame is first a JPEG of the video's own size, and is scaled from that.
+
 import pLimit from "p-limit";
 import { at } from "../../../core/base/collections.ts";
 import type { ClipRequest } from "../../../core/evaluation/plan.ts";
-import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
+import type { Blobs } from "../../../platform/blobs/blobs.ts";
+import { readFrame } from "../../../platform/blobs/checked.ts";
 import type { Frame } from "../../../protos/types.ts";
 import { decodeRecipe } from "./decode.ts";
 import { frameFolderRecipe, toJpeg } from "./frame-folder.ts";
@@ -48,7 +50,7 @@ async function scaleStored(
 ): Promise<Frame[] | MediaError> {
   const index = openFrameIndex(blobs, team, video.digest, `${await decodeRecipe(video)}\n${await frameFolderRecipe()}`);
   const scale = async ({ hash, index: number }: Frame): Promise<string | undefined> => {
-    const whole = await blobs.get(frameKey(team, hash));
+    const whole = await readFrame(blobs, team, hash);
     return whole && index.saveFrame(size, number, await toJpeg(`${number}`, whole, size));
   };
   const scaled = await pLimit(FRAMES_AT_ONCE).map(frames, async (frame) => {

@@ -1,9 +1,11 @@
 // Clips that are not simply extracted: segments of one background video, and frames that are drawn.
+
 import { at, range } from "../../../core/base/collections.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { type FrameOrder, indicesIn } from "../../../core/evaluation/frame-order.ts";
 import { type ClipRequest, type PlanInput, secondsOf } from "../../../core/evaluation/plan.ts";
 import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
+import { hasFrame } from "../../../platform/blobs/checked.ts";
 import type { Clip, Frame } from "../../../protos/types.ts";
 import { drawFrame } from "./drawn-frames.ts";
 
@@ -25,7 +27,7 @@ export function contextClips(extracted: GetClip, videos: PlanInput["videos"], bl
     for (const index of range(pictures)) {
       const jpeg = await drawFrame(request, index);
       const hash = sha256(jpeg);
-      if (!(await blobs.renew(frameKey(team, hash)))) await blobs.put(frameKey(team, hash), jpeg);
+      if (!(await hasFrame(blobs, team, hash))) await blobs.put(frameKey(team, hash), jpeg);
       hashes.push(hash);
     }
     const frameAt = (index: number): Frame => ({ hash: at(hashes, index % pictures), index, time: index });

@@ -1,11 +1,16 @@
 import { FfmpegFailure } from "../../../platform/media/ffmpeg.ts";
-import { MediaError } from "./media-error.ts";
+import { FRAME_LIMIT, MediaError } from "./media-error.ts";
 
 /** What ffmpeg's log shows, and what that means. The first match wins. */
 const CAUSES: [RegExp, string][] = [
   [
     /Format not on whitelist/,
     "The file is not a video in a format that framegauge reads. Playlists and single pictures are not.",
+  ],
+  [/exceeds specified max pixel count/, `The video is too large: ${FRAME_LIMIT}.`],
+  [
+    /No such filter: 'zscale'/,
+    "The video is HDR, and the installed ffmpeg was built without zscale, which tone-maps it.",
   ],
   [/\(attached pic\).*matches no streams/s, "The file has no video stream, only cover art."],
   [/matches no streams/, "The file has no video stream."],

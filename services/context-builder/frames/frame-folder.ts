@@ -3,7 +3,9 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { at } from "../../../core/base/collections.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
-import { blameVideo, MediaError } from "./media-error.ts";
+import { messageOf } from "../../../core/base/errors.ts";
+import { MAX_FRAME_PIXELS } from "../../../core/base/limits.ts";
+import { blameVideo, FRAME_LIMIT, MediaError } from "./media-error.ts";
 import type { Size, Source } from "./source.ts";
 
 /** Hidden files are left out: macOS adds a `._` companion file for each picture that it copies. */
@@ -63,12 +65,15 @@ export async function frameFolderRecipe(): Promise<string> {
 export async function toJpeg(name: string, content: Buffer, { width, height }: Size): Promise<Buffer> {
   const { default: sharp } = await import("sharp");
   try {
-    const picture = sharp(content, { failOn: "error", autoOrient: true }).timeout({ seconds: 120 });
+    const picture = sharp(content, { failOn: "error", autoOrient: true, limitInputPixels: MAX_FRAME_PIXELS }).timeout({
+      seconds: 120,
+    });
     const { format } = await picture.metadata();
     if (PICTURE_FORMATS.includes(format)) {
       return await picture.resize(width, height, { fit: "fill" }).flatten().jpeg({ quality: QUALITY }).toBuffer();
     }
-  } catch {
+  } catch (error) {
+    if (/pixel limit/.test(messageOf(error))) throw new MediaError(`The frame "${name}" is too large: ${FRAME_LIMIT}.`);
     throw new MediaError(`The frame "${name}" is damaged, or is not a picture.`);
   }
   throw new MediaError(`The frame "${name}" is not the kind of picture that its name says.`);

@@ -1,13 +1,14 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sha256 } from "../../../core/base/digest.ts";
 import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
+import { hasFrame } from "../../../platform/blobs/checked.ts";
 import { type Size, sizeName, type Timeline } from "./source.ts";
 
 /** What has been extracted of one video. */
 export interface FrameIndex {
   timeline(): Promise<Timeline | undefined>;
   saveTimeline(timeline: Timeline): Promise<void>;
-  /** The hash of a frame, if its JPEG is still stored. */
+  /** The hash of a frame, if its JPEG is still stored whole. */
   frame(size: Size, index: number): Promise<string | undefined>;
   saveFrame(size: Size, index: number, jpeg: Buffer): Promise<string>;
 }
@@ -33,7 +34,7 @@ export function openFrameIndex(blobs: Blobs, team: string, digest: string, recip
     saveTimeline: (timeline) => blobs.put(`${root}/timeline.json`, Buffer.from(JSON.stringify(timeline))),
     async frame(size, index) {
       const hash = (await blobs.get(entryKey(size, index)))?.toString() ?? "";
-      return /^[0-9a-f]{64}$/.test(hash) && (await blobs.renew(frameKey(team, hash))) ? hash : undefined;
+      return /^[0-9a-f]{64}$/.test(hash) && (await hasFrame(blobs, team, hash)) ? hash : undefined;
     },
     async saveFrame(size, index, jpeg) {
       const hash = sha256(jpeg);

@@ -24,9 +24,10 @@ export async function inspectVideo(path: string, signal: AbortSignal): Promise<V
   setMaxListeners(0, signal);
   try {
     const { kind, source } = await openVideo(path, signal);
-    // The digest comes first, so that an unreadable file is reported as unreadable rather than damaged.
-    const digest = await source.digest();
-    const { stamps, ...shape } = await source.survey();
+    // Side by side, the two share one read of the disk. The digest's fault comes first: unreadable is not damaged.
+    const surveying = source.survey();
+    const [digest] = await Promise.all([source.digest(), surveying.catch(() => undefined)]);
+    const { stamps, ...shape } = await surveying;
     const facts = { digest, kind, ...shape, frameCount: stamps.length };
     const even = evenTimes(facts);
     return {
@@ -39,7 +40,11 @@ export async function inspectVideo(path: string, signal: AbortSignal): Promise<V
   }
 }
 
-export async function inspectAgain(path: string, { digest }: VideoFacts, signal: AbortSignal): Promise<VideoFacts> {
+export async function inspectAgain(
+  path: string,
+  { digest }: Pick<VideoFacts, "digest">,
+  signal: AbortSignal,
+): Promise<VideoFacts> {
   const facts = await inspectVideo(path, signal);
   if (facts.digest === digest) return facts;
   throw new MediaError("The video has changed since it was checked.");

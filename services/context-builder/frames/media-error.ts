@@ -1,3 +1,5 @@
+import { MAX_FRAME_PIXELS } from "../../../core/base/limits.ts";
+import { counted } from "../../../core/base/wording.ts";
 /**
  * A fault of one video, as opposed to one of the machine. The message is a sentence for the user. It names no
  * path: the caller knows the name that the dataset uses.
@@ -8,6 +10,8 @@ export class MediaError extends Error {
     this.name = "MediaError";
   }
 }
+
+export const FRAME_LIMIT = `a frame may have ${counted(MAX_FRAME_PIXELS, "pixel")}`;
 
 const FILE_FAULTS: Record<string, string> = {
   ENOENT: "The video is missing.",

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { digestOf } from "../../../core/base/digest.ts";
-import { type Blobs, frameKey, mp4Key } from "../../../platform/blobs/blobs.ts";
+import { type Blobs, mp4Key } from "../../../platform/blobs/blobs.ts";
+import { readFrame, readMp4, saveMp4 } from "../../../platform/blobs/checked.ts";
 import { FfmpegFailure } from "../../../platform/media/ffmpeg.ts";
 import { encodeMp4, mp4Recipe } from "../../../platform/media/mp4.ts";
 import { MediaError } from "./media-error.ts";
@@ -18,18 +19,19 @@ export function createMp4Store({ blobs, concurrency }: { blobs: Blobs; concurren
   const encoders = pLimit(concurrency);
   return async (team, { hashes, frameSeconds }, signal) => {
     const name = digestOf([await mp4Recipe(), hashes, frameSeconds]);
-    const key = mp4Key(team, name);
-    if (await blobs.renew(key)) return name;
+    const isStored = async (): Promise<boolean> =>
+      (await blobs.renew(mp4Key(team, name))) && (await readMp4(blobs, team, name)) !== undefined;
+    if (await isStored()) return name;
     return encoders(async () => {
       signal.throwIfAborted();
       // Another evaluation may have made it while this one waited.
-      if (await blobs.has(key)) return name;
-      const jpegs = await Promise.all(hashes.map((hash) => blobs.get(frameKey(team, hash))));
+      if (await isStored()) return name;
+      const jpegs = await Promise.all(hashes.map((hash) => readFrame(blobs, team, hash)));
       if (!jpegs.every((jpeg) => jpeg !== undefined)) {
         return new MediaError("a frame has gone from the frame store; a retry extracts it again");
       }
       try {
-        await blobs.put(key, await encodeMp4(jpegs, frameSeconds, signal));
+        await saveMp4(blobs, team, name, await encodeMp4(jpegs, frameSeconds, signal));
         return name;
       } catch (error) {
         if (!(error instanceof FfmpegFailure)) throw error;

@@ -1,4 +1,6 @@
 import { at } from "../../../core/base/collections.ts";
+import { MAX_VIDEO_FRAMES } from "../../../core/base/limits.ts";
+import { counted } from "../../../core/base/wording.ts";
 import { localInput, runFfmpeg } from "../../../platform/media/ffmpeg.ts";
 import { blameFile } from "./ffmpeg-faults.ts";
 import { MediaError } from "./media-error.ts";
@@ -23,7 +25,10 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
       localInput(path, ["-threads", "1", "-max_error_rate", "1", "-abort_on", "empty_output_stream"]),
     ],
     outputs: [
-      { target: "pipe:1", options: ["-map", "0:V:0", "-c", "copy", "-copyinkf", "-f", "framecrc"] },
+      {
+        target: "pipe:1",
+        options: ["-map", "0:V:0", "-c", "copy", "-copyinkf", "-frames:v", `${MAX_VIDEO_FRAMES + 1}`, "-f", "framecrc"],
+      },
       // With `-frames:v 1`, ffmpeg would go on decoding for as long as the other output is open.
       { target: "-", options: ["-map", "1:V:0", "-vf", "trim=end_frame=1,showinfo=checksum=0", "-f", "null"] },
     ],
@@ -35,6 +40,8 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
   const packets = readPackets(stdout).filter(({ hidden }) => !hidden);
   if (packets.length === 0) throw new MediaError("The video holds no frames.");
 
+  if (packets.length > MAX_VIDEO_FRAMES)
+    throw new MediaError(`The video is too long: it may have ${counted(MAX_VIDEO_FRAMES, "frame")}.`);
   // Some containers give only some packets a time, or none. Their packets follow one another.
   if (packets.some(({ timed }) => !timed)) {
     let start = 0;

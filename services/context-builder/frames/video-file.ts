@@ -1,6 +1,4 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
+import { digestOfFile } from "../../../platform/base/file-digest.ts";
 import { decode } from "./decode.ts";
 import { blameVideo } from "./media-error.ts";
 import { readPacketIndex } from "./packet-index.ts";
@@ -11,11 +9,7 @@ export function videoFile(path: string, bytes: number, signal: AbortSignal, { is
   // Far slower than any real decode, even of well-compressed video on a busy machine.
   const deadlineSeconds = 600 + bytes / 20_000;
   return {
-    async digest() {
-      const hash = createHash("sha256");
-      await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), hash, { signal }).catch(blameVideo);
-      return hash.digest("hex");
-    },
+    digest: () => digestOfFile(path, signal).catch(blameVideo),
     survey: () => readPacketIndex(path, bytes, signal),
     extract: (wanted, known, use) => decode({ path, wanted, known, isHdr, deadlineSeconds, signal }, use),
     skim: (wanted, use) => skim({ path, wanted, isHdr, deadlineSeconds, signal }, use),

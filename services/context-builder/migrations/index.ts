@@ -9,6 +9,7 @@ import { uploadQuota } from "./040-upload-quota.ts";
 import { looksTaken } from "./050-looks-taken.ts";
 import { stages } from "./060-stages.ts";
 import { probeCaps } from "./070-probe-caps.ts";
+import { restoring } from "./080-restoring.ts";
 
 export const MIGRATIONS: Migrations = {
   "001-datasets-and-builds": datasetsAndBuilds,
@@ -21,4 +22,5 @@ export const MIGRATIONS: Migrations = {
   "050-looks-taken": looksTaken,
   "060-stages": stages,
   "070-probe-caps": probeCaps,
+  "080-restoring": restoring,
 };

@@ -1,7 +1,9 @@
 // The questions that passed every step, and their review.
+
 import { paginate } from "../../../core/base/collections.ts";
 import { notFound, refuseProblems } from "../../../core/base/errors.ts";
 import type { SourceFile } from "../../../core/formats/source.ts";
+import { isSlight } from "../../../core/formats/table/size.ts";
 import { dealOptions } from "../../../core/studies/probes/building/options.ts";
 import type { WrittenQuestion } from "../../../core/studies/probes/building/questions.ts";
 import {
@@ -16,6 +18,7 @@ import { readSheet } from "../../../core/studies/probes/building/sheet.ts";
 import { ROWS_PER_INSERT } from "../../../platform/bus/store.ts";
 import { anyOf, json } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
+import { callInProcess } from "../../../platform/jobs/threads.ts";
 import type {
   ListProbeCandidatesRequest,
   ListProbeCandidatesResponse,
@@ -86,11 +89,18 @@ export function reviewCandidate(store: ProbeStore, request: ReviewProbeCandidate
 }
 
 /** The import is atomic. */
-export async function importSheet(store: ProbeStore, build: string, file: SourceFile): Promise<void> {
+export async function importSheet(
+  store: ProbeStore,
+  build: string,
+  file: SourceFile,
+  signal: AbortSignal,
+): Promise<void> {
   const current = new Map<string, Reviewed>(
     (await candidatesOf(store.db, build).execute()).map((row) => [row.id, row]),
   );
-  const { reviews, problems } = await readSheet(file, current);
+  const { reviews, problems } = await (isSlight(file)
+    ? readSheet(file, current)
+    : callInProcess("readSheet", [file, current], signal));
   refuseProblems("SHEET_INVALID", "the sheet", problems);
   await store.transaction(async (db) => {
     // Sorted, so that two imports cannot deadlock on each other's rows.

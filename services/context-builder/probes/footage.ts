@@ -1,4 +1,5 @@
 // Cuts a video into clips, measures them and extracts their frames.
+
 import { at, range } from "../../../core/base/collections.ts";
 import type { ClipRequest } from "../../../core/evaluation/plan.ts";
 import { quantile } from "../../../core/statistics/summary.ts";
@@ -14,7 +15,8 @@ import {
   THUMBNAIL,
 } from "../../../core/studies/probes/building/pictures.ts";
 import type { BuildSettings } from "../../../core/studies/probes/building/settings.ts";
-import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
+import type { Blobs } from "../../../platform/blobs/blobs.ts";
+import { readFrame } from "../../../platform/blobs/checked.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { WithLocalFile } from "../datasets/local-files.ts";
 import type { RegisteredVideo } from "../datasets/videos.ts";
@@ -112,7 +114,7 @@ async function medianSharpness(blobs: Blobs, team: string, frames: { hash: strin
   const { default: sharp } = await import("sharp");
   const values: number[] = [];
   for (const { hash } of frames) {
-    const picture = sharp(await blobs.get(frameKey(team, hash)));
+    const picture = sharp(await readFrame(blobs, team, hash));
     const fitted = picture.resize(MEASURED_SIDE, MEASURED_SIDE, { fit: "inside", withoutEnlargement: true });
     const { data, info } = await fitted.greyscale().raw().toBuffer({ resolveWithObject: true });
     values.push(sharpnessOf(data, info.width, info.height));

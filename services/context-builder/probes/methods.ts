@@ -109,7 +109,7 @@ export function probeMethods(
         ? `A sheet may have at most ${LARGEST_SHEET_MIB} MiB.`
         : "The sheet has not been uploaded.";
       if (!bytes) throw new FramegaugeError("invalid", "SHEET_INVALID", message);
-      await importSheet(store, id, { name: file, bytes });
+      await importSheet(store, id, { name: file, bytes }, caller.signal);
       return getProbeBuild({ id }, caller);
     },
     async *exportProbeDataset(request, caller) {
@@ -127,7 +127,7 @@ export function probeMethods(
         table: { name: `${id}.jsonl`, bytes },
         video: async (video: string) => videos.get(video) as RegisteredVideo,
       };
-      const { problems, dataset } = await checkDataset(datasets, caller.team, { name }, files);
+      const { problems, dataset } = await checkDataset(datasets, caller.team, { name }, files, caller.signal);
       refuseProblems("DATASET_INVALID", "the dataset", problems);
       return dataset as Dataset;
     },

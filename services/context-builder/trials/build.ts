@@ -1,10 +1,11 @@
+import { setImmediate } from "node:timers/promises";
 import type { Plan, TrialGroup } from "../../../core/evaluation/plan.ts";
 import { holdsTrial, trialNumber } from "../../../core/evaluation/trial-set.ts";
 import { generationOf } from "../../../core/protocols/common/settings.ts";
 import { planEvaluation } from "../../../core/protocols/plan.ts";
 import { withAnySignal } from "../../../platform/base/waiting.ts";
-import type { Blobs } from "../../../platform/blobs/blobs.ts";
 import type { Publish } from "../../../platform/bus/store.ts";
+import { json } from "../../../platform/database/database.ts";
 import type { Job, Worker } from "../../../platform/jobs/dispatcher.ts";
 import { publishFault, publishWaiting } from "../../../platform/jobs/faults.ts";
 import { ffmpegVersion } from "../../../platform/media/ffmpeg.ts";
@@ -12,19 +13,12 @@ import type { Platform } from "../../../platform/runtime/service.ts";
 import { decode } from "../../../protos/codec.ts";
 import type { CallsRequested, Choices, EvaluationRequested, TrialSet } from "../../../protos/types.ts";
 import { loadDataset } from "../datasets/datasets.ts";
-import type { WithLocalFile } from "../datasets/local-files.ts";
-import { isCurrent, rememberedFacts } from "../datasets/videos.ts";
-import { ClipSupply, type Extract } from "../frames/clip-supply.ts";
-import { contextClips, footageOf } from "../frames/context-clips.ts";
-import type { FrameStore, StoredVideo } from "../frames/frame-store.ts";
-import { inspectAgain } from "../frames/inspect.ts";
-import { MediaError } from "../frames/media-error.ts";
-import type { Mp4Store } from "../frames/mp4-store.ts";
 import type { BuilderStore } from "../tables.ts";
 import { awaitJudge, type RunningBuild } from "./auxiliary-calls.ts";
 import { assemble } from "./batches.ts";
 import { fitCaptions } from "./captioned-batches.ts";
 import { CaptionSupply } from "./captions.ts";
+import { type BuildTools, supplyClips } from "./clips.ts";
 import { type Commit, GroupWriter } from "./group-writer.ts";
 import { awaitRelease, holdAt, holdBack } from "./interim-wait.ts";
 import { withMp4s } from "./mp4-delivery.ts";
@@ -32,15 +26,6 @@ import { publishPlan } from "./planned-items.ts";
 
 const SERVICE = "context-builder";
 const BUILDS_AT_ONCE = 32;
-
-export interface BuildTools {
-  store: BuilderStore;
-  blobs: Blobs;
-  frames: FrameStore;
-  mp4s: Mp4Store;
-  withLocalFile: WithLocalFile;
-  videosAtOnce: number;
-}
 
 interface Build {
   request: EvaluationRequested;
@@ -95,10 +80,12 @@ async function loadBuild(store: BuilderStore, evaluation: string): Promise<Build
 }
 
 async function runBuild(tools: BuildTools, build: Build, job: Job, signal: AbortSignal): Promise<void> {
-  const { store, blobs, frames, mp4s, videosAtOnce } = tools;
+  const { store, mp4s } = tools;
   const { evaluation, dataset, target, answered, largestTrial } = build.request;
   const { team, id, revision } = evaluation;
   const { planInput, videos } = await loadDataset(store, team, dataset);
+  // Each step takes long on a large dataset, so requests are answered between them.
+  await setImmediate();
   const { plan, settings } = planEvaluation(
     { ...planInput, choices: build.choices ?? undefined },
     build.request.settings,
@@ -120,7 +107,8 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
       await work(db, publish);
     }, job.lease);
 
-  await commit({ revision }, (_db, publish) => {
+  const hasTrueTimes = largestTrial.spacing !== undefined;
+  await commit({ source: json({ dataset, settings: build.request.settings, hasTrueTimes }) }, (_db, publish) => {
     if (build.groupsDone === 0 || plan.stage) publishPlan(publish, evaluation, plan, planInput);
     publishWaiting(
       publish,
@@ -130,23 +118,12 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
     );
   });
 
-  const byName = new Map(videos.map((video) => [video.name, video]));
-  const extract: Extract = async (name, requests) => {
-    signal.throwIfAborted();
-    const video = byName.get(name);
-    if (!video) throw new RangeError(`The dataset has no video "${name}"`);
-    const withFile: StoredVideo["withFile"] = (use) => tools.withLocalFile(video, { team, signal }, use);
-    const place = { team, path: `digest:${video.facts.digest}`, stamp: "" };
-    const facts = isCurrent(video.facts)
-      ? video.facts
-      : await rememberedFacts(store, place, () => withFile((path) => inspectAgain(path, video.facts, signal))).catch(
-          // Its stored frames may outlive the file.
-          (error: unknown) => (error instanceof MediaError ? video.facts : Promise.reject(error)),
-        );
-    return frames.clips(team, { ...facts, withFile }, requests, signal);
-  };
-  const supply = new ClipSupply(footageOf(groups.flatMap(({ clips }) => clips)), extract, videosAtOnce);
-  const clipOf = contextClips((clip) => supply.get(clip), planInput.videos, blobs, team);
+  const { supply, clipOf } = supplyClips(
+    tools,
+    { planInput, videos },
+    groups.flatMap(({ clips }) => clips),
+    { team, signal },
+  );
   const shared = {
     evaluation,
     target,
@@ -178,7 +155,7 @@ async function runBuild(tools: BuildTools, build: Build, job: Job, signal: Abort
       : assemble(group.trials, clips);
     const { batches, failed } =
       settings.delivery === "mp4"
-        ? await withMp4s(assembled, (content) => mp4s(team, content, signal), largestTrial.spacing !== undefined)
+        ? await withMp4s(assembled, (content) => mp4s(team, content, signal), hasTrueTimes)
         : assembled;
     const events = batches.map((batch): CallsRequested => ({ ...shared, ...batch, number: batchesDone++ }));
     const announce = groupsDone === 0 ? (publish: Publish) => publishWaiting(publish, SERVICE, evaluation) : undefined;

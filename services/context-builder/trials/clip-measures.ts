@@ -1,4 +1,5 @@
 // The motion and intensity of an evaluation's clips. They are kept beside the frames, so each clip is measured once.
+
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { at } from "../../../core/base/collections.ts";
@@ -11,7 +12,8 @@ import {
   VIDEO_FEATURES,
   videoFeatures,
 } from "../../../core/studies/audit/video-features.ts";
-import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
+import type { Blobs } from "../../../platform/blobs/blobs.ts";
+import { readFrame } from "../../../platform/blobs/checked.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import { decode } from "../../../protos/codec.ts";
 import type { ClipMeasure, ClipMeasures, Frame, MeasureClipsRequest } from "../../../protos/types.ts";
@@ -80,7 +82,7 @@ async function measure(blobs: Blobs, team: string, hashes: string[]): Promise<nu
   const { default: sharp } = await import("sharp");
   const greys: Uint8Array[] = [];
   for (const hash of hashes) {
-    const jpeg = await blobs.get(frameKey(team, hash));
+    const jpeg = await readFrame(blobs, team, hash);
     if (!jpeg) return undefined;
     greys.push(await sharp(jpeg).resize(GREY_SIDE, GREY_SIDE, { fit: "fill" }).greyscale().raw().toBuffer());
   }

@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import { at } from "../../../core/base/collections.ts";
 import { FramegaugeError, notFound } from "../../../core/base/errors.ts";
-import { type Blobs, frameKey } from "../../../platform/blobs/blobs.ts";
+import type { Blobs } from "../../../platform/blobs/blobs.ts";
+import { readFrame } from "../../../platform/blobs/checked.ts";
 import type { GetTrialRequest } from "../../../protos/types.ts";
 import type { BuilderStore } from "../tables.ts";
 import { findManifest } from "./batches.ts";
@@ -31,7 +32,7 @@ export async function contactSheet(
     throw new FramegaugeError("precondition", "TRIAL_WITHOUT_FRAMES", `Trial ${request.trial} showed no frames.`);
   }
   const read = async (hash: string): Promise<Buffer> => {
-    const jpeg = await blobs.get(frameKey(team, hash));
+    const jpeg = await readFrame(blobs, team, hash);
     if (!jpeg) throw notFound("frame", hash);
     return jpeg;
   };

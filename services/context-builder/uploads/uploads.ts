@@ -1,10 +1,12 @@
 // Files that a team has sent, stored under their SHA-256.
+
 import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import pLimit from "p-limit";
 import { FramegaugeError } from "../../../core/base/errors.ts";
 import { DIGESTS_PER_QUESTION, isSha256 } from "../../../core/base/uploads.ts";
+import { digestOfFile } from "../../../platform/base/file-digest.ts";
 import { type Blobs, uploadKey } from "../../../platform/blobs/blobs.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Digests, Upload, UploadChunk } from "../../../protos/types.ts";
@@ -45,10 +47,10 @@ export async function storeUpload(
     }
     await allowance.charge(bytes);
     // Replacing a file that is being decoded would look like a change of the video.
-    if (await blobs.renew(key)) throw new AlreadyStored();
+    if ((await blobs.renew(key)) && (await isIntact(blobs, team, sha256))) throw new AlreadyStored();
   }
 
-  await blobs.put(key, Readable.from(verified(), { objectMode: false })).catch((error: unknown) => {
+  await blobs.put(key, Readable.from(verified(), { objectMode: false }), { durable: true }).catch((error: unknown) => {
     if (!(error instanceof AlreadyStored)) throw error;
   });
   return { sha256, bytes };
@@ -75,6 +77,16 @@ export function readUpload(blobs: Blobs, team: string, sha256: string, limit: nu
     (await stat(path)).size > limit ? undefined : readFile(path),
   );
 }
+
+/** A damaged upload is removed, so that it counts as missing and a client sends it again. */
+export async function isIntact(blobs: Blobs, team: string, sha256: string): Promise<boolean> {
+  const key = uploadKey(team, sha256);
+  if ((await blobs.withFile(key, digestOfFile)) === sha256) return true;
+  await blobs.remove(key, Number.POSITIVE_INFINITY);
+  return false;
+}
+
+export const UPLOAD_DAMAGED = "Its upload has been damaged on the server. Send it again.";
 
 /** A digest becomes part of a blob's key. */
 function checkDigest(sha256: string): string {

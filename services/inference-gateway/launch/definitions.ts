@@ -1,5 +1,5 @@
 // The operator's launcher file.
-import { z } from "zod";
+import * as z from "zod";
 
 /** Inside a longer text, such as a shell's script, a path could be read as more than a path. */
 const PATH_ALONE = /^([\w-]+=)?\{path\}(\/[\w./-]*)?$/;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { paginate } from "../../../core/base/collections.ts";
 import { quote } from "../../../core/base/wording.ts";
 import { ROWS_PER_INSERT } from "../../../platform/bus/store.ts";

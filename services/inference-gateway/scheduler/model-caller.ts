@@ -2,6 +2,7 @@ import { retryOutages } from "../../../platform/base/outages.ts";
 import { untilAborted, withAnySignal } from "../../../platform/base/waiting.ts";
 import type { Job } from "../../../platform/jobs/dispatcher.ts";
 import type { Log } from "../../../platform/observability/log.ts";
+import type { Peers } from "../../../platform/rpc/peers.ts";
 import { EVENT_PAGE_BYTES, eventBytes } from "../../../protos/topics.ts";
 import type { Reply } from "../../../protos/types.ts";
 import { droppedFrames } from "../preflight/dropped-frames.ts";
@@ -19,6 +20,7 @@ import { type AdmissionTools, ReplicaAdmission, type Servers } from "./replica-a
 import type { Schedule, Turn } from "./schedule.ts";
 
 export interface CallerTools extends AdmissionTools {
+  restoreFrames: Peers["context-builder"]["restoreFrames"];
   metrics: GatewayMetrics;
   log: Log;
 }
@@ -65,7 +67,7 @@ export class ModelCaller {
   /** Resolves only once the reply is committed, so a crash repeats no more calls than there are slots. */
   async ask(turn: Turn, servers: Servers, schedule: Schedule): Promise<CallOutcome> {
     const { pool } = servers;
-    const { batch, pending } = turn;
+    const { pending } = turn;
     const tally = { ownFaults: 0, serverFaults: 0 };
     let called: Called | undefined;
     let request: ModelRequest;
@@ -74,12 +76,7 @@ export class ModelCaller {
       if (pool.replicas.some((replica) => replica.isUp && !this.#admission.has(replica)))
         await this.admitReplicas(servers);
       try {
-        request = await loadRequest(
-          batch.event,
-          turn.call,
-          this.preflightResult as PreflightResult,
-          this.#tools.frames,
-        );
+        request = await this.#load(turn);
       } catch (error) {
         if (error instanceof MissingFrameError) return this.#failed(error.message);
         throw error;
@@ -109,6 +106,24 @@ export class ModelCaller {
     );
     if (flaw) return this.#failed(`${endpoint}: ${flaw}`);
     return { reply, since, replica: pool.replicas.find(({ server }) => server.endpoint === endpoint) as Replica };
+  }
+
+  /** A frame that is lost or damaged, as after a power cut, is extracted again. */
+  #load({ batch: { event }, call: asked, pending }: Turn): Promise<ModelRequest> {
+    const { frames, restoreFrames, log } = this.#tools;
+    const load = (): Promise<ModelRequest> =>
+      loadRequest(event, asked, this.preflightResult as PreflightResult, frames);
+    return load().catch(async (error: unknown) => {
+      if (!(error instanceof MissingFrameError)) throw error;
+      log.warn({ evaluation: event.evaluation.id }, "asking for a missing or damaged frame to be extracted again");
+      await withAnySignal([pending.unwanted.signal, this.#job.draining], (signal) =>
+        retryOutages(
+          () => restoreFrames({ ...event, calls: [asked] }, { team: event.evaluation.team, signal }),
+          signal,
+        ),
+      );
+      return load();
+    });
   }
 
   /** Undefined when the only replicas that are up have yet to be admitted. */

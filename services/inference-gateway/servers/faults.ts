@@ -1,7 +1,8 @@
 // Maps a server's error to what the gateway should do about it.
 
 import type { IncomingHttpHeaders } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
+import { retryAfterSeconds } from "../../../platform/http/retry-after.ts";
 import type { Finish, Reply } from "../../../protos/types.ts";
 import type { HttpResponse } from "./http-client.ts";
 import { parseJson } from "./json.ts";
@@ -96,14 +97,10 @@ function byStatus(status: number): Pick<ErrorRule, "kind" | "reason" | "remedy">
 
 /** In the order of how much each form can be trusted. */
 function askedWaitMs(headers: IncomingHttpHeaders, body: string): number | undefined {
-  const after = headers["retry-after"];
-  // A date is read by the server's clock, which may differ from ours.
-  const now = Date.parse(headers.date ?? "") || Date.now();
   const spent = ["requests", "tokens"].filter((limit) => headers[`x-ratelimit-remaining-${limit}`] === "0");
   return [
     Number(headers["retry-after-ms"]),
-    Number(after) * 1000,
-    after?.endsWith("GMT") ? Date.parse(after) - now : 0,
+    (retryAfterSeconds(headers) ?? 0) * 1000,
     durationMs(/"retryDelay":\s*"([^"]*)"/.exec(body)?.[1]),
     Math.max(...spent.map((limit) => durationMs(headers[`x-ratelimit-reset-${limit}`]))),
   ].find((ms) => ms > 0 && Number.isFinite(ms));

@@ -1,5 +1,5 @@
 // JSON as it is written to and read from a model server.
-import { z } from "zod";
+import * as z from "zod";
 
 /** A JSON string of cached pieces that need no escaping, such as a frame in base64. */
 export class Spliced {

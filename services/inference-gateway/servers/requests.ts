@@ -7,7 +7,6 @@ import {
   timestampText,
 } from "../../../core/evaluation/frame-times.ts";
 import { sum } from "../../../core/statistics/summary.ts";
-import { frameKey, mp4Key } from "../../../platform/blobs/blobs.ts";
 import type { Call, CallsRequested, Clip, Cue, Part } from "../../../protos/types.ts";
 import type { PreflightResult } from "../tables.ts";
 import type { EncodedFrames } from "./frame-cache.ts";
@@ -31,7 +30,7 @@ export async function loadRequest(
     if (clip === undefined) return [text];
     const own = times?.[clipsLoaded++];
     if (!call.mp4) {
-      const frames = await Promise.all(at(clips, clip).frames.map(({ hash }) => encoded(frameKey(team, hash))));
+      const frames = await Promise.all(at(clips, clip).frames.map(({ hash }) => encoded("frame", team, hash)));
       const stamped = own && generation.timestamps ? withTimestamps(frames, own) : undefined;
       return subtitles ? withSubtitles(frames, at(clips, clip), subtitles.cues, stamped) : (stamped ?? [frames]);
     }
@@ -39,7 +38,7 @@ export async function loadRequest(
     if (parts[index - 1]?.clip !== undefined) return [];
     const frames = call.mp4Frames ?? sum(shown.map((one) => one.frames.length));
     const frameSeconds = call.mp4FrameSeconds ?? SHORTEST_MP4_FRAME_SECONDS;
-    return [{ mp4: await encoded(mp4Key(team, call.mp4)), frames, frameSeconds }];
+    return [{ mp4: await encoded("mp4", team, call.mp4), frames, frameSeconds }];
   }
 
   const loaded = call.messages.map(async ({ role, parts }) => ({

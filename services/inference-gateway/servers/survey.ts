@@ -1,6 +1,6 @@
 // Asking a server what it serves.
 
-import { z } from "zod";
+import * as z from "zod";
 import { someOf } from "../../../core/base/wording.ts";
 import type { Fields } from "../../../core/evaluation/serving/extra-body.ts";
 import { lenient, someCount, someText } from "./json.ts";

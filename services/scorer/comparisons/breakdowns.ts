@@ -1,6 +1,5 @@
 import type { Kysely } from "kysely";
 import { FramegaugeError } from "../../../core/base/errors.ts";
-import type { breakDown } from "../../../core/comparison/breakdown.ts";
 import type { Side } from "../../../core/comparison/compare.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
@@ -24,7 +23,7 @@ export async function getBreakdowns(
     const side = await read(id);
     if (!side) continue;
     const input = { by, side, reference: id === referenceId ? undefined : reference };
-    const groups = await callInThread<typeof breakDown>("core/comparison/breakdown.ts", "breakDown", input, signal);
+    const groups = await callInThread("breakDown", [input], signal);
     byEvaluation[id] = { reference: reference?.provenance.checkpoint, groups };
   }
   return { byEvaluation };

@@ -1,7 +1,7 @@
 import type { Kysely } from "kysely";
 import { FramegaugeError, notFound } from "../../../core/base/errors.ts";
 import { unpackSide } from "../../../core/comparison/baseline-results.ts";
-import { type compare, planComparison, type Side } from "../../../core/comparison/compare.ts";
+import { planComparison, type Side } from "../../../core/comparison/compare.ts";
 import { json } from "../../../platform/database/database.ts";
 import { readPage } from "../../../platform/database/pages.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
@@ -33,7 +33,7 @@ export async function createComparison(
     baseline: await readBaseline(db, team, { baseline, baselineResults }),
     candidate: await (early ? readSoFar : readSide)(db, team, candidate),
   };
-  const comparison = await callInThread<typeof compare>("core/comparison/compare.ts", "compare", input, signal);
+  const comparison = await callInThread("compare", [input], signal);
   const { gate, candidate: looked } = comparison;
   const mayEnd = gate.verdict === "pass" || (gate.verdict === "fail" && looked.gateLooks !== undefined);
   if (early && !mayEnd) return comparison;

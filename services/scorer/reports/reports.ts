@@ -4,7 +4,6 @@ import { counted } from "../../../core/base/wording.ts";
 import { GATE_PASSED } from "../../../core/comparison/gate/interim.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
 import type { ReportInput } from "../../../core/protocols/common/protocol.ts";
-import type { buildReport } from "../../../core/protocols/report.ts";
 import { rubricVersion } from "../../../core/scoring/open-ended/judge.ts";
 import { json } from "../../../platform/database/database.ts";
 import type { Job, Worker } from "../../../platform/jobs/dispatcher.ts";
@@ -104,7 +103,7 @@ async function writeReport(
     warnings: runWarnings(scoringState),
     stoppedEarly: stop !== undefined,
   };
-  const report = await callInThread<typeof buildReport>("core/protocols/report.ts", "buildReport", input, aborted);
+  const report = await callInThread("buildReport", [input], aborted);
 
   await store.transaction(async (db, publish) => {
     const latest = await readEvaluation(db, id);
@@ -176,7 +175,7 @@ export async function getReportAsAsked(db: Db, request: GetReportRequest, { team
     warnings: [],
     maxLoss,
   };
-  const again = await callInThread<typeof buildReport>("core/protocols/report.ts", "buildReport", input, signal);
+  const again = await callInThread("buildReport", [input], signal);
   return { ...report, budget: budget && { ...budget, cascades: again.budget?.cascades } };
 }
 

@@ -1,5 +1,4 @@
 import type { TrialsInput } from "../../../core/protocols/common/protocol.ts";
-import type { chooseNextStage } from "../../../core/protocols/report.ts";
 import type { Job } from "../../../platform/jobs/dispatcher.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
 import { readResults } from "../outcomes/results.ts";
@@ -12,12 +11,7 @@ export async function chooseStage(store: ScorerStore, { id, lease, aborted }: Jo
   if (!request) return;
   const provenance = { ...request.provenance, choices: seen.choices };
   const input: TrialsInput = { kind: "trials", ...(await readResults(store.db, id)), provenance, warnings: [] };
-  const choices = await callInThread<typeof chooseNextStage>(
-    "core/protocols/report.ts",
-    "chooseNextStage",
-    input,
-    aborted,
-  );
+  const choices = await callInThread("chooseNextStage", [input], aborted);
   await store.transaction(async (db, publish) => {
     const { team, scoringState } = await readEvaluation(db, id);
     if (scoringState.revision !== revision || !awaitsChoice(scoringState)) return;

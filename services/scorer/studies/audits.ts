@@ -4,17 +4,14 @@ import { withShown } from "../../../core/evaluation/shown.ts";
 import type { BudgetInput } from "../../../core/protocols/budget/analysis/analysis.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
 import { drawsCurve, POSITION_CONDITIONS } from "../../../core/protocols/position/conditions.ts";
-import type { audit, curveOfRun } from "../../../core/studies/audit/audit.ts";
 import type { Curve } from "../../../core/studies/audit/curve-check.ts";
-import type { auditLosses, LossAuditInput } from "../../../core/studies/audit/loss-audit.ts";
+import type { LossAuditInput } from "../../../core/studies/audit/loss-audit.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Audit, AuditSource } from "../../../protos/types.ts";
 import { readSide } from "../comparisons/comparisons.ts";
 import { getReport } from "../reports/reports.ts";
 import type { ScorerTables } from "../tables.ts";
-
-const AUDIT = "core/studies/audit/audit.ts";
 
 export async function getAudit(
   db: Kysely<ScorerTables>,
@@ -29,7 +26,7 @@ export async function getAudit(
       conditions: POSITION_CONDITIONS.planned(provenance.settings ?? {}),
       seed,
     };
-    return callInThread<typeof auditLosses>("core/studies/audit/loss-audit.ts", "auditLosses", input, signal);
+    return callInThread("auditLosses", [input], signal);
   }
 
   async function readRun(evaluation: string): Promise<BudgetInput> {
@@ -43,7 +40,7 @@ export async function getAudit(
   const input = { run: await readRun(id), against: against ? await readRun(against) : undefined, clips, seed };
   const curves: Curve[] = [];
   for (const other of others) {
-    curves.push(await callInThread<typeof curveOfRun>(AUDIT, "curveOfRun", await readRun(other), signal));
+    curves.push(await callInThread("curveOfRun", [await readRun(other)], signal));
   }
-  return callInThread<typeof audit>(AUDIT, "audit", { ...input, curves }, signal);
+  return callInThread("audit", [{ ...input, curves }], signal);
 }

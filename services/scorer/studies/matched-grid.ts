@@ -1,7 +1,6 @@
 import type { Kysely } from "kysely";
 import type { BudgetInput } from "../../../core/protocols/budget/analysis/analysis.ts";
 import { requireBudgets } from "../../../core/protocols/budget/choose-grid.ts";
-import type { matchAll } from "../../../core/protocols/budget/matched-grid.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { MatchEvaluationsRequest, MatchedGrid } from "../../../protos/types.ts";
@@ -19,10 +18,5 @@ export async function matchEvaluations(
     requireBudgets(provenance);
     inputs.push({ provenance, results });
   }
-  return callInThread<typeof matchAll>(
-    "core/protocols/budget/matched-grid.ts",
-    "matchAll",
-    { inputs, budgets },
-    signal,
-  );
+  return callInThread("matchAll", [{ inputs, budgets }], signal);
 }

@@ -1,5 +1,4 @@
 import type { Kysely } from "kysely";
-import type { validate } from "../../../core/studies/probes/validation.ts";
 import { callInThread } from "../../../platform/jobs/threads.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Validation } from "../../../protos/types.ts";
@@ -14,5 +13,5 @@ export async function getValidation(
 ): Promise<Validation> {
   const { items, itemsLeftOut } = await getReport(db, team, { id });
   const input = { ...(await readSide(db, team, id)), items: items + itemsLeftOut };
-  return callInThread<typeof validate>("core/studies/probes/validation.ts", "validate", input, signal);
+  return callInThread("validate", [input], signal);
 }

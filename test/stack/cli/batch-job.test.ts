@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startCli } from "../../support/cli.ts";
 import { askedIn, makeNumberedDataset } from "../../support/data/numbered-dataset.ts";
-import { newDataDir, startEmbedded } from "../../support/platform.ts";
+import { startEmbedded } from "../../support/platform.ts";
 import { scratch } from "../../support/scratch.ts";
 import { startModelServer } from "../../support/stand-ins/model-server.ts";
 
@@ -36,7 +36,7 @@ beforeAll(async () => {
   // Both wait for one server, so they set off on the empty frame folder together.
   const down = await startModelServer();
   await down.close();
-  const jobs = ["a", "b"].map((name) => startJob(`--wait-for-endpoint 170 --export ${name}.csv`, down, newDataDir()));
+  const jobs = ["a", "b"].map((name) => startJob(`--wait-for-endpoint 170 --export ${name}.csv`, down, scratch()));
   await vi.waitFor(() => expect(jobs.every(({ output }) => output.stderr.includes("Not yet: "))).toBe(true), {
     timeout: 170_000,
   });
@@ -58,7 +58,7 @@ test("two jobs wait for their server, and then fill one frame folder at the same
 });
 
 test("a later job extracts nothing, and prints the report with its comparison", async () => {
-  const [before, dataDir] = [storedFrames(), newDataDir()];
+  const [before, dataDir] = [storedFrames(), scratch()];
   writeFileSync(join(cwd, "ten-clips.yaml"), "rules: [{metric: meanAccuracy, tolerance: 30}]");
   const { code, stdout } = await startJob("--baseline a.csv --gate ten-clips.yaml --junit gate.xml", server, dataDir)
     .done;

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { runCli, startCli } from "../../support/cli.ts";
 import { askedIn, makeNumberedDataset } from "../../support/data/numbered-dataset.ts";
-import { newDataDir } from "../../support/platform.ts";
 import { scratch } from "../../support/scratch.ts";
 import { byContent, holdAfter, serverForTest, startModelServer } from "../../support/stand-ins/model-server.ts";
 import { until } from "../../support/until.ts";
@@ -40,7 +39,7 @@ const figuresOf = ({ provenance: _provenance, ...figures }) => figures;
 describe("in a data folder", () => {
   test("a killed run keeps others out, rests while they run, and then repeats only the calls in flight", async () => {
     const [server, other] = await Promise.all([serverForTest(), serverForTest()]);
-    const place = ["--data-dir", newDataDir()];
+    const place = ["--data-dir", scratch()];
     const args = runArgs(server, "--concurrency", 3, ...place);
     const release = holdAfter(server, 13);
     const killed = startForTest(args);
@@ -62,7 +61,7 @@ describe("in a data folder", () => {
 
   test("a run that is interrupted at its last reply is resumed, and not run afresh", async () => {
     const server = await serverForTest();
-    const args = runArgs(server, "--data-dir", newDataDir());
+    const args = runArgs(server, "--data-dir", scratch());
     const release = holdAfter(server, 31);
     const { child, output, done } = startForTest(args);
     await until(() => server.calls.length === 32);
@@ -88,9 +87,7 @@ describe("in a data folder", () => {
     await writeFile(path, [...rows, '{"id": "cut'].join("\n"));
 
     const broken = ["--dataset", path, "--videos", folder, "--endpoint", gone.url, "--model", "unknown"];
-    const { code, stdout, stderr, cwd } = await runCli(
-      runArgs(server, ...broken, "--json", "--data-dir", newDataDir()),
-    );
+    const { code, stdout, stderr, cwd } = await runCli(runArgs(server, ...broken, "--json", "--data-dir", scratch()));
     expect([code, stdout, server.calls, await readdir(cwd)]).toEqual([2, "", [], []]);
     expect(stderr.match(/(?<=^ {2}).*/gm).map((line) => line.replace(path, "FILE"))).toEqual(
       [
@@ -110,7 +107,7 @@ describe("with `serve`", () => {
   let place;
 
   beforeAll(async () => {
-    serve = startCli(["serve", "--port", 0, "--data-dir", newDataDir()]);
+    serve = startCli(["serve", "--port", 0, "--data-dir", scratch()]);
     place = ["--server", await until(() => /REST: (\S+)/.exec(serve.output.stdout)?.[1])];
   });
   afterAll(async () => {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import pg from "pg";
 import { inject, vi } from "vitest";
-import { newDataDir, startEmbedded } from "../platform.ts";
+import { startEmbedded } from "../platform.ts";
 import { scratch } from "../scratch.ts";
 
 /** Short enough to wait out in a test, and long enough for a machine that is short of CPU. */
@@ -38,7 +38,7 @@ export const MODES = ["embedded", "cluster"];
 
 /** A new, empty place for a platform. */
 export async function newDeployment(mode) {
-  if (mode === "embedded") return { dataDir: newDataDir(), environment: {} };
+  if (mode === "embedded") return { dataDir: scratch(), environment: {} };
   return { dataDir: scratch(), environment: await clusterVariables() };
 }
 

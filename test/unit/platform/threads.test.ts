@@ -7,7 +7,7 @@ import { callInThread } from "../../../platform/jobs/threads.ts";
 const never = new AbortController().signal;
 const results = asResults(simulate({ ...EXAMPLE, items: 120 }, 1));
 const input = { kind: "trials", results, warnings: [], provenance: { files: [], versions: {}, calibration: false } };
-const analyse = (given, signal = never) => callInThread("core/protocols/report.ts", "buildReport", given, signal);
+const analyse = (given, signal = never) => callInThread("buildReport", [given], signal);
 
 test("a thread gives the same report, and the event loop turns meanwhile", async () => {
   let turns = 0;

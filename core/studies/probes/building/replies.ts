@@ -1,5 +1,5 @@
 // A model's reply is data: it has the shape that was asked for, or it is a fault.
-import { z } from "zod";
+import * as z from "zod";
 import type { Answer } from "../../../../protos/types.ts";
 import { quote } from "../../../base/wording.ts";
 import type { ModelRole } from "../../../evaluation/model-roles.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ProbeSettings } from "../../../../protos/types.ts";
 import { parseOrRefuse } from "../../../base/parse.ts";
 import { DEFAULT_TASKS } from "./tasks.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { HttpClient } from "../../servers/http-client.ts";
 import type { DefinitionOf } from "../definitions.ts";
 import type { Launcher } from "../launcher.ts";

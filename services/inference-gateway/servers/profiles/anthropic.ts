@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import type { Generation } from "../../../../protos/types.ts";
 import { ADD_CREDIT, CHANGE_THE_SETTING, NAME_THE_MODEL } from "../faults.ts";

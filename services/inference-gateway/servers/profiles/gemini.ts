@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LIKELIEST_TOKENS } from "../../../../core/scoring/answers/letter-probabilities.ts";
 import { CHANGE_THE_SETTING, CHECK_THE_KEY, NAME_THE_MODEL } from "../faults.ts";
 import { someCount, someText } from "../json.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { lenient, someCount, someText } from "../json.ts";
 import { PLAIN_REMEDIES, type Profile, type Remedies, SEND_LESS } from "../profile.ts";
 import { listedModel } from "../survey.ts";

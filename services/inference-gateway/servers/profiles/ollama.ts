@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PLAIN_REMEDIES, type Profile, type Remedies } from "../profile.ts";
 import { listedModel } from "../survey.ts";
 import { chatFields, chatWire, reasoningEffort } from "../wires/chat.ts";

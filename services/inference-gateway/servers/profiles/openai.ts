@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Generation } from "../../../../protos/types.ts";
 import { CHANGE_THE_SETTING, NAME_THE_MODEL } from "../faults.ts";
 import { PLAIN_REMEDIES, type Profile, SEND_LESS } from "../profile.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import { CHANGE_THE_SETTING } from "../faults.ts";
 import { atLeastTwo, longestVideo, type ModelRequest } from "../model-server.ts";

@@ -1,5 +1,5 @@
 // OpenAI's chat completions, as vLLM, SGLang, llama.cpp and others speak them too.
-import { z } from "zod";
+import * as z from "zod";
 import { CALIBRATION_FINGERPRINT } from "../../../../core/evaluation/serving/calibration.ts";
 import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import { LIKELIEST_TOKENS, letterProbabilities } from "../../../../core/scoring/answers/letter-probabilities.ts";

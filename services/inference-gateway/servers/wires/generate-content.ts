@@ -1,5 +1,5 @@
 // The Gemini API's generateContent.
-import { z } from "zod";
+import * as z from "zod";
 import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import { letterProbabilities } from "../../../../core/scoring/answers/letter-probabilities.ts";
 import type { Finish, Reply } from "../../../../protos/types.ts";

@@ -1,5 +1,5 @@
 // Anthropic's Messages API.
-import { z } from "zod";
+import * as z from "zod";
 import type { Fields } from "../../../../core/evaluation/serving/extra-body.ts";
 import type { Finish, Reply } from "../../../../protos/types.ts";
 import { lenient, Spliced, someCount, someText } from "../json.ts";

@@ -7,7 +7,7 @@ import { startPlatform } from "../../../../server/platform.ts";
 import { runCli } from "../../../support/cli.ts";
 import { makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
 import { ffmpegIn } from "../../../support/data/videos.ts";
-import { newDataDir, startEmbedded, startEvaluation } from "../../../support/platform.ts";
+import { startEmbedded, startEvaluation } from "../../../support/platform.ts";
 import { scratch } from "../../../support/scratch.ts";
 import { startModelServer } from "../../../support/stand-ins/model-server.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf, outcomeOf, PROTOCOLS } from "../../../support/teams.ts";
@@ -128,7 +128,7 @@ describe("a server with keys", () => {
 });
 
 describe("one data folder, from no key to none that works", () => {
-  const dataDir = newDataDir();
+  const dataDir = scratch();
   const keys = (...args) => runCli(["keys", ...args, "--data-dir", dataDir]);
 
   test("without a key it serves this machine alone", async () => {

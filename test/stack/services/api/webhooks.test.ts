@@ -1,11 +1,13 @@
 // Webhooks and the history, which carry the same metrics.
+
 import { spawnSync } from "node:child_process";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { CALIBRATION_FINGERPRINT } from "../../../../core/evaluation/serving/calibration.ts";
 import { runCli } from "../../../support/cli.ts";
 import { askedIn, makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
-import { ended, newDataDir, startEmbedded, startEvaluation } from "../../../support/platform.ts";
+import { ended, startEmbedded, startEvaluation } from "../../../support/platform.ts";
+import { scratch } from "../../../support/scratch.ts";
 import { completion, holdAfter, serverForTest, startModelServer } from "../../../support/stand-ins/model-server.ts";
 import { receiverForTest, SIGNING_SECRET, SIGNING_VARIABLES } from "../../../support/stand-ins/webhook-receiver.ts";
 import { outcomeOf } from "../../../support/teams.ts";
@@ -225,7 +227,7 @@ test("a delivery outlives a restart, meets a deadline, and leaves no secret behi
 
 test("a command's own platform delivers before it stops", async () => {
   const [receiver, files] = await Promise.all([receiverForTest(), makeNumberedDataset({ clips: 3, questions: 1 })]);
-  const dataDir = newDataDir();
+  const dataDir = scratch();
   const cli = (...args) => runCli([...args, "--data-dir", dataDir], { env: { SIGNING: SIGNING_SECRET } });
   const id = (await cli("webhooks", "create", "--url", receiver.url, "--secret-env", "SIGNING")).stdout.trim();
   const inputs = ["--dataset", files.path, "--videos", files.videos, "--endpoint", good.url, "--model", good.model];

@@ -4,7 +4,8 @@ import { freePort } from "../../../../scripts/cluster/child.ts";
 import { startCli } from "../../../support/cli.ts";
 import { makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
 import { evaluateWeights, isAlive, isGone, makeLaunchSite, writeLaunchers } from "../../../support/launchers.ts";
-import { ended, newDataDir, startEmbedded } from "../../../support/platform.ts";
+import { ended, startEmbedded } from "../../../support/platform.ts";
+import { scratch } from "../../../support/scratch.ts";
 import { holdAfter, serverForTest } from "../../../support/stand-ins/model-server.ts";
 import { until } from "../../../support/until.ts";
 
@@ -17,7 +18,7 @@ test(
     const site = makeLaunchSite();
     const file = writeLaunchers({ process: { ...site.process, slots: 2 }, command: { ...site.command, slots: 2 } });
     const environment = { FRAMEGAUGE_LAUNCHERS_FILE: file, FRAMEGAUGE_DRAIN_SECONDS: "0.2", PATH: process.env.PATH };
-    const [dataDir, port] = [newDataDir(), await freePort()];
+    const [dataDir, port] = [scratch(), await freePort()];
     const serve = startCli(["serve", "--port", port, "--grpc-port", 0, "--data-dir", dataDir], { env: environment });
     onTestFinished(() => serve.child.kill("SIGKILL"));
     const { path, videos } = await makeNumberedDataset({ clips: 3, questions: 1 });

@@ -1,8 +1,9 @@
 // FRAMEGAUGE_MODEL_API_KEY reaches the server that it was given for, and no other.
+
 import { beforeAll, expect, test } from "vitest";
 import { runCli } from "../../../support/cli.ts";
 import { askedIn, makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
-import { newDataDir } from "../../../support/platform.ts";
+import { scratch } from "../../../support/scratch.ts";
 import { byContent, serverForTest } from "../../../support/stand-ins/model-server.ts";
 
 const withKey = (key) => ({ env: { FRAMEGAUGE_MODEL_API_KEY: key } });
@@ -24,7 +25,7 @@ test("a captioner on another server gets no key, unless it is given one", async 
   const [model, captioner, paid] = await Promise.all(
     ["text", "captioner", "paid"].map((model) => serverForTest({ model, answer: () => "A" })),
   );
-  const place = ["--data-dir", newDataDir()];
+  const place = ["--data-dir", scratch()];
   const through = (server) => ["--captioner", server.model, "--captioner-endpoint", server.url, ...place];
   const env = { FRAMEGAUGE_MODEL_API_KEY: "key-of-the-model", OTHER: "key-of-the-captioner" };
 
@@ -40,7 +41,7 @@ test("a captioner on another server gets no key, unless it is given one", async 
 test("`retry` does not send one server the key that was set for another", async () => {
   const failsOne = (call) => (askedIn(call.prompt).video === 0 ? { status: 400, body: "no" } : byContent(call));
   const server = await serverForTest({ answer: failsOne });
-  const place = ["--data-dir", newDataDir()];
+  const place = ["--data-dir", scratch()];
   const { stdout } = await runCli(runArgs(server, ...place), withKey("key-of-this-server"));
   const retry = (key) => runCli(["retry", JSON.parse(stdout).provenance.evaluation, ...place], withKey(key));
 
@@ -55,7 +56,7 @@ test("a resume on another endpoint sends each server its own key alone, and a re
   const first = await serverForTest({
     answer: () => ({ status: 307, headers: { location: `${next.url}/chat/completions` }, body: "" }),
   });
-  const place = ["--data-dir", newDataDir(), "--checkpoint", "moving"];
+  const place = ["--data-dir", scratch(), "--checkpoint", "moving"];
   expect((await runCli(runArgs(first, ...place), withKey("key-of-the-first"))).code).not.toBe(0);
   expect(keysSeenBy(next)).toEqual([]);
 

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vit
 import { runCli } from "../../../support/cli.ts";
 import { askedIn, makeNumberedDataset } from "../../../support/data/numbered-dataset.ts";
 import { makeOpenEnded, soundJudge } from "../../../support/data/open-ended.ts";
-import { ended, evaluate, newDataDir, SMALL, startEmbedded, startEvaluation } from "../../../support/platform.ts";
+import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../../../support/platform.ts";
 import { scratch } from "../../../support/scratch.ts";
 import {
   byContent,
@@ -168,7 +168,7 @@ describe("a spending cap", () => {
     const flags = [
       ...runFlags(),
       "--data-dir",
-      newDataDir(),
+      scratch(),
       "--price",
       "2,60,0.5",
       "--concurrency",
@@ -202,7 +202,7 @@ describe("secrets", () => {
       const echo = `${call.headers.authorization} ${call.headers["x-proxy"]}`;
       return askedIn(call.prompt).video === 0 ? { status: 400, body: { error: { message: echo } } } : `A ${echo}`;
     };
-    const dataDir = newDataDir();
+    const dataDir = scratch();
     const references = ["--api-key-env", "MODEL_KEY", "--header-env", "X-Proxy=PROXY_KEY", "--header", "X-Team=vision"];
     const { code, stdout, stderr, cwd } = await runCli([...runFlags(), "--data-dir", dataDir, ...references], {
       env: { ...env, FRAMEGAUGE_LOG_LEVEL: "debug" },

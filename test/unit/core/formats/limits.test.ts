@@ -27,7 +27,7 @@ test("a workbook is refused by the size that it states, before it is unpacked", 
   const bytes = Buffer.from(zipSync({ "sheet.xml": randomBytes(2 ** 20) }));
   const SIZE_IN_DIRECTORY_ENTRY = 24;
   bytes.writeUInt32LE(2 ** 29 + 1, bytes.lastIndexOf("PK\x01\x02") + SIZE_IN_DIRECTORY_ENTRY);
-  expect(await messagesOf(file("d.xlsx", bytes))).toEqual(["The file unpacks to 513 MiB; the limit is 512 MiB."]);
+  expect(await messagesOf(file("d.xlsx", bytes))).toEqual(["The file unpacks to 513 MiB; the limit is 256 MiB."]);
 });
 
 test("a workbook with one cell in its far corner is refused", async () => {

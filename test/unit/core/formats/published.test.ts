@@ -1,6 +1,6 @@
 // Each file is made up, in the shape of a published one.
 import { describe, expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { describeProblem } from "../../../../core/base/errors.ts";
 import { readDataset } from "../../../../core/formats/dataset.ts";
 import { readSettings } from "../../../../core/formats/settings.ts";

@@ -7,9 +7,9 @@ import { openPglite } from "../../../../platform/database/pglite.ts";
 import { MIGRATIONS } from "../../../../services/context-builder/migrations/index.ts";
 import { findReferences } from "../../../../services/context-builder/storage/references.ts";
 import { recordRequest, recordStop } from "../../../../services/context-builder/trials/builds.ts";
-import { newDataDir } from "../../../support/platform.ts";
+import { scratch } from "../../../support/scratch.ts";
 
-const database = connectDatabase(await openPglite(join(newDataDir(), "database")));
+const database = connectDatabase(await openPglite(join(scratch(), "database")));
 afterAll(() => database.destroy());
 
 test("collection spares the frames that an unfinished evaluation has sent to its captioner", async () => {

@@ -9,13 +9,13 @@ import { createLog } from "../../../../platform/observability/log.ts";
 import { recordVerdict } from "../../../../services/scorer/comparisons/verdicts.ts";
 import { exportScores } from "../../../../services/scorer/metrics/metrics.ts";
 import { MIGRATIONS } from "../../../../services/scorer/migrations/index.ts";
-import { newDataDir } from "../../../support/platform.ts";
+import { scratch } from "../../../support/scratch.ts";
 
 let database;
 let store;
 
 beforeAll(async () => {
-  database = connectDatabase(await openPglite(join(newDataDir(), "database")));
+  database = connectDatabase(await openPglite(join(scratch(), "database")));
   await migrate(database, "scorer", MIGRATIONS);
   store = openStore(database, "scorer", () => undefined);
 });

@@ -1,0 +1,1 @@
+export const restoring: string[] = ["alter table builds add column source json"];
