@@ -1,6 +1,7 @@
 BIN := node_modules/.bin
 PYTHON_BIN := $(CURDIR)/.cache/python/bin
 RUFF := $(PYTHON_BIN)/ruff
+MEDIA_TESTS := test/unit/services/context-builder/frames test/unit/platform/ffmpeg
 PACKAGES := node_modules/.package-lock.json
 
 .PHONY: bench browser chaos cluster dashboards fixtures generate servers demo programs python-tools test test-cluster test-fast test-python test-stack test-release test-vllm lint format build ffmpeg
@@ -33,6 +34,9 @@ test-release: build ffmpeg servers browser python-tools
 	@scripts/install-packages.sh setpriv:util-linux /usr/sbin/slurmctld:slurmctld /usr/sbin/slurmd:slurmd sbatch:slurm-client
 	@scripts/install-release-tools.sh
 	$(BIN)/vitest run --project release
+	@# Before 5.1, ffmpeg cannot copy chosen packets, and decodes each video whole.
+	FFMPEG_PATH=.cache/ffmpeg-4.4/bin/ffmpeg $(BIN)/vitest run --project unit $(MEDIA_TESTS) --exclude '**/skim.test.ts'
+	FFMPEG_PATH=.cache/ffmpeg-9.0/bin/ffmpeg $(BIN)/vitest run --project unit $(MEDIA_TESTS)
 
 ## Every delivery, and preflight's faults, on real vLLM with no GPU. RECORD=1 writes its replies down for `make test`.
 test-vllm: build ffmpeg
@@ -107,7 +111,7 @@ browser:
 	@command -v google-chrome >/dev/null || scripts/install-packages.sh chromium:chromium
 
 servers:
-	@scripts/install-packages.sh '/usr/lib/postgresql/*/bin/postgres:postgresql' setpriv:util-linux openssl:openssl prometheus:prometheus
+	@scripts/install-packages.sh '/usr/lib/postgresql/*/bin/postgres:postgresql' setpriv:util-linux openssl:openssl /usr/sbin/pgbouncer:pgbouncer prometheus:prometheus
 	@# Part of the prometheus package before Debian 13.
 	@scripts/install-packages.sh promtool:promtool
 	@scripts/cluster/install-kafka.sh

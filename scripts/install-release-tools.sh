@@ -19,7 +19,7 @@ provide() {
   echo "$*" >"$folder/installed"
 }
 
-provide release-tools seaweedfs=4.18 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 \
+provide release-tools etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 \
   docker-compose=5.5.1 prometheus=2.34.0
 provide minio minio-server=2025.01.20.14.49.07
 # The oldest and the newest ffmpeg that the docs name.

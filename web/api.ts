@@ -3,7 +3,9 @@
 import type { CallOptions, Input } from "../client/methods.ts";
 import { type HttpRequest, type HttpResponse, Transport } from "../client/transport.ts";
 import type { FramegaugeError } from "../core/base/errors.ts";
+import { errorOfResponse } from "../core/base/errors.ts";
 import { pagesOf } from "../core/base/pages.ts";
+import { retryRateLimits } from "../core/base/retry.ts";
 import type { ApiMethod } from "../protos/routes.ts";
 import type { FileChunk, FramegaugeService } from "../protos/types.ts";
 
@@ -13,10 +15,12 @@ type Paged = { [Method in ApiMethod]: "nextPageToken" extends keyof ResponseOf<M
 
 const LARGEST_PAGE = 1000;
 
-let transport = connect({});
+let session: Parameters<typeof connect>[0] = {};
+let transport = connect(session);
 
 /** Every later call carries this key. */
-export function openSession(session: Parameters<typeof connect>[0]): void {
+export function openSession(changes: typeof session): void {
+  session = { ...session, ...changes };
   transport = connect(session);
 }
 
@@ -58,6 +62,22 @@ export async function fetchFile<Method extends ApiMethod>(
   );
 }
 
+/** Only XMLHttpRequest tells how much has been sent. */
+export function upload(file: Blob, sha256: string, onProgress: (bytes: number) => void): Promise<void> {
+  const sendOnce = (): Promise<void> =>
+    new Promise((resolve, reject) => {
+      const request = new XMLHttpRequest();
+      request.open("PUT", `./v1/uploads/${sha256}`);
+      if (session.key) request.setRequestHeader("authorization", `Bearer ${session.key}`);
+      request.upload.onprogress = ({ loaded }) => onProgress(loaded);
+      request.onload = () =>
+        request.status < 300 ? resolve() : reject(errorOfResponse(location.host, request.status, request.responseText));
+      request.onerror = () => reject(new Error("The upload broke off. Send it again: what has arrived is kept."));
+      request.send(file);
+    });
+  return retryRateLimits(sendOnce, {});
+}
+
 export function pages<Method extends Paged>(
   method: Method,
   request: RequestOf<Method>,
@@ -90,4 +110,8 @@ export function watch<Method extends ApiMethod>(
 /** `crypto.randomUUID` is absent on a page that came over plain HTTP. */
 export function newIdempotencyKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+export function unlessAbsent(error: { code?: string }): undefined {
+  if (error.code !== "not-found") throw error;
 }

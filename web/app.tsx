@@ -1,24 +1,27 @@
 import type { VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { MediumContext } from "../views/html/medium.ts";
+import { DatasetPage } from "./datasets/dataset.tsx";
+import { DatasetsPage } from "./datasets/datasets.tsx";
+import { EvaluationPage } from "./evaluations/evaluation.tsx";
+import { EvaluationsPage } from "./evaluations/evaluations.tsx";
+import { NewEvaluationPage } from "./evaluations/new-evaluation.tsx";
 import { href, type Place, usePlace } from "./location.ts";
-import { CheckpointPage } from "./pages/checkpoint.tsx";
+import { CheckpointPage } from "./models/checkpoint.tsx";
+import { ModelPage } from "./models/model.tsx";
+import { ModelsPage } from "./models/models.tsx";
+import { SuitePage } from "./models/suite.tsx";
 import { ComparisonPage } from "./pages/comparison.tsx";
 import { ComparisonsPage } from "./pages/comparisons.tsx";
-import { DatasetPage } from "./pages/dataset.tsx";
-import { DatasetsPage } from "./pages/datasets.tsx";
-import { EvaluationPage } from "./pages/evaluation.tsx";
-import { EvaluationsPage } from "./pages/evaluations.tsx";
 import { LeaderboardPage } from "./pages/leaderboard.tsx";
-import { ModelPage } from "./pages/model.tsx";
-import { ModelsPage } from "./pages/models.tsx";
-import { NewEvaluationPage } from "./pages/new-evaluation.tsx";
 import { SweepPage, SweepsPage } from "./pages/sweeps.tsx";
 import { BROWSER } from "./parts/medium.tsx";
 import { Page } from "./parts/page.tsx";
 import { Empty, Failure } from "./parts/states.tsx";
 import { ProbeBuildPage } from "./probes/build.tsx";
-import { Session, signOut, useIdentity } from "./session.tsx";
+import { useIdentity } from "./roles.ts";
+import { Session, signOut } from "./session.tsx";
+import { TeamPage } from "./team/team.tsx";
 
 const AREAS = {
   models: "Models",
@@ -27,12 +30,14 @@ const AREAS = {
   sweeps: "Sweeps",
   leaderboard: "Leaderboard",
   datasets: "Datasets",
+  team: "Team",
 };
 
 function pageAt({ path: [area = "models", name, part, inner], query }: Place): VNode {
   switch (area) {
     case "models":
       if (!name) return <ModelsPage />;
+      if (part === "suite") return <SuitePage model={name} />;
       return inner ? <CheckpointPage model={name} checkpoint={inner} /> : <ModelPage model={name} query={query} />;
     case "evaluations":
       if (!name) return <EvaluationsPage query={query} />;
@@ -50,6 +55,8 @@ function pageAt({ path: [area = "models", name, part, inner], query }: Place): V
     case "datasets":
       if (name === "builds" && part) return <ProbeBuildPage id={part} tab={inner} query={query} />;
       return name ? <DatasetPage id={name} /> : <DatasetsPage query={query} />;
+    case "team":
+      return <TeamPage />;
     default:
       return (
         <Page title="There is no such page">

@@ -34,8 +34,20 @@ export function go(address: string): void {
 /** Changes the view's filters or selection, without another entry in the history. */
 export function setQuery(changes: Query): void {
   const { path, query } = placeOf(location.hash);
-  history.replaceState(null, "", href(path, { ...query, ...changes }));
+  history.replaceState(history.state, "", href(path, { ...query, ...changes }));
   dispatchEvent(new Event("hashchange"));
+}
+
+/** Opens a dialog as a new entry in the history, so that Back closes it. */
+export function openOver(changes: Query): void {
+  history.pushState({ isOver: true }, "");
+  setQuery(changes);
+}
+
+/** One that came with the link has no entry of its own. */
+export function closeOver(cleared: Query): void {
+  if (history.state?.isOver) history.back();
+  else setQuery(cleared);
 }
 
 export function usePlace(): Place {

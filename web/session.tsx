@@ -1,26 +1,24 @@
-import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext, useState } from "preact/hooks";
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import { FramegaugeError } from "../core/base/errors.ts";
-import type { Identity } from "../protos/types.ts";
 import { call, openSession } from "./api.ts";
 import { forgetKey, storedKey, storeKey } from "./key-store.ts";
 import { useAction, useLoad } from "./loading.ts";
 import { Field, Form } from "./parts/forms.tsx";
 import { Page } from "./parts/page.tsx";
 import { Loaded } from "./parts/states.tsx";
+import { IdentityContext } from "./roles.ts";
 
-const IdentityContext = createContext<Identity | undefined>(undefined);
+const TABS = new BroadcastChannel("framegauge-sign-out");
+TABS.addEventListener("message", leave);
 
-export function useIdentity(): Identity | undefined {
-  return useContext(IdentityContext);
-}
-
-export function useMayWrite(): boolean {
-  return useIdentity()?.role !== "read";
+export function signOut(): void {
+  TABS.postMessage(null);
+  leave();
 }
 
 /** Reloads the page, so that no data of the signed-out team remains. */
-export function signOut(): void {
+function leave(): void {
   forgetKey();
   location.reload();
 }
@@ -51,7 +49,7 @@ function KeyPrompt({ refusal }: { refusal: FramegaugeError }): VNode {
     if (!/^[!-~]+$/.test(key)) {
       throw new FramegaugeError("invalid", "KEY_INVALID", "A key is one word of ASCII characters. Copy it again.");
     }
-    openSession({ key });
+    openSession({ key, onRefused: undefined });
     await call("getIdentity", {});
     storeKey(key, remember !== undefined);
     location.reload();
@@ -69,7 +67,7 @@ function KeyPrompt({ refusal }: { refusal: FramegaugeError }): VNode {
         )}
         <section>
           <Form action={action} submit="Sign in" onSubmit={signIn}>
-            <Field label="API key" hint="Your team's admin makes one with `framegauge keys create`.">
+            <Field label="API key" hint="Your team's admin makes one on the page Team.">
               <input name="key" type="password" autocomplete="off" required />
             </Field>
             <label class="check">

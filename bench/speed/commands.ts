@@ -1,5 +1,5 @@
 // The tools are measured as their users run them: each in a process of its own, from its start to its exit.
-import { type ExecFileOptions, execFile } from "node:child_process";
+import { type ExecFileOptions, execFile, execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -31,23 +31,25 @@ export async function measure(command: string[], options: ExecFileOptions & { cw
   };
 }
 
-const FRAMEGAUGE = [process.execPath, compiledPath("cli/main.ts")];
+export const FRAMEGAUGE = [process.execPath, compiledPath("cli/main.ts")];
 
-/** Creating a database takes a few seconds, and briefly more memory than an evaluation uses. */
-export async function makeDataFolder({ folder }: Workload): Promise<void> {
-  await measure([...FRAMEGAUGE, "list", "--data-dir=data"], { cwd: folder });
+/** Runs a script of this folder, and returns the lines that it prints. */
+export function install(script: string): string[] {
+  const printed = execFileSync(join(import.meta.dirname, script), { stdio: ["ignore", "pipe", "inherit"] });
+  return String(printed).trim().split("\n");
 }
 
 export interface RunOptions {
   servers: BenchServer[];
   concurrency: number;
   checkpoint: string;
+  environment?: NodeJS.ProcessEnv;
 }
 
 /** `framegauge run`, with its data folder and its reports in the workload's folder. */
 export async function runFramegauge(
   { folder, dataset, videos, size, trials }: Workload,
-  { servers, concurrency, checkpoint }: RunOptions,
+  { servers, concurrency, checkpoint, environment }: RunOptions,
 ): Promise<Measured & { report: Report }> {
   const flags = {
     dataset,
@@ -66,7 +68,7 @@ export async function runFramegauge(
       ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
       ...servers.map(({ url }) => `--endpoint=${url}`),
     ],
-    { cwd: folder },
+    { cwd: folder, env: { ...process.env, ...environment } },
   );
   const report: Report = JSON.parse(run.stdout);
   const answered = report.outcomes.correct + report.outcomes.wrong;

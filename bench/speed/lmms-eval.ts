@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -8,7 +7,7 @@ import { at, range } from "../../core/base/collections.ts";
 import { fillPrompt } from "../../core/evaluation/prompt.ts";
 import { ALONE } from "../../core/protocols/position/conditions.ts";
 import { POSITION_DEFAULTS, POSITION_STYLE } from "../../core/protocols/position/settings.ts";
-import { type Measured, measure, runFramegauge } from "./commands.ts";
+import { install, type Measured, measure, runFramegauge } from "./commands.ts";
 import { type Measure, timeRatio, withServers } from "./measure.ts";
 import { type BenchServer, MODEL } from "./server.ts";
 import { cutClips, stampReader } from "./stamped-footage.ts";
@@ -32,8 +31,7 @@ interface Trial {
 }
 
 export const lmmsEval: Measure = async ({ folder, scale }) => {
-  const installed = execFileSync(beside("install-lmms-eval.sh"), { stdio: ["ignore", "pipe", "inherit"] });
-  const [python = "", footage = ""] = String(installed).trim().split("\n");
+  const [python = "", footage = ""] = install("install-lmms-eval.sh");
   const all = questionsOn(await cutClips(footage, join(folder, "videos"), CLIPS));
   const rows = withBackgrounds(all, ({ video }) => video).slice(0, Math.ceil(all.length * Math.min(1, scale)));
   const workload = await writeWorkload(folder, SIZE, rows);
@@ -54,6 +52,7 @@ export const lmmsEval: Measure = async ({ folder, scale }) => {
     measure: `Wall time of lmms-eval ÷ ours, ${when}`,
     target: `≥ ${least}`,
     measured: timeRatio(theirs, ours),
+    value: theirs.seconds / ours.seconds,
     holds: theirs.seconds / ours.seconds >= least,
   }));
 };

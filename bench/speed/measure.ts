@@ -6,6 +6,8 @@ import { type BenchServer, type ServerOptions, startServer } from "./server.ts";
 export interface Finding {
   measure: string;
   target: string;
+  /** What the runs are ordered by, to take their median. */
+  value: number;
   measured: string;
   holds: boolean;
 }
@@ -15,6 +17,20 @@ export interface Bench {
   folder: string;
   /** The fraction of the full workload to run. */
   scale: number;
+}
+
+export function atMost(measure: string, most: number, value: number, detail: string): Finding {
+  return {
+    measure,
+    target: `≤ ${Number(most.toFixed(2))}`,
+    value,
+    measured: `${value.toFixed(2)} (${detail})`,
+    holds: value <= most,
+  };
+}
+
+export function secondsRatio(measure: string, most: number, ours: number, theirs: number): Finding {
+  return atMost(measure, most, ours / theirs, `${ours.toFixed(2)} s ÷ ${theirs.toFixed(2)} s`);
 }
 
 export type Measure = (bench: Bench) => Promise<Finding[]>;

@@ -19,6 +19,7 @@ export const occupancy: Measure = async ({ folder, scale }) => {
         measure: "Time that a slow server's slots are busy, from the first request to the last",
         target: "≥ 97%",
         measured: `${percent(busy)} (${percent(busyShare(trialsOf(servers)))} from the end of preflight)`,
+        value: busy,
         holds: busy >= 0.97,
       },
     ];

@@ -5,7 +5,7 @@ import { type Measure, withServers } from "./measure.ts";
 import { trialsOf } from "./server.ts";
 import { drawWorkload, SMALL_FRAMES, type Workload } from "./workload.ts";
 
-const SERVER = { slots: 8, prefillMsPerFrame: 0.25, decodeMs: 2 };
+export const SERVER = { slots: 8, prefillMsPerFrame: 0.25, decodeMs: 2 };
 const REPLICAS = 4;
 
 export const prefill: Measure = async ({ folder, scale }) => {
@@ -21,24 +21,27 @@ export const prefill: Measure = async ({ folder, scale }) => {
       measure: "Frames prefilled ÷ frames sent, with a background per question",
       target: "≤ 0.66",
       measured: perQuestion.one.toFixed(3),
+      value: perQuestion.one,
       holds: perQuestion.one <= 0.66,
     },
     {
       measure: "The same, with a background per clip and 2.7 questions a clip",
       target: "≤ 0.27",
       measured: perClip.one.toFixed(3),
+      value: perClip.one,
       holds: perClip.one <= 0.27,
     },
     {
       measure: `Both, on ${REPLICAS} replicas with ${REPLICAS * SERVER.slots} calls in flight ÷ on one`,
       target: "≤ 1.1",
       measured: both.map(({ one, several }) => (several / one).toFixed(3)).join(" and "),
+      value: perClip.several / perClip.one,
       holds: both.every(({ one, several }) => several / one <= 1.1),
     },
   ];
 };
 
-function prefilledShare(workload: Workload, replicas: number): Promise<number> {
+export function prefilledShare(workload: Workload, replicas: number): Promise<number> {
   return withServers(replicas, SERVER, async (servers) => {
     await runFramegauge(workload, { servers, concurrency: replicas * SERVER.slots, checkpoint: `on-${replicas}` });
     const trials = trialsOf(servers);

@@ -22,6 +22,7 @@ export const repeat: Measure = async ({ folder, scale }) => {
         measure: "Requests when the same checkpoint is evaluated again",
         target: "preflight only",
         measured: `${served.length - trials} of preflight and ${trials} trials`,
+        value: trials,
         holds: trials === 0,
       },
     ];

@@ -15,7 +15,7 @@ import { type ChatBody, framesOf, readChatBody } from "./chat-body.ts";
 import { PrefixCache, prefixesOf } from "./prefix-cache.ts";
 
 export const MODEL = "bench";
-const CACHED_FRAMES_PER_SLOT = 120;
+export const CACHED_FRAMES_PER_SLOT = 120;
 const TOKENS_PER_FRAME = 600;
 
 export interface ServerOptions {

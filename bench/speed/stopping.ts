@@ -16,6 +16,7 @@ export const stopping: Measure = async ({ scale }) => {
       measure: `Runs in which a ${DROP}-point drop fails its gate (tolerance ${TOLERANCE}) within a third of the trials`,
       target: "≥ 90%",
       measured: percent(share),
+      value: share,
       holds: share >= 0.9,
     },
   ];

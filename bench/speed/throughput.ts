@@ -37,13 +37,14 @@ export const throughput: Measure = async ({ folder, scale }) => {
     await measure([process.execPath, "--import", import.meta.resolve("tsx"), ...sender], { cwd: folder });
     return trialsOf(servers).length / secondsSpanned(trialsOf(servers));
   });
-  const rates = `${ours.sending.toFixed(0)} ÷ ${bare.toFixed(0)} a second`;
+  const rates = `${ours.inAll.toFixed(0)} ÷ ${bare.toFixed(0)} a second`;
   return [
     {
-      measure: "Requests a second with frames stored ÷ a bare sender's",
-      target: "≥ 0.5",
-      measured: `${(ours.sending / bare).toFixed(2)} (${rates}; ${(ours.inAll / bare).toFixed(2)} over the whole command)`,
-      holds: ours.sending / bare >= 0.5,
+      measure: "Requests a second over the whole command ÷ a bare sender's",
+      target: "≥ 0.6",
+      measured: `${(ours.inAll / bare).toFixed(2)} (${rates}; ${(ours.sending / bare).toFixed(2)} from the first trial to the last)`,
+      value: ours.inAll / bare,
+      holds: ours.inAll / bare >= 0.6,
     },
   ];
 };

@@ -14,7 +14,7 @@ import { locate } from "../../services/context-builder/datasets/locate.ts";
 import { ANY_PATH } from "../../services/context-builder/datasets/path-rule.ts";
 import { examine, inspectEach } from "../../services/context-builder/datasets/registration.ts";
 import type { DatasetPaths } from "../../services/context-builder/datasets/server-files.ts";
-import { videoNames } from "../../services/context-builder/datasets/video-names.ts";
+import { folderLister, videoNames } from "../../services/context-builder/datasets/video-names.ts";
 import { listFrames } from "../../services/context-builder/frames/frame-folder.ts";
 import { openVideo } from "../../services/context-builder/frames/inspect.ts";
 import { blameVideo } from "../../services/context-builder/frames/media-error.ts";
@@ -44,7 +44,7 @@ export async function uploadDataset(
   const { table } = source;
   const hasFolder = typeof place === "string";
   const context = await findContextFiles(paths, ANY_PATH, (within, name) => findVideo(within, name, signal));
-  const realName = videoNames(folder, ANY_PATH);
+  const realName = videoNames(folderLister(folder, ANY_PATH));
   const uploads = new Map<string, Upload>();
   const subtitles: Record<string, string> = {};
   async function packSubtitles(name: string): Promise<SourceFile | undefined> {

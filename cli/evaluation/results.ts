@@ -8,6 +8,7 @@ import { type TableFormat, tableFormatOf } from "../../core/formats/results-writ
 import { invitesExplanation } from "../../core/protocols/explain/source.ts";
 import { retryOutages } from "../../platform/base/outages.ts";
 import type { Comparison, Evaluation, FileChunk } from "../../protos/types.ts";
+import { describePrefill } from "../../views/reports/prefill.ts";
 import { renderReport } from "../../views/reports/report-terminal.ts";
 import { viewOptionsOf } from "../../views/terminal/style.ts";
 import type { Connection } from "../connection/connection.ts";
@@ -87,6 +88,7 @@ export async function conclude(
   if (options.json) printJson({ ...report, comparison });
   else process.stdout.write(`\n${renderReport(report, viewOptionsOf(process.stdout))}\n`);
   printWarnings(report.warnings);
+  if (report.provenance.prefill) say(`The server prefilled ${describePrefill(report.provenance.prefill)}.`);
   // The report does not depend on the gateway, so neither does its presentation.
   say(await api.getUsage({ id }).then(describeUsage, (error) => `The usage cannot be read: ${messageOf(error)}`));
 

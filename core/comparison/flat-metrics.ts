@@ -5,6 +5,7 @@ import { totalOutcomes } from "../evaluation/results.ts";
 import type { MetricDefinition } from "../protocols/common/metrics.ts";
 import { ALL_METRICS, metricsOf } from "../protocols/metrics.ts";
 import { changesIn } from "./changes.ts";
+import { VERDICT_NUMBERS } from "./verdict.ts";
 
 /** What is known of one suite entry on one checkpoint. */
 export interface EntryFigures {
@@ -15,8 +16,6 @@ export interface EntryFigures {
 }
 
 type Figure = [name: string, value: number | undefined];
-
-const VERDICT_NUMBERS: Record<GateVerdict, number> = { pass: 1, inconclusive: 0, fail: -1 };
 
 export function isCalibration(entries: EntryFigures[]): boolean {
   return entries.some(({ report }) => report?.provenance.calibration);

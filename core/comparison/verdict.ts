@@ -40,3 +40,5 @@ export function judgeCheckpoint(entries: EntryVerdict[]): Pick<Verdict, "state" 
     .join(" ");
   return { state: result ? "decided" : "skipped", result, summary, entries };
 }
+
+export const VERDICT_NUMBERS: Record<GateVerdict, number> = { pass: 1, inconclusive: 0, fail: -1 };

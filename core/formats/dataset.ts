@@ -36,7 +36,7 @@ export async function readDataset(source: DatasetSource, choice: RowChoice = {})
 
 /** The chosen rows. A caller that finds more problems with them adds those before `settleRows`. */
 export async function readRows(source: DatasetSource, choice: RowChoice = {}): Promise<Entries> {
-  const { entries, problems, warnings } = await readEntries(source, choice.columns);
+  const { entries, problems, warnings, unknownTable } = await readEntries(source, choice.columns);
   const chosen = problems.length > 0 ? { entries, problems } : chooseEntries(entries, choice.where);
   checkIds(chosen.entries);
   const hidden = choice.keepHiddenAnswers ? [] : chosen.entries.filter(({ isHidden }) => isHidden);
@@ -48,7 +48,7 @@ export async function readRows(source: DatasetSource, choice: RowChoice = {}): P
   }
   for (const { file, item, problems } of hidden)
     problems.push({ file, row: item?.row, message: "Its answer is hidden." });
-  return { ...chosen, warnings };
+  return { ...chosen, warnings, unknownTable };
 }
 
 export function settleRows(source: DatasetSource, rows: Entries, choice: RowChoice = {}): DatasetReading {

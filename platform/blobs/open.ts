@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
+import { syncPath } from "../base/durable.ts";
 import type { Blobs } from "./blobs.ts";
 import { folderBlobs } from "./folder-blobs.ts";
 
@@ -27,9 +28,10 @@ export async function openBlobs({ location, s3Endpoint, s3PathStyle, isPrivate }
   // If treated as a folder, a mistyped URL would give each replica a separate store.
   if (/^(s3:|\w{2,}:\/)/i.test(location)) throw unusable(location, "give a folder or s3://bucket/prefix.");
   if (s3Endpoint) throw unusable(location, "an S3 endpoint is set, so give s3://bucket/prefix.");
-  await mkdir(location, { recursive: true, mode: isPrivate ? 0o700 : 0o777 }).catch((error) => {
+  const firstMade = await mkdir(location, { recursive: true, mode: isPrivate ? 0o700 : 0o777 }).catch((error) => {
     throw unusable(location, messageOf(error));
   });
+  if (firstMade) await syncPath(dirname(firstMade));
   return folderBlobs(resolve(location));
 }
 

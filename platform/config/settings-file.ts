@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type * as z from "zod";
 import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
-import { readSettings } from "../../core/formats/settings.ts";
 
 export async function readSettingsFile<Schema extends z.ZodType>(
   file: string,
@@ -10,5 +9,6 @@ export async function readSettingsFile<Schema extends z.ZodType>(
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new FramegaugeError("invalid", "SETTINGS_UNREADABLE", `Cannot read "${file}": ${messageOf(error)}`);
   });
+  const { readSettings } = await import("../../core/formats/settings.ts");
   return readSettings({ name: file, bytes }, schema);
 }

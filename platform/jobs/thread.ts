@@ -30,8 +30,7 @@ export type OutputOf<Name extends WorkName> = Work[Name]["output"];
 
 export interface Call {
   name: WorkName;
-  /** Absent to load the work ahead of its first call. */
-  input?: unknown[];
+  input: unknown[];
 }
 
 /** A thread passes on an error's message but not its class, so a refusal travels as data. */
@@ -41,7 +40,7 @@ export type Return =
 export default async function run({ name, input }: Call): Promise<Return> {
   const loaded = (await WORK[name]()) as unknown as Record<WorkName, (...input: unknown[]) => unknown>;
   try {
-    return { output: input && (await loaded[name](...input)) };
+    return { output: await loaded[name](...input) };
   } catch (error) {
     if (!(error instanceof FramegaugeError)) throw error;
     const { code, reason, message, problems } = error;

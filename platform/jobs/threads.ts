@@ -40,11 +40,6 @@ export async function callInThread<Name extends WorkName>(
   return outputOf(await runInPool({ name, input }, signal));
 }
 
-/** Starts a thread for work that is about to come. */
-export function prepareThread(name: WorkName): void {
-  runInPool({ name }).catch(() => undefined);
-}
-
 /**
  * The same for reading a user's file, under a cap on memory and time. It takes a process, since a thread that passes
  * its cap with one large allocation ends the whole server.

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { rename, rm } from "node:fs/promises";
+import { access, constants, rename, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import type { FfmpegCommand } from "fluent-ffmpeg";
@@ -97,6 +97,17 @@ function program(): string {
 }
 
 async function readBuild(): Promise<FfmpegBuild> {
+  // The library would pass over an FFMPEG_PATH that is wrong, and run another ffmpeg.
+  if (process.env.FFMPEG_PATH) {
+    const path = resolve(program());
+    const found = await access(path, constants.X_OK).then(
+      () => stat(path),
+      () => undefined,
+    );
+    if (!found?.isFile()) throw notUsable(`FFMPEG_PATH names ${path}, which is no program`);
+    // Jobs run in folders of their own.
+    process.env.FFMPEG_PATH = path;
+  }
   const job = { inputs: [], outputs: [{ target: "-", options: ["-encoders"] }], deadlineSeconds: 120 };
   const { stdout: encoders, stderr: banner } = await execute(job).catch((error: unknown) => {
     throw error instanceof FfmpegFailure ? notUsable(`${program()} does not start (${error.message})`) : error;
@@ -116,18 +127,23 @@ async function readBuild(): Promise<FfmpegBuild> {
   };
 }
 
-/** fluent-ffmpeg would run ffmpeg twice more, to check options that we never give it. */
-const WITHOUT_CHECKS = {
+type Ended = (error: Error | null, stdout?: object, stderr?: object) => void;
+const NO_OUTPUT = { get: () => "" };
+const MENDED = {
+  // fluent-ffmpeg would run ffmpeg twice more, to check options that we never give it.
   _checkCapabilities: (done: () => void) => done(),
   availableEncoders: (done: (error: null, encoders: object) => void) => done(null, {}),
+  // Where ffmpeg does not start, it would read output that is not there, and throw outside any caller.
+  _spawnFfmpeg(args: string[], options: object, onStart: unknown, onEnd: Ended): void {
+    const ended: Ended = (error, stdout = NO_OUTPUT, stderr = NO_OUTPUT) => onEnd(error, stdout, stderr);
+    Object.getPrototypeOf(this)._spawnFfmpeg.call(this, args, options, onStart, ended);
+  },
 };
 
 async function execute({ inputs, outputs, cwd, deadlineSeconds, signal }: FfmpegJob): Promise<FfmpegOutput> {
   const { default: ffmpeg } = await import("fluent-ffmpeg");
   signal?.throwIfAborted();
-  const command: FfmpegCommand = Object.assign(ffmpeg({ cwd, stdoutLines: 0 }), WITHOUT_CHECKS);
-  // The library would pass over an FFMPEG_PATH that is wrong, and run another ffmpeg.
-  command.setFfmpegPath(program().includes("/") ? resolve(program()) : program());
+  const command: FfmpegCommand = Object.assign(ffmpeg({ cwd, stdoutLines: 0 }), MENDED);
   let stopped: { reason: unknown } | undefined;
   const stop = (reason: unknown): void => {
     stopped ??= { reason };
@@ -170,8 +186,7 @@ async function execute({ inputs, outputs, cwd, deadlineSeconds, signal }: Ffmpeg
 
 /** Separates input errors from machine errors. fluent-ffmpeg gives the exit status only in its message. */
 function explain(error: NodeJS.ErrnoException, stderr: string): Error {
-  if (error.code === "ENOENT") return notUsable(`${program()} is not installed`);
-  if (error.code === "EACCES") return notUsable(`${program()} is not a program that this user may run`);
+  if (error.message === "Cannot find ffmpeg" || error.code === "ENOENT") return notUsable("ffmpeg is not installed");
   const ending = /^ffmpeg (?:exited with code (\d+)|was killed with signal (\w+))/.exec(error.message);
   if (!ending) return error;
   const [summary, code, signal] = ending;

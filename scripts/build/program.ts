@@ -71,7 +71,6 @@ export async function bundleProgram(): Promise<void> {
     legalComments: "none",
     metafile: true,
   });
-  await writeFile("/tmp/w/meta.json", JSON.stringify(metafile)); // TEMP
   await writeFile(join(PACKAGE_ROOT, "dist/THIRD-PARTY-LICENSES.txt"), await licencesOf(metafile));
 }
 

@@ -86,7 +86,7 @@ export function createContextBuilder(platform: Platform, { datasetRoots, uploadL
     deleteDataset: ({ id }, { team }) => deleteDataset(store, team, id),
     collectStorage: (order, caller) => collect(platform, order, caller),
     ...estimateMethods(store),
-    restoreFrames: (batch, caller) => restoreFrames(tools, batch, caller).then(() => ({})),
+    restoreFrames: (lost, caller) => restoreFrames(tools, lost, caller).then(() => ({})),
     measureClips: (request, caller) => measureClips(store, blobs, request, caller),
     async *getContactSheet(request, { team }) {
       yield* fileChunks("image/jpeg", await contactSheet(store, blobs, team, request));

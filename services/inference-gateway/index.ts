@@ -93,8 +93,8 @@ export function createInferenceGateway(
         stopping,
         frames,
         // Without the address of the context-builder, the trial fails.
-        restoreFrames: async (batch, caller) =>
-          "context-builder" in platform.peers ? platform.peers["context-builder"].restoreFrames(batch, caller) : {},
+        restoreFrames: async (lost, caller) =>
+          "context-builder" in platform.peers ? platform.peers["context-builder"].restoreFrames(lost, caller) : {},
         rechecked: new LRUCache({ max: RECHECKS_REMEMBERED }),
       }),
     ].map((worker) => withCleanup(store, worker)),

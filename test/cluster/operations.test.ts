@@ -1,4 +1,5 @@
 // What an operator sees of the cluster that `make cluster` starts, while parts of it go away.
+
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { ChannelCredentials } from "@grpc/grpc-js";
@@ -12,7 +13,7 @@ import { eventually, isTrial, query, readMetric, SHORT_LEASES } from "../support
 import { Pace } from "../support/cluster/faults.ts";
 import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { ended, startEvaluation } from "../support/platform.ts";
-import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
+import { byContent, serverForTest, startModelServer } from "../support/stand-ins/model-server.ts";
 
 const TRIALS = 32;
 const CONCURRENCY = 4;
@@ -80,10 +81,11 @@ function expectReadiness(lacking) {
   return eventually(async () => {
     for (const one of cluster.replicas) {
       expect((await fetch(`${one.url}/healthz`)).status).toBe(200);
+      const isReady = !lacking || (lacking === "bus" && ["api", "reporting"].includes(one.service));
       const response = await fetch(`${one.url}/readyz`);
-      expect(response.status, one.service).toBe(lacking ? 503 : 200);
-      if (lacking) expect((await response.json()).detail).toMatch(`${lacking}: `);
-      expect(await isServing(one), one.service).toBe(!lacking);
+      expect(response.status, one.service).toBe(isReady ? 200 : 503);
+      if (!isReady) expect((await response.json()).detail).toMatch(`${lacking}: `);
+      expect(await isServing(one), one.service).toBe(isReady);
     }
   });
 }
@@ -151,11 +153,14 @@ test("SIGTERM lets the calls in flight finish, and the status names the service 
   await evaluation.completes();
 });
 
-test("without Kafka, nothing is ready, the status says why, and SIGTERM still drains", async () => {
+test("without Kafka, api takes work and serves reports, the status says why, and SIGTERM still drains", async () => {
   const evaluation = await startHeld();
   await cluster.kafka.child.stop("SIGKILL");
   await expectReadiness("bus");
   await evaluation.waitsFor(/^the event bus[^;]*$/);
+  const [done] = (await client.api.listEvaluations({ state: "completed" })).evaluations;
+  expect((await client.api.getReport({ id: done.id })).complete).toBe(true);
+  const accepted = await startEvaluation(client.api, { dataset, server: await serverForTest() });
   await drainGateway(evaluation);
   expect(await metric("api", "outbox_events")).toBeGreaterThan(0);
   expect(await replica("scorer").child.stop()).toBe(0);
@@ -163,6 +168,7 @@ test("without Kafka, nothing is ready, the status says why, and SIGTERM still dr
   await Promise.all([cluster.kafka, replica("inference-gateway"), replica("scorer")].map(({ child }) => child.start()));
   await expectReadiness();
   await evaluation.completes();
+  expect((await ended(client.api, accepted)).state).toBe("completed");
 });
 
 test("without Postgres, nothing is ready, requests are told to try again, and SIGTERM still ends a service", async () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { ChannelCredentials } from "@grpc/grpc-js";
+import { sql } from "kysely";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { Lifecycle } from "../../platform/base/lifecycle.ts";
 import { readConfig } from "../../platform/config/config.ts";
@@ -120,4 +121,18 @@ test.each([
   ["another CA", (url) => url.replace(ca, otherCa), /database.*certificate/],
 ])("Postgres with %s stops the start, and says why", async (_name, change, reason) => {
   await expect(openWith({ FRAMEGAUGE_DATABASE_URL: change(secure.FRAMEGAUGE_DATABASE_URL) })).rejects.toThrow(reason);
+});
+
+test("sslmode=require encrypts as psql does: it checks the certificate only against a CA that is given", async () => {
+  const url = secure.FRAMEGAUGE_DATABASE_URL.replace(/\?.*/, "?sslmode=require");
+  const { database } = await openWith({ FRAMEGAUGE_DATABASE_URL: url });
+  expect((await sql`select ssl from pg_stat_ssl where pid = pg_backend_pid()`.execute(database)).rows).toEqual([
+    { ssl: true },
+  ]);
+  await expect(openWith({ FRAMEGAUGE_DATABASE_URL: `${url}&sslrootcert=${otherCa}` })).rejects.toThrow(UNTRUSTED);
+});
+
+test("a topic that Kafka refuses is named with the broker's reason", async () => {
+  const { transport } = await openWith({ FRAMEGAUGE_KAFKA_TOPIC_PREFIX: "refused", FRAMEGAUGE_KAFKA_REPLICATION: "3" });
+  await expect(transport.check()).rejects.toThrow("INVALID_REPLICATION_FACTOR");
 });

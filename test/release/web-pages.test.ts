@@ -1,4 +1,4 @@
-// Every page of the web app, in both themes and at both widths.
+// Every page of the web app, in both themes and at both widths. SCREENSHOTS=folder keeps a picture of each.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { href } from "../../web/location.ts";
 import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts";
@@ -21,6 +21,9 @@ let ids;
 const PAGES = {
   models: () => [href(["models"]), "Latest of"],
   model: () => [href(["models", model], { entry: "quick" }), "Posted"],
+  suite: () => [href(["models", model, "suite"]), "Remove this entry"],
+  "model of 100 checkpoints": () => [href(["models", "long"]), "First slipped at"],
+  team: () => [href(["team"]), "Count unused files"],
   checkpoint: () => [href(["models", model, "checkpoints", "second"]), "See the comparison"],
   evaluations: () => [href(["evaluations"]), "Waiting for"],
   "new evaluation": () => [href(["evaluations", "new"], { dataset: ids.dataset }), "Frames sent"],
@@ -67,6 +70,17 @@ beforeAll(async () => {
   const second = await post(model, "second", stubborn, 2);
   let verdict;
   for await (verdict of api.watchVerdict(second));
+  for (let step = 1; step <= 100; step++) {
+    const settings = { ...SMALL, positions: 2, framesPerClip: 1, limitClips: 2 };
+    await evaluate(api, {
+      dataset,
+      server,
+      settings,
+      step,
+      model: "long",
+      checkpoint: `a-long-run-with-warm-restarts-step-${step}`,
+    });
+  }
   const run = async (options) => (await evaluate(api, { dataset, server, ...options })).evaluation.id;
   const sweep = await api.createSweep({
     dataset,
@@ -111,10 +125,10 @@ test("an audit reruns a sample, and sets it beside the first run", async () => {
 });
 
 describe.each([
-  ["light", 1280],
-  ["dark", 1280],
-  ["light", 360],
-  ["dark", 360],
+  ["light", 1440],
+  ["dark", 1440],
+  ["light", 390],
+  ["dark", 390],
 ])("%s, %i pixels wide", (colorScheme, width) => {
   let opened;
   beforeAll(async () => {
@@ -128,7 +142,28 @@ describe.each([
     await page.goto("/#/");
     await page.goto(`/${address}`);
     await page.getByText(words).filter({ visible: true }).first().waitFor();
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${colorScheme}-${width}-${name}.png`, fullPage: true });
     expect(await seriousFindings(page)).toEqual([]);
+    // A cell that has been squeezed to a letter or two on each line.
+    const squeezed = await page
+      .locator("th, td")
+      .evaluateAll((cells) =>
+        cells
+          .filter((cell) => cell.textContent.length > 8 && cell.clientWidth > 0 && cell.clientWidth < 40)
+          .map((cell) => cell.textContent),
+      );
+    expect(squeezed).toEqual([]);
+    const cropped = await page.locator(".chart svg").evaluateAll((charts) =>
+      charts.flatMap((chart) => {
+        const box = chart.closest("section, article").getBoundingClientRect();
+        const isOutside = ({ left, right }) => left < box.left || right > box.right;
+        return [...chart.querySelectorAll("text")]
+          .filter((text) => isOutside(text.getBoundingClientRect()))
+          .map((text) => text.textContent);
+      }),
+    );
+    expect(cropped).toEqual([]);
     const overflow = await page.evaluate(() =>
       [document.documentElement, ...document.querySelectorAll("dialog")].map(
         (box) => box.scrollWidth - box.clientWidth,

@@ -1,15 +1,17 @@
 // The web app in real Chromium, on one platform with two teams. The tests follow one user, so they run in order.
+
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parse } from "csv-parse/sync";
 import sharp from "sharp";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts";
+import { holdRequests, launchBrowser, openPage, seriousFindings } from "../support/browser.ts";
 import { askedIn, makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { evaluate, SMALL, startEmbedded } from "../support/platform.ts";
 import { holdAfter, startModelServer } from "../support/stand-ins/model-server.ts";
 import { buildEnded, makeFootage, scriptedModels } from "../support/stand-ins/probe-models.ts";
 import { adminKeyOf, bootstrapKeys, clientsOf } from "../support/teams.ts";
+import { until } from "../support/until.ts";
 
 const HOSTILE = `=1+1</pre><img src=x onerror="alert('&amp;')"><script>alert(1)</script>`;
 const MODEL = "lab/<b>model</b> #1?";
@@ -79,10 +81,11 @@ test("asks for a key, and then opens the view that the link names", async () => 
 test("lists a dataset's problems, and registers it once they are fixed", async () => {
   const broken = join(dirname(files.path), "broken.jsonl");
   await writeFile(broken, JSON.stringify({ ...files.rows[0], video: "absent.mp4" }));
+  await press("By paths on the server");
   await page.getByLabel("Dataset file").fill(broken);
   await page.getByLabel("Video folder").fill(files.videos);
   await press("Check and register");
-  expect(await page.getByRole("alert").textContent()).toContain("absent.mp4");
+  expect(await page.getByRole("alert").textContent()).toMatch(/"absent.mp4": The video is missing\.$/);
   await page.getByLabel("Dataset file").fill(files.path);
   await press("Check and register");
   await heading("numbered");
@@ -103,7 +106,7 @@ test("starts an evaluation with its cost shown first, watches it finish, and ret
   expect(await page.getByRole("alert").textContent()).toContain("clips");
   expect(await page.getByRole("button", { name: "Start" }).isDisabled()).toBe(true);
   expect(faults.splice(0)).toEqual([expect.stringContaining("status of 400")]);
-  await page.getByLabel("Positions").fill("3");
+  await page.getByLabel("Positions", { exact: true }).fill("3");
   await page.getByLabel(/^Model/).fill(MODEL);
   await page.getByLabel("Checkpoint name").fill("first");
   await page.getByLabel("Frames per clip").fill("2");
@@ -126,6 +129,17 @@ test("starts an evaluation with its cost shown first, watches it finish, and ret
   expect(first.outcomes).toMatchObject({ correct: 29, wrong: 3, failed: 0 });
   expect(await page.locator(".summary p").textContent()).toBe((await api.getReport({ id: first.id })).summary);
   expect(await seriousFindings(page)).toEqual([]);
+});
+
+test("an earlier revision downloads as itself, under a name of its own", async () => {
+  await page.goto(`/#/evaluations/${first.id}?revision=1`);
+  await page.getByText("This is an earlier report.").waitFor();
+  const [file] = await Promise.all([page.waitForEvent("download"), press("↓ Report")]);
+  expect(file.suggestedFilename()).toContain(`${first.id}-r1`);
+  expect(await readFile(await file.path(), "utf8")).toContain("Incomplete: 1 item is left out.");
+  expect(await page.getByRole("button", { name: "↓ Trials" }).isDisabled()).toBe(true);
+  await follow("See the latest");
+  await page.locator(".facts dt:text-is('revision') + dd:text-is('2')").waitFor();
 });
 
 test("downloads a chart that needs no style sheet, and a table that runs no formula", async () => {
@@ -169,6 +183,11 @@ test("opens a flipped item's film strip by keyboard, and shows its text as text"
   await dialog.locator(".probe b:text-is('3')").waitFor();
   await page.keyboard.press("Escape");
   await page.waitForURL(/items\?show=flipped$/);
+  await page.locator("[aria-rowcount='2']").press("Enter");
+  await dialog.waitFor();
+  await page.goBack();
+  await dialog.waitFor({ state: "detached" });
+  expect(page.url()).toMatch(/items\?show=flipped$/);
 });
 
 test("the grid's pages add up to the trials", async () => {
@@ -240,9 +259,16 @@ test("reviews candidate probes by keyboard, and registers those that were kept",
   await page.locator(".review img").first().waitFor();
   expect(await seriousFindings(page)).toEqual([]);
 
-  await page.keyboard.press("a");
-  await at(2);
-  await page.keyboard.press("r");
+  // No save ends until all the keys are in, and the first one then fails.
+  let saves = await holdRequests(page, "**/review");
+  for (const key of ["a", "r"]) await page.keyboard.press(key);
+  await at(3);
+  await saves.fail(1);
+  await page.getByText("Question 1 was not saved").waitFor();
+  await until(async () => (await candidates())[1].decision === "reject");
+  await at(3);
+  expect(faults.splice(0)).toEqual([expect.stringContaining("status of 503")]);
+  for (const key of ["k", "k", "a"]) await page.keyboard.press(key);
   await at(3);
   await page.keyboard.press("e");
   await heading("Edit the question");
@@ -257,23 +283,41 @@ test("reviews candidate probes by keyboard, and registers those that were kept",
   for (const number of [2, 1]) await page.keyboard.press("k").then(() => at(number));
   await page.keyboard.press("u");
   await page.getByText("1 left").waitFor();
+  const linesOf = async () =>
+    String(await download("↓ JSONL"))
+      .trim()
+      .split("\n").length;
+  expect(await linesOf()).toBe(2);
   await page.getByLabel("Leave out those not reviewed").check();
+  expect(await linesOf()).toBe(1);
+  await page.getByLabel("Leave out those not reviewed").uncheck();
+  saves = await holdRequests(page, "**/review");
+  await page.keyboard.press("r");
   await press("Register the dataset");
+  await saves.release();
   await heading("Contents");
   expect(await api.getDataset({ id: "built" })).toMatchObject({ items: 1 });
 });
 
-test("another team sees none of it, and a key that may only read is offered no action", async () => {
+test("another team sees none of it, and a key that may only read is told why it cannot act", async () => {
   const blue = clients.connect(adminKeyOf("blue"));
   const key = await blue.createKey({ role: "read" });
   await page.goto(`/#/evaluations/${first.id}`);
   await heading(`${MODEL} @ first`);
-  await press("Sign out");
+  const other = await page.context().newPage();
+  await other.goto("/");
+  await other.getByLabel("API key").fill(adminKeyOf("red"));
+  await other.keyboard.press("Enter");
+  await other.getByRole("button", { name: "Sign out" }).click();
+  await other.close();
   await signIn(key.secret);
   expect(await page.getByRole("alert").textContent()).toContain("There is no evaluation");
   await follow("Models");
   await heading("No models yet");
-  expect(await page.getByRole("link", { name: "New evaluation" }).count()).toBe(0);
+  const refused = page.getByRole("button", { name: "New evaluation", disabled: true });
+  expect(await refused.getAttribute("title")).toBe(
+    "This needs a key with the write role, and yours has the read role.",
+  );
 
   await blue.revokeKey({ id: key.id });
   await follow("Datasets");

@@ -7,7 +7,7 @@ const NAMES = ["chromium", "google-chrome"];
 /** Playwright turns off the browser's background networking itself. */
 const FLAGS = ["--disable-gpu", "--disable-quic"];
 /** It only ends a hung test. */
-const DEADLINE_MS = 120_000;
+const DEADLINE_MS = Number(process.env.DL ?? 120_000);
 
 export function launchBrowser() {
   const paths = NAMES.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)));
@@ -28,7 +28,7 @@ function isExecutable(path: string): boolean {
 
 /** A page in a profile of its own. `faults` gathers console errors, exceptions and requests to any other server. */
 export async function openPage(browser: Browser, url: string, options = {}) {
-  const page = await browser.newPage({ baseURL: url, locale: "en-US", ...options });
+  const page = await (await browser.newContext({ baseURL: url, locale: "en-US", ...options })).newPage();
   page.setDefaultTimeout(DEADLINE_MS);
   const faults: string[] = [];
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -48,4 +48,19 @@ export async function seriousFindings(page: Page): Promise<string[]> {
     .flatMap(({ id, nodes }) =>
       nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)} ${failureSummary}`),
     );
+}
+
+/** Keeps these requests waiting until they are released. `fail` releases them, but answers the first few with 503. */
+export async function holdRequests(page: Page, url: string) {
+  let open: (failures: number) => void;
+  const opened = new Promise<number>((resolve) => {
+    open = resolve;
+  });
+  let seen = 0;
+  await page.route(url, async (route) => {
+    const place = seen++;
+    if (place >= (await opened)) return route.continue();
+    return route.fulfill({ status: 503, json: { reason: "UNAVAILABLE", detail: "The server is busy." } });
+  });
+  return { fail: open, release: () => open(0) };
 }

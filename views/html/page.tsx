@@ -14,6 +14,7 @@ const FILE: Medium = {
       const { outerHTML } = drawChart(chart, width, parseHTML("<html></html>").document);
       return <div class={`chart ${size}`} dangerouslySetInnerHTML={{ __html: outerHTML }} />;
     }),
+  reword: (text) => text,
   Sheet: ({ children }) => children,
 };
 

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { toChildArray } from "preact";
 import { useContext } from "preact/hooks";
 import type { Report } from "../../protos/types.ts";
 import type { Chart, LegendEntry } from "../charts/chart.ts";
@@ -16,9 +17,27 @@ export function Section({ title, caption, class: kind, children }: SectionProps)
   return (
     <section class={kind}>
       <h2>{title}</h2>
-      {caption && <p class="muted">{caption}</p>}
+      {caption && (
+        <p class="muted">
+          <Advice>{caption}</Advice>
+        </p>
+      )}
       {children}
     </section>
+  );
+}
+
+/** Our own sentences. Never put a reply or a question in it. */
+export function Advice({ children }: { children: ComponentChildren }): VNode {
+  const { reword } = useContext(MediumContext);
+  return <>{toChildArray(children).map((child) => (typeof child === "string" ? reword(child) : child))}</>;
+}
+
+export function Note({ children }: { children: ComponentChildren }): VNode {
+  return (
+    <p class="note muted">
+      <Advice>{children}</Advice>
+    </p>
   );
 }
 
@@ -103,7 +122,9 @@ export function Table({ title, columns, rows, class: kind = "findings" }: TableP
         <tbody>
           {rows.map(({ cells: [name, ...cells], marked, key }) => (
             <tr key={key} class={marked ? "marked" : undefined}>
-              <th scope="row">{name}</th>
+              <th scope="row">
+                <div class="name">{name}</div>
+              </th>
               {cells.map((cell) => (
                 <td>{cell}</td>
               ))}

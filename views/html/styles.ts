@@ -56,9 +56,10 @@ thead th { font-size: .85rem; font-weight: 600; }
 tbody th { font-weight: 500; }
 tbody tr { border-top: 1px solid var(--line); }
 tr > :first-child {
-  position: sticky; left: 0; min-width: 7.5rem; max-width: 20rem; padding-left: 0; background: var(--surface);
-  text-align: left; white-space: normal; overflow-wrap: anywhere;
+  position: sticky; left: 0; padding-left: 0; background: var(--surface); text-align: left;
 }
+/* A cell has no least width of its own, so a name breaks in a box that has one. */
+.name { width: max-content; max-width: min(20rem, 42vw); white-space: normal; overflow-wrap: anywhere; }
 .tasks tr > :last-child, .outcomes tr > :last-child { padding-left: 1.5rem; text-align: left; }
 .outcomes tr > :last-child { width: 60%; white-space: normal; }
 .heat tr > :not(:first-child) { width: 7%; padding-inline: .2rem; text-align: center; }
@@ -90,7 +91,7 @@ footer { margin-top: 1.25rem; }
   .heat [colspan] { grid-column: 1 / -1; }
   .tasks tr { grid-template-columns: repeat(6, minmax(3.2rem, 1fr)); }
   .tasks tr > :last-child { grid-area: 1 / 4 / 2 / -1; padding: .1rem 0; text-align: right; }
-  .findings tr > :first-child { min-width: 0; }
+  .stacked .name { max-width: 80vw; }
   .outcomes tr { grid-template-columns: 2fr 1fr 1fr; }
   .outcomes tr > :last-child { grid-column: 1 / -1; width: auto; padding: 0; }
   .heat tr > :first-child { grid-column: 1 / -1; }

@@ -2,11 +2,12 @@ import type { VNode } from "preact";
 import { CALIBRATION_NOTICE, formatScore } from "../../core/base/wording.ts";
 import { isShown, totalOutcomes } from "../../core/evaluation/results.ts";
 import type { BenchmarkReport, Outcome, OutcomeCounts, Provenance, Report } from "../../protos/types.ts";
-import { type Fact, Facts, Section, Table } from "../html/parts.tsx";
+import { Advice, type Fact, Facts, Note, Section, Table } from "../html/parts.tsx";
 import { PAGES } from "../protocols/html.ts";
 import { viewOf } from "../protocols/index.ts";
 import { BENCHMARK_NOTE, benchmarkTable } from "./benchmark-table.ts";
 import { gapOf } from "./heading.ts";
+import { describePrefill } from "./prefill.ts";
 
 const OUTCOME_MEANINGS: Record<Outcome, string> = {
   correct: "The reply chose the right option.",
@@ -47,7 +48,9 @@ function Summary({ report }: { report: Report }): VNode {
   return (
     <section class={`summary ${verdict?.kind ?? ""}`}>
       {verdict && <h2>{verdict.name}</h2>}
-      <p>{report.summary}</p>
+      <p>
+        <Advice>{report.summary}</Advice>
+      </p>
     </section>
   );
 }
@@ -60,7 +63,9 @@ function Warnings({ report }: { report: Report }): VNode | null {
       <strong>{gap ?? "Warnings"}</strong>
       <ul>
         {report.warnings.map(({ message }) => (
-          <li>{message}</li>
+          <li>
+            <Advice>{message}</Advice>
+          </li>
         ))}
       </ul>
     </div>
@@ -72,7 +77,7 @@ function Benchmark({ benchmark }: { benchmark: BenchmarkReport }): VNode {
   return (
     <Section title={benchmark.title}>
       <Table title={benchmark.title} columns={columns} rows={rows.map((cells) => ({ cells }))} />
-      <p class="note muted">{BENCHMARK_NOTE}</p>
+      <Note>{BENCHMARK_NOTE}</Note>
     </Section>
   );
 }
@@ -113,6 +118,7 @@ function provenanceFacts(provenance: Provenance): Fact[] {
     ["dataset digest", provenance.datasetDigest],
     ["evaluation", provenance.evaluation],
     ["revision", provenance.revision],
+    ["prefilled", provenance.prefill && describePrefill(provenance.prefill)],
     ["files", files.length > 0 ? files.join("\n") : undefined],
     ...settingsFacts(settings),
     ...Object.entries(versions).map(([program, version]): Fact => [`${program} version`, version]),

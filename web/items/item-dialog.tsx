@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Evaluation, GridRow } from "../../protos/types.ts";
 import { outcomeAt, scoreAt } from "../../views/model/item-grid.ts";
-import { setQuery } from "../location.ts";
+import { closeOver, setQuery } from "../location.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { Mark } from "../parts/outcomes.tsx";
 import { Loaded } from "../parts/states.tsx";
@@ -46,7 +46,7 @@ export function ItemDialog({ evaluation, conditions, rows, all, item, at }: Item
   return (
     <Dialog
       title={describeTrial(item, at)}
-      onClose={() => setQuery({ item: undefined, at: undefined })}
+      onClose={() => closeOver({ item: undefined, at: undefined })}
       onKeyDown={onKeyDown}
     >
       <div class="stepper">

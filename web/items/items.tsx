@@ -6,7 +6,7 @@ import { outcomeAt, scoreAt } from "../../views/model/item-grid.ts";
 import { pages } from "../api.ts";
 import { csvOf } from "../downloads.ts";
 import { useLoad } from "../loading.ts";
-import { type Query, setQuery } from "../location.ts";
+import { openOver, type Query, setQuery } from "../location.ts";
 import { Field, Select } from "../parts/forms.tsx";
 import { whole } from "../parts/labels.tsx";
 import { Download } from "../parts/medium.tsx";
@@ -108,7 +108,7 @@ function FilteredGrid({ evaluation, grid, query }: { evaluation: Evaluation; gri
           conditions={conditions}
           rows={rows}
           opened={{ item, at }}
-          onOpen={(row, column) => setQuery({ item: row.item, at: conditions[column] })}
+          onOpen={(row, column) => openOver({ item: row.item, at: conditions[column] })}
         />
       ) : (
         <Empty title="No item matches">Choose another filter or task, or clear the search.</Empty>

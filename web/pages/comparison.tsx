@@ -7,7 +7,7 @@ import type { TextTable } from "../../views/model/text-table.ts";
 import { changeTables, checksTable } from "../../views/reports/comparison-tables.ts";
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
-import { href, type Query, setQuery } from "../location.ts";
+import { closeOver, href, openOver, type Query, setQuery } from "../location.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { GateSummary, VerdictBadge } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
@@ -35,7 +35,7 @@ export function ComparisonPage({ id, query }: { id: string; query: Query }): VNo
   );
   const title = candidate ? `${candidate.checkpoint} against ${baseline?.checkpoint ?? "fixed bounds"}` : "Comparison";
   return (
-    <Page title={title} trail={[["Comparisons", href(["comparisons"])]]} about={about}>
+    <Page title={title} subject={`${title} ${id}`} trail={[["Comparisons", href(["comparisons"])]]} about={about}>
       <Loaded load={load}>{(comparison) => <Sections comparison={comparison} query={query} />}</Loaded>
     </Page>
   );
@@ -96,7 +96,7 @@ function FlippedItems({ flips: { items, lost, gained, listed }, showAll }: { fli
         type="button"
         class={`small ${kind}`}
         aria-label={`${item}, ${kind} at ${at}`}
-        onClick={() => setQuery({ item, at })}
+        onClick={() => openOver({ item, at })}
       >
         {at}
       </button>,
@@ -130,7 +130,7 @@ function FlipDialog({
   const before = useTrial(baseline, item, at);
   const after = useTrial(candidate, item, at);
   return (
-    <Dialog title={describeTrial(item, at)} onClose={() => setQuery({ item: undefined, at: undefined })}>
+    <Dialog title={describeTrial(item, at)} onClose={() => closeOver({ item: undefined, at: undefined })}>
       <div class="trial">
         <div>
           {after.value && <Question trial={{ ...after.value, choice: undefined, optionProbabilities: {} }} />}

@@ -6,11 +6,11 @@ import { call, newIdempotencyKey } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query, setQuery } from "../location.ts";
 import { describeSettings, useDatasetNames } from "../parts/evaluation-table.tsx";
-import { Field, Form, type Option, objectIn, Select, type Values } from "../parts/forms.tsx";
-import { Pager, Time, VerdictBadge, whole } from "../parts/labels.tsx";
+import { Field, Form, type Option, Select } from "../parts/forms.tsx";
+import { Pager, shortId, Time, VerdictBadge, whole } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { useMayWrite } from "../session.tsx";
+import { objectIn, type Values } from "../settings/control.ts";
 
 const FLIPS_LISTED = 500;
 
@@ -21,7 +21,7 @@ export function ComparisonsPage({ query }: { query: Query }): VNode {
   );
   return (
     <Page title="Comparisons" about="A candidate held against a baseline, item by item, and against a gate.">
-      {useMayWrite() && <CompareForm query={query} />}
+      <CompareForm query={query} />
       <Loaded load={list}>
         {({ comparisons, nextPageToken }) =>
           comparisons.length > 0 ? (
@@ -50,7 +50,14 @@ function cellsOf({ id = "", baseline, candidate, gate, flips, items, createTime 
     <>
       <a href={href(["comparisons", id])}>{candidate.checkpoint}</a>
       <small class="muted">
-        {[candidate.model, candidate.dataset, candidate.settings?.protocol].filter(Boolean).join(" · ")}
+        {[
+          candidate.model,
+          candidate.dataset,
+          candidate.settings?.protocol,
+          candidate.evaluation && shortId(candidate.evaluation),
+        ]
+          .filter(Boolean)
+          .join(" · ")}
       </small>
     </>,
     baseline?.model === candidate.model
@@ -74,7 +81,7 @@ function CompareForm({ query: { baseline, candidate } }: { query: Query }): VNod
   const datasetName = useDatasetNames();
   const optionOf = ({ id, model, checkpoint, dataset, settings, state }: Evaluation): Option => [
     id,
-    `${model} @ ${checkpoint} · ${datasetName(dataset)} · ${describeSettings(settings)}${state === "completed" ? "" : ` (${state})`}`,
+    `${model} @ ${checkpoint} · ${datasetName(dataset)} · ${describeSettings(settings)} · ${shortId(id)}${state === "completed" ? "" : ` (${state})`}`,
   ];
   async function compare({ baseline, candidate = "", gate, commonPart }: Values): Promise<void> {
     const request = {
@@ -93,7 +100,7 @@ function CompareForm({ query: { baseline, candidate } }: { query: Query }): VNod
         {(evaluations) => {
           const options: Option[] = [["", "Choose one"], ...evaluations.map(optionOf)];
           return (
-            <Form action={action} submit="Compare" onSubmit={compare}>
+            <Form action={action} needs="createComparison" submit="Compare" onSubmit={compare}>
               <div class="fields">
                 <Select
                   label="Baseline"
@@ -118,8 +125,8 @@ function CompareForm({ query: { baseline, candidate } }: { query: Query }): VNod
                   <textarea name="gate" rows={3} placeholder='{"rules": [{"metric": "pMean", "tolerance": 3}]}' />
                 </Field>
                 <label class="check">
-                  <input name="commonPart" type="checkbox" /> Where datasets or settings differ, compare what they have
-                  in common
+                  <input name="commonPart" type="checkbox" /> Compare what they have in common, where datasets or
+                  settings differ
                 </label>
               </details>
             </Form>

@@ -6,7 +6,7 @@ import { leaderboardOf, REASONS } from "../../views/reports/leaderboard-columns.
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
 import { href, type Query, setQuery } from "../location.ts";
-import { useDatasets } from "../parts/evaluation-table.tsx";
+import { datasetOptions, useDatasets } from "../parts/evaluation-table.tsx";
 import { Select } from "../parts/forms.tsx";
 import { CalibrationTag, Pager } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
@@ -22,7 +22,7 @@ export function LeaderboardPage({ query }: { query: Query }): VNode {
       <div class="filters">
         <Select
           label="Dataset"
-          options={[["", "All"], ...datasets.map(({ id, name }): [string, string] => [id, name])]}
+          options={[["", "All"], ...datasetOptions(datasets)]}
           value={dataset}
           onChange={(chosen) => setQuery({ dataset: chosen, page: undefined })}
         />
@@ -72,7 +72,7 @@ function BoardSection({ board: { dataset, label, settings, ranked, unranked } }:
   return (
     <Section title={dataset} caption={label}>
       <Table
-        title={`Leaderboard of ${dataset}`}
+        title={`${dataset} ${label}`}
         class="words-2"
         columns={["Checkpoint", "Rank", ...columns.map(([name]) => name)]}
         rows={[...ranked, ...unranked].map(rowOf)}

@@ -7,13 +7,14 @@ import { call, fetchFile } from "../api.ts";
 import { save } from "../downloads.ts";
 import { pollingMs, useAction, useLoad } from "../loading.ts";
 import { href, type Query } from "../location.ts";
+import { DeleteButton } from "../parts/delete-button.tsx";
 import { isUnderWay, useDatasetNames } from "../parts/evaluation-table.tsx";
 import { ActionButton } from "../parts/forms.tsx";
-import { Pager, StateBadge, Time } from "../parts/labels.tsx";
+import { Pager, StateBadge, shortId, Time } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { ProgressSummary } from "../parts/progress.tsx";
 import { Empty, Failure, Loaded } from "../parts/states.tsx";
-import { useMayWrite } from "../session.tsx";
+import { NewSweep } from "./new-sweep.tsx";
 
 export function SweepsPage({ query }: { query: Query }): VNode {
   const list = useLoad(
@@ -23,14 +24,21 @@ export function SweepsPage({ query }: { query: Query }): VNode {
   );
   const datasetName = useDatasetNames();
   const cellsOf = (sweep: Sweep): (VNode | string)[] => [
-    <a href={href(["sweeps", sweep.id])}>{sweep.name}</a>,
+    <>
+      <a href={href(["sweeps", sweep.id])}>{sweep.name}</a>
+      <small class="muted">{shortId(sweep.id)}</small>
+    </>,
     `${counted(sweep.runs.length, "run")} on ${datasetName(sweep.dataset)}`,
     <StateBadge state={sweep.state} />,
     <ProgressSummary of={sweep} />,
     <Time at={sweep.createTime} />,
   ];
   return (
-    <Page title="Sweeps" about="How the curve changes with context length, context type or model size.">
+    <Page
+      title="Sweeps"
+      about="How the curve changes with context length, context type or model size."
+      actions={<NewSweep />}
+    >
       <Loaded load={list}>
         {({ sweeps, nextPageToken }) =>
           sweeps.length > 0 ? (
@@ -44,9 +52,7 @@ export function SweepsPage({ query }: { query: Query }): VNode {
               <Pager path={["sweeps"]} query={query} next={nextPageToken} />
             </section>
           ) : (
-            <Empty title="No sweeps yet">
-              Start one with <code>framegauge sweep FILE --server {location.origin}</code>.
-            </Empty>
+            <Empty title="No sweeps yet">Start one with “New sweep”.</Empty>
           )
         }
       </Loaded>
@@ -61,21 +67,26 @@ export function SweepPage({ id }: { id: string }): VNode {
     (sweep) => isUnderWay(sweep) && pollingMs(true),
   );
   const action = useAction();
-  const mayWrite = useMayWrite();
   const sweep = load.value;
   const cancel = async (): Promise<unknown> =>
     confirm("Cancel every run of this sweep? Their replies stay stored.") &&
     call("cancelSweep", { id }).then(load.reload);
   const download = async (): Promise<void> =>
-    save(await fetchFile("renderSweepReport", { id }), sweep?.name ?? id, "html");
+    save(await fetchFile("renderSweepReport", { id }), `${sweep?.name} ${id}`, "html");
   const actions = (
     <>
-      {mayWrite && sweep?.state === "running" && <ActionButton action={action} label="Cancel" work={cancel} />}
+      {sweep?.state === "running" && <ActionButton needs="cancelSweep" action={action} label="Cancel" work={cancel} />}
       {sweep?.reportReady && <ActionButton action={action} label="↓ Report" work={download} />}
+      <DeleteButton method="deleteSweep" request={{ id }} name={sweep?.name ?? id} returnTo={href(["sweeps"])} />
     </>
   );
   return (
-    <Page title={sweep?.name ?? "Sweep"} trail={[["Sweeps", href(["sweeps"])]]} actions={actions}>
+    <Page
+      title={sweep?.name ?? "Sweep"}
+      subject={`${sweep?.name} ${id}`}
+      trail={[["Sweeps", href(["sweeps"])]]}
+      actions={actions}
+    >
       <Failure error={action.error} />
       <Loaded load={load}>{(value) => <Sections sweep={value} />}</Loaded>
     </Page>

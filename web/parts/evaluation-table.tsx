@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { counted } from "../../core/base/wording.ts";
 import { METRIC_NAMES } from "../../core/scoring/open-ended/metrics.ts";
 import type { Dataset, Evaluation, Settings } from "../../protos/types.ts";
 import { Table } from "../../views/html/parts.tsx";
@@ -6,7 +7,8 @@ import { viewOf } from "../../views/protocols/index.ts";
 import { listAll } from "../api.ts";
 import { type Load, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
-import { StateBadge, Time } from "./labels.tsx";
+import type { Option } from "./forms.tsx";
+import { StateBadge, shortId, Time } from "./labels.tsx";
 import { ProgressSummary } from "./progress.tsx";
 
 export function describeSettings(settings: Settings): string {
@@ -26,6 +28,13 @@ export function useDatasetNames(): (id: string) => string {
   return (id) => value?.find((dataset) => dataset.id === id)?.name ?? id;
 }
 
+export function datasetOptions(datasets: Dataset[]): Option[] {
+  return datasets.map(({ id, name, items }) => {
+    const isShared = datasets.some((other) => other.name === name && other.id !== id);
+    return [id, `${name} (${counted(items, "item")}${isShared ? `, ${shortId(id)}` : ""})`];
+  });
+}
+
 export function isUnderWay({ reportReady }: { reportReady: boolean }): boolean {
   return !reportReady;
 }
@@ -37,9 +46,12 @@ export function EvaluationTable({ evaluations }: { evaluations: Evaluation[] }):
     return {
       key: id,
       cells: [
-        <a href={href(["evaluations", id])}>
-          {model} @ {checkpoint}
-        </a>,
+        <>
+          <a href={href(["evaluations", id])}>
+            {model} @ {checkpoint}
+          </a>
+          <small class="muted">{shortId(id)}</small>
+        </>,
         <>
           {datasetName(dataset)}
           <small class="muted">{describeSettings(settings)}</small>

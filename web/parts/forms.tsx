@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from "preact";
-import { FramegaugeError, messageOf } from "../../core/base/errors.ts";
+import { useState } from "preact/hooks";
+import type { ApiMethod } from "../../protos/routes.ts";
 import type { Action } from "../loading.ts";
+import { useDenial } from "../roles.ts";
+import type { Control, Values } from "../settings/control.ts";
 import { Failure, WithCode } from "./states.tsx";
-
-/** Trimmed values by field name. Empty and unticked fields are absent. */
-export type Values = Record<string, string | undefined>;
 
 function valuesOf(form: HTMLFormElement): Values {
   const entries = [...new FormData(form)].map(([name, value]) => [name, String(value).trim() || undefined]);
@@ -15,33 +15,23 @@ export function numberIn(text: string | undefined): number | undefined {
   return text === undefined ? undefined : Number(text);
 }
 
-export function listIn(text: string | undefined): string[] | undefined {
-  return text?.split(/[\s,]+/).filter(Boolean);
-}
-
-export function objectIn(json: string, subject: string): object {
-  try {
-    const value = JSON.parse(json);
-    if (value?.constructor !== Object) throw new Error("it must open with {");
-    return value;
-  } catch (error) {
-    throw new FramegaugeError("invalid", "JSON_INVALID", `${subject} must be a JSON object: ${messageOf(error)}`);
-  }
-}
-
 interface FormProps {
   action: Action;
   submit: string;
+  /** The call that it makes, where not every role may. */
+  needs?: ApiMethod;
   disabled?: boolean;
   onSubmit(values: Values): Promise<unknown>;
   onChange?(values: Values): void;
   children: ComponentChildren;
 }
 
-export function Form({ action, submit, disabled, onSubmit, onChange, children }: FormProps): VNode {
+export function Form({ action, submit, needs, disabled, onSubmit, onChange, children }: FormProps): VNode {
+  const denial = useDenial(needs);
   return (
     <form
-      onInput={({ currentTarget }) => onChange?.(valuesOf(currentTarget))}
+      // A choice may bring other fields, which are read once they are drawn.
+      onInput={({ currentTarget: form }) => onChange && requestAnimationFrame(() => onChange(valuesOf(form)))}
       onSubmit={(event) => {
         event.preventDefault();
         const values = valuesOf(event.currentTarget);
@@ -50,9 +40,10 @@ export function Form({ action, submit, disabled, onSubmit, onChange, children }:
     >
       {children}
       <Failure error={action.error} />
-      <button type="submit" class="primary" disabled={disabled} aria-busy={action.busy}>
+      <button type="submit" class="primary" disabled={disabled || Boolean(denial)} aria-busy={action.busy}>
         {action.busy ? `${submit}…` : submit}
       </button>
+      {denial && <small class="muted denial">{denial}</small>}
     </form>
   );
 }
@@ -100,19 +91,98 @@ export function Select({ label, name, options, value = "", required, onChange }:
   );
 }
 
+export function Controls({
+  of,
+  initial = {},
+  prefix = "",
+  short,
+}: {
+  of: Control[];
+  initial?: Values;
+  prefix?: string;
+  short?: boolean;
+}): VNode {
+  return (
+    <div class={short ? "fields short" : "fields"}>
+      {of.map((control) => (
+        <Input key={control.field} control={control} name={prefix + control.field} initial={initial[control.field]} />
+      ))}
+    </div>
+  );
+}
+
+function Input({ control, name, initial }: { control: Control; name: string; initial: string | undefined }): VNode {
+  const { label, takes, hint, placeholder, required } = control;
+  const [chosen, setChosen] = useState(initial);
+  if (typeof takes !== "string") {
+    const options: Option[] = [["", required ? "Choose one" : "Default"], ...takes];
+    return (
+      <Select label={label} name={name} options={options} value={chosen} required={required} onChange={setChosen} />
+    );
+  }
+  if (takes === "nothing") {
+    return (
+      <label class="check">
+        <input name={name} type="checkbox" defaultChecked={initial !== undefined} /> {label}
+        {hint && <small class="muted">{hint}</small>}
+      </label>
+    );
+  }
+  const common = { name, placeholder, required, defaultValue: initial };
+  return (
+    <Field label={label} hint={hint}>
+      {takes === "count" || takes === "number" ? (
+        <input type="number" step={takes === "count" ? 1 : "any"} {...common} />
+      ) : takes === "lines" || takes === "pairs" || takes === "json" ? (
+        <textarea rows={2} {...common} />
+      ) : (
+        <input autocomplete="off" {...common} />
+      )}
+    </Field>
+  );
+}
+
+interface ButtonProps {
+  label: string;
+  needs?: ApiMethod;
+  /** Why it cannot be used now, whatever the role. */
+  whyNot?: string | false;
+  class?: string;
+  busy?: boolean;
+  onClick(): void;
+}
+
+/** One that may not be used stays in view, and says why. */
+export function Button({ label, needs, whyNot, class: kind, busy, onClick }: ButtonProps): VNode {
+  const reason = useDenial(needs) ?? (whyNot || undefined);
+  return (
+    <button
+      type="button"
+      class={kind}
+      title={reason}
+      aria-disabled={Boolean(reason)}
+      aria-busy={busy}
+      onClick={() => !reason && onClick()}
+    >
+      {label}
+    </button>
+  );
+}
+
 /** The page shows the action's error, once for all its buttons. */
 export function ActionButton({
   action,
-  label,
   work,
-}: {
-  action: Action;
-  label: string;
-  work(): Promise<unknown>;
-}): VNode {
+  ...button
+}: Omit<ButtonProps, "onClick"> & { action: Action; work(): Promise<unknown> }): VNode {
+  return <Button {...button} busy={action.busy} onClick={() => action.run(work)} />;
+}
+
+export function LinkButton({ to, ...button }: Omit<ButtonProps, "onClick"> & { to: string }): VNode {
+  if (useDenial(button.needs)) return <Button {...button} onClick={() => undefined} />;
   return (
-    <button type="button" aria-busy={action.busy} onClick={() => action.run(work)}>
-      {label}
-    </button>
+    <a class={`button ${button.class ?? ""}`} href={to}>
+      {button.label}
+    </a>
   );
 }

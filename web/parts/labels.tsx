@@ -1,6 +1,8 @@
 // Small components for tables.
+
 import type { VNode } from "preact";
 import type { Evaluation, GateVerdict } from "../../protos/types.ts";
+import { inAppWords } from "../advice.ts";
 import { href, type Query } from "../location.ts";
 
 export type Tone = "good" | "bad" | "unsure" | "busy" | "plain";
@@ -20,10 +22,27 @@ export function VerdictBadge({ verdict, absent = "no verdict" }: { verdict?: Gat
   return <Badge tone={verdict ? VERDICT_TONES[verdict] : "plain"}>{verdict ?? absent}</Badge>;
 }
 
-export function StateBadge({ state, paused }: Pick<Evaluation, "state"> & { paused?: boolean }): VNode {
+export function StateBadge({
+  state,
+  paused,
+  outcomes,
+  trialsDone,
+}: Pick<Evaluation, "state"> & Partial<Evaluation>): VNode {
+  if (state === "completed" && outcomes?.failed) {
+    return outcomes.failed === trialsDone ? (
+      <Badge tone="bad">all trials failed</Badge>
+    ) : (
+      <Badge tone="unsure">incomplete</Badge>
+    );
+  }
   if (paused) return <Badge tone="unsure">paused</Badge>;
   const tones = { running: "busy", completed: "good", failed: "bad", cancelled: "plain" } as const;
   return <Badge tone={tones[state]}>{state}</Badge>;
+}
+
+/** Tells apart what has the same name. */
+export function shortId(id: string): string {
+  return id.slice(0, id.indexOf("-") + 7);
 }
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -51,7 +70,7 @@ export function GateSummary({ verdict, summary }: { verdict: string; summary: st
   return (
     <section class={`summary ${verdict}`}>
       <h2>{verdict}</h2>
-      <p>{summary}</p>
+      <p>{inAppWords(summary)}</p>
     </section>
   );
 }

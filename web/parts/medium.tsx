@@ -3,10 +3,11 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { CALIBRATION_NOTICE } from "../../core/base/wording.ts";
 import { type Chart, drawChart } from "../../views/charts/chart.ts";
 import type { Medium } from "../../views/html/medium.ts";
+import { inAppWords } from "../advice.ts";
 import { cellsOf, csvOf, pngOf, save, svgOf } from "../downloads.ts";
 
 /** Charts are drawn at their true width, and they and tables can be downloaded. */
-export const BROWSER: Medium = { Drawing, Sheet };
+export const BROWSER: Medium = { Drawing, Sheet, reword: inAppWords };
 
 function Drawing({ chart }: { chart: Chart }): VNode {
   const holder = useRef<HTMLDivElement>(null);
@@ -74,7 +75,12 @@ export function Download({
       type="button"
       class="quiet"
       aria-label={`Download ${title} as ${format}`}
-      onClick={async () => save(await make(), title, format.toLowerCase())}
+      onClick={async ({ currentTarget }) => {
+        const subject = (
+          currentTarget.closest("[data-subject]") ?? document.querySelector("[data-subject]")
+        )?.getAttribute("data-subject");
+        save(await make(), `${subject} ${title}`, format.toLowerCase());
+      }}
     >
       ↓ {format}
     </button>

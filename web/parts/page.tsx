@@ -1,8 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { useDenial } from "../roles.ts";
 
 interface PageProps {
   title: string;
+  /** Starts the name of each download. Default: the title. */
+  subject?: string;
   /** The breadcrumbs, as labels and addresses. */
   trail?: [string, string][];
   about?: ComponentChildren;
@@ -10,13 +13,14 @@ interface PageProps {
   children?: ComponentChildren;
 }
 
-export function Page({ title, trail = [], about, actions, children }: PageProps): VNode {
+export function Page({ title, subject = title, trail = [], about, actions, children }: PageProps): VNode {
+  const denial = useDenial("createEvaluation");
   useEffect(() => {
     document.title = `${title} · framegauge`;
   }, [title]);
   return (
     <>
-      <header class="title">
+      <header class="title" data-subject={subject}>
         <div>
           {trail.length > 0 && (
             <nav class="trail" aria-label="Breadcrumb">
@@ -30,6 +34,9 @@ export function Page({ title, trail = [], about, actions, children }: PageProps)
         </div>
         {actions && <div class="actions">{actions}</div>}
       </header>
+      {actions && denial && (
+        <p class="note muted">Your key has the read role, so what would change something is greyed out.</p>
+      )}
       {children}
     </>
   );

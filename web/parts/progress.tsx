@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { clock, Pace } from "../../core/base/pace.ts";
 import { counted } from "../../core/base/wording.ts";
 import type { Evaluation } from "../../protos/types.ts";
+import { inAppWords } from "../advice.ts";
 import { whole } from "./labels.tsx";
 
 /** An evaluation, or a sweep of them. */
@@ -16,7 +17,7 @@ export function ProgressSummary({ of }: { of: Counts }): VNode {
     <>
       {counted(trialsDone, "trial")}
       {outcomes?.failed ? `, ${whole(outcomes.failed)} failed` : ""}
-      {failure && <small class="muted">{failure.message}</small>}
+      {failure && <small class="muted">{inAppWords(failure.message)}</small>}
     </>
   );
 }
@@ -25,6 +26,12 @@ export function ProgressSummary({ of }: { of: Counts }): VNode {
 export function Progress({ of: { id, trials, trialsDone, state, waitingFor } }: { of: Counts }): VNode {
   // The pace is measured again for another evaluation or a retry.
   const pace = useMemo(() => new Pace(), [id, state]);
+  // Drawn again each second, so that a rate does not outlive the replies that made it.
+  const [, setNow] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(performance.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
   const rate = state === "running" ? pace.trialsPerSecond(trialsDone, performance.now()) : undefined;
   const facts = [
     `${whole(trialsDone)} of ${whole(trials)} trials`,
@@ -34,7 +41,7 @@ export function Progress({ of: { id, trials, trialsDone, state, waitingFor } }: 
     <div class="progress">
       <progress max={trials} value={trialsDone} aria-label="Trials done" />
       <span>{facts.join(" · ")}</span>
-      {waitingFor && <span class="muted">Waiting for {waitingFor}</span>}
+      {waitingFor && <span class="muted">Waiting for {inAppWords(waitingFor)}</span>}
     </div>
   );
 }

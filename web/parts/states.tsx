@@ -1,8 +1,10 @@
 // What a page shows while it has nothing else: loading, empty, failed.
+
 import type { ComponentChildren, VNode } from "preact";
 import { describeProblem, type ErrorCode, FramegaugeError, messageOf } from "../../core/base/errors.ts";
 import { CALIBRATION_NOTICE, counted } from "../../core/base/wording.ts";
 import type { Warning } from "../../protos/types.ts";
+import { inAppWords } from "../advice.ts";
 import type { Load } from "../loading.ts";
 
 const PROBLEMS_SHOWN = 200;
@@ -35,7 +37,7 @@ export function Loaded<T>({ load, children }: { load: Load<T>; children(value: T
 export function Failure({ error, retry }: { error: unknown; retry?(): void }): VNode | null {
   if (!error) return null;
   const { code, reason, problems = [] } = error instanceof FramegaugeError ? error : ({} as Partial<FramegaugeError>);
-  const message = messageOf(error);
+  const message = inAppWords(messageOf(error));
   return (
     <div class="notice failure" role="alert">
       <strong>{reason === "SERVER_UNREACHABLE" ? <WithCode text={message} /> : message}</strong>{" "}
@@ -43,7 +45,7 @@ export function Failure({ error, retry }: { error: unknown; retry?(): void }): V
       {problems.length > 0 && (
         <ul>
           {problems.slice(0, PROBLEMS_SHOWN).map((problem) => (
-            <li>{describeProblem(problem)}</li>
+            <li>{inAppWords(describeProblem(problem))}</li>
           ))}
           {problems.length > PROBLEMS_SHOWN && <li>and {counted(problems.length - PROBLEMS_SHOWN, "more", "more")}</li>}
         </ul>
@@ -73,7 +75,7 @@ export function Warnings({ warnings, title = "Warnings" }: { warnings: Warning[]
       <strong>{title}</strong>
       <ul>
         {warnings.map(({ message }) => (
-          <li>{message}</li>
+          <li>{inAppWords(message)}</li>
         ))}
       </ul>
     </div>

@@ -2,15 +2,14 @@ import type { VNode } from "preact";
 import { counted, formatScore } from "../../core/base/wording.ts";
 import type { CheckpointName, ProbeBuild } from "../../protos/types.ts";
 import { Facts, Section, Table } from "../../views/html/parts.tsx";
-import { call, fetchFile } from "../api.ts";
-import { save } from "../downloads.ts";
+import { call } from "../api.ts";
 import { pollingMs, useAction, useLoad } from "../loading.ts";
-import { go, href, type Query } from "../location.ts";
-import { ActionButton, Form, type Values } from "../parts/forms.tsx";
+import { href, type Query } from "../location.ts";
+import { DeleteButton } from "../parts/delete-button.tsx";
+import { ActionButton } from "../parts/forms.tsx";
 import { Pager, StateBadge, whole } from "../parts/labels.tsx";
 import { Page, Tabs } from "../parts/page.tsx";
 import { Failure, Loaded, Warnings } from "../parts/states.tsx";
-import { useMayWrite } from "../session.tsx";
 import { BuildStanding } from "./builds.tsx";
 import { Review } from "./review.tsx";
 
@@ -23,7 +22,6 @@ export function ProbeBuildPage({ id, tab, query }: { id: string; tab: string | u
     ({ state }) => state === "running" && pollingMs(true),
   );
   const action = useAction();
-  const mayWrite = useMayWrite();
   const build = load.value;
   const cancel = async (): Promise<unknown> =>
     confirm("Cancel this build? Its replies stay stored.") && call("cancelProbeBuild", { id }).then(load.reload);
@@ -32,9 +30,12 @@ export function ProbeBuildPage({ id, tab, query }: { id: string; tab: string | u
       <StateBadge state={build.state} /> Questions that models write about {counted(build.videos, "video")}
     </>
   );
-  const actions = mayWrite && build?.state === "running" && (
-    <ActionButton action={action} label="Cancel" work={cancel} />
-  );
+  const actions =
+    build?.state === "running" ? (
+      <ActionButton action={action} needs="cancelProbeBuild" label="Cancel" work={cancel} />
+    ) : (
+      <DeleteButton method="deleteProbeBuild" request={{ id }} name={build?.name ?? id} returnTo={href(["datasets"])} />
+    );
   const shown = build?.state === "completed" ? (tab ?? "review") : "steps";
   const tabs = Object.entries(TABS).map(([key, name]) => ({
     name,
@@ -60,46 +61,11 @@ export function ProbeBuildPage({ id, tab, query }: { id: string; tab: string | u
               </section>
             )}
             {value.state === "completed" && <Tabs label="Probe build" tabs={tabs} />}
-            {shown === "steps" ? (
-              <Steps build={value} query={query} />
-            ) : (
-              <Review id={id} query={query} onDecided={load.reload} />
-            )}
-            {shown !== "steps" && value.candidates > 0 && <Finish build={value} />}
+            {shown === "steps" ? <Steps build={value} query={query} /> : <Review build={value} query={query} />}
           </>
         )}
       </Loaded>
     </Page>
-  );
-}
-
-function Finish({ build }: { build: ProbeBuild }): VNode {
-  const { id, name, candidates, accepted, edited, rejected } = build;
-  const [registering, downloading] = [useAction(), useAction()];
-  const caption =
-    `${whole(accepted)} accepted, ${whole(edited)} edited and ${whole(rejected)} rejected. Rejected questions are left out. ` +
-    `Those not reviewed (${whole(candidates - accepted - edited - rejected)}) stay marked as model-labelled.`;
-  async function register({ reviewedOnly }: Values): Promise<void> {
-    const dataset = await call("createProbeDataset", { id, reviewedOnly: reviewedOnly !== undefined });
-    go(href(["datasets", dataset.id]));
-  }
-  const download = async (): Promise<void> => save(await fetchFile("exportProbeDataset", { id }), name, "jsonl");
-  return (
-    <Section title="The dataset" caption={caption}>
-      {useMayWrite() && (
-        <Form action={registering} submit="Register the dataset" onSubmit={register}>
-          <label class="check">
-            <input name="reviewedOnly" type="checkbox" /> Leave out those not reviewed
-          </label>
-        </Form>
-      )}
-      <Failure error={downloading.error} />
-      <div class="downloads">
-        <button type="button" class="quiet" onClick={() => downloading.run(download)}>
-          ↓ JSONL
-        </button>
-      </div>
-    </Section>
   );
 }
 

@@ -2,11 +2,32 @@ import type { VNode } from "preact";
 import { counted } from "../../core/base/wording.ts";
 import type { ProbeBuild } from "../../protos/types.ts";
 import { Section, Table } from "../../views/html/parts.tsx";
-import { listAll } from "../api.ts";
+import { inAppWords } from "../advice.ts";
+import { call, listAll, newIdempotencyKey, type RequestOf } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
-import { href } from "../location.ts";
+import { go, href } from "../location.ts";
+import { FormButton } from "../parts/dialog-button.tsx";
+import { Controls } from "../parts/forms.tsx";
 import { StateBadge, Time, whole } from "../parts/labels.tsx";
 import { Loaded } from "../parts/states.tsx";
+import { type Control, readControls, type Values } from "../settings/control.ts";
+import { CAP, roleControls } from "../settings/controls.ts";
+
+const CONTROLS: Control[] = [
+  { field: "name", label: "Build name", takes: "text", required: true },
+  { field: "videos", label: "Footage", takes: "text", required: true, hint: "A folder on the server." },
+  ...roleControls("captioner", "Captioner"),
+  ...roleControls("writer", "Writer"),
+  ...roleControls("checker", "Checker"),
+  CAP,
+];
+
+async function start(values: Values): Promise<void> {
+  const request = readControls<RequestOf<"createProbeBuild">>(CONTROLS, values);
+  go(
+    href(["datasets", "builds", (await call("createProbeBuild", request, { idempotencyKey: newIdempotencyKey() })).id]),
+  );
+}
 
 export function ProbeBuilds(): VNode {
   const load = useLoad(
@@ -14,11 +35,7 @@ export function ProbeBuilds(): VNode {
     [],
     (builds) => pollingMs(builds.some(({ state }) => state === "running")),
   );
-  const caption = (
-    <>
-      <code>framegauge probes build</code> has models write questions about your videos. Review them here.
-    </>
-  );
+  const caption = "Models write questions about your videos, and you review them.";
   const cellsOf = (build: ProbeBuild): VNode[] => [
     <a href={href(["datasets", "builds", build.id])}>{build.name}</a>,
     <StateBadge state={build.state} />,
@@ -27,6 +44,11 @@ export function ProbeBuilds(): VNode {
   ];
   return (
     <Section title="Candidate probes" caption={caption}>
+      <div class="actions">
+        <FormButton label="Build probes" needs="createProbeBuild" submit="Start" onSubmit={start}>
+          <Controls of={CONTROLS} />
+        </FormButton>
+      </div>
       <Loaded load={load}>
         {(builds) =>
           builds.length > 0 && (
@@ -57,7 +79,7 @@ export function BuildStanding({ build }: { build: ProbeBuild }): VNode {
           .filter(Boolean)
           .join(" · ")}
       </span>
-      {waitingFor && <span class="muted">Waiting for {waitingFor}</span>}
+      {waitingFor && <span class="muted">Waiting for {inAppWords(waitingFor)}</span>}
     </div>
   );
 }

@@ -4,7 +4,8 @@ import type { ProbeCandidate } from "../../protos/types.ts";
 import type { RequestOf } from "../api.ts";
 import { useAction } from "../loading.ts";
 import { Dialog } from "../parts/dialog.tsx";
-import { Field, Form, type Values } from "../parts/forms.tsx";
+import { Field, Form } from "../parts/forms.tsx";
+import type { Values } from "../settings/control.ts";
 
 export type Decision = Omit<RequestOf<"reviewProbeCandidate">, "id" | "candidate">;
 

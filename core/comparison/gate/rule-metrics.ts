@@ -9,6 +9,8 @@ export type RuleMetric = MetricDefinition & { gate: GateTerms };
 
 const RULE_METRICS = ALL_METRICS.filter((metric): metric is RuleMetric => metric.gate !== undefined);
 
+export const RULE_METRIC_NAMES: string[] = [...new Set(RULE_METRICS.map(({ key }) => key))];
+
 /** `P_mean`, `p-mean` and `pMean` are the same name. Protocols that share a name define it the same way. */
 export function metricNamed(text: string): RuleMetric | undefined {
   return RULE_METRICS.find(({ key }) => plain(key) === plain(text));
@@ -33,7 +35,7 @@ export function whyNoMetric(text: string): string {
   const refused = ALL_METRICS.find(
     ({ key, refusal }) => refusal && [key, ...(refusal.aliases ?? [])].some((name) => plain(name) === plain(text)),
   );
-  if (!refused) return `must be one of ${[...new Set(RULE_METRICS.map(({ key }) => key))].join(", ")}`;
+  if (!refused) return `must be one of ${RULE_METRIC_NAMES.join(", ")}`;
   return `${refused.label} has no valid paired interval, so a gate on it would follow noise. ${refused.refusal?.advice}`;
 }
 

@@ -1,4 +1,4 @@
-import type { ColumnMapping, Problem, Warning } from "../../../protos/types.ts";
+import type { ColumnMapping, Problem, UnknownTable, Warning } from "../../../protos/types.ts";
 import { MAX_ITEMS } from "../../base/limits.ts";
 import { counted } from "../../base/wording.ts";
 import type { Item } from "../../evaluation/item.ts";
@@ -60,6 +60,7 @@ export interface Entries {
   /** Problems with entire files, which filtering or skipping rows cannot avoid. */
   problems: Problem[];
   warnings: Warning[];
+  unknownTable?: UnknownTable;
 }
 
 export async function readEntries(source: SourceFile | SourceFolder, columns?: ColumnMapping): Promise<Entries> {
@@ -76,6 +77,7 @@ export async function readEntries(source: SourceFile | SourceFolder, columns?: C
     entries: parts.flatMap(({ entries }) => entries),
     problems: parts.flatMap(({ problems }) => problems),
     warnings: parts.flatMap(({ warnings }) => warnings),
+    unknownTable: parts[0]?.unknownTable,
   };
 }
 
@@ -94,8 +96,11 @@ async function readFile(file: SourceFile, room: number, mapped?: DatasetFormat):
   const required = format.required.filter((column) => !(lacksAnswers && column === answerColumn));
   const misshapen = shapeProblems(file, table, required);
   if (misshapen.length > 0 || table.rows.length === 0) {
-    const advice = mapped || table.rows.length === 0 ? [] : [suggestMapping(file.name, table)];
-    return refusal([...misshapen, ...advice, ...table.problems]);
+    const advice = mapped || table.rows.length === 0 ? undefined : suggestMapping(file.name, table);
+    return {
+      ...refusal([...misshapen, ...(advice ? [advice.problem] : []), ...table.problems]),
+      unknownTable: advice?.unknownTable,
+    };
   }
 
   const strata = format.strata?.(table) ?? [];

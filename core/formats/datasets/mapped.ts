@@ -1,5 +1,5 @@
 // Any other table, by the names of its columns.
-import type { ColumnMapping, Problem } from "../../../protos/types.ts";
+import type { ColumnMapping, Problem, UnknownTable } from "../../../protos/types.ts";
 import { quote } from "../../base/wording.ts";
 import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
 import { stemOf } from "../source.ts";
@@ -117,19 +117,24 @@ function readAnswer(row: Row, options: string[], cells: string[], form: ColumnMa
 }
 
 /** For a table in no known format: its columns, and the mapping that their names suggest. */
-export function suggestMapping(file: string, { columns, rows }: Table): Problem {
-  const found = Object.entries(USUAL).flatMap(([part, names]) => {
+export function suggestMapping(
+  file: string,
+  { columns, rows }: Table,
+): { problem: Problem; unknownTable: UnknownTable } {
+  const guesses = Object.entries(USUAL).flatMap(([part, names]): [string, string][] => {
     const name = names.find((one) => columns.has(one));
     if (part === "id" && new Set(rows.map((row) => row.cells.get(name ?? ""))).size < rows.length) return [];
     const several = part === "options" ? [...columns].filter((one) => ONE_OPTION.test(one)).join("+") : "";
-    const needed = ["question", "answer", "video"].includes(part) ? "COLUMN" : "";
-    return name || several || needed ? [`${part}=${name || several || needed}`] : [];
+    return name || several || ["question", "answer", "video"].includes(part) ? [[part, name ?? several]] : [];
   });
+  const found = guesses.map(([part, name]) => `${part}=${name || "COLUMN"}`);
+  const { options, ...others } = Object.fromEntries(guesses.filter(([, name]) => name));
   const answers = rows.map(({ cells }) => String(cells.get(USUAL.answer.find((name) => columns.has(name)) ?? "")));
   const index = answers.includes("0") ? "index0" : "index0|index1|text";
   const form = answers.every((answer) => /^\d+$/.test(answer)) ? ` --answer-as ${index}` : "";
   const message =
     `It is in no format that framegauge knows. Its columns are ${[...columns].slice(0, 40).map(quote).join(", ")}. ` +
     `To name them, try: --columns ${found.join(",")}${form} (in the API, columns).`;
-  return { file, message };
+  const suggested = { ...others, options: options?.split("+") ?? [] };
+  return { problem: { file, message }, unknownTable: { columns: [...columns], suggested } };
 }

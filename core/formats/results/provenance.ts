@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageType } from "../../../protos/schema.ts";
-import type { Choices, Provenance, Settings, Warning } from "../../../protos/types.ts";
+import type { Choices, Prefill, Provenance, Settings, Warning } from "../../../protos/types.ts";
 import { describeProblem, FramegaugeError, messageOf } from "../../base/errors.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { requestSchema } from "../../base/requests.ts";
@@ -32,11 +32,12 @@ const provenanceSchema = z.object({
       acceptedFaults: z.array(z.string()),
     })
     .optional(),
-  choices: requestSchema(messageType("Choices")).optional() as z.ZodType<Choices | undefined>,
+  choices: z.lazy(() => requestSchema(messageType("Choices"))).optional() as z.ZodType<Choices | undefined>,
   stopped: z.boolean().optional(),
   gateLooks: z.int32().min(1).optional(),
   passLooks: z.int32().min(1).optional(),
   passedEarly: z.boolean().optional(),
+  prefill: z.lazy(() => requestSchema(messageType("Prefill"))).optional() as z.ZodType<Prefill | undefined>,
   warnings: z.array(z.object({ reason: z.string(), message: z.string() })).default([]),
 } satisfies Record<keyof StatedProvenance, z.ZodType>);
 

@@ -4,7 +4,7 @@ import { allPages } from "../../../core/base/pages.ts";
 import { counted } from "../../../core/base/wording.ts";
 import type { Methods } from "../../../platform/rpc/contract.ts";
 import type { Platform } from "../../../platform/runtime/service.ts";
-import type { Deletion, FramegaugeService, ProbeBuild } from "../../../protos/types.ts";
+import type { DeleteRequest, Deletion, FramegaugeService, ProbeBuild } from "../../../protos/types.ts";
 import type { ApiCaller } from "../auth/caller.ts";
 import type { ApiStore, ApiTables } from "../tables.ts";
 import { blockersOf } from "./blockers.ts";
@@ -16,7 +16,7 @@ import {
   planForModel,
   planForSweep,
 } from "./plan.ts";
-import { remove } from "./removal.ts";
+import { remove, toDeletion } from "./removal.ts";
 
 type DeletionMethods = Pick<FramegaugeService, `delete${Capitalize<DeletionPlan["kind"]>}` | "collectStorage">;
 
@@ -30,16 +30,16 @@ export function deletionHandlers(
   /** The deletion is atomic. */
   function deleteAll(
     planOf: (db: Transaction<ApiTables>) => Promise<DeletionPlan>,
-    cascade = false,
+    { cascade, dryRun }: Pick<DeleteRequest, "cascade" | "dryRun">,
     builds: ProbeBuild[] = [],
   ): Promise<Deletion> {
     return store.transaction(async (db, publish) => {
       const plan = await planOf(db);
       refuseBlocked(plan, await blockersOf(db, plan, builds));
-      if (cascade || plan.kind === "evaluation") return remove(db, publish, plan);
-      if (plan.kind === "sweep") return remove(db, publish, { ...plan, evaluations: [] });
-      refuseContents(plan);
-      return remove(db, publish, plan);
+      if (!cascade && plan.kind !== "evaluation" && plan.kind !== "sweep") refuseContents(plan);
+      const chosen = !cascade && plan.kind === "sweep" ? { ...plan, evaluations: [] } : plan;
+      if (!dryRun) await remove(db, publish, chosen);
+      return toDeletion(chosen);
     });
   }
 
@@ -49,17 +49,17 @@ export function deletionHandlers(
   }
 
   return {
-    deleteEvaluation: ({ id }, { team }) => deleteAll((db) => planForEvaluation(db, team, id)),
-    deleteSweep: ({ id, cascade }, { team }) => deleteAll((db) => planForSweep(db, team, id), cascade),
+    deleteEvaluation: ({ id }, { team }) => deleteAll((db) => planForEvaluation(db, team, id), {}),
+    deleteSweep: (request, { team }) => deleteAll((db) => planForSweep(db, team, request.id), request),
     deleteCheckpoint: async (request, caller) =>
-      deleteAll((db) => planForCheckpoint(db, caller.team, request), request.cascade, await runningBuilds(caller)),
-    deleteModel: async ({ model, cascade }, caller) =>
-      deleteAll((db) => planForModel(db, caller.team, model), cascade, await runningBuilds(caller)),
+      deleteAll((db) => planForCheckpoint(db, caller.team, request), request, await runningBuilds(caller)),
+    deleteModel: async (request, caller) =>
+      deleteAll((db) => planForModel(db, caller.team, request.model), request, await runningBuilds(caller)),
     // A direct call, not an event: the same content gets the same id, so a late event would delete a new copy too.
     async deleteDataset(request, caller) {
       const { id } = await peers["context-builder"].getDataset({ id: request.id }, caller);
-      const deletion = await deleteAll((db) => planForDataset(db, caller.team, id), request.cascade);
-      await peers["context-builder"].deleteDataset({ id }, caller);
+      const deletion = await deleteAll((db) => planForDataset(db, caller.team, id), request);
+      if (!request.dryRun) await peers["context-builder"].deleteDataset({ id }, caller);
       return deletion;
     },
     async collectStorage(request, caller) {

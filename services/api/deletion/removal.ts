@@ -6,8 +6,8 @@ import type { ApiTables } from "../tables.ts";
 import type { DeletionPlan } from "./plan.ts";
 
 /** Removes api's own rows, and has the other services remove theirs. */
-export async function remove(db: Transaction<ApiTables>, publish: Publish, plan: DeletionPlan): Promise<Deletion> {
-  const { team, models, checkpoints, datasets } = plan;
+export async function remove(db: Transaction<ApiTables>, publish: Publish, plan: DeletionPlan): Promise<void> {
+  const { team, models, checkpoints } = plan;
   const evaluations = plan.evaluations.map(({ id }) => id);
   const sweeps = plan.sweeps.map(({ id }) => id);
 
@@ -47,6 +47,15 @@ export async function remove(db: Transaction<ApiTables>, publish: Publish, plan:
   for (const checkpointId of new Set([...checkpoints.map(({ id }) => id), ...earlier])) {
     publish("checkpoint.deleted", { team, checkpointId });
   }
-  const names = checkpoints.map(({ model, name }) => ({ model, checkpoint: name }));
-  return { models, checkpoints: names, datasets, sweeps, evaluations, probeBuilds: [] };
+}
+
+export function toDeletion({ models, checkpoints, datasets, sweeps, evaluations }: DeletionPlan): Deletion {
+  return {
+    models,
+    checkpoints: checkpoints.map(({ model, name }) => ({ model, checkpoint: name })),
+    datasets,
+    sweeps: sweeps.map(({ id }) => id),
+    evaluations: evaluations.map(({ id }) => id),
+    probeBuilds: [],
+  };
 }

@@ -23,15 +23,16 @@ export async function getLeaderboard(
   const ended = db.selectFrom("evaluations").where((row) => row.and({ team: caller.team, reportReady: true }));
   const firsts = ended
     .where((row) => row.and({ dataset: named?.id }))
+    .where(sql<boolean>`settings ->> 'blind' is distinct from 'true'`)
+    .$if(request.protocol !== undefined, (query) =>
+      query.where(sql<string>`settings ->> 'protocol'`, "=", request.protocol as string),
+    )
     .distinctOn("experiment")
     .select(["experiment", "sequence", "settings", "datasetFacts"])
     .orderBy("experiment")
     .orderBy("sequence");
   const page = await readPage(db.selectFrom(firsts.as("firsts")).selectAll(), request, "desc");
-  const wanted = page.rows.filter(
-    ({ settings: { blind, protocol } }) => !blind && protocol === (request.protocol ?? protocol),
-  );
-
+  const wanted = page.rows;
   const entrants = await ended
     .where("experiment", "=", anyOf(wanted.map(({ experiment }) => experiment)))
     .distinctOn(["experiment", "model", "checkpoint"])

@@ -2,6 +2,7 @@
 
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { VIDEO_NAME } from "../../../core/base/uploads.ts";
 import type { SourceFile } from "../../../core/formats/source.ts";
 import type { Problem } from "../../../protos/types.ts";
 import { locate } from "./locate.ts";
@@ -13,9 +14,6 @@ export const BACKGROUND_PREFIX = "/backgrounds/";
 export function isBackground(name: string): boolean {
   return name.startsWith(BACKGROUND_PREFIX);
 }
-
-/** Subtitles and notes may be next to the videos, and macOS adds a hidden companion file for each file. */
-export const VIDEO_NAME = /^[^.].*\.(mp4|m4v|mov|mkv|webm|avi|flv|wmv|mpe?g|m2?ts|ts|ogv|3gp)$/is;
 
 export interface ContextFiles<Video> {
   problems: Problem[];

@@ -11,7 +11,8 @@ export const ROOTS = "the folders that FRAMEGAUGE_DATASET_ROOTS gives this team"
 export async function locate(file: string, kind: "file" | "folder", rule: PathRule): Promise<string | Problem> {
   if (!isAbsolute(file)) return { file, message: "the server needs an absolute path" };
   const path = await rule.allow(file);
-  if (path === undefined) return { file, message: `there is no such ${kind} within ${ROOTS}` };
+  if (path === undefined)
+    return { file, message: `there is no such ${kind}${(await rule.lacks(file)) ? "" : ` within ${ROOTS}`}` };
   const found = await stat(path).catch((error: NodeJS.ErrnoException) => error);
   if (found instanceof Error) {
     return { file, message: found.code === "ENOENT" ? `there is no such ${kind}` : `cannot be read (${found.code})` };

@@ -14,7 +14,7 @@ import type { Elsewhere } from "../../../core/formats/datasets/format.ts";
 import { readPassages } from "../../../core/formats/passages.ts";
 import { isSlight } from "../../../core/formats/table/size.ts";
 import { callInProcess } from "../../../platform/jobs/threads.ts";
-import type { Dataset, DatasetCheck, Problem, Warning } from "../../../protos/types.ts";
+import type { Dataset, DatasetCheck, Problem, UnknownTable, Warning } from "../../../protos/types.ts";
 import { MediaError } from "../frames/media-error.ts";
 import type { BuilderStore } from "../tables.ts";
 import { BACKGROUND_PREFIX, type ContextFiles, isBackground } from "./context-files.ts";
@@ -35,6 +35,7 @@ export interface DatasetFiles<Video = RegisteredVideo> {
 interface Findings<Video> extends DatasetContent<Video> {
   problems: Problem[];
   warnings: Warning[];
+  unknownTable?: UnknownTable;
 }
 
 /** Checks every row and every video, and registers the dataset if nothing is wrong. */
@@ -47,8 +48,8 @@ export async function checkDataset(
 ): Promise<DatasetCheck> {
   if (!files.table) return { problems: files.problems };
   const name = checkName("dataset", givenName ?? defaultDatasetName(files.table, rows.where));
-  const { problems, warnings, ...content } = await examine(files, signal, rows);
-  if (problems.length > 0) return { problems };
+  const { problems, warnings, unknownTable, ...content } = await examine(files, signal, rows);
+  if (problems.length > 0) return { problems, unknownTable };
   return { problems, dataset: await saveDataset(store, team, summarise(name, content, warnings), content) };
 }
 
@@ -81,6 +82,7 @@ export async function examine<Video extends FoundVideo>(
     problems: [...problems, ...ofBackgrounds, ...ofSubtitles.problems, ...context.problems],
     items,
     videos: [...videos, ...context.videos],
+    unknownTable: read.unknownTable,
     passages: context.passages,
     warnings: [...warnings.filter(({ reason }) => reason !== superseded), ...ofSubtitles.warnings],
   };

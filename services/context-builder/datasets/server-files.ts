@@ -12,7 +12,7 @@ import { readDatasetSource } from "./dataset-source.ts";
 import { locate, ROOTS } from "./locate.ts";
 import { ANY_PATH, type PathRule } from "./path-rule.ts";
 import type { DatasetFiles } from "./registration.ts";
-import { videoNames } from "./video-names.ts";
+import { folderLister, videoNames } from "./video-names.ts";
 import { type RegisteredVideo, rememberedFacts } from "./videos.ts";
 
 /** All paths are absolute. */
@@ -42,7 +42,7 @@ export async function serverFiles(
   const videoIn = (within: string, name: string): Promise<RegisteredVideo> =>
     serverVideo(store, { folder: within, name }, rule, { team, signal });
   const context = await findContextFiles(paths, rule, videoIn);
-  const realName = videoNames(folder, rule);
+  const realName = videoNames(folderLister(folder, rule));
   const video: DatasetFiles["video"] = async (name, elsewhere) => ({
     ...(await videoIn(folder, await realName(name, elsewhere))),
     name,
@@ -69,7 +69,8 @@ export async function serverVideo(
 /** Any video or frame may be a link to a path outside the allowed folders. */
 export async function locateVideo(given: string, rule: PathRule): Promise<string> {
   const path = await rule.allow(given);
-  if (path === undefined) throw new MediaError(`The video is not within ${ROOTS}.`);
+  if (path === undefined)
+    throw new MediaError((await rule.lacks(given)) ? "The video is missing." : `The video is not within ${ROOTS}.`);
   if (!(await stat(path).catch(blameVideo)).isDirectory()) return path;
   for (const name of await frameNames(path)) {
     if (!(await rule.allow(join(path, name)))) throw new MediaError(`The frame "${name}" is not within ${ROOTS}.`);

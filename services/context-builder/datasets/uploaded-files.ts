@@ -18,6 +18,7 @@ import { MediaError } from "../frames/media-error.ts";
 import type { BuilderStore } from "../tables.ts";
 import { hasUpload, isIntact, readUpload, UPLOAD_DAMAGED } from "../uploads/uploads.ts";
 import type { DatasetFiles } from "./registration.ts";
+import { pathLister, videoNames } from "./video-names.ts";
 import { type RegisteredVideo, rememberedFacts, type UploadedVideo } from "./videos.ts";
 
 const LARGEST_LISTING_MIB = 64;
@@ -67,7 +68,10 @@ export async function uploadedFiles(
         Object.hasOwn(subtitles, name) ? read(name, subtitles[name] as string) : undefined,
     }),
   };
-  return { problems: [], table, video: (name) => register(name, uploads.get(name)), context };
+  const realName = videoNames(pathLister([...uploads.keys()]));
+  const video: DatasetFiles["video"] = async (name, elsewhere) =>
+    register(name, uploads.get(name) ?? uploads.get(await realName(name, elsewhere)));
+  return { problems: [], table, video, context };
 }
 
 export async function uploadedVideo(

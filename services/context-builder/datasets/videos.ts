@@ -19,9 +19,9 @@ export interface ServerVideo {
 /** A dataset's video: its name there, what it held at registration, and where it is. */
 export type RegisteredVideo = { name: string; facts: VideoFacts } & (ServerVideo | { upload: UploadedVideo });
 
-/** 0.1.0 looked neither at a file's colours nor at when its picture starts. */
-export function isCurrent({ kind, isHdr }: VideoFacts): boolean {
-  return kind === "frames" || isHdr !== undefined;
+/** 0.1.0 noted neither a file's codec and colours, nor when its picture starts. */
+export function isCurrent({ kind, codec }: VideoFacts): boolean {
+  return kind === "frames" || codec !== undefined;
 }
 
 /** Inspects a video only when it is new or its stamp has changed. Throws a MediaError. */

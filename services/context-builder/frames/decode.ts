@@ -113,7 +113,7 @@ export async function decode<T>(
     }
     return await use({
       timeline: { stamps: frames.map(({ pts }) => pts), damaged: SIGNS_OF_DAMAGE.test(stderr) },
-      complained: SIGNS_OF_DAMAGE.test(stderr) || /^\[h264 /m.test(stderr),
+      complained: SIGNS_OF_DAMAGE.test(stderr) || /^\[(h264|hevc|vp9|av1|lib\S+) /m.test(stderr),
       async jpeg(size, index) {
         const file = files.get(`${sizeName(size)} ${index}`);
         return file === undefined ? undefined : readFile(join(folder, file));

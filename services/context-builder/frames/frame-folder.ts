@@ -5,11 +5,10 @@ import { at } from "../../../core/base/collections.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { messageOf } from "../../../core/base/errors.ts";
 import { MAX_FRAME_PIXELS } from "../../../core/base/limits.ts";
+import { PICTURE_NAME } from "../../../core/base/uploads.ts";
 import { blameVideo, FRAME_LIMIT, MediaError } from "./media-error.ts";
 import type { Size, Source } from "./source.ts";
 
-/** Hidden files are left out: macOS adds a `._` companion file for each picture that it copies. */
-const PICTURE_NAME = /^[^.].*\.(jpe?g|png|webp|tiff?|avif|gif)$/is;
 const PICTURE_FORMATS = ["jpeg", "png", "webp", "tiff", "heif", "gif"];
 const QUALITY = 92;
 

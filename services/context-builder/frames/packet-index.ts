@@ -53,9 +53,10 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
   const isLate = first >= LATE_MICROSECONDS;
   return {
     // An empty packet only extends the previous frame's duration.
-    stamps: packets.filter(({ empty }) => !empty).map(({ stamp }) => stamp),
+    stamps: packets.filter(({ bytes }) => bytes > 0).map(({ stamp }) => stamp),
     duration: Math.round(last.stamp + last.duration - (isLate ? 0 : first)) / 1e6,
     ...(isLate && { start: first / 1e6 }),
+    codec: /^#codec_id 0: (\w+)/m.exec(stdout)?.[1],
     isHdr: /^\[Parsed_showinfo.* color_trc:(smpte2084|arib-std-b67)/m.test(stderr),
     ...shownSize(stderr),
   };
@@ -65,9 +66,9 @@ export async function readPacketIndex(path: string, bytes: number, signal: Abort
 export interface Packet {
   stamp: number;
   duration: number;
+  bytes: number;
   timed: boolean;
   hidden: boolean;
-  empty: boolean;
 }
 
 /** Reads ffmpeg's `framecrc` format, which lists packets in the order of decoding. */
@@ -81,7 +82,7 @@ export function readPackets(listing: string): Packet[] {
     duration: microseconds(duration),
     timed: Number(pts) > NO_TIME,
     hidden: (Number(flags) & HIDDEN) !== 0,
-    empty: size === "0",
+    bytes: Number(size),
   }));
 }
 

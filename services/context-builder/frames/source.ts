@@ -23,6 +23,8 @@ export interface Playback {
   /** For a folder of frames. Default 1. */
   fps?: number;
   isHdr?: boolean;
+  /** As ffmpeg names it. */
+  codec?: string;
 }
 
 /** Seconds on a player's clock. */

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
+import { VIDEO_NAME } from "../../../core/base/uploads.ts";
 import type { Problem } from "../../../protos/types.ts";
-import { VIDEO_NAME } from "../datasets/context-files.ts";
 
 /** The video files in a folder and below it. Hidden folders, and links to folders, are not entered. */
 export async function findVideoNames(

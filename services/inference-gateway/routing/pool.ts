@@ -82,7 +82,7 @@ export class ReplicaPool {
   get blocker(): string | undefined {
     const up = this.replicas.filter(({ isUp }) => isUp);
     if (up.length === 0 && this.#faults) return `the model server to come back (${this.#faults})`;
-    const isLimited = up.length > 0 && up.every(({ isResting }) => isResting);
+    const isLimited = up.length > 0 && up.every(({ isLimiting }) => isLimiting);
     return isLimited ? "the model server's rate limit to pass" : undefined;
   }
 

@@ -9,7 +9,7 @@ const STRIKES_BEFORE_CANARY = 3;
 const ROUTINE_CHECK_MS = 30_000;
 const LONGEST_RECHECK_MS = 5000;
 
-/** If a server asks for a wait at least this long, the user is told and calls move to another replica. */
+/** If a server asks for a wait at least this long, calls move to another replica. */
 export const NOTABLE_WAIT_MS = 5000;
 
 export interface ReplicaOptions {
@@ -44,6 +44,7 @@ export class Replica {
   #strikes = 0;
   #answeredAt = 0;
   #shrunkAt = 0;
+  #turnedAwayAt = Number.NEGATIVE_INFINITY;
   /** When it last served something else, and why it last failed to say what it serves. */
   #mismatchedAt = Number.NEGATIVE_INFINITY;
   #identityFault: ServerFault | undefined;
@@ -62,6 +63,11 @@ export class Replica {
 
   get isResting(): boolean {
     return this.quietUntil - performance.now() > NOTABLE_WAIT_MS;
+  }
+
+  /** It has turned a call away of late, however short the wait that it asked for. */
+  get isLimiting(): boolean {
+    return this.isResting || performance.now() - this.#turnedAwayAt < NOTABLE_WAIT_MS;
   }
 
   get hasRoom(): boolean {
@@ -91,6 +97,7 @@ export class Replica {
     }
     const { kind, waitMs } = attempt.fault;
     if (kind === "rejected") return;
+    if (kind === "busy") this.#turnedAwayAt = now;
     // Calls that were sent together and failed together count as one failure.
     if (startedAt >= this.#shrunkAt) {
       this.#strikes += 1;

@@ -116,11 +116,9 @@ export class ModelCaller {
     return load().catch(async (error: unknown) => {
       if (!(error instanceof MissingFrameError)) throw error;
       log.warn({ evaluation: event.evaluation.id }, "asking for a missing or damaged frame to be extracted again");
+      const lost = { id: event.evaluation.id, clips: event.clips, messages: asked.messages, asMp4: Boolean(asked.mp4) };
       await withAnySignal([pending.unwanted.signal, this.#job.draining], (signal) =>
-        retryOutages(
-          () => restoreFrames({ ...event, calls: [asked] }, { team: event.evaluation.team, signal }),
-          signal,
-        ),
+        retryOutages(() => restoreFrames(lost, { team: event.evaluation.team, signal }), signal),
       );
       return load();
     });

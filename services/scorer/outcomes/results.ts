@@ -1,7 +1,7 @@
 import type { Kysely, RawBuilder } from "kysely";
 import { sql } from "kysely";
 import type { TrialResult } from "../../../core/evaluation/results.ts";
-import type { Answer, Outcome, PlannedItem, Reply } from "../../../protos/types.ts";
+import type { Answer, Outcome, PlannedItem, Prefill, Reply } from "../../../protos/types.ts";
 import type { ScorerTables } from "../tables.ts";
 import { optionProbabilitiesOf } from "./trials.ts";
 
@@ -43,4 +43,23 @@ export async function readResults(
     return { item: id, condition, ...facts, frames: frames[condition], ...reading, ...counts, ...answered };
   });
   return { items: planned.map(({ item }) => item.id), results };
+}
+
+export async function readPrefill(
+  db: Kysely<ScorerTables>,
+  evaluation: string,
+  trialsPlanned = 0,
+): Promise<Prefill | undefined> {
+  const total = (field: keyof Reply): RawBuilder<number> => sql`coalesce(sum(${countIn(field)}), 0)`;
+  const found = await db
+    .selectFrom("trials")
+    .select(({ fn }) => [
+      total("promptTokens").as("promptTokens"),
+      total("cachedTokens").as("cachedTokens"),
+      fn.countAll<number>().as("trialsRun"),
+    ])
+    .where("evaluation", "=", evaluation)
+    .executeTakeFirstOrThrow();
+  const isSaving = found.promptTokens > 0 && (found.cachedTokens > 0 || found.trialsRun < trialsPlanned);
+  return isSaving ? { ...found, trialsPlanned } : undefined;
 }

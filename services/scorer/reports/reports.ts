@@ -12,7 +12,7 @@ import { callInThread } from "../../../platform/jobs/threads.ts";
 import type { Caller } from "../../../platform/rpc/contract.ts";
 import type { Platform } from "../../../platform/runtime/service.ts";
 import type { Failure, GetReportRequest, Report, RunWarnings, Warning } from "../../../protos/types.ts";
-import { readResults } from "../outcomes/results.ts";
+import { readPrefill, readResults } from "../outcomes/results.ts";
 import {
   awaitsChoice,
   hasEveryOutcome,
@@ -97,6 +97,7 @@ async function writeReport(
       server: scoringState.server,
       preflight: scoringState.preflight,
       choices: scoringState.choices,
+      prefill: await readPrefill(store.db, id, scoringState.plan?.trials),
       ...(stop && { stopped: true }),
       ...(stop?.reason === GATE_PASSED && { passedEarly: true }),
     },

@@ -1,6 +1,6 @@
 // The faults of the fault test, and the means to time them.
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { pause } from "../../../core/base/retry.ts";
@@ -107,6 +107,17 @@ export function faultsOf({ cluster, events, ffmpeg, pace, random, id }) {
     },
     "kill api": () => restart(replicasOf("api")[0].child),
     "kill inference-gateway": async () => restart(await atWork("inference-gateway")),
+    // The gateway goes too, as in a power cut, or it would go on from the frames in its memory.
+    async "lose unsynced writes, and damage blobs"() {
+      const { strike, fix } = restart(await atWork("inference-gateway"));
+      const damage = () => {
+        const entries = readdirSync(cluster.environment.FRAMEGAUGE_BLOBS, { recursive: true, withFileTypes: true });
+        const files = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+        expect(files.length).toBeGreaterThan(0);
+        for (const file of files) writeFileSync(file, random.below(2) ? "" : "damaged");
+      };
+      return { strike: () => strike().then(damage), fix };
+    },
     "kill scorer": () => restart(replicasOf("scorer")[0].child),
     "kill reporting": () => restart(replicasOf("reporting")[0].child),
     "kill Kafka": () => restart(cluster.kafka.child),

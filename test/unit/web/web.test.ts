@@ -2,6 +2,7 @@ import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
+import { Pace } from "../../../core/base/pace.ts";
 import { noOutcomes } from "../../../core/evaluation/results.ts";
 import { labelItems } from "../../../core/protocols/budget/labels.ts";
 import { explainOutcome } from "../../../core/scoring/answers/explanation.ts";
@@ -10,6 +11,7 @@ import { drawChart } from "../../../views/charts/chart.ts";
 import { driftChart } from "../../../views/charts/drift.ts";
 import { isFlipped, outcomeAt } from "../../../views/model/item-grid.ts";
 import { confusedUnder } from "../../../views/protocols/budget/confused-items.ts";
+import { inAppWords } from "../../../web/advice.ts";
 import { csvOf } from "../../../web/downloads.ts";
 import { href, placeOf } from "../../../web/location.ts";
 
@@ -83,4 +85,28 @@ test("the drift chart draws each checkpoint against its own noise floor", () => 
   expect(numbers("circle", "cy").map((depth, index) => depth < floors[index])).toEqual([false, true]);
   expect(chart.legend.map(({ label }) => label)).toEqual(["Noise", "Failed its gate"]);
   expect(driftChart(history, "other", figure)).toBeUndefined();
+});
+
+test.each([
+  ["Raise --max-tokens so that it can finish.", "Raise “Max tokens” so that it can finish."],
+  ["Add clips, or use --positions 3.", "Add clips, or use “Positions” set to 3."],
+  ["Give real videos with --backgrounds DIR.", "Give real videos with “Backgrounds”."],
+  ["give --skip-bad-rows (in the API, skipBadRows).", "give “Skip bad rows”."],
+  [
+    "start vLLM with --max-logprobs 20, or use --delivery mp4",
+    "start vLLM with --max-logprobs 20, or use “Delivery” set to mp4",
+  ],
+  ["Run them first: framegauge retry ev-01ab", "Run them first: “Resume” or “Retry”"],
+  ['video "a--seed.mp4" is missing', 'video "a--seed.mp4" is missing'],
+])("advice names a control: %s", (advice, worded) => expect(inAppWords(advice)).toBe(worded));
+
+test("a rate is not shown once the trials have stalled", () => {
+  const pace = new Pace();
+  const rates = [
+    [10, 0],
+    [20, 2000],
+    [20, 4000],
+    [20, 13_000],
+  ].map(([done, time]) => pace.trialsPerSecond(done, time));
+  expect(rates).toEqual([undefined, 5, 2.5, undefined]);
 });

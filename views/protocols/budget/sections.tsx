@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { BudgetReport, MatchedGrid } from "../../../protos/types.ts";
 import type { ProtocolPage } from "../../html/parts.tsx";
-import { Figure, Headlines, PlainTable, Section } from "../../html/parts.tsx";
+import { Figure, Headlines, Note, PlainTable, Section } from "../../html/parts.tsx";
 import type { TextTable } from "../../model/text-table.ts";
 import { budgetCurve } from "./curve-chart.ts";
 import { budgetFlow } from "./flow-chart.ts";
@@ -77,7 +77,7 @@ function BudgetSections({ report }: { report: BudgetReport }): VNode {
           ))}
           <Figure chart={budgetFrontier(report, report.cascades)} />
           <PlainTable table={tables.cascadeTable(report)} />
-          {note && <p class="note muted">{note}</p>}
+          {note && <Note>{note}</Note>}
         </Section>
       )}
       {tables.strataTables(report).map((table) => (

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { formatScore } from "../../../core/base/wording.ts";
 import type { PositionReport } from "../../../protos/types.ts";
 import type { ProtocolPage } from "../../html/parts.tsx";
-import { Figure, Headlines, PlainTable, Section, Table } from "../../html/parts.tsx";
+import { Figure, Headlines, Note, PlainTable, Section, Table } from "../../html/parts.tsx";
 import { BlindSection } from "./blind-section.tsx";
 import { positionCurve } from "./curve-chart.ts";
 import { figureNotes, patternCaveat } from "./evidence-presentation.ts";
@@ -84,11 +84,11 @@ function PaperFigures({ report }: { report: PositionReport }): VNode {
         </p>
       )}
       <Headlines figures={figures} />
-      <p class="note muted">
+      <Note>
         Noise alone gives P_ran and P_var above 0.
         {report.evidence.noiseFloor &&
           " Below each is what it typically gives on these items, and what it stays under 19 times in 20."}
-      </p>
+      </Note>
     </Section>
   );
 }

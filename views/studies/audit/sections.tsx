@@ -1,7 +1,7 @@
 import type { ComponentType, VNode } from "preact";
 import { optionLetter } from "../../../core/evaluation/item.ts";
 import type { Audit, AuditCase, LossAudit } from "../../../protos/types.ts";
-import { PlainTable, Section } from "../../html/parts.tsx";
+import { Note, PlainTable, Section } from "../../html/parts.tsx";
 import { describeLoss, factorView, LOSSES_NOTE } from "./losses.ts";
 import {
   callsForRerun,
@@ -72,20 +72,20 @@ function BudgetSections({ audit, ContactSheet }: { audit: Audit; ContactSheet?: 
           {replicationTables(replication).map((table) => (
             <PlainTable table={table} />
           ))}
-          <p class="note muted">{NOTES.replication}</p>
+          <Note>{NOTES.replication}</Note>
         </Section>
       )}
       <Section title="Risk factors for confusion">
         <Sentences of={describeRisk(risk)} />
         <PlainTable table={riskTable(risk)} />
-        {!risk.whyNot && <p class="note muted">{NOTES.risk}</p>}
+        {!risk.whyNot && <Note>{NOTES.risk}</Note>}
       </Section>
       <Section title="A budget for each item">
         <Sentences of={describeSelectors(selectors)} />
         {selectorTables(selectors).map((table) => (
           <PlainTable table={table} />
         ))}
-        {!selectors.whyNot && <p class="note muted">{NOTES.selectors}</p>}
+        {!selectors.whyNot && <Note>{NOTES.selectors}</Note>}
       </Section>
       <Section title="Cases" caption={NOTES.cases}>
         <PlainTable table={signatureTable(cases)} />
@@ -107,7 +107,7 @@ function Case({ of, ContactSheet }: { of: AuditCase; ContactSheet: ContactSheet 
       <p class="kicker">{of.signature}</p>
       <h3>{of.question ?? of.item}</h3>
       <p>{of.options.map((option, index) => `${optionLetter(index)}. ${option}`).join(" · ")}</p>
-      <p class="note muted">{caseFacts(of)}</p>
+      <Note>{caseFacts(of)}</Note>
       <div class="sheets">
         {of.trials.map((own) => (
           <figure key={own.trial}>

@@ -28,7 +28,8 @@ const SHAPE_VERDICTS: Record<ShapeVerdict, string> = {
 };
 
 export const STEP_NOTE =
-  "Changes are in points of RS, with 95% intervals. Tilt is the start of the context minus its end, and dip is the " +
+  "Each row compares two runs: did the curve's shape change from one to the other? The table above asks of each run " +
+  "alone whether it is biased, so two biased runs may show no change. Changes are in points of RS, with 95% intervals. Tilt is the start of the context minus its end, and dip is the " +
   "two ends minus the middle. The verdict rests on those two, corrected for the number of tests in the report.";
 
 export interface Series {
@@ -60,7 +61,7 @@ export function figureRows(report: SweepReport, panel: SweepPanel): string[][] {
     formatScore(position?.evidence.noiseFloor?.pRan.high, 1),
   ]);
   return [
-    [AXIS_NAMES[panel.axis], "Pattern", "Verdict", ...FIGURES.map(({ symbol }) => symbol), "Noise P_ran"],
+    [AXIS_NAMES[panel.axis], "Pattern", "Bias in this run", ...FIGURES.map(({ symbol }) => symbol), "Noise P_ran"],
     ...rows,
   ];
 }
@@ -74,5 +75,5 @@ export function stepRows({ steps }: SweepPanel): string[][] {
     SHAPE_VERDICTS[step.verdict],
     ...[step.tilt, step.middleDip, step.pMean].map(cell),
   ]);
-  return [["Step", "Change of shape", "Tilt", "Dip", "P_mean"], ...rows];
+  return [["From → to", "Change of shape", "Tilt", "Dip", "P_mean"], ...rows];
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { CALIBRATION_NOTICE } from "../../../core/base/wording.ts";
 import type { SweepPanel, SweepReport } from "../../../protos/types.ts";
-import { Facts, Figure, Section, Table } from "../../html/parts.tsx";
+import { Advice, Facts, Figure, Note, Section, Table } from "../../html/parts.tsx";
 import { sweepComposites, sweepCurves } from "./chart.ts";
 import { figureRows, panelTitle, STEP_NOTE, seriesOf, stepRows } from "./presentation.ts";
 
@@ -23,7 +23,9 @@ export function SweepSections({ report, runs }: { report: SweepReport; runs?: Co
           <strong>Warnings</strong>
           <ul>
             {warnings.map(({ message }) => (
-              <li>{message}</li>
+              <li>
+                <Advice>{message}</Advice>
+              </li>
             ))}
           </ul>
         </div>
@@ -50,13 +52,13 @@ function Panel({ report, panel }: { report: SweepReport; panel: SweepPanel }): V
     <Section title={title}>
       {charts.map((chart) => chart && <Figure chart={chart} />)}
       <Table title={`${title}: figures`} columns={figureColumns} rows={figures.map((cells) => ({ cells }))} />
-      <p class="note muted">Noise alone keeps P_ran below the last column 19 times in 20.</p>
+      <Note>Noise alone keeps P_ran below the last column 19 times in 20.</Note>
       <Table
         title={`${title}: steps`}
         columns={stepColumns}
         rows={steps.map((cells, index) => ({ cells, marked: panel.steps[index]?.verdict === "changed" }))}
       />
-      <p class="note muted">{STEP_NOTE}</p>
+      <Note>{STEP_NOTE}</Note>
     </Section>
   );
 }

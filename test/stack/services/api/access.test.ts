@@ -141,6 +141,7 @@ const REQUESTS = {
   collectStorage: () => ({ unusedDays: 0 }),
   createWebhook: () => ({ url: server.url, secretEnv: "SIGNING", model: "anyones-model" }),
   listWebhooks: () => ({}),
+  testWebhook: ({ webhook }) => ({ id: webhook }),
   deleteWebhook: ({ webhook }) => ({ id: webhook }),
   listWebhookDeliveries: ({ webhook }) => ({ id: webhook }),
   getIdentity: () => ({}),
@@ -157,6 +158,7 @@ beforeAll(async () => {
   ]);
   platform = await startEmbedded({
     environment: {
+      FRAMEGAUGE_MAX_BAD_KEYS_PER_SECOND: "1000",
       FRAMEGAUGE_BOOTSTRAP_KEYS: bootstrapKeys("red", "blue"),
       FRAMEGAUGE_DATASET_ROOTS: `red:${files.videos}/../..`,
       FRAMEGAUGE_INTERNAL_TOKEN: INTERNAL_TOKEN,

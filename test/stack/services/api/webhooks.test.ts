@@ -18,9 +18,11 @@ const right = ({ prompt }) => askedIn(prompt).truth;
 const wrong = (call) => (right(call) === "A" ? "B" : "A");
 const blinded = (call) => (call.images.length === 1 ? right(call) : wrong(call));
 const refusing = (status, headers) => (response) => response.writeHead(status, headers).end();
+const NEW_SECRET = `whsec_${Buffer.alloc(32, 7).toString("base64")}`;
 const environment = {
   ...SIGNING_VARIABLES,
-  FRAMEGAUGE_SECRETS: "SIGNING,HOOK_URL,SHORT,UNSET",
+  FRAMEGAUGE_SECRETS: "SIGNING,HOOK_URL,SHORT,UNSET,ROTATING",
+  ROTATING: `${SIGNING_SECRET} ${NEW_SECRET}`,
   SHORT: "whsec_c2hvcnQ=",
   FRAMEGAUGE_WEBHOOK_RETRY_SECONDS: "0.01,0.01",
   FRAMEGAUGE_WEBHOOK_TIMEOUT_SECONDS: "600",
@@ -234,4 +236,33 @@ test("a command's own platform delivers before it stops", async () => {
   expect(await cli("run", ...inputs, "--positions", 2, "--frames-per-clip", 1)).toMatchObject({ code: 0 });
   expect(receiver.messages()).toMatchObject([{ data: { evaluation: { state: "completed" } } }]);
   expect((await cli("webhooks", "deliveries", id)).stdout).toMatch(/^msg-\w+ {2}delivered .*\n.* HTTP 200\n$/);
+});
+
+describe("by the Standard Webhooks spec", () => {
+  test("410 removes the webhook, and is not tried again", async () => {
+    const receiver = await receiverForTest(refusing(410));
+    const webhook = await hook({ url: receiver.url, model: "gone" });
+    await ended(api, await start("gone"));
+    expect(await settled(webhook)).toMatchObject([{ state: "failed", attempts: [{ status: 410 }] }]);
+    await until(async () => !(await api.listWebhooks({})).webhooks.some(({ id }) => id === webhook.id));
+  });
+
+  test("Retry-After puts the next attempt off", async () => {
+    const receiver = await receiverForTest(refusing(429, { "retry-after": "3600" }));
+    const webhook = await hook({ url: receiver.url, model: "busy" });
+    await ended(api, await start("busy"));
+    await until(async () => (await logOf(webhook))[0]?.attempts.length);
+    const [{ attempts, nextAttemptTime }] = await logOf(webhook);
+    expect(attempts).toMatchObject([{ retryAfterSeconds: 3600 }]);
+    expect(Date.parse(nextAttemptTime) - Date.parse(attempts[0].time)).toBeGreaterThanOrEqual(3_599_000);
+  });
+
+  test("during a rotation, either secret verifies a message", async () => {
+    const receiver = await receiverForTest();
+    const { id } = await hook({ url: receiver.url, secretEnv: "ROTATING" });
+    expect(await api.testWebhook({ id })).toMatchObject({ status: 200 });
+    const [{ body, headers }] = receiver.requests;
+    for (const secret of [SIGNING_SECRET, NEW_SECRET])
+      expect(new Webhook(secret).verify(body, headers).type).toBe("webhook.test");
+  });
 });

@@ -80,7 +80,7 @@ test("every delivery shows the same frames in the same order, and the report say
   expect(shown).toEqual([shown[0], shown[0], shown[0]]);
 });
 
-test("a retry makes a lost MP4 again", async () => {
+test("a lost MP4 is made again, and costs no trial", async () => {
   const { api, dataDir } = platform;
   const server = await serve(vllm());
   const chat = server.routes[CHAT];
@@ -91,7 +91,7 @@ test("a retry makes a lost MP4 again", async () => {
     return { status: 400 };
   };
   const { id, outcomes } = await ended(api, await start("lost", server, { delivery: "mp4", framesPerClip: 3 }));
-  expect(outcomes.failed).toBe(4);
+  expect(outcomes.failed).toBe(1);
   expect((await ended(api, await api.retryEvaluation({ id, skipPreflight: true }))).outcomes.failed).toBe(0);
   expect(await framesSeen(server)).toHaveLength(4);
 });

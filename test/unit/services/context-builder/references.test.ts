@@ -4,12 +4,13 @@ import { openStore } from "../../../../platform/bus/store.ts";
 import { connectDatabase, json } from "../../../../platform/database/database.ts";
 import { migrate } from "../../../../platform/database/migrate.ts";
 import { openPglite } from "../../../../platform/database/pglite.ts";
+import { createLog } from "../../../../platform/observability/log.ts";
 import { MIGRATIONS } from "../../../../services/context-builder/migrations/index.ts";
 import { findReferences } from "../../../../services/context-builder/storage/references.ts";
 import { recordRequest, recordStop } from "../../../../services/context-builder/trials/builds.ts";
 import { scratch } from "../../../support/scratch.ts";
 
-const database = connectDatabase(await openPglite(join(scratch(), "database")));
+const database = connectDatabase(await openPglite(join(scratch(), "database"), createLog("silent")));
 afterAll(() => database.destroy());
 
 test("collection spares the frames that an unfinished evaluation has sent to its captioner", async () => {

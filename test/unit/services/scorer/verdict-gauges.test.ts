@@ -15,7 +15,7 @@ let database;
 let store;
 
 beforeAll(async () => {
-  database = connectDatabase(await openPglite(join(scratch(), "database")));
+  database = connectDatabase(await openPglite(join(scratch(), "database"), createLog("silent")));
   await migrate(database, "scorer", MIGRATIONS);
   store = openStore(database, "scorer", () => undefined);
 });

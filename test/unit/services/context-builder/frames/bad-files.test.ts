@@ -7,7 +7,7 @@ import { seededRandom } from "../../../../../core/statistics/random.ts";
 import { decode } from "../../../../../services/context-builder/frames/decode.ts";
 import { inspectVideo } from "../../../../../services/context-builder/frames/inspect.ts";
 import { MediaError } from "../../../../../services/context-builder/frames/media-error.ts";
-import { skim } from "../../../../../services/context-builder/frames/skim.ts";
+import { skim } from "../../../../../services/context-builder/frames/skim/skim.ts";
 import { frameBench, never, storedVideo } from "../../../../support/data/frames.ts";
 import { ffmpegIn, makeNumberedVideo } from "../../../../support/data/videos.ts";
 import { scratch } from "../../../../support/scratch.ts";

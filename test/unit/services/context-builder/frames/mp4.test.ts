@@ -4,6 +4,7 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import { sha256 } from "../../../../../core/base/digest.ts";
 import { frameKey, mp4Key } from "../../../../../platform/blobs/blobs.ts";
+import { readMp4 } from "../../../../../platform/blobs/checked.ts";
 import { folderBlobs } from "../../../../../platform/blobs/folder-blobs.ts";
 import { MediaError } from "../../../../../services/context-builder/frames/media-error.ts";
 import { createMp4Store } from "../../../../../services/context-builder/frames/mp4-store.ts";
@@ -33,7 +34,7 @@ function bench() {
     put,
     frame,
     make: (hashes) => store("team", { hashes, frameSeconds: 0.5 }, never),
-    read: (name) => blobs.get(mp4Key("team", name)),
+    read: (name) => readMp4(blobs, "team", name),
     pathOf: (name) => join(root, mp4Key("team", name)),
   };
 }

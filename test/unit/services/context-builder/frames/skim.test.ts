@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
 import * as ffmpeg from "../../../../../platform/media/ffmpeg.ts";
 import { decode } from "../../../../../services/context-builder/frames/decode.ts";
-import { skim } from "../../../../../services/context-builder/frames/skim.ts";
+import { skim } from "../../../../../services/context-builder/frames/skim/skim.ts";
+import { timesOf } from "../../../../../services/context-builder/frames/source.ts";
 import { frameBench, never, request, storedVideo } from "../../../../support/data/frames.ts";
 import { ffmpegIn } from "../../../../support/data/videos.ts";
 import { scratch } from "../../../../support/scratch.ts";
@@ -13,7 +14,7 @@ const runFfmpeg = vi.spyOn(ffmpeg, "runFfmpeg");
 
 const folder = scratch();
 const SIZE = { width: 64, height: 48 };
-const INDICES = [0, 7, 93, 100, 211, 299];
+const INDICES = [0, 7, 93, 99, 100, 211, 238, 299];
 const GROUPS = "-g 20 -sc_threshold 0 -preset veryfast -pix_fmt yuv420p";
 
 beforeAll(() => ffmpegIn(folder, `-f lavfi -i testsrc2=s=64x48:r=30000/1001 -frames:v 300 ${GROUPS} plain.mp4`));
@@ -23,6 +24,7 @@ const read = async ({ timeline, jpeg }) => ({
   jpegs: await Promise.all(INDICES.map(async (index) => (await jpeg(SIZE, index))?.toString("base64"))),
 });
 const jobOf = (name, indices = INDICES) => ({
+  codec: /^(hevc|vp9|av1)-/.exec(name)?.[1] ?? "h264",
   path: join(folder, name),
   wanted: [{ ...SIZE, indices }],
   deadlineSeconds: 600,
@@ -52,6 +54,23 @@ test.each([
 ])("%s gives the bytes and the times of a whole decode", async (name, args) => {
   await ffmpegIn(folder, `-i plain.mp4 ${args} ${name}`);
   expect(await skimmed(name)).toEqual(await decode(jobOf(name), read));
+});
+
+const X265 = "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=20:scenecut=0";
+test.each([
+  ["pyramids.mp4", `${GROUPS} -bf 5 -x264-params b-adapt=0:slices=2`],
+  ["hevc-open.mp4", X265],
+  ["hevc-closed.mkv", `${X265}:open-gop=0`],
+  ["vp9-plain.webm", "-c:v libvpx-vp9 -g 20 -cpu-used 5 -auto-alt-ref 1"],
+  ["av1-plain.mp4", "-c:v libaom-av1 -g 20 -cpu-used 8 -usage realtime"],
+])("%s gives the bytes and the times of a whole decode", async (name, args) => {
+  await ffmpegIn(folder, `-i plain.mp4 ${args} ${name}`);
+  const found = await skimmed(name);
+  const whole = await decode(jobOf(name), read);
+  expect(found.jpegs).toEqual(whole.jpegs);
+  expect(timesOf(found.timeline.stamps, {})).toEqual(
+    timesOf(whole.timeline.stamps, {}).map((time) => expect.closeTo(time, 5)),
+  );
 });
 
 test.each([

@@ -72,7 +72,7 @@ test("a plan says when any trial has text before a clip, or frames of another si
   const items = ["a", "b"].map((id) => ({ id, clip: { video: id }, question: "?", options: ["x", "y"], task: "t" }));
   const plan = planPosition(items, settings);
   expect(estimatePlan(plan, settings).largestTrial).toMatchObject({ interleaved: false, frameSizesVary: false });
-  plan.groups[1].trials.at(-1).messages.at(-1).parts.unshift({ text: "Before" });
+  plan.groups[1].trials.push({ messages: [{ role: "user", parts: [{ text: "Before" }, { clip: 0 }, { clip: 1 }] }] });
   plan.groups[1].clips[0].width = 400;
   expect(estimatePlan(plan, settings).largestTrial).toMatchObject({ interleaved: true, frameSizesVary: true });
 });

@@ -1,15 +1,19 @@
 import type { VNode } from "preact";
 import type { Verdict } from "../../protos/types.ts";
-import { Facts, Section, Table } from "../../views/html/parts.tsx";
-import { call, listAll } from "../api.ts";
-import { pollingMs, useLoad } from "../loading.ts";
+import { Advice, Facts, Section, Table } from "../../views/html/parts.tsx";
+import { call, listAll, unlessAbsent } from "../api.ts";
+import { NewEvaluationLink } from "../evaluations/evaluations.tsx";
+import { pollingMs, useAction, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
+import { DeleteButton } from "../parts/delete-button.tsx";
+import { FormButton } from "../parts/dialog-button.tsx";
 import { EvaluationTable, isUnderWay } from "../parts/evaluation-table.tsx";
-import { useHistory } from "../parts/history.ts";
+import { ActionButton } from "../parts/forms.tsx";
 import { GateSummary, Time, VerdictBadge } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
-import { CalibrationNotice, Loaded } from "../parts/states.tsx";
-import { NewEvaluationLink } from "./evaluations.tsx";
+import { CalibrationNotice, Failure, Loaded } from "../parts/states.tsx";
+import { useHistory } from "./history.ts";
+import { DoctorButton, MoveButton } from "./server-buttons.tsx";
 
 export function CheckpointPage(name: { model: string; checkpoint: string }): VNode {
   const { model, checkpoint } = name;
@@ -23,7 +27,7 @@ export function CheckpointPage(name: { model: string; checkpoint: string }): VNo
       ]);
       const mayHaveVerdict = suite.entries.length > 0 || point?.verdict;
       const verdict = mayHaveVerdict && (await call("getVerdict", name, options).catch(unlessAbsent));
-      return { posted, evaluations, verdict };
+      return { posted, evaluations, verdict, suite };
     },
     [name, point?.verdict],
     ({ evaluations, verdict }) =>
@@ -33,8 +37,43 @@ export function CheckpointPage(name: { model: string; checkpoint: string }): VNo
     ["Models", href(["models"])],
     [model, href(["models", model])],
   ];
+  const action = useAction();
+  const { posted, suite } = load.value ?? {};
+  const isBaseline = suite?.baseline?.model === model && suite.baseline.checkpoint === checkpoint;
+  const pin = async (): Promise<void> => {
+    await call("setSuite", { ...(await call("getSuite", { model })), baseline: isBaseline ? undefined : name });
+    load.reload();
+  };
+  const actions = posted && (
+    <>
+      <ActionButton
+        action={action}
+        needs="setSuite"
+        label={isBaseline ? "Unpin the baseline" : "Pin as the baseline"}
+        work={pin}
+      />
+      <MoveButton name={name} submit="Save" onMoved={async () => load.reload()} />
+      {posted.serving.endpoints.length > 0 && <DoctorButton checkpoint={posted} />}
+      <FormButton
+        label="Discard its replies"
+        needs="discardReplies"
+        submit="Discard"
+        onSubmit={() => call("discardReplies", name)}
+      >
+        <p>Its reports stay. Its next evaluation asks the model everything again.</p>
+      </FormButton>
+      <DeleteButton method="deleteCheckpoint" request={name} name={checkpoint} returnTo={href(["models", model])} />
+      <NewEvaluationLink query={name} />
+    </>
+  );
   return (
-    <Page title={`${model} @ ${checkpoint}`} trail={trail} actions={<NewEvaluationLink query={name} />}>
+    <Page
+      title={`${model} @ ${checkpoint}`}
+      trail={trail}
+      about={isBaseline && "It is this model's pinned baseline."}
+      actions={actions}
+    >
+      <Failure error={action.error} />
       <Loaded load={load}>
         {({ posted: { step, labels, serving, weights, parent, fingerprint, createTime }, evaluations, verdict }) => (
           <>
@@ -71,21 +110,25 @@ export function CheckpointPage(name: { model: string; checkpoint: string }): VNo
   );
 }
 
-/** A checkpoint that was posted before its model had a suite has no verdict. */
-function unlessAbsent(error: { code?: string }): undefined {
-  if (error.code !== "not-found") throw error;
-}
-
 function VerdictSections({ verdict: { state, result, summary, entries } }: { verdict: Verdict }): VNode {
-  const rows = entries.flatMap(({ entry, evaluation, judgements, ...own }) => {
-    const name = evaluation ? <a href={href(["evaluations", evaluation])}>{entry}</a> : entry;
+  const rows = entries.flatMap(({ entry, evaluation, explanation, judgements, ...own }) => {
+    const name = (
+      <>
+        {evaluation ? <a href={href(["evaluations", evaluation])}>{entry}</a> : entry}
+        {explanation && (
+          <small>
+            <a href={href(["evaluations", explanation])}>See the explanation</a>
+          </small>
+        )}
+      </>
+    );
     if (judgements.length === 0) return [[name, "", <VerdictBadge verdict={own.result} absent={state} />, own.summary]];
     return judgements.map(({ reference, against, result, summary, comparison }) => [
       name,
       against ? `${reference}: ${against.checkpoint}` : reference,
       <VerdictBadge verdict={result} absent="not held" />,
       <>
-        {summary} {comparison && <a href={href(["comparisons", comparison])}>See the comparison</a>}
+        <Advice>{summary}</Advice> {comparison && <a href={href(["comparisons", comparison])}>See the comparison</a>}
       </>,
     ]);
   });

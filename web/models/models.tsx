@@ -1,16 +1,23 @@
 import type { VNode } from "preact";
 import { counted } from "../../core/base/wording.ts";
 import type { HistoryPoint } from "../../protos/types.ts";
-import { Figure } from "../../views/html/parts.tsx";
+import { Advice, Figure } from "../../views/html/parts.tsx";
 import { PAGES } from "../../views/protocols/html.ts";
 import { call, listAll } from "../api.ts";
+import { NewEvaluationLink } from "../evaluations/evaluations.tsx";
 import { pollingMs, useLoad, useSeen } from "../loading.ts";
-import { href } from "../location.ts";
-import { chartsOf, entriesOf, useHistory } from "../parts/history.ts";
+import { go, href } from "../location.ts";
+import { FormButton } from "../parts/dialog-button.tsx";
+import { Controls } from "../parts/forms.tsx";
 import { CalibrationTag, VerdictBadge } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { NewEvaluationLink } from "./evaluations.tsx";
+import type { Values } from "../settings/control.ts";
+import { chartsOf, entriesOf, latestOf, useHistory } from "./history.ts";
+
+async function create({ name = "" }: Values): Promise<void> {
+  go(href(["models", (await call("createModel", { name })).name]));
+}
 
 export function ModelsPage(): VNode {
   const models = useLoad(
@@ -22,7 +29,14 @@ export function ModelsPage(): VNode {
     <Page
       title="Models"
       about="The latest verdict of each, and its drift over checkpoints."
-      actions={<NewEvaluationLink />}
+      actions={
+        <>
+          <FormButton label="New model" needs="createModel" submit="Create" onSubmit={create}>
+            <Controls of={[{ field: "name", label: "Name", takes: "text", required: true }]} />
+          </FormButton>
+          <NewEvaluationLink />
+        </>
+      }
     >
       <Loaded load={models}>
         {(all) =>
@@ -34,8 +48,7 @@ export function ModelsPage(): VNode {
             </div>
           ) : (
             <Empty title="No models yet">
-              A model appears with its first checkpoint. <a href={href(["datasets"])}>Register a dataset</a> and start
-              an evaluation, or use <code>framegauge run --server {location.origin}</code>.
+              <a href={href(["datasets"])}>Add a dataset</a>, and then start an evaluation or create a model.
             </Empty>
           )
         }
@@ -47,9 +60,9 @@ export function ModelsPage(): VNode {
 function ModelCard({ model }: { model: string }): VNode {
   const [card, seen] = useSeen<HTMLElement>();
   const history = useHistory(model, seen);
-  const latest = history.value?.at(-1);
+  const latest = latestOf(history.value ?? []);
   return (
-    <article class="card" ref={card}>
+    <article data-subject={model} class="card" ref={card}>
       <header>
         <h2>
           <a href={href(["models", model])}>{model}</a>
@@ -101,7 +114,9 @@ function LatestResult({
         <a href={href(["models", model, "checkpoints", checkpoint])}>{checkpoint}</a>
         {history.some(({ calibration }) => calibration) && <CalibrationTag />}
       </p>
-      <p class="clamped">{(verdict ? judged : report)?.summary}</p>
+      <p class="clamped">
+        <Advice>{(verdict ? judged : report)?.summary}</Advice>
+      </p>
       {chart && (
         <>
           <h3>{chart.title}</h3>

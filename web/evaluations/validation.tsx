@@ -8,8 +8,8 @@ import { formatP } from "../../views/protocols/position/evidence-sections.tsx";
 import { call } from "../api.ts";
 import { type Load, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
-import { Badge, CalibrationTag, type Tone, whole } from "./labels.tsx";
-import { CalibrationNotice, Loaded, Warnings } from "./states.tsx";
+import { Badge, CalibrationTag, type Tone, whole } from "../parts/labels.tsx";
+import { CalibrationNotice, Loaded, Warnings } from "../parts/states.tsx";
 
 const VERDICTS: Record<LeakVerdict, { name: string; tone: Tone; kind: string }> = {
   leaky: { name: "Leaky", tone: "bad", kind: "fail" },

@@ -9,12 +9,12 @@ import { call, fetchFile, listAll, newIdempotencyKey } from "../api.ts";
 import { save } from "../downloads.ts";
 import { pollingMs, useAction, useLoad } from "../loading.ts";
 import { type Query, setQuery } from "../location.ts";
-import { useMayWrite } from "../session.tsx";
-import { describeSettings, isUnderWay } from "./evaluation-table.tsx";
-import { ActionButton, type Option, Select } from "./forms.tsx";
-import { Picture } from "./picture.tsx";
-import { ProgressSummary } from "./progress.tsx";
-import { CalibrationNotice, Failure, Loaded, Warnings } from "./states.tsx";
+import { describeSettings, isUnderWay } from "../parts/evaluation-table.tsx";
+import { ActionButton, type Option, Select } from "../parts/forms.tsx";
+import { shortId } from "../parts/labels.tsx";
+import { Picture } from "../parts/picture.tsx";
+import { ProgressSummary } from "../parts/progress.tsx";
+import { CalibrationNotice, Failure, Loaded, Warnings } from "../parts/states.tsx";
 
 export function canAudit({ reportReady, settings }: Evaluation): boolean {
   return reportReady && (isBudgetRun(settings) || drawsCurve(settings));
@@ -39,7 +39,6 @@ export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query:
     [id, revision, against, isKnown],
   );
   const action = useAction();
-  const mayWrite = useMayWrite();
   const Sheet: ContactSheet = useCallback(
     ({ trial, alt }) => <Picture key={trial} alt={alt} fetch={() => fetchFile("getContactSheet", { id, trial })} />,
     [id],
@@ -50,10 +49,10 @@ export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query:
     const started = await call("rerunEvaluation", { id }, { idempotencyKey: newIdempotencyKey() });
     setQuery({ against: started.id });
   }
-  const name = `${model} ${evaluation.checkpoint} audit`;
+  const name = `${model} ${evaluation.checkpoint} ${id} r${revision} audit`;
   const optionOf = (other: Evaluation): Option => [
     other.id,
-    `${other.checkpoint} · ${other.settings.replicate ? "rerun · " : ""}${describeSettings(other.settings)}`,
+    `${other.checkpoint} · ${other.settings.replicate ? "rerun · " : ""}${describeSettings(other.settings)} · ${shortId(other.id)}`,
   ];
   return (
     <>
@@ -67,7 +66,7 @@ export function AuditTab({ evaluation, query }: { evaluation: Evaluation; query:
           />
         )}
         <div class="actions">
-          {mayWrite && hasBudgets && <ActionButton action={action} label="Rerun a sample" work={rerun} />}
+          {hasBudgets && <ActionButton needs="rerunEvaluation" action={action} label="Rerun a sample" work={rerun} />}
           <ActionButton
             action={action}
             label="↓ Audit"

@@ -2,15 +2,15 @@ import type { VNode } from "preact";
 import type { Dataset } from "../../protos/types.ts";
 import { Facts, Headlines, Section } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
+import { NewEvaluationLink } from "../evaluations/evaluations.tsx";
+import { canValidate, ValidationSummary } from "../evaluations/validation.tsx";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
+import { DeleteButton } from "../parts/delete-button.tsx";
 import { EvaluationTable, isUnderWay } from "../parts/evaluation-table.tsx";
 import { Time, whole } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Loaded, Warnings } from "../parts/states.tsx";
-import { canValidate, ValidationSummary } from "../parts/validation.tsx";
-import { useMayWrite } from "../session.tsx";
-import { NewEvaluationLink } from "./evaluations.tsx";
 
 export function DatasetPage({ id }: { id: string }): VNode {
   const load = useLoad((options) => call("getDataset", { id }, options), [id]);
@@ -19,7 +19,19 @@ export function DatasetPage({ id }: { id: string }): VNode {
     <Page
       title={dataset?.name ?? "Dataset"}
       trail={[["Datasets", href(["datasets"])]]}
-      actions={dataset && <NewEvaluationLink query={{ dataset: dataset.id }} />}
+      actions={
+        dataset && (
+          <>
+            <DeleteButton
+              method="deleteDataset"
+              request={{ id: dataset.id }}
+              name={dataset.name}
+              returnTo={href(["datasets"])}
+            />
+            <NewEvaluationLink query={{ dataset: dataset.id }} />
+          </>
+        )
+      }
     >
       <Loaded load={load}>{(value) => <Sections dataset={value} />}</Loaded>
     </Page>
@@ -33,7 +45,6 @@ function Sections({ dataset }: { dataset: Dataset }): VNode {
     [id],
     ({ evaluations }) => pollingMs(evaluations.some(isUnderWay)),
   );
-  const mayWrite = useMayWrite();
   const counts = { Items: items, Clips: clips, Videos: videos, Backgrounds: backgrounds, Passages: passages };
   const figures = Object.entries(counts).flatMap(([name, count]) => (count ? [{ name, value: whole(count) }] : []));
   return (
@@ -64,11 +75,11 @@ function Sections({ dataset }: { dataset: Dataset }): VNode {
                 ) : (
                   <p class="muted">
                     An evaluation of the budgets <code>text</code> and <code>8f</code> tells.{" "}
-                    {mayWrite && (
+                    {
                       <a href={href(["evaluations", "new"], { dataset: id, protocol: "budget", budgets: "text, 8f" })}>
                         Start one
                       </a>
-                    )}
+                    }
                   </p>
                 )}
               </Section>

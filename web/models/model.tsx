@@ -1,15 +1,18 @@
 import type { VNode } from "preact";
 import { formatScore } from "../../core/base/wording.ts";
-import type { Checkpoint, HistoryPoint } from "../../protos/types.ts";
+import type { Checkpoint, CheckpointName, HistoryPoint } from "../../protos/types.ts";
 import { Figure, Section, Table } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href, type Query } from "../location.ts";
-import { chartsOf, entriesOf, useHistory } from "../parts/history.ts";
-import { Pager, Time, VerdictBadge } from "../parts/labels.tsx";
+import { DeleteButton } from "../parts/delete-button.tsx";
+import { LinkButton } from "../parts/forms.tsx";
+import { GateSummary, Pager, Time, VerdictBadge } from "../parts/labels.tsx";
 import { Page, Tabs } from "../parts/page.tsx";
 import { CalibrationNotice, Empty, Loaded } from "../parts/states.tsx";
-import { NewEvaluationLink } from "./evaluations.tsx";
+import { ByTask } from "./by-task.tsx";
+import { chartsOf, entriesOf, latestOf, useHistory } from "./history.ts";
+import { PostButton } from "./post-button.tsx";
 
 const COLUMNS = {
   S_meta: "s_meta",
@@ -27,13 +30,24 @@ export function ModelPage({ model, query }: { model: string; query: Query }): VN
       <a class="button" href={href(["evaluations"], { model })}>
         Its evaluations
       </a>
-      <NewEvaluationLink query={{ model }} />
+      <a class="button" href={href(["models", model, "suite"])}>
+        Suite and gate
+      </a>
+      <LinkButton label="New evaluation" needs="createEvaluation" to={href(["evaluations", "new"], { model })} />
+      <DeleteButton method="deleteModel" request={{ model }} name={model} returnTo={href(["models"])} />
+      <PostButton model={model} />
     </>
   );
   return (
-    <Page title={model} trail={[["Models", href(["models"])]]} actions={actions}>
+    <Page
+      title={model}
+      subject={`${model} ${query.entry ?? ""}`}
+      trail={[["Models", href(["models"])]]}
+      actions={actions}
+    >
       <Loaded load={history}>
         {(points = []) => {
+          const latest = latestOf(points);
           const entries = entriesOf(points);
           const entry = query.entry ?? entries[0] ?? "";
           const tabs = entries.map((name) => ({
@@ -44,6 +58,9 @@ export function ModelPage({ model, query }: { model: string; query: Query }): VN
           return (
             <>
               {points.some(({ calibration }) => calibration) && <CalibrationNotice />}
+              {latest?.verdict && latest.verdict !== "pass" && (
+                <LatestVerdict model={model} checkpoint={latest.checkpoint} />
+              )}
               {tabs.length > 1 && <Tabs label="Suite entries" tabs={tabs} />}
               {tabs.length === 0 && (
                 <Empty title="There is no drift to show yet">
@@ -57,6 +74,7 @@ export function ModelPage({ model, query }: { model: string; query: Query }): VN
                   </Section>
                 ))}
               </div>
+              {tabs.length > 0 && <ByTask model={model} entry={entry} checkpoints={points.length} />}
               <Checkpoints model={model} history={points} entry={entry} query={query} />
             </>
           );
@@ -64,6 +82,13 @@ export function ModelPage({ model, query }: { model: string; query: Query }): VN
       </Loaded>
     </Page>
   );
+}
+
+function LatestVerdict(name: CheckpointName): VNode | null {
+  const { value } = useLoad((options) => call("getVerdict", name, options), [name]);
+  return value ? (
+    <GateSummary verdict={value.result ?? value.state} summary={`${name.checkpoint}: ${value.summary}`} />
+  ) : null;
 }
 
 function Checkpoints({

@@ -4,20 +4,21 @@ import { call, listAll } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href, type Query, setQuery } from "../location.ts";
 import { EvaluationTable, isUnderWay } from "../parts/evaluation-table.tsx";
-import { Select } from "../parts/forms.tsx";
+import { LinkButton, Select } from "../parts/forms.tsx";
 import { Pager } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { useMayWrite } from "../session.tsx";
 
 const STATES: EvaluationState[] = ["running", "completed", "failed", "cancelled"];
 
-export function NewEvaluationLink({ query }: { query?: Query }): VNode | null {
-  if (!useMayWrite()) return null;
+export function NewEvaluationLink({ query }: { query?: Query }): VNode {
   return (
-    <a class="button primary" href={href(["evaluations", "new"], query)}>
-      New evaluation
-    </a>
+    <LinkButton
+      label="New evaluation"
+      class="primary"
+      needs="createEvaluation"
+      to={href(["evaluations", "new"], query)}
+    />
   );
 }
 
@@ -58,9 +59,7 @@ export function EvaluationsPage({ query }: { query: Query }): VNode {
               <a href={href(["evaluations"])}>Show them all</a>
             </Empty>
           ) : (
-            <Empty title="No evaluations yet">
-              Start one here, or with <code>framegauge run --server {location.origin}</code>.
-            </Empty>
+            <Empty title="No evaluations yet">Start one with “New evaluation”.</Empty>
           )
         }
       </Loaded>
