@@ -17,7 +17,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 try {
-  await createProgram().parseAsync();
+  await (await createProgram(process.argv.slice(2))).parseAsync();
 } catch (error) {
   if (!(error instanceof CommanderError || error instanceof Interrupted)) printError(error);
   process.exitCode = exitCodeOf(error);

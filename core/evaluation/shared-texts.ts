@@ -1,16 +1,16 @@
 // A batch's calls repeat the same long passages, so an event carries each passage only once.
+
 import type { Call, Part } from "../../protos/types.ts";
 import { at } from "../base/collections.ts";
+import { MAX_PASSAGE_BYTES } from "../base/limits.ts";
 
-/** With a page of calls and their clips, this still fits in one Kafka message. */
-export const MOST_SHARED_BYTES = 600_000;
 const SHORTEST_SHARED = 500;
 
 /** Moves the long texts that recur into a list, as far as there is room. */
 export function shareTexts(calls: Call[]): { calls: Call[]; texts: string[] } {
   const seen = new Set<string>();
   const places = new Map<string, number>();
-  let room = MOST_SHARED_BYTES;
+  let room = MAX_PASSAGE_BYTES;
   for (const { text = "" } of calls.flatMap(({ messages }) => messages.flatMap(({ parts }) => parts))) {
     if (text.length < SHORTEST_SHARED || places.has(text)) continue;
     if (seen.has(text) && Buffer.byteLength(text) <= room) {

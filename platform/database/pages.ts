@@ -1,8 +1,8 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { FramegaugeError } from "../../core/base/errors.ts";
+import { MAX_PAGE_SIZE } from "../../core/base/limits.ts";
 
 const DEFAULT_PAGE_SIZE = 100;
-const LARGEST_PAGE_SIZE = 1000;
 
 export interface PageRequest {
   pageSize?: number;
@@ -39,7 +39,7 @@ export async function readPage<Tables, Table extends keyof Tables, Row extends {
 
 export function pageSizeOf({ pageSize = 0 }: PageRequest): number {
   if (pageSize < 0) throw new FramegaugeError("invalid", "PAGE_SIZE_INVALID", "pageSize cannot be negative.");
-  return Math.min(pageSize || DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE);
+  return Math.min(pageSize || DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE);
 }
 
 function parseToken(token: string): number {

@@ -1,15 +1,13 @@
 import { STATUS_CODES } from "node:http";
 import fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from "fastify";
 import { errorCodeOfHttp, FramegaugeError, HTTP_STATUSES, messageOf } from "../../core/base/errors.ts";
-import { MEBIBYTE } from "../../core/base/limits.ts";
+import { MAX_BODY_BYTES, MEBIBYTE } from "../../core/base/limits.ts";
 import type { Log } from "../observability/log.ts";
 import type { Instruments } from "../observability/metrics.ts";
 import { publicError } from "../rpc/errors.ts";
 import { bears } from "../rpc/internal.ts";
 import { refuseOtherSites } from "./other-sites.ts";
 
-/** Also the limit of a public gRPC message, which is read before its key is checked. */
-export const BODY_LIMIT_BYTES = 16 * MEBIBYTE;
 /** A name of 200 characters, each of which may take 12 when percent-encoded. */
 const PATH_FIELD_LENGTH = 2400;
 
@@ -29,7 +27,7 @@ export function createHttpServer({ instruments, metricsToken, tls, checkReady, l
     https: tls ? { cert: tls.cert, key: tls.key } : null,
     // No route has a schema, so the compilers need not be loaded.
     schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
-    bodyLimit: BODY_LIMIT_BYTES,
+    bodyLimit: MAX_BODY_BYTES,
     routerOptions: { maxParamLength: PATH_FIELD_LENGTH },
     frameworkErrors: (error, _request, reply) => sendProblem(reply, fromFramework(error) ?? publicError(error, log)),
   });
@@ -92,7 +90,7 @@ function sendProblem(reply: FastifyReply, error: FramegaugeError): FastifyReply 
 function fromFramework({ statusCode, message }: FastifyError): FramegaugeError | undefined {
   if (statusCode === undefined || statusCode >= 500) return undefined;
   if (statusCode === 413)
-    return new FramegaugeError("too-large", "BODY_TOO_LARGE", `A request may have ${BODY_LIMIT_BYTES / MEBIBYTE} MiB.`);
+    return new FramegaugeError("too-large", "BODY_TOO_LARGE", `A request may have ${MAX_BODY_BYTES / MEBIBYTE} MiB.`);
   const hint = statusCode === 415 ? ": send application/json" : "";
   return new FramegaugeError("invalid", "REQUEST_INVALID", `${message}${hint}.`);
 }

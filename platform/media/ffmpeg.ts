@@ -112,7 +112,8 @@ async function readBuild(): Promise<FfmpegBuild> {
   const { stdout: encoders, stderr: banner } = await execute(job).catch((error: unknown) => {
     throw error instanceof FfmpegFailure ? notUsable(`${program()} does not start (${error.message})`) : error;
   });
-  const version = /^ffmpeg version (\S+)/.exec(banner)?.[1];
+  // A wrapper, as on a cluster with environment modules, may print lines of its own first.
+  const version = /^ffmpeg version (\S+)/m.exec(banner)?.[1];
   // Builds from git have no release number, but their libraries do: 56.70 is release 4.4, 57.28 is 5.1, and 59 is 7.0.
   const library = /^ *libavutil +(\d+)\. *(\d+)/m.exec(banner);
   if (!version || !library) throw notUsable(`${program()} does not give an ffmpeg version`);

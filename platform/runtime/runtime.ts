@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { sql } from "kysely";
 import { messageOf } from "../../core/base/errors.ts";
+import { MAX_BODY_BYTES } from "../../core/base/limits.ts";
 import type { Lifecycle } from "../base/lifecycle.ts";
 import type { Timing } from "../base/timing.ts";
 import { recently } from "../base/waiting.ts";
@@ -14,7 +15,7 @@ import { type ServiceName, schemaOf } from "../config/service-names.ts";
 import type { Database } from "../database/database.ts";
 import { Leases } from "../database/leases.ts";
 import { migrate } from "../database/migrate.ts";
-import { BODY_LIMIT_BYTES, createHttpServer } from "../http/server.ts";
+import { createHttpServer } from "../http/server.ts";
 import { Dispatcher, type Worker } from "../jobs/dispatcher.ts";
 import type { Log } from "../observability/log.ts";
 import { Instruments } from "../observability/metrics.ts";
@@ -82,7 +83,7 @@ export async function startRuntime(options: RuntimeOptions, lifecycle: Lifecycle
   const listeners: Listeners = {
     internal: new RpcServer(log, instruments),
     admitServices: admitServices(network.internalToken),
-    publicGrpc: new RpcServer(log, instruments, BODY_LIMIT_BYTES),
+    publicGrpc: new RpcServer(log, instruments, MAX_BODY_BYTES),
     http: createHttpServer({ ...network, instruments, checkReady, log }),
   };
 

@@ -150,6 +150,7 @@ test.each([
   [-1, "DATABASE_UNUSABLE"],
 ])("a data folder whose Postgres is %i major versions from ours is refused with %s", async (distance, reason) => {
   const dataDir = scratch();
+  await (await startEmbedded({ dataDir })).stop();
   const file = join(dataDir, "database/PG_VERSION");
   const major = Number(readFileSync(file, "utf8")) + distance;
   writeFileSync(file, `${major}\n`);

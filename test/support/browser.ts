@@ -7,7 +7,7 @@ const NAMES = ["chromium", "google-chrome"];
 /** Playwright turns off the browser's background networking itself. */
 const FLAGS = ["--disable-gpu", "--disable-quic"];
 /** It only ends a hung test. */
-const DEADLINE_MS = Number(process.env.DL ?? 120_000);
+const DEADLINE_MS = 120_000;
 
 export function launchBrowser() {
   const paths = NAMES.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)));

@@ -47,8 +47,8 @@ describe.each(releasedVersions())("since %s", (version) => {
     expect(openApiBreaks(jsonOf(version, FILES.openApi), currentDocument())).toEqual([]);
   });
 
-  test("no command, flag, choice or variable is gone", () => {
-    expect(lostNames(version, createProgram())).toEqual([]);
+  test("no command, flag, choice or variable is gone", async () => {
+    expect(lostNames(version, await createProgram())).toEqual([]);
   });
 
   test("no migration is edited, and new ones come last", async () => {
@@ -86,8 +86,8 @@ describe("the checks find", () => {
     }
   });
 
-  test("a command or a flag that is gone", () => {
-    const program = createProgram();
+  test("a command or a flag that is gone", async () => {
+    const program = await createProgram();
     const command = (name) => program.commands.find((one) => one.name() === name);
     command("list").name("ls");
     command("serve").options.shift();

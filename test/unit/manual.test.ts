@@ -77,13 +77,13 @@ test("api.md has exactly the API's routes, each with its method and role", () =>
   expect(listed.sort()).toEqual(routes.sort());
 });
 
-test("cli.md lists every command", () => {
+test("cli.md lists every command", async () => {
   const page = read("docs/cli.md");
-  expect(commandsOf(createProgram()).filter(({ name }) => !page.includes(`\`${name}\``))).toEqual([]);
+  expect(commandsOf(await createProgram()).filter(({ name }) => !page.includes(`\`${name}\``))).toEqual([]);
 });
 
-test("the examples use only commands and flags that exist", () => {
-  const commands = commandsOf(createProgram());
+test("the examples use only commands and flags that exist", async () => {
+  const commands = commandsOf(await createProgram());
   const examples = PAGES.flatMap((page) => [
     ...read(page)
       .replaceAll("\\\n", " ")

@@ -1,6 +1,7 @@
 import type { CheckRole, Gate, GateRule, Problem } from "../../../protos/types.ts";
 import { digestOf } from "../../base/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../base/errors.ts";
+import { MAX_RULES } from "../../base/limits.ts";
 import { quote, quoteSome, someOf } from "../../base/wording.ts";
 import type { Columns } from "../../protocols/common/score-table.ts";
 import { conditionName, protocolNamed, unknownCondition } from "../../protocols/index.ts";
@@ -18,11 +19,9 @@ export interface Subject extends Columns {
 /** Only the default gate's rules have a role. */
 export type Rule = GateRule & { role?: CheckRole };
 
-const MOST_RULES = 200;
-
 /** Runs the checks on rules that do not depend on any results, and fills in the rules' names and tolerances. */
 export function checkRules({ rules }: Gate): GateRule[] {
-  if (rules.length > MOST_RULES) refuse([{ field: "rules", message: `must be ${MOST_RULES} or fewer` }]);
+  if (rules.length > MAX_RULES) refuse([{ field: "rules", message: `must be ${MAX_RULES} or fewer` }]);
   refuse(problemsOf(rules, ownFaults));
   const filled = rules.map(fillIn);
   // A duplicate rule would count twice among the checks, and so make the gate slower to fail.

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Serving, Weights } from "../../../protos/types.ts";
 import { refuseProblems } from "../../base/errors.ts";
+import { MAX_CONCURRENCY, MAX_ENDPOINTS } from "../../base/limits.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
 
 export const PROFILE_NAMES = [
@@ -79,11 +80,11 @@ const endpointSchema = z
 const servingSchema = z.strictObject({
   endpoints: z
     .array(endpointSchema)
-    .max(256)
+    .max(MAX_ENDPOINTS)
     .transform((urls) => [...new Set(urls)]),
   servedModel: z.string().min(1).max(1000),
   apiKeyEnv: variableName.optional(),
-  concurrency: z.int().min(1).max(4096).optional(),
+  concurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
   timeoutSeconds: z.number().positive().max(86_400).default(600),
   maxAttempts: z.int().min(1).max(20).default(4),
   outageSeconds: z.number().min(0).max(604_800).default(900),

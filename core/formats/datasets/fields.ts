@@ -1,14 +1,10 @@
 import { posix } from "node:path";
+import { MAX_NAME_LENGTH, MAX_OPTIONS, MAX_PATH_LENGTH, MAX_TEXT_LENGTH } from "../../base/limits.ts";
 import { quote, quoteSome } from "../../base/wording.ts";
 import { type ClipSpan, type Item, optionLetter } from "../../evaluation/item.ts";
 import type { Row } from "../table/row.ts";
 
 // The rules that every dataset format shares. Each notes its problems on the row and returns what it could read.
-
-const MAX_NAME_LENGTH = 200;
-const MAX_PATH_LENGTH = 1000;
-const MAX_TEXT_LENGTH = 20_000;
-export const MAX_OPTIONS = 26;
 
 /** Reads an id, a task or a similar name, which ends up in labels, URLs and terminals. */
 export function readName(row: Row, column: string): string | undefined {

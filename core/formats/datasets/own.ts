@@ -1,5 +1,6 @@
 import type { Warning } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
+import { MAX_OPTIONS } from "../../base/limits.ts";
 import { quote, quoteSome } from "../../base/wording.ts";
 import { DEFAULT_TASK, type Item, optionLetter } from "../../evaluation/item.ts";
 import { stratumColumns } from "../strata.ts";
@@ -9,7 +10,6 @@ import {
   checkOptions,
   checkTexts,
   letterIn,
-  MAX_OPTIONS,
   readName,
   readReference,
   readSpan,

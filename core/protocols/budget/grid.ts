@@ -1,14 +1,13 @@
 // The conditions that settings produce: the grid without the budgets over the ceiling, plus the repeat control.
+
 import type { Warning } from "../../../protos/types.ts";
 import { range } from "../../base/collections.ts";
 import { refuseProblems } from "../../base/errors.ts";
+import { MAX_BUDGET_FRAMES } from "../../base/limits.ts";
 import { counted } from "../../base/wording.ts";
 import type { ClipRequest } from "../../evaluation/plan.ts";
 import { type Budget, budgetName, budgetOf, TEXT } from "./conditions.ts";
 import type { BudgetSettings } from "./settings.ts";
-
-/** The most frames that one batch of calls can list within a Kafka message of 1 MB. Two hours at 1 fps fit. */
-export const MOST_FRAMES = 8192;
 
 export interface Grid {
   conditions: string[];
@@ -33,9 +32,9 @@ export function gridOf(settings: BudgetSettings, requestsOf: (budget: Budget) =>
   const refuse = (field: string, message: string): void =>
     refuseProblems("PLAN_IMPOSSIBLE", "the grid", [{ field, message }]);
   if (over.length > 0 && kept.length === 0) refuse("frameCeiling", "leaves out every budget that has frames");
-  const huge = kept.filter(({ sent }) => sent > MOST_FRAMES).map(({ label }) => label);
+  const huge = kept.filter(({ sent }) => sent > MAX_BUDGET_FRAMES).map(({ label }) => label);
   if (huge.length > 0) {
-    refuse("budgets", `a trial may have ${counted(MOST_FRAMES, "frame")}, which rules out ${huge.join(", ")}`);
+    refuse("budgets", `a trial may have ${counted(MAX_BUDGET_FRAMES, "frame")}, which rules out ${huge.join(", ")}`);
   }
   if (repeatControl && !repeated) {
     const among = `the grid's budgets that have frames${over.length > 0 ? " and are within the ceiling" : ""}`;

@@ -1,5 +1,6 @@
 import type { Warning } from "../../../protos/types.ts";
 import { at, groupBy, paginate } from "../../base/collections.ts";
+import { MAX_BUDGET_FRAMES } from "../../base/limits.ts";
 import { counted, someOf } from "../../base/wording.ts";
 import type { Item } from "../../evaluation/item.ts";
 import type { ClipRequest, Plan, PlanInput, TrialGroup } from "../../evaluation/plan.ts";
@@ -10,7 +11,7 @@ import { checkTrialCount } from "../../evaluation/trial-set.ts";
 import type { CommonSettings } from "../common/settings.ts";
 import { budgetOf } from "./conditions.ts";
 import { framesHeld, requestOf } from "./frames.ts";
-import { gridOf, MOST_FRAMES } from "./grid.ts";
+import { gridOf } from "./grid.ts";
 import type { BudgetSettings } from "./settings.ts";
 import { BUDGET_STYLE } from "./settings.ts";
 
@@ -40,7 +41,7 @@ export function planBudget(input: PlanInput, settings: BudgetSettings, wanted = 
     items: input.items.filter((item) => asked.has(item)),
     conditions,
     groups: scenes.flatMap(({ probe, views }) =>
-      paginate(views, MOST_FRAMES, ({ request }) => request?.sampling?.most ?? 0).map((page) =>
+      paginate(views, MAX_BUDGET_FRAMES, ({ request }) => request?.sampling?.most ?? 0).map((page) =>
         groupOf(probe.items, page, settings),
       ),
     ),

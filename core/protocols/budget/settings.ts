@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { MAX_BUDGETS } from "../../base/limits.ts";
 import type { PromptStyle } from "../../evaluation/prompt.ts";
 import type { SettingsWith } from "../common/settings.ts";
 import { budgetConditionName, parseBudget, TEXT } from "./conditions.ts";
@@ -17,8 +18,6 @@ export const BUDGET_DEFAULTS = {
   openEnded: { prompt: "{question}", maxTokens: 256 },
 };
 
-const MOST_BUDGETS = 64;
-
 const condition = z.string().transform((text, context) => {
   const name = budgetConditionName(text);
   const { shift, tag } = parseBudget(name ?? TEXT) ?? {};
@@ -31,7 +30,7 @@ export const BUDGET_FIELDS = {
   budgets: z
     .array(condition)
     .min(1)
-    .max(MOST_BUDGETS)
+    .max(MAX_BUDGETS)
     .refine((names) => new Set(names).size === names.length, "names one budget twice")
     .default(() => [TEXT, "16f", "32f", "64f"]),
   source: z.enum(["raw", "cache"]).default("raw"),

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { Problem } from "../../../protos/types.ts";
 import { refuseProblems } from "../../base/errors.ts";
+import { MAX_CLIP_FRAMES, MAX_FRAME_SIDE, MAX_PASSAGE_BYTES, MAX_POSITIONS } from "../../base/limits.ts";
 import { counted } from "../../base/wording.ts";
 import type { PromptStyle } from "../../evaluation/prompt.ts";
-import { MOST_SHARED_BYTES } from "../../evaluation/shared-texts.ts";
 import type { SettingsWith } from "../common/settings.ts";
 import { BYTES_PER_TOKEN } from "./passages.ts";
 
@@ -31,12 +31,12 @@ export const POSITION_FIELDS = {
   context: z
     .enum(["multi-video", "template", "short-video", "long-video", "long-text", "interleaved"])
     .default("multi-video"),
-  positions: z.int().min(2).max(100).default(10),
-  framesPerClip: z.int().min(1).max(64).default(6),
-  frameWidth: z.int().min(16).max(4096).default(800),
-  frameHeight: z.int().min(16).max(4096).default(600),
+  positions: z.int().min(2).max(MAX_POSITIONS).default(10),
+  framesPerClip: z.int().min(1).max(MAX_CLIP_FRAMES).default(6),
+  frameWidth: z.int().min(16).max(MAX_FRAME_SIDE).default(800),
+  frameHeight: z.int().min(16).max(MAX_FRAME_SIDE).default(600),
   atPositions: z.array(z.int().min(1)).optional(),
-  probeFrames: z.int().min(1).max(64).optional(),
+  probeFrames: z.int().min(1).max(MAX_CLIP_FRAMES).optional(),
   tokensPerFrame: z.int().min(1).max(100_000).optional(),
   blind: z.boolean().optional(),
   numberSegments: z.boolean().optional(),
@@ -77,7 +77,7 @@ export function normalisePosition(given: PositionSettings): PositionSettings {
 function conflicts(settings: PositionSettings): Problem[] {
   const { context, delivery, positions, framesPerClip, atPositions = [], tokensPerFrame = 0, blind } = settings;
   const textTokens = (positions - 1) * framesPerClip * tokensPerFrame;
-  const mostTokens = MOST_SHARED_BYTES / BYTES_PER_TOKEN;
+  const mostTokens = MAX_PASSAGE_BYTES / BYTES_PER_TOKEN;
   const rules: [broken: boolean | undefined, field: string, message: string][] = [
     [atPositions.some((one) => one > positions), "atPositions", `must lie between 1 and ${positions} (--positions)`],
     [

@@ -4,6 +4,7 @@ import type { CreateSweepRequest, Settings, SweepAxis, SweepCheckpoint, SweepPan
 import { at, groupBy } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import { FramegaugeError, refuseProblems } from "../../base/errors.ts";
+import { MAX_SWEEP_RUNS } from "../../base/limits.ts";
 import { counted } from "../../base/wording.ts";
 import { drawsCurve } from "../../protocols/position/conditions.ts";
 import type { PositionSettings } from "../../protocols/position/settings.ts";
@@ -19,8 +20,6 @@ export interface Design {
 type SettingAxis = Exclude<SweepAxis, "checkpoint">;
 /** A run's value on each axis, in words. */
 type Place = Record<SweepAxis, string>;
-
-const MOST_RUNS = 100;
 
 export function designSweep(request: CreateSweepRequest): Design {
   const { settings: base = {}, crossed } = request;
@@ -125,7 +124,7 @@ function checkRequest({ settings, checkpoints }: CreateSweepRequest, runs: numbe
     refuse("settings", "a sweep draws curves by position, so it needs the position protocol, and is not blind");
   }
   if (checkpoints.length === 0) refuse("checkpoints", "must name one or more");
-  if (runs > MOST_RUNS) refuse("axes", `they make ${runs} runs, and a sweep has at most ${MOST_RUNS}`);
+  if (runs > MAX_SWEEP_RUNS) refuse("axes", `they make ${runs} runs, and a sweep has at most ${MAX_SWEEP_RUNS}`);
   if (checkpoints.some(({ size = 1 }) => size <= 0)) refuse("checkpoints", "a size must be above 0");
   const names = checkpoints.map(({ model, checkpoint }) => nameOf({ model, checkpoint }));
   const repeated = names.find((name, index) => names.indexOf(name) < index);

@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
 import { FramegaugeError, refuseProblems } from "../../../core/base/errors.ts";
+import { MAX_SUITE_ENTRIES } from "../../../core/base/limits.ts";
 import { checkName } from "../../../core/base/names.ts";
 import { resolveRules } from "../../../core/comparison/gate/rules.ts";
 import { columnsOf } from "../../../core/comparison/result-shape.ts";
@@ -16,15 +17,14 @@ import type { ApiStore, ApiTables } from "../tables.ts";
 
 type Db = Kysely<ApiTables>;
 
-const MOST_ENTRIES = 20;
-
 /**
  * Stores a suite with its datasets and settings pinned. First checks for anything that would fail a checkpoint later.
  */
 export async function setSuite(store: ApiStore, peers: Peers, given: Suite, caller: Caller): Promise<Suite> {
   const { team } = caller;
   const { model, baseline } = given;
-  if (given.entries.length > MOST_ENTRIES) refuse([{ field: "entries", message: `must be ${MOST_ENTRIES} or fewer` }]);
+  if (given.entries.length > MAX_SUITE_ENTRIES)
+    refuse([{ field: "entries", message: `must be ${MAX_SUITE_ENTRIES} or fewer` }]);
   const entries: SuiteEntry[] = [];
   const problems: Problem[] = [];
   for (const [index, entry] of given.entries.entries()) {

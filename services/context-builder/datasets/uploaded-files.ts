@@ -6,7 +6,7 @@ import { extname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import * as z from "zod";
 import type { FramegaugeError } from "../../../core/base/errors.ts";
-import { MAX_TABLE_BYTES, MEBIBYTE } from "../../../core/base/limits.ts";
+import { MAX_LISTING_BYTES, MAX_TABLE_BYTES, MEBIBYTE } from "../../../core/base/limits.ts";
 import { isSha256 } from "../../../core/base/uploads.ts";
 import type { SourceFile } from "../../../core/formats/source.ts";
 import { TABLE_TOO_LARGE } from "../../../core/formats/table/size.ts";
@@ -21,7 +21,6 @@ import type { DatasetFiles } from "./registration.ts";
 import { pathLister, videoNames } from "./video-names.ts";
 import { type RegisteredVideo, rememberedFacts, type UploadedVideo } from "./videos.ts";
 
-const LARGEST_LISTING_MIB = 64;
 const FRAMES_AT_ONCE = 16;
 
 /** Each name is used as a file name in one of our folders. */
@@ -146,8 +145,8 @@ async function copyFrames(blobs: Blobs, listing: string, folder: string, { team,
 }
 
 export async function readListing(blobs: Blobs, team: string, sha256: string): Promise<Record<string, string>> {
-  const bytes = await readUpload(blobs, team, sha256, LARGEST_LISTING_MIB * MEBIBYTE);
-  if (!bytes) throw new MediaError(`The folder's listing is over ${LARGEST_LISTING_MIB} MiB.`);
+  const bytes = await readUpload(blobs, team, sha256, MAX_LISTING_BYTES);
+  if (!bytes) throw new MediaError(`The folder's listing is over ${MAX_LISTING_BYTES / MEBIBYTE} MiB.`);
   try {
     return listingSchema.parse(JSON.parse(bytes.toString()));
   } catch {

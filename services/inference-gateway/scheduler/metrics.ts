@@ -14,7 +14,7 @@ export class GatewayMetrics {
     const registers = [registry];
     this.callsInFlight = new Gauge({
       name: "framegauge_model_calls_in_flight",
-      help: "Trials being outcome.",
+      help: "Model calls that wait for their reply.",
       registers,
     });
     this.#attempts = new Histogram({
@@ -26,7 +26,7 @@ export class GatewayMetrics {
     });
     this.#tokens = new Counter({
       name: "framegauge_model_tokens_total",
-      help: "Tokens outcome.",
+      help: "Tokens that the model servers counted.",
       labelNames: ["kind"],
       registers,
     });

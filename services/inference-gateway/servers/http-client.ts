@@ -1,5 +1,6 @@
 import http from "node:http";
 import https from "node:https";
+import { MAX_REPLY_BYTES } from "../../../core/base/limits.ts";
 import { HttpAgents } from "../../../platform/http/agents.ts";
 
 export interface HttpRequest {
@@ -21,7 +22,6 @@ export interface HttpResponse {
 
 export class TimeoutError extends Error {}
 
-const LARGEST_RESPONSE_BYTES = 16 * 1024 * 1024;
 /** vLLM closes an idle connection after 5 s. Closing it first avoids writing to a closed connection. */
 const AGENT_OPTIONS = { keepAlive: true, timeout: 4000 };
 
@@ -54,7 +54,7 @@ export class HttpClient {
         let received = 0;
         response.on("data", (chunk: Buffer) => {
           received += chunk.length;
-          if (received > LARGEST_RESPONSE_BYTES) giveUp(new Error("the reply is over 16 MB"));
+          if (received > MAX_REPLY_BYTES) giveUp(new Error("the reply is over 16 MB"));
           else chunks.push(chunk);
         });
         response.on("error", () => reject(new Error("the connection closed in the middle of the reply")));

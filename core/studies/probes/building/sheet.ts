@@ -1,10 +1,11 @@
 // The sheet in which a user reviews candidates.
 import type { ProbeCandidate, ProbeDecision, Problem } from "../../../../protos/types.ts";
 import { range } from "../../../base/collections.ts";
+import { MAX_OPTIONS } from "../../../base/limits.ts";
 import type { OutputTable } from "../../../base/output-table.ts";
 import { quote } from "../../../base/wording.ts";
 import { optionLetter } from "../../../evaluation/item.ts";
-import { letterIn, MAX_OPTIONS } from "../../../formats/datasets/fields.ts";
+import { letterIn } from "../../../formats/datasets/fields.ts";
 import { guarded } from "../../../formats/results/guard.ts";
 import { inRowOrder, type SourceFile } from "../../../formats/source.ts";
 import type { Row } from "../../../formats/table/row.ts";

@@ -48,7 +48,7 @@ class Api:
         return self._transport.pages("GET", "/v1/probe-builds", {"pageSize": page_size}, of="builds")
 
     def cancel_probe_build(self, *, id: str) -> types.ProbeBuild:
-        """Stops a running build. Replies that were bought stay stored."""
+        """Stops a running build. The replies so far stay stored."""
         return cast(types.ProbeBuild, self._transport.json("POST", "/v1/probe-builds/{id}/cancel", {"id": id}))
 
     def list_probe_drops(self, *, id: str, page_size: int | None = None) -> Iterator[types.ProbeDrop]:
@@ -148,7 +148,7 @@ class Api:
         return self._transport.pages("GET", "/v1/evaluations", {"model": model, "checkpoint": checkpoint, "dataset": dataset, "state": state, "pageSize": page_size}, of="evaluations")
 
     def cancel_evaluation(self, *, id: str) -> types.Evaluation:
-        """Stops a running evaluation. Replies that were bought stay stored."""
+        """Stops a running evaluation. The replies so far stay stored."""
         return cast(types.Evaluation, self._transport.json("POST", "/v1/evaluations/{id}/cancel", {"id": id}))
 
     def retry_evaluation(self, *, id: str, skip_preflight: bool | None = None) -> types.Evaluation:
@@ -295,21 +295,21 @@ class Api:
         """Deletes an evaluation that has ended, with its reports and trials, and the comparisons that it is the candidate of."""
         return cast(types.Deletion, self._transport.json("DELETE", "/v1/evaluations/{id}", {"id": id}))
 
-    def delete_sweep(self, *, id: str, cascade: bool | None = None) -> types.Deletion:
+    def delete_sweep(self, *, id: str, cascade: bool | None = None, dry_run: bool | None = None) -> types.Deletion:
         """Deletes a sweep that has ended. Its evaluations stay, unless `cascade` is set."""
-        return cast(types.Deletion, self._transport.json("DELETE", "/v1/sweeps/{id}", {"id": id, "cascade": cascade}))
+        return cast(types.Deletion, self._transport.json("DELETE", "/v1/sweeps/{id}", {"id": id, "cascade": cascade, "dryRun": dry_run}))
 
-    def delete_checkpoint(self, *, model: str, checkpoint: str, cascade: bool | None = None) -> types.Deletion:
+    def delete_checkpoint(self, *, model: str, checkpoint: str, cascade: bool | None = None, dry_run: bool | None = None) -> types.Deletion:
         """Deletes a checkpoint and its stored replies. One that has evaluations needs `cascade`."""
-        return cast(types.Deletion, self._transport.json("DELETE", "/v1/models/{model}/checkpoints/{checkpoint}", {"model": model, "checkpoint": checkpoint, "cascade": cascade}))
+        return cast(types.Deletion, self._transport.json("DELETE", "/v1/models/{model}/checkpoints/{checkpoint}", {"model": model, "checkpoint": checkpoint, "cascade": cascade, "dryRun": dry_run}))
 
-    def delete_model(self, *, model: str, cascade: bool | None = None) -> types.Deletion:
+    def delete_model(self, *, model: str, cascade: bool | None = None, dry_run: bool | None = None) -> types.Deletion:
         """Deletes a model and its suite. One that has checkpoints needs `cascade`."""
-        return cast(types.Deletion, self._transport.json("DELETE", "/v1/models/{model}", {"model": model, "cascade": cascade}))
+        return cast(types.Deletion, self._transport.json("DELETE", "/v1/models/{model}", {"model": model, "cascade": cascade, "dryRun": dry_run}))
 
-    def delete_dataset(self, *, id: str, cascade: bool | None = None) -> types.Deletion:
+    def delete_dataset(self, *, id: str, cascade: bool | None = None, dry_run: bool | None = None) -> types.Deletion:
         """Deletes a dataset. One that has evaluations needs `cascade`."""
-        return cast(types.Deletion, self._transport.json("DELETE", "/v1/datasets/{id}", {"id": id, "cascade": cascade}))
+        return cast(types.Deletion, self._transport.json("DELETE", "/v1/datasets/{id}", {"id": id, "cascade": cascade, "dryRun": dry_run}))
 
     def delete_probe_build(self, *, id: str) -> types.Deletion:
         """Deletes a probe build that has ended, with its candidates and their review. Datasets made of it stay."""
@@ -326,6 +326,10 @@ class Api:
     def list_webhooks(self, *, page_size: int | None = None) -> Iterator[types.Webhook]:
         """Lists webhooks, newest first."""
         return self._transport.pages("GET", "/v1/webhooks", {"pageSize": page_size}, of="webhooks")
+
+    def test_webhook(self, *, id: str) -> types.WebhookAttempt:
+        """Sends the webhook one signed `webhook.test` message now, and says how that went."""
+        return cast(types.WebhookAttempt, self._transport.json("POST", "/v1/webhooks/{id}/test", {"id": id}))
 
     def delete_webhook(self, *, id: str) -> types.Webhook:
         """Deletes a webhook, and cancels what it has not been sent yet. Its log stays."""

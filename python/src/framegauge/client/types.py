@@ -761,7 +761,7 @@ class CreateWebhookRequest(TypedDict):
     urlEnv: NotRequired[str]
     """In place of `url`: the server's variable that holds a URL with credentials."""
     secretEnv: str
-    """The server's variable that holds the signing secret, which is `whsec_` and 24 to 64 bytes in base64."""
+    """The server's variable that holds the signing secret, which is `whsec_` and 24 to 64 bytes in base64. During a rotation it holds the old and the new one, with a space between them."""
     events: NotRequired[list[str]]
     """evaluation.ended and verdict.decided. Default: both."""
     model: NotRequired[str]
@@ -808,6 +808,8 @@ class DatasetCheck(TypedDict):
     """Every problem in a dataset or, when there is none, the dataset."""
     problems: list[Problem]
     dataset: NotRequired[Dataset]
+    unknownTable: NotRequired[UnknownTable]
+    """Set for a table in no format that framegauge knows."""
 
 
 class DeleteCheckpointRequest(TypedDict):
@@ -815,12 +817,16 @@ class DeleteCheckpointRequest(TypedDict):
     checkpoint: str
     cascade: NotRequired[bool]
     """Deletes its evaluations and its verdict too."""
+    dryRun: NotRequired[bool]
+    """Deletes nothing, and answers with what would go."""
 
 
 class DeleteModelRequest(TypedDict):
     model: str
     cascade: NotRequired[bool]
     """Deletes its checkpoints too, with all that they have."""
+    dryRun: NotRequired[bool]
+    """Deletes nothing, and answers with what would go."""
 
 
 class DeleteRequest(TypedDict):
@@ -828,6 +834,8 @@ class DeleteRequest(TypedDict):
     """For a dataset also a name, which means the one last registered under it."""
     cascade: NotRequired[bool]
     """Deletes its evaluations too."""
+    dryRun: NotRequired[bool]
+    """Deletes nothing, and answers with what would go."""
 
 
 class Deletion(TypedDict):
@@ -1981,6 +1989,15 @@ class PositionStanding(TypedDict):
     noiseFloor: NotRequired[NoiseFloor]
 
 
+class Prefill(TypedDict):
+    """The prompt tokens of a report's trials, as the server counted them when it answered each."""
+    promptTokens: int
+    cachedTokens: int
+    """The part that it had in its cache."""
+    trialsRun: int
+    trialsPlanned: int
+
+
 class Preflight(TypedDict):
     """What preflight learnt of one endpoint."""
     endpoint: str
@@ -2196,6 +2213,8 @@ class Provenance(TypedDict):
     """The same for passing early."""
     passedEarly: NotRequired[bool]
     """It was stopped at such a look. It may pass a gate as a candidate, but is no baseline."""
+    prefill: NotRequired[Prefill]
+    """Present where the server's cache or an early end saved some of it."""
 
 
 Recipe = Literal["video-mme", "video-mme-subtitles", "video-mme-v2", "mvbench", "mlvu", "longvideobench", "longvideobench-subtitles"]
@@ -2439,7 +2458,7 @@ class RunEstimate(TypedDict):
     label: str
     trials: int
     requests: int
-    """Its trials that neither it nor an earlier run has bought already."""
+    """Its trials that neither it nor an earlier run has asked already."""
     framesSent: int
 
 
@@ -2560,7 +2579,7 @@ class Settings(TypedDict):
     sampleItems: NotRequired[int]
     """Ask only this many items, drawn by seed so that each task keeps its share."""
     replicate: NotRequired[int]
-    """Replies are reused only under the same number, so another buys them all again."""
+    """Replies are reused only under the same number, so another makes every call again."""
     timestamps: NotRequired[bool]
     """Puts each image's time before it, as \"<3.3 seconds>\". For the delivery images. Default: off, as in the papers."""
     recipe: NotRequired[Recipe]
@@ -2706,7 +2725,7 @@ class SweepEstimate(TypedDict):
     runs: list[RunEstimate]
     trials: int
     requests: int
-    """Fewer than the trials, since those that runs share are bought once."""
+    """Fewer than the trials, since those that runs share are asked once."""
     framesSent: int
     warnings: list[Warning]
 
@@ -2892,6 +2911,12 @@ class TrialShape(TypedDict):
     """What passages were cut by, where the context has any."""
 
 
+class UnknownTable(TypedDict):
+    columns: list[str]
+    suggested: ColumnMapping
+    """What their names suggest."""
+
+
 UnrankedReason = Literal["incomplete", "uninformative", "no-figure"]
 
 
@@ -2931,7 +2956,7 @@ class UploadedDataset(TypedDict):
 
 
 class Usage(TypedDict):
-    """What an evaluation has bought, preflight included. Stored replies that it reused cost nothing."""
+    """An evaluation's model calls, preflight included. Stored replies that it reused cost nothing."""
     calls: int
     callsWithoutCounts: int
     """Calls whose reply gave no token counts, so that the figures below leave them out."""
@@ -3009,6 +3034,8 @@ class WebhookAttempt(TypedDict):
     """Of the receiver's HTTP response."""
     failure: NotRequired[str]
     """Absent when it succeeded."""
+    retryAfterSeconds: NotRequired[float]
+    """The wait that the receiver asked for with Retry-After."""
 
 
 class WebhookData(TypedDict):
@@ -3101,7 +3128,7 @@ class SettingsKeywords(TypedDict):
     sample_items: NotRequired[int]
     """Ask only this many items, drawn by seed so that each task keeps its share."""
     replicate: NotRequired[int]
-    """Replies are reused only under the same number, so another buys them all again."""
+    """Replies are reused only under the same number, so another makes every call again."""
     timestamps: NotRequired[bool]
     """Puts each image's time before it, as \"<3.3 seconds>\". For the delivery images. Default: off, as in the papers."""
     recipe: NotRequired[Recipe]
