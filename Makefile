@@ -65,7 +65,7 @@ bench: build ffmpeg servers browser
 	@scripts/install-packages.sh /usr/bin/time:time
 	node --import tsx bench/speed/main.ts
 
-## The fault test at length: 100 faults. SEED=n gives another schedule.
+## The fault test at length: ten rounds. SEED=n gives another schedule.
 chaos: build ffmpeg servers
 	CHAOS_ROUNDS=10 CHAOS_SEED=$(SEED) $(BIN)/vitest run test/cluster/chaos.test.ts
 
@@ -74,7 +74,7 @@ dashboards: $(PACKAGES)
 	$(BIN)/tsx deploy/grafana/source/main.ts
 	$(BIN)/biome format --write deploy/grafana/dashboards
 
-## Writes docs/metrics.md from the declarations of the metrics, and the Python package's types from the .proto files.
+## Writes docs/reference/ and the Python package's types from the code.
 generate: build
 	$(BIN)/tsx scripts/generate.ts
 

@@ -1,4 +1,4 @@
-// The numbers in docs/ablation.md: nice npx tsx bench/ablation.ts
+// The numbers in docs/methods.md: nice npx tsx bench/ablation.ts
 import { range } from "../core/base/collections.ts";
 import { simulatedAblation } from "./ablation-simulation.ts";
 import { percentOf } from "./gate-simulation.ts";

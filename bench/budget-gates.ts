@@ -1,4 +1,4 @@
-// The numbers in docs/gates.md: nice npx tsx bench/budget-gates.ts
+// The numbers in docs/methods.md: nice npx tsx bench/budget-gates.ts
 
 import { range } from "../core/base/collections.ts";
 import { judge } from "../core/comparison/gate/judge.ts";

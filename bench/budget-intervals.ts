@@ -1,4 +1,4 @@
-// The coverage of a budget report's intervals, for docs/budget.md: nice npx tsx bench/budget-intervals.ts
+// The coverage of a budget report's intervals, for docs/methods.md: nice npx tsx bench/budget-intervals.ts
 
 import { range } from "../core/base/collections.ts";
 import { gridFigures } from "../core/protocols/budget/analysis/figures.ts";

@@ -1,4 +1,4 @@
-// The numbers in docs/monitoring.md: nice npx tsx bench/drift.ts
+// The numbers in docs/methods.md: nice npx tsx bench/drift.ts
 import { range } from "../core/base/collections.ts";
 import { quantile } from "../core/statistics/summary.ts";
 import { firstAlert, type Training } from "./drift-simulation.ts";

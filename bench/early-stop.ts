@@ -1,4 +1,4 @@
-// The numbers in docs/gates.md: nice npx tsx bench/early-stop.ts
+// The numbers in docs/methods.md: nice npx tsx bench/early-stop.ts
 import { range } from "../core/base/collections.ts";
 import type { Rule } from "../core/comparison/gate/rules.ts";
 import { mean } from "../core/statistics/summary.ts";

@@ -1,4 +1,4 @@
-// The numbers in docs/evidence.md. Needs a build, because the analysis runs in a thread.
+// The numbers in docs/methods.md. Needs a build, because the analysis runs in a thread.
 import { range } from "../core/base/collections.ts";
 import type { ReportInput } from "../core/protocols/common/protocol.ts";
 import { asResults, EXAMPLE, EXAMPLE_CURVE, simulate } from "../core/protocols/position/evidence/simulation.ts";

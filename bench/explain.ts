@@ -1,4 +1,4 @@
-// The numbers in docs/explain.md: nice npx tsx bench/explain.ts [ITEMS RUNS]
+// The numbers in docs/methods.md: nice npx tsx bench/explain.ts [ITEMS RUNS]
 import { range } from "../core/base/collections.ts";
 import type { ExplainReport } from "../protos/types.ts";
 import { judgeCauses, type Planted, simulatedExplanation } from "./explain-simulation.ts";

@@ -1,4 +1,4 @@
-// The numbers in docs/gates.md: nice npx tsx bench/gates.ts
+// The numbers in docs/methods.md: nice npx tsx bench/gates.ts
 import { biasRules } from "../core/comparison/gate/rules.ts";
 import { quantile } from "../core/statistics/summary.ts";
 import type { GateResult } from "../protos/types.ts";

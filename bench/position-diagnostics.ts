@@ -1,4 +1,4 @@
-// The numbers on the letter test in docs/evidence.md, and on position audits in docs/audits.md:
+// The numbers on the letter test and on position audits in docs/methods.md:
 // nice npx tsx bench/position-diagnostics.ts
 import { range } from "../core/base/collections.ts";
 import type { LossFactorKind } from "../protos/types.ts";

@@ -21,7 +21,7 @@ export const COMMANDS: Record<string, [name: string, summary: string, load: () =
     ],
     [
       "compare",
-      "hold a checkpoint against a baseline, and apply a gate",
+      "compare a checkpoint with a baseline, and apply a gate",
       async () => (await import("./comparison/command.ts")).compareCommand(),
     ],
     [
@@ -36,7 +36,7 @@ export const COMMANDS: Record<string, [name: string, summary: string, load: () =
       "find the cause of a positional bias",
       async () => (await import("./explain/command.ts")).explainCommand(),
     ],
-    ["audit", "find the items that carry a loss", async () => (await import("./audit/command.ts")).auditCommand()],
+    ["audit", "find which items get worse", async () => (await import("./audit/command.ts")).auditCommand()],
     [
       "sweep",
       "vary the context or the checkpoint, in one report",
@@ -78,11 +78,7 @@ export const COMMANDS: Record<string, [name: string, summary: string, load: () =
       "rank checkpoints",
       async () => (await import("./checkpoints/leaderboard-command.ts")).leaderboardCommand(),
     ],
-    [
-      "webhooks",
-      "have a URL told of results",
-      async () => (await import("./operations/webhooks.ts")).webhooksCommand(),
-    ],
+    ["webhooks", "post results to a URL", async () => (await import("./operations/webhooks.ts")).webhooksCommand()],
   ],
   "Manage evaluations:": [
     ["list", "list the latest", async () => (await import("./evaluation/commands.ts")).listCommand()],
@@ -105,7 +101,7 @@ export const COMMANDS: Record<string, [name: string, summary: string, load: () =
     ],
     [
       "import-replies",
-      "take that job's replies back",
+      "import that job's replies",
       async () => (await import("./evaluation/offline-commands.ts")).importRepliesCommand(),
     ],
     [

@@ -10,7 +10,8 @@ import { isDraft } from "../platform/blobs/blobs.ts";
 /** Holds the folder's lock, since a copy of a database in use is inconsistent. The copy is complete or absent. */
 export async function copyDataFolder(dataDir: string, folder: string): Promise<void> {
   const [source, target] = [resolve(dataDir), resolve(folder)];
-  if (!existsSync(join(source, "database"))) throw refusal(`${dataDir} is no data folder. Name one with --data-dir.`);
+  if (!existsSync(join(source, "database")))
+    throw refusal(`${dataDir} is not a data folder. Name one with --data-dir.`);
   if (existsSync(target)) throw refusal(`${folder} exists already. Name a new folder.`);
   if (target.startsWith(join(source, "/"))) throw refusal(`${folder} lies inside the data folder. Name one elsewhere.`);
   const unlock = await lockFolder(dataDir);

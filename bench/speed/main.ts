@@ -1,4 +1,4 @@
-// The table of docs/benchmarks.md: npx tsx bench/speed/main.ts [--scale 0.1] [--runs 1] [NAME…]
+// The table of docs/methods.md: npx tsx bench/speed/main.ts [--scale 0.1] [--runs 1] [NAME…]
 
 import { mkdtemp, rm } from "node:fs/promises";
 import { availableParallelism, cpus, tmpdir } from "node:os";

@@ -9,7 +9,7 @@ export interface Answered {
   isRight: boolean;
 }
 
-/** The numbers in docs/from-lmms-eval.md, from the same trials in the same order. */
+/** The numbers in docs/results.md, from the same trials in the same order. */
 export function describeDifferences(ours: Answered[], theirs: Answered[]): string {
   if (ours.length !== theirs.length) throw new Error(`lmms-eval answered ${theirs.length} of ${ours.length} trials.`);
   const pairs = ours.map((our, index) => ({ our, their: at(theirs, index) }));

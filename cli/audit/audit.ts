@@ -40,9 +40,7 @@ export async function runAudit(targets: string[], options: AuditOptions): Promis
     await present(audit, options, { sheetOf: (trial) => api.getContactSheet({ id, trial }) });
     if (options.rerun) say(`To see this again without a new rerun: framegauge audit ${id} --against ${other}${flags}`);
     else if (!other && audit.curve.falls.length > 0) {
-      say(
-        `To ask a sample of the items afresh, and see if the fall replicates: framegauge audit ${id} --rerun${flags}`,
-      );
+      say(`To ask a sample of the items again, and see if the drop replicates: framegauge audit ${id} --rerun${flags}`);
     }
   });
 }

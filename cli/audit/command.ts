@@ -8,14 +8,14 @@ const MOST = 2 ** 31 - 1;
 
 export function auditCommand(): Command {
   const command = new Command("audit")
-    .description("say which items carry a position run's loss, or why a budget run's get worse with more frames")
+    .description("say which items get worse in a long context, or with more frames")
     .argument("<id | [condition=]path...>", "an evaluation, or results files as `analyze` reads them")
     .option("--seed <n>", "decides the permutations, the folds and the cases (default: 0)", wholeNumber(0, MOST))
     .option("--where <column=value>", "of results files, audit the run with this value; repeat it for more", addPair)
     .optionsGroup("Replication, for a budget run:")
-    .option("--against <id | path...>", "set another run of the same grid beside it")
+    .option("--against <id | path...>", "compare it with another run of the same budgets")
     .addOption(
-      new Option("--rerun [items]", "ask this many of its items afresh, and set that run beside it")
+      new Option("--rerun [items]", "ask this many of its items again, and compare the two runs")
         .preset(String(RERUN_ITEMS))
         .argParser(wholeNumber(1, MOST))
         .conflicts("against"),

@@ -18,7 +18,7 @@ export function calibrationServerCommand(): Command {
       curveOption,
       "lost-in-the-middle",
     )
-    .addOption(new Option("--vision <name>", "how much of a clip it takes in, for an ablation").choices(VISIONS))
+    .addOption(new Option("--vision <name>", "what it can see of a clip, for an ablation").choices(VISIONS))
     .option("--causes <list>", `what shares its loss: any of ${CAUSES.join(", ")} (default: finding)`, causesOption)
     .addOption(new Option("--remedy <name>", "what wins back half of its loss").choices(Object.keys(REMEDIES)))
     .option("--context-limit <n>", "with more segments than this, it loses much more", wholeNumber(1, 100))

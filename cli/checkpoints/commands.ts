@@ -29,7 +29,7 @@ export function postCommand(): Command {
     .addOption(setting("--step <n>", "its training step", wholeNumber(0, 2 ** 31 - 1)))
     .option("--label <name=value>", "a note to keep with it; repeat it for more", addPair)
     .option("--fingerprint <text>", "a hash of the weights, so that a reused name is refused")
-    .option("--parent <name>", "the checkpoint to hold it against (default: the step before)")
+    .option("--parent <name>", "the checkpoint to compare it with (default: the step before)")
     .option("--weights <path>", "serve these weights, in place of --endpoint")
     .addOption(offlineFlag().conflicts(["weights", "wait"]))
     .addOption(setting("--launcher <name>", "the operator's launcher that is to serve them"))

@@ -13,7 +13,7 @@ export function exportRequestsCommand(): Command {
 
 export function importRepliesCommand(): Command {
   const command = new Command("import-replies")
-    .description("take a batch's output back, and show the report once no call is pending")
+    .description("import a batch's output, and show the report once no call is pending")
     .argument("<evaluation>")
     .argument("<file>", "the output of `vllm run-batch`");
   return addOutputFlags(addPlaceFlags(command)).action(

@@ -105,7 +105,7 @@ export async function conclude(
     // If there is a comparison, the comparison sets the exit code.
     if (!comparison) process.exitCode = EXIT.gateFailed;
   } else if (evaluation.failure?.reason === GATE_PASSED) {
-    say(`The gate passed early, so this report is partial, and no baseline. To complete it: ${retry}`);
+    say(`The gate passed early, so this report is partial, and cannot be a baseline. To complete it: ${retry}`);
     if (report.outcomes.failed > 0) process.exitCode = EXIT.failedTrials;
   } else if (state !== "completed") {
     say(`The evaluation ${state === "failed" ? "failed" : "was cancelled"}. To go on from where it stopped: ${retry}`);

@@ -96,7 +96,7 @@ export function addServingFlags(command: Command): Command {
       setting("--api-key-env <name>", "the variable with the server's key (default: FRAMEGAUGE_MODEL_API_KEY)"),
     )
     .addOption(setting("--concurrency <n>", "calls in flight (default: 8 for each endpoint)", count))
-    .option("--send-frames-once", "for vLLM: name the frames that it has had, without their bytes")
+    .option("--send-frames-once", "for vLLM: send each frame once, and afterwards only its id")
     .addOption(
       setting(
         "--accept-fault <reason>",

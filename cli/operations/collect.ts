@@ -14,7 +14,11 @@ export function collectCommand(): Command {
   const command = new Command("collect")
     .description("free the frames, MP4s and uploads that nothing uses")
     .option("--dry-run", "only say what would be freed")
-    .option("--unused-days <days>", "spare what was used more recently (default: 7)", numberBetween(0, 36_500))
+    .option(
+      "--unused-days <days>",
+      "keep files that were used within this many days (default: 7)",
+      numberBetween(0, 36_500),
+    )
     .option("--keep-uploads", "spare every upload")
     .option("--json", "print the counts as JSON");
   return addPlaceFlags(command).action(async (options: Options) => {

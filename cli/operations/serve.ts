@@ -25,7 +25,9 @@ export function serveCommand(): Command {
         .choices(["all", ...SERVICE_NAMES])
         .default("all"),
     )
-    .addOption(setting("--host <address>", "beyond loopback, it needs API keys").default("127.0.0.1"))
+    .addOption(
+      setting("--host <address>", "the address to listen on; any but loopback needs API keys").default("127.0.0.1"),
+    )
     .addOption(setting("--port <n>", "REST, health and metrics; 0 takes a free port", port).default(DEFAULT_PORT))
     .addOption(setting("--grpc-port <n>", "the public gRPC API (default: the port after --port)", port))
     .addOption(dataDirFlag())

@@ -11,7 +11,7 @@ import { printTable } from "../terminal/print-table.ts";
 type Options = PlaceOptions & { json?: boolean };
 
 export function webhooksCommand(): Command {
-  const webhooks = new Command("webhooks").description("have a URL told of evaluations and verdicts");
+  const webhooks = new Command("webhooks").description("post to a URL when an evaluation ends or a verdict is decided");
   webhooks
     .command("create")
     .description("create a webhook, and print its id")

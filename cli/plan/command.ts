@@ -5,7 +5,7 @@ import type { PlanOptions } from "./planning.ts";
 export function planCommand(): Command {
   return new Command("plan")
     .description("say how many items are needed to find a dip of a given depth, before any GPU time")
-    .argument("[[condition=]path...]", "earlier results, to take what the flags leave open from")
+    .argument("[[condition=]path...]", "earlier results, which give the values that no flag sets")
     .requiredOption("--dip <points>", "the depth of the dip, in points of RS", numberBetween(0.1, 100))
     .addOption(
       new Option(

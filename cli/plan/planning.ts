@@ -64,7 +64,7 @@ async function earlierAssumptions(targets: string[]): Promise<Assumptions> {
   const { position, summary, warnings } = buildReport(set);
   if (set.kind === "totals" || !position?.evidence.noiseFloor) {
     const cause = position?.evidence.obstacle ? summary : `They have no "${ALONE}" condition.`;
-    throw unusable(`These results cannot be planned from. ${cause}`);
+    throw unusable(`These results cannot be used for a plan. ${cause}`);
   }
   printWarnings(warnings);
   const { positions } = position;

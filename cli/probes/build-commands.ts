@@ -43,7 +43,7 @@ export function buildCommands(): Command[] {
     .argument("<file>", "ending in xlsx or csv", tableFile)
     .action(async (id, file, options) => (await import("./review.ts")).exportSheet(id, file, options));
   const review = new Command("review")
-    .description("take back a reviewed sheet, and write and register the dataset")
+    .description("import a reviewed sheet, and write and register the dataset")
     .argument("<build>", "its id")
     .argument("[sheet]", "leave it out if the review was made in the web app")
     .option("--reviewed-only", "leave out the candidates that have no decision")
@@ -94,12 +94,12 @@ function buildCommand(): Command {
   const roles = [
     checkpointFlags("captioner", "describes each frame"),
     checkpointFlags("writer", "writes questions and distractors, and is the blind model"),
-    checkpointFlags("checker", "holds each answer against the frames"),
+    checkpointFlags("checker", "checks each answer against the frames"),
   ];
   for (const flag of roles.flat()) command.addOption(flag);
   return addPlaceFlags(command)
     .optionsGroup("Output:")
-    .option("--name <name>", "of the dataset that is registered (default: built-probes)")
+    .option("--name <name>", "the name to register the dataset under (default: built-probes)")
     .option(...OUT)
     .option(...JSON_FLAG)
     .action(async (options: BuildOptions) => (await import("./build.ts")).buildProbes(options));

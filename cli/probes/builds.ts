@@ -22,6 +22,6 @@ export function cancelBuild(id: string, options: ShowOptions): Promise<void> {
   return withConnection(options, async ({ api }) => {
     const build = await api.cancelProbeBuild({ id });
     if (options.json) printJson(build);
-    else say(`Cancelled ${id}. Its \`probes build\` command takes it up again.`);
+    else say(`Cancelled ${id}. To resume it, repeat its \`probes build\` command.`);
   });
 }

@@ -24,7 +24,7 @@ export function generateCommand(): Command {
     .argument("<folder>", "where to write them")
     .option("--clips <n>", "videos to make, with 3 questions and a description each", count, CLIPS_PER_ROUND)
     .option("--seed <n>", "the same seed gives the same probes", count, 0)
-    .option("--width <pixels>", "of a frame, whose shape is 4:3; a multiple of 160", count, FULL_CLIPS.width)
+    .option("--width <pixels>", "the width of a frame, whose shape is 4:3; a multiple of 160", count, FULL_CLIPS.width)
     .option("--frames <n>", "in a clip, at 8 a second", count, FULL_CLIPS.frames)
     .option("--backgrounds <n>", "short background videos, and as many long ones; 0 makes no passages either", count, 2)
     .option("--json", "print the paths as JSON")

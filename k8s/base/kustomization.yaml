@@ -10,7 +10,7 @@ resources:
   - scorer
   - reporting
 images:
-  - { name: framegauge, newTag: 0.1.0 }
+  - { name: framegauge, newTag: 0.2.0 }
 configMapGenerator:
   - name: framegauge
     literals:

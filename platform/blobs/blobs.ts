@@ -37,7 +37,7 @@ export function isDraft(key: string): boolean {
 /** A key is a path that stays inside the store, and means the same in a folder and in a bucket. */
 export function checkedKey(key: string): string {
   if (key.split("/").every((part) => !/^\.{0,2}$/.test(part))) return key;
-  throw new FramegaugeError("invalid", "BLOB_KEY_INVALID", `"${key}" is no blob key: a part is empty, "." or "..".`);
+  throw new FramegaugeError("invalid", "BLOB_KEY_INVALID", `"${key}" is not a blob key: a part is empty, "." or "..".`);
 }
 
 export function blobsUnavailable(why: string): FramegaugeError {

@@ -93,7 +93,7 @@ async function runTheirs(tables, server) {
   return { score: scores.reduce((sum, one) => sum + one) / scores.length, out: join(cwd, "out") };
 }
 
-/** lmms-eval now and then sends one frame in place of another (docs/from-lmms-eval.md), so only their number counts. */
+/** lmms-eval now and then sends one frame in place of another (docs/results.md), so only their number counts. */
 function seenBy({ calls }) {
   const seen = calls.map(({ prompt, body, images }) => ({
     prompt,

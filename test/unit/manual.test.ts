@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../cli/program.ts";
-import { ROUTES } from "../../protos/routes.ts";
 import { PACKAGE_ROOT } from "../../protos/schema.ts";
-import { metricsPage } from "../../scripts/docs/metrics.ts";
+import { leavesOf } from "../../scripts/docs/commands.ts";
+import { referencePages } from "../../scripts/docs/references.ts";
 import { pythonSources } from "../../scripts/python/generate.ts";
 
 const read = (path) => readFileSync(join(PACKAGE_ROOT, path), "utf8");
@@ -24,28 +24,22 @@ function linksOf(page) {
   );
 }
 
+const anchors = {};
+
 /** As GitHub makes them of headings. */
 function anchorsOf(page) {
-  return [...prose(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+  anchors[page] ??= [...prose(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
     heading
       .toLowerCase()
       .replace(/[^\p{L}\p{N} _-]/gu, "")
       .replaceAll(" ", "-"),
   );
+  return anchors[page];
 }
 
 function resolves(link) {
   const [path, anchor] = link.split("#");
   return existsSync(join(PACKAGE_ROOT, path)) && (anchor === undefined || anchorsOf(path).includes(anchor));
-}
-
-/** Each command that has no others under it, by its words. */
-function commandsOf(parent, prefix = "") {
-  return parent.commands.flatMap((command) =>
-    command.commands.length > 0
-      ? commandsOf(command, `${prefix}${command.name()} `)
-      : [{ name: prefix + command.name(), flags: command.options.map(({ long }) => long) }],
-  );
 }
 
 test("every link and anchor in the pages leads somewhere", () => {
@@ -57,7 +51,7 @@ test("every link and anchor in the pages leads somewhere", () => {
 test("so does every mention of a page in the source and the alert rules", () => {
   const files = ["Makefile", "biome.json", ...SOURCES.flatMap((folder) => filesIn(folder, /\.(tsx?|yaml)$/))];
   const mentions = files.flatMap((file) =>
-    (read(file).match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []).map((link) => ({ file, link })),
+    (read(file).match(/\bdocs\/[\w/-]+\.md(#[\w-]+)?/g) ?? []).map((link) => ({ file, link })),
   );
   expect(mentions.length).toBeGreaterThan(10);
   expect(mentions.filter(({ link }) => !resolves(link))).toEqual([]);
@@ -68,22 +62,11 @@ test("the README leads to every page of the manual", () => {
   expect(MANUAL.filter((page) => !linked.includes(page))).toEqual([]);
 });
 
-test("api.md has exactly the API's routes, each with its method and role", () => {
-  const rows = [...read("docs/api.md").matchAll(/^\| `([A-Z]+) (\S+)` +\| `(\w+)` +\| (\w+) /gm)];
-  const listed = rows.map(([, verb, path, method, role]) => `${verb} /v1${path} ${method.toLowerCase()} ${role}`);
-  const routes = Object.entries(ROUTES).map(
-    ([method, { verb, path, role }]) => `${verb} ${path} ${method.toLowerCase()} ${role}`,
-  );
-  expect(listed.sort()).toEqual(routes.sort());
-});
-
-test("cli.md lists every command", async () => {
-  const page = read("docs/cli.md");
-  expect(commandsOf(await createProgram()).filter(({ name }) => !page.includes(`\`${name}\``))).toEqual([]);
-});
-
 test("the examples use only commands and flags that exist", async () => {
-  const commands = commandsOf(await createProgram());
+  const commands = leavesOf(await createProgram()).map(([name, { options }]) => ({
+    name,
+    flags: options.map(({ long }) => long),
+  }));
   const examples = PAGES.flatMap((page) => [
     ...read(page)
       .replaceAll("\\\n", " ")
@@ -98,8 +81,10 @@ test("the examples use only commands and flags that exist", async () => {
   expect(wrong).toEqual([]);
 });
 
-test("docs/metrics.md is current: `make generate` writes it", () => {
-  expect(read("docs/metrics.md")).toBe(metricsPage());
+test("the references are current: `make generate` writes them", async () => {
+  const pages = await referencePages();
+  expect(Object.keys(pages)).toEqual(filesIn("docs/reference", /./).sort());
+  for (const [path, text] of Object.entries(pages)) expect(read(path) === text, path).toBe(true);
 });
 
 test("the Python package's types and methods are current: `make generate` writes them", () => {

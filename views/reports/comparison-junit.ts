@@ -44,7 +44,7 @@ function caseElement({ name, verdict, message }: TestCase, summary: string): str
 function describe({ worsening, lowerBound, upperBound, rule }: GateCheck): string {
   if (worsening === undefined) return "There is no interval.";
   const bounds = `at least ${formatScore(lowerBound)}, at most ${formatScore(upperBound)}`;
-  return `The worsening is ${formatScore(worsening)} (${bounds}), and ${rule.tolerance} is tolerated.`;
+  return `The regression is ${formatScore(worsening)} (${bounds}), and ${rule.tolerance} is tolerated.`;
 }
 
 /** XML has no way to hold a control character or a noncharacter. */

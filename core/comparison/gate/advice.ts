@@ -32,7 +32,7 @@ export function adviceOn(open: OpenCheck[], items: number): { advice: string; mo
   const growth = failing.length > 0 ? Math.min(...failing.map(growthToDecide)) : Math.max(...open.map(growthToDecide));
   const needed = items * (growth - 1);
   if (needed > MOST_MORE_ITEMS) {
-    return { advice: "A worsening lies so near its tolerance that more items would not help: change the tolerance." };
+    return { advice: "A regression is so near its tolerance that more items would not help: change the tolerance." };
   }
   const moreItems = roundUp(needed);
   return { advice: `About ${counted(moreItems, "more item")}, on new clips, would decide it.`, moreItems };

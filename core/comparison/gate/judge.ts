@@ -46,12 +46,13 @@ export function judge(table: PairedTable, rules: Rule[], options: GateOptions = 
   });
 
   const failed = checks.filter(({ verdict }) => verdict === "fail");
-  if (failed.length > 0) return result("fail", [`Worse than is tolerated: ${someOf(failed.map(describeFailure))}.`]);
+  if (failed.length > 0)
+    return result("fail", [`Worse than the tolerance allows: ${someOf(failed.map(describeFailure))}.`]);
   if (obstacles.length > 0) return result("inconclusive", ["The gate cannot pass."]);
   const open = judged.filter(({ check }) => check.verdict === "inconclusive");
   if (open.length === 0) {
     const unjudged = names.length > 0 ? [`Too few clips to judge: ${someOf(names)}.`] : [];
-    return result("pass", ["Every worsening is within its tolerance.", ...unjudged]);
+    return result("pass", ["Every regression is within its tolerance.", ...unjudged]);
   }
   const { advice, moreItems } = adviceOn(open, table.candidate.length);
   return result("inconclusive", [`Undecided: ${someOf(open.map(({ check }) => check.name))}.`, advice], moreItems);

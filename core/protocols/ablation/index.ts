@@ -44,7 +44,7 @@ export const ablation: Protocol<AblationSettings> = {
     const subset = subsetOf(tally.items, conditions);
     if (subset) return subset;
     const message =
-      "It takes the conditions single and shuffled to tell which items need several frames and their order.";
+      "The conditions single and shuffled are needed to tell which items need several frames and their order.";
     throw new FramegaugeError("precondition", "NO_SUBSET", message);
   },
 };
@@ -54,7 +54,7 @@ function tallyOf({ results, items, ...input }: TrialsInput): { tally: Tally; con
   const named = input.provenance.settings ? [...CONDITIONS] : results.map(({ condition }) => condition);
   const conditions: string[] = conditionsAmong(input.conditions ?? named);
   if (conditions[0] !== FULL) {
-    const message = `An ablation holds each condition against "${FULL}", and the results have none of that name.`;
+    const message = `An ablation compares each condition with "${FULL}", and the results have none of that name.`;
     throw new FramegaugeError("invalid", "RESULTS_INVALID", message);
   }
   return { tally: tallyTrials(results, conditions, items), conditions };

@@ -30,7 +30,7 @@ export function ablationFinding(ablation: AblationReport): string {
   const lead = `the model ${score} with all the frames`;
   const meaningless = obstacle && MEANINGLESS[obstacle];
   if (meaningless) return `${lead}, and the effects mean nothing, because ${meaningless(ablation)}`;
-  if (effects.length === 0) return `${lead}, and there is no other condition to hold that against`;
+  if (effects.length === 0) return `${lead}, and there is no other condition to compare that with`;
   if (obstacle)
     return `${lead}, but ${counted(clips, "clip")} cannot tell an effect from noise, so run at least ${MIN_CLIPS}`;
 

@@ -13,7 +13,7 @@ export function checkBudgets(budgets: string[], inputs: Pick<BudgetInput, "resul
   const faultOf = (given: string): string | undefined => {
     const name = budgetConditionName(given);
     const { shift, tag } = parseBudget(name ?? "") ?? {};
-    if (name === undefined) return "is no budget. Write text, 16f, 64f@302k, 64f/dense-start or 2fps@235k.";
+    if (name === undefined) return "is not a budget. Write text, 16f, 64f@302k, 64f/dense-start or 2fps@235k.";
     if (shift || tag) return `is a ${tag ? "tagged run" : "repeat"}, which is never part of a grid.`;
     return present.includes(name) ? undefined : `is in none of the results. They have ${someOf(present)}.`;
   };

@@ -66,5 +66,5 @@ export function budgetConditionName(text: string): string | undefined {
 export function budgetOf(condition: string): Budget | undefined {
   const budget = parseBudget(condition);
   if (budget || condition === TEXT) return budget;
-  throw new FramegaugeError("invalid", "CONDITION_UNKNOWN", `${JSON.stringify(condition)} is no budget.`);
+  throw new FramegaugeError("invalid", "CONDITION_UNKNOWN", `${JSON.stringify(condition)} is not a budget.`);
 }

@@ -80,7 +80,7 @@ export const budget: Protocol<BudgetSettings> = {
       throw new FramegaugeError(
         "precondition",
         "NO_SUBSET",
-        "It takes `text` among the budgets to tell which items need frames.",
+        "The budget `text` is needed to tell which items need frames.",
       );
     return rows.flatMap(({ trials }) => trials.find((trial) => isClearlyBetter(trial, at(trials, text))) ?? []);
   },

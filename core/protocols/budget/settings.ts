@@ -22,7 +22,7 @@ const condition = z.string().transform((text, context) => {
   const name = budgetConditionName(text);
   const { shift, tag } = parseBudget(name ?? TEXT) ?? {};
   if (name && !shift && !tag) return name;
-  context.addIssue(`${JSON.stringify(text)} is no budget. Write text, 16f, 64f@302k, 64f/dense-start or 2fps@235k.`);
+  context.addIssue(`${JSON.stringify(text)} is not a budget. Write text, 16f, 64f@302k, 64f/dense-start or 2fps@235k.`);
   return z.NEVER;
 });
 

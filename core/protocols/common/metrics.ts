@@ -1,4 +1,4 @@
-// A metric is declared once. Gates, comparisons, history, gauges, the leaderboard and docs/metrics.md read that.
+// A metric is declared once. Gates, comparisons, history, gauges, the leaderboard and the docs read that.
 import type { Interval, Protocol as ProtocolName, Report } from "../../../protos/types.ts";
 import { at } from "../../base/collections.ts";
 import { totalOutcomes } from "../../evaluation/results.ts";

@@ -34,7 +34,7 @@ export function explanationFinding(report: ExplainReport, segments: number): str
   const sentences =
     verdict === "no-loss"
       ? [
-          `no loss in context was shown, though one of up to ${points(Math.max(0, loss.interval.high))} points could have been missed`,
+          `the context did not clearly lower the accuracy, though a loss of up to ${points(Math.max(0, loss.interval.high))} points could have been missed`,
         ]
       : [
           `it loses ${points(loss.points)} points ${placeOf(loss, segments)}`,

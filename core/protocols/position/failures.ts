@@ -9,7 +9,7 @@ import { ALONE, inOrder } from "./conditions.ts";
 export function failuresInContext(results: TrialResult[]): SubsetItem[] {
   const conditions = inOrder(results.map(({ condition }) => condition));
   if (conditions[0] !== ALONE || conditions.length < 2) {
-    const message = "It takes the probe alone and a position to tell which items fail in context.";
+    const message = "The probe alone and a position are needed to tell which items fail in context.";
     throw new FramegaugeError("precondition", "NO_SUBSET", message);
   }
   const failures = tallyTrials(results, conditions)

@@ -129,7 +129,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.model }} fails the gate of {{ $labels.suite_entry }} against its {{ $labels.reference }}."
-          runbook: docs/runbooks.md#framegaugedrift
+          runbook: docs/operations.md#framegaugedrift
       # The default gate is on accuracies, so it may pass while this fires.
       - alert: FramegaugeBiasGrew
         expr: |
@@ -139,4 +139,4 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The bias of {{ $labels.model }} on {{ $labels.suite_entry }} grew against its {{ $labels.reference }}."
-          runbook: docs/runbooks.md#framegaugebiasgrew
+          runbook: docs/operations.md#framegaugebiasgrew

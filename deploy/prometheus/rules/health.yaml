@@ -36,7 +36,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "No replica of {{ or $labels.component `framegauge` }} answers."
-          runbook: docs/runbooks.md#framegaugeservicedown
+          runbook: docs/operations.md#framegaugeservicedown
 
       - alert: FramegaugeNotReady
         expr: |
@@ -47,7 +47,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ or $labels.pod $labels.instance }} is not ready."
-          runbook: docs/runbooks.md#framegaugenotready
+          runbook: docs/operations.md#framegaugenotready
 
       - alert: FramegaugeScoresUnreadable
         expr: job:framegauge_scores_readable:max == 0 or absent(job:framegauge_scores_readable:max)
@@ -55,7 +55,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "No scorer gives its scores, so drift would go unnoticed."
-          runbook: docs/runbooks.md#framegaugescoresunreadable
+          runbook: docs/operations.md#framegaugescoresunreadable
 
       - alert: FramegaugeScoresOmitted
         expr: job:framegauge_scores_omitted:max > 0
@@ -63,7 +63,7 @@ groups:
         labels: { severity: info }
         annotations:
           summary: "{{ $value }} pairs of a model and a suite entry are over the export limit."
-          runbook: docs/runbooks.md#framegaugescoresomitted
+          runbook: docs/operations.md#framegaugescoresomitted
 
       - alert: FramegaugeEventsParked
         expr: job:framegauge_parked_events:max > 0
@@ -71,7 +71,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $value }} events wait for an operator."
-          runbook: docs/runbooks.md#framegaugeeventsparked
+          runbook: docs/operations.md#framegaugeeventsparked
 
       - alert: FramegaugeEventsStalled
         expr: job:framegauge_outbox_events:max > 0 unless job:framegauge_events:rate5m > 0
@@ -79,7 +79,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Events wait to be sent, and none is being handled."
-          runbook: docs/runbooks.md#framegaugeeventsstalled
+          runbook: docs/operations.md#framegaugeeventsstalled
 
       - alert: FramegaugeServiceLagging
         expr: job:framegauge_kafka_lag_events:max > 1000
@@ -87,7 +87,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The {{ $labels.service }} is behind on {{ $labels.topic }}."
-          runbook: docs/runbooks.md#framegaugeservicelagging
+          runbook: docs/operations.md#framegaugeservicelagging
 
       - alert: FramegaugeJobsFaulting
         expr: sum without (instance, pod) (rate(framegauge_job_faults_total[10m])) > 0
@@ -95,7 +95,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Jobs of the {{ $labels.worker }} worker keep ending in faults."
-          runbook: docs/runbooks.md#framegaugejobsfaulting
+          runbook: docs/operations.md#framegaugejobsfaulting
 
       - alert: FramegaugeRequestsFailing
         expr: |
@@ -105,7 +105,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Over 5% of the requests to {{ or $labels.component `framegauge` }} fail."
-          runbook: docs/runbooks.md#framegaugerequestsfailing
+          runbook: docs/operations.md#framegaugerequestsfailing
 
       - alert: FramegaugeModelCallsFailing
         expr: |
@@ -115,4 +115,4 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Over a quarter of the requests to model servers fail."
-          runbook: docs/runbooks.md#framegaugemodelcallsfailing
+          runbook: docs/operations.md#framegaugemodelcallsfailing

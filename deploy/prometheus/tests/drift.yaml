@@ -17,7 +17,7 @@ tests:
           - exp_labels: { severity: warning, model: m, suite_entry: quick, reference: baseline }
             exp_annotations:
               summary: m fails the gate of quick against its baseline.
-              runbook: docs/runbooks.md#framegaugedrift
+              runbook: docs/operations.md#framegaugedrift
       - { alertname: FramegaugeDrift, eval_time: 8m, exp_alerts: *drift }
       - { alertname: FramegaugeDrift, eval_time: 35m, exp_alerts: *drift }
       - { alertname: FramegaugeDrift, eval_time: 40m }
@@ -65,5 +65,5 @@ tests:
           - exp_labels: { severity: warning, model: m, suite_entry: quick, reference: best }
             exp_annotations:
               summary: The bias of m on quick grew against its best.
-              runbook: docs/runbooks.md#framegaugebiasgrew
+              runbook: docs/operations.md#framegaugebiasgrew
       - { alertname: FramegaugeBiasGrew, eval_time: 10m }

@@ -42,7 +42,7 @@ tests:
           - exp_labels: { severity: critical, job: framegauge, component: api }
             exp_annotations:
               summary: No replica of api answers.
-              runbook: docs/runbooks.md#framegaugeservicedown
+              runbook: docs/operations.md#framegaugeservicedown
 
   - name: a service has gone from discovery
     interval: 1m
@@ -59,7 +59,7 @@ tests:
           - exp_labels: { severity: critical, job: framegauge, component: api }
             exp_annotations:
               summary: No replica of api answers.
-              runbook: docs/runbooks.md#framegaugeservicedown
+              runbook: docs/operations.md#framegaugeservicedown
 
   - name: a process stays unready
     interval: 1m
@@ -77,7 +77,7 @@ tests:
           - exp_labels: { severity: critical, pod: a }
             exp_annotations:
               summary: a is not ready.
-              runbook: docs/runbooks.md#framegaugenotready
+              runbook: docs/operations.md#framegaugenotready
 
   - name: the scores cannot be read
     interval: 1m
@@ -94,7 +94,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: No scorer gives its scores, so drift would go unnoticed.
-              runbook: docs/runbooks.md#framegaugescoresunreadable
+              runbook: docs/operations.md#framegaugescoresunreadable
 
   - name: no scorer is scraped
     interval: 1m
@@ -111,7 +111,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: No scorer gives its scores, so drift would go unnoticed.
-              runbook: docs/runbooks.md#framegaugescoresunreadable
+              runbook: docs/operations.md#framegaugescoresunreadable
 
   - name: scores are over the limit
     interval: 1m
@@ -128,7 +128,7 @@ tests:
           - exp_labels: { severity: info }
             exp_annotations:
               summary: 3 pairs of a model and a suite entry are over the export limit.
-              runbook: docs/runbooks.md#framegaugescoresomitted
+              runbook: docs/operations.md#framegaugescoresomitted
 
   - name: parked events count once, whoever reports them
     interval: 1m
@@ -146,7 +146,7 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: 2 events wait for an operator.
-              runbook: docs/runbooks.md#framegaugeeventsparked
+              runbook: docs/operations.md#framegaugeeventsparked
 
   - name: events wait and none moves
     interval: 1m
@@ -164,7 +164,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: Events wait to be sent, and none is being handled.
-              runbook: docs/runbooks.md#framegaugeeventsstalled
+              runbook: docs/operations.md#framegaugeeventsstalled
 
   - name: a service is just over the lag
     interval: 1m
@@ -181,7 +181,7 @@ tests:
           - exp_labels: { severity: warning, service: scorer, topic: calls.answered }
             exp_annotations:
               summary: The scorer is behind on calls.answered.
-              runbook: docs/runbooks.md#framegaugeservicelagging
+              runbook: docs/operations.md#framegaugeservicelagging
 
   - name: jobs keep faulting
     interval: 1m
@@ -198,7 +198,7 @@ tests:
           - exp_labels: { severity: warning, worker: build }
             exp_annotations:
               summary: Jobs of the build worker keep ending in faults.
-              runbook: docs/runbooks.md#framegaugejobsfaulting
+              runbook: docs/operations.md#framegaugejobsfaulting
 
   - name: requests fail, however many probes succeed
     interval: 1m
@@ -218,7 +218,7 @@ tests:
           - exp_labels: { severity: warning, component: api }
             exp_annotations:
               summary: Over 5% of the requests to api fail.
-              runbook: docs/runbooks.md#framegaugerequestsfailing
+              runbook: docs/operations.md#framegaugerequestsfailing
 
   - name: model servers fail
     interval: 1m
@@ -236,4 +236,4 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: Over a quarter of the requests to model servers fail.
-              runbook: docs/runbooks.md#framegaugemodelcallsfailing
+              runbook: docs/operations.md#framegaugemodelcallsfailing

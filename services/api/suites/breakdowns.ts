@@ -31,7 +31,7 @@ export async function withBreakdowns(
     const request = { by, evaluations: alike.map(({ id }) => id), reference: reference.id };
     Object.assign(found, (await scorer.getBreakdowns(request, caller)).byEvaluation);
   }
-  const message = `is no column of this model's datasets. They have ${quoteSome(known)}.`;
+  const message = `is not a column of this model's datasets. They have ${quoteSome(known)}.`;
   refuseProblems("REQUEST_INVALID", "the request", rows.length > 0 && !known.has(by) ? [{ field: "by", message }] : []);
   return points.map((point) => ({
     ...point,

@@ -62,7 +62,8 @@ export class LaunchedServer {
         const found = await this.connect(status.endpoint, serving).identify(draining);
         if ("identity" in found) return status.endpoint;
         blocker = `it ${found.fault.message}`;
-        if (found.fault.kind === "permanent") throw await this.#fault("LAUNCH_FAILED", "The server is unfit", blocker);
+        if (found.fault.kind === "permanent")
+          throw await this.#fault("LAUNCH_FAILED", "The launched server cannot be used", blocker);
       } else {
         blocker = status.detail;
       }

@@ -72,7 +72,7 @@ function readLine(text: string, row: number, { evaluation, serving, profile, gen
   const refused = (message: string): Line => ({ row, kind: "refused", message });
   const failed = (message: string): Line => ({ row, kind: "failed", message });
   const { data } = lineSchema.safeParse(parseJson(text));
-  if (!data) return refused("This is no line of a batch's output, which is JSON with custom_id and response.");
+  if (!data) return refused("This is not a line of a batch's output, which is JSON with custom_id and response.");
   const [owner = "", key = ""] = data.custom_id.split(":");
   if (owner !== evaluation.id) return refused(`It belongs to ${quote(owner)}, and not to ${evaluation.id}.`);
   if (!/^[\da-f]{64}$/.test(key)) return refused(neverExported(row, evaluation.id).message);

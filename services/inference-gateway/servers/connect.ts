@@ -98,7 +98,7 @@ export function connectServer(
     }
     const reply = wire.readReply(parseJson(sent.text), request);
     if (!reply) {
-      const message = `the reply is no completion: ${errorText(sent.text)}`;
+      const message = `the reply is not a chat completion: ${errorText(sent.text)}`;
       return { fault: { kind: "transient", reason: "REPLY_MALFORMED", message }, reconnected };
     }
     const ignored = ignoredSetting(generation, reply);

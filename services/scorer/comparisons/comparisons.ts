@@ -92,7 +92,7 @@ async function readSoFar(db: Db, team: string, id: string): Promise<Side> {
     .where((evaluation) => evaluation.and({ team, id }))
     .executeTakeFirst();
   const { request, revision, calibration, server, preflight } = row?.scoringState ?? {};
-  if (!request) throw new FramegaugeError("unavailable", "REPORT_NOT_READY", `The scorer has yet to hear of ${id}.`);
+  if (!request) throw new FramegaugeError("unavailable", "REPORT_NOT_READY", `The scorer has not yet received ${id}.`);
   const provenance = {
     ...request.provenance,
     revision,

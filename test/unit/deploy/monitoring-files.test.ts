@@ -21,8 +21,8 @@ test("promtool accepts the rules and compose's configuration, and the rules pass
 });
 
 test.each(alerts)("$alert has a runbook, and a test in which it fires", ({ alert, annotations }) => {
-  expect(annotations.runbook).toBe(`docs/runbooks.md#${alert.toLowerCase()}`);
-  expect(readFileSync(join(PACKAGE_ROOT, "docs/runbooks.md"), "utf8")).toContain(`\n## ${alert}\n`);
+  expect(annotations.runbook).toBe(`docs/operations.md#${alert.toLowerCase()}`);
+  expect(readFileSync(join(PACKAGE_ROOT, "docs/operations.md"), "utf8")).toContain(`\n### ${alert}\n`);
   const cases = RULE_TESTS.flatMap((path) => readYaml(path).tests).flatMap((one) => one.alert_rule_test ?? []);
   expect(cases.filter(({ exp_alerts }) => exp_alerts?.length).map(({ alertname }) => alertname)).toContain(alert);
 });

@@ -39,7 +39,7 @@ export function callsForRerun({ curve }: Audit): boolean {
 
 export function describeCurve({ falls, whyNot }: CurveCheck): string[] {
   if (whyNot) return [`The curve was not checked. ${whyNot}`];
-  return falls.length > 0 ? falls.map(describeFall) : ["The curve nowhere falls by more than noise."];
+  return falls.length > 0 ? falls.map(describeFall) : ["No drop in the curve is more than noise."];
 }
 
 function describeFall({ from, to, change, interval, otherRuns, otherChange, anomalous }: CurveFall): string {
@@ -47,7 +47,7 @@ function describeFall({ from, to, change, interval, otherRuns, otherChange, anom
   if (otherChange === undefined) return `${fall} No other run of this model has both, to check it against.`;
   const others = `In the model's ${counted(otherRuns, "other run")} that step is ${formatSigned(otherChange, 1)}`;
   return anomalous
-    ? `${fall} ${others}, so this fall is suspect. Rerun it before you rely on it.`
+    ? `${fall} ${others}, so this drop is suspect. Rerun it before you rely on it.`
     : `${fall} ${others}, so this run does not stand out.`;
 }
 
@@ -80,7 +80,7 @@ export function describeRisk({ factors, confused, untested, whyNot }: RiskFactor
     .filter(({ finding }) => finding !== "none")
     .sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta));
   const nothing =
-    `Nothing survives: none of the ${counted(factors.length, "feature")} sets the ${counted(confused, "confused item")} ` +
+    `No finding: none of the ${counted(factors.length, "feature")} sets the ${counted(confused, "confused item")} ` +
     "apart, at a false discovery rate of 5%. The intervals say how large an effect could still hide.";
   return [
     ...(found.length > 0 ? found.map(describeFactor) : [nothing]),

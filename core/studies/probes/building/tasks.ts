@@ -20,7 +20,7 @@ export const DEFAULT_TASKS: ProbeTask[] = [
   },
   {
     name: "AP",
-    definition: "Ask for the colour, pattern, shape or input of one thing that is plainly visible.",
+    definition: "Ask for the colour, pattern, shape or material of one thing that is plainly visible.",
     good: [
       example("a man repairing a bicycle in a yard", "What colour is his cap?", "Orange"),
       example("two children laying a table", "What pattern does the tablecloth have?", "Stripes"),

@@ -1213,7 +1213,7 @@ class GateResult(TypedDict):
 class GateRule(TypedDict):
     """A metric, and how far it may fall behind the baseline or a fixed bound."""
     metric: str
-    """Such as accuracy or meanAccuracy. docs/metrics.md lists them all."""
+    """Such as accuracy or meanAccuracy. docs/reference/metrics.md lists them all."""
     tolerance: NotRequired[float]
     """In the metric's points. Default: 0 against a bound; against the baseline 5, or 10 for correctedPVar."""
     min: NotRequired[float]

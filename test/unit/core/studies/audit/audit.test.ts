@@ -24,8 +24,8 @@ test("noise gives no finding, and says so", () => {
   const against = simulateRun({ seed: 1, run: 1 }).run;
   const found = audit({ ...simulateRun({ seed: 1 }), against, curves: [curveOfRun(against)] });
   expect(found.risk.factors).toHaveLength(14);
-  expect(describeRisk(found.risk)).toEqual([expect.stringMatching(/^Nothing survives: none of the 14 features/)]);
-  expect(describeCurve(found.curve)).toEqual(["The curve nowhere falls by more than noise."]);
+  expect(describeRisk(found.risk)).toEqual([expect.stringMatching(/^No finding: none of the 14 features/)]);
+  expect(describeCurve(found.curve)).toEqual(["No drop in the curve is more than noise."]);
   expect(found.replication.figures.filter(({ differs }) => differs)).toEqual([]);
   expect(describeSelectors(found.selectors)[0]).toMatch(/^No selector that could be deployed beats/);
   const [upfront, probing, bound] = found.selectors.selectors;
