@@ -42,7 +42,7 @@ const jsonCues = z.array(
 
 /** SRT, WebVTT, or LongVideoBench's JSON. */
 export function readSubtitles({ name, bytes }: SourceFile): Span[] {
-  const text = decodeText(bytes).trim();
+  const text = decodeText(bytes).replace(/\r\n?/g, "\n").trim();
   try {
     if (/\.json$/i.test(name)) return jsonCues.parse(JSON.parse(text));
     const spans = parseSync(text).flatMap(({ type, data }) =>

@@ -36,6 +36,6 @@ test("the tutorial leads to a finding, an explanation and a failed gate", { time
   // The lines that the page quotes, without their figures, which another CPU may round otherwise.
   const quoted = [...page.matchAll(/^```text\n([^\d\n]+)/gm)].map(([, opening]) => opening);
   expect(quoted).toHaveLength(3);
-  for (const opening of quoted) expect(output).toContain(opening);
+  for (const opening of quoted) expect(output.includes(opening), opening).toBe(true);
   expect(output).toContain("Exit code: 10");
 });

@@ -43,16 +43,17 @@ function conditionOf(row: Row): string | undefined {
 }
 
 /** Whether it is the paper's wide table: a row for each item, with the chosen letter under each budget. */
-export function isWide({ columns }: Table): boolean {
-  const others = [...columns].filter((column) => column !== "sample_id");
-  return (
-    columns.has("sample_id") && others.length > 0 && others.every((name) => name === "textonly" || CONFIG.test(name))
-  );
+export function isWide(table: Table): boolean {
+  return table.columns.has("sample_id") && configColumns(table).length > 0;
+}
+
+function configColumns({ columns }: Table): string[] {
+  return [...columns].filter((name) => name === "textonly" || CONFIG.test(name));
 }
 
 /** As the per-item table. `answers` has each item's right letter, which the wide table lacks. */
 export function lengthened(table: Table, answers: ReadonlyMap<string, string>): Table {
-  const configs = [...table.columns].filter((column) => column !== "sample_id");
+  const configs = configColumns(table);
   const rows = table.rows.flatMap((row) => {
     const id = row.label("sample_id") ?? "";
     const truth = answers.get(id);

@@ -31,6 +31,7 @@ const continuesNumber = precededBy(String.raw`\d[.,:/-]`, "(?:^|[ (])[-.]");
 const numberGoesOn = followedBy(String.raw`[.,:/-]\d`);
 const countsSomethingElse = precededBy(String.raw`\b(?:frame|step|option|choice|video|clip|image|segment)s? #?`);
 const followsOpposingPrefix = precededBy(String.raw`\b(?:counter|anti|non)-`);
+const followsOpposingWord = precededBy(String.raw`\b(?:counter|anti) `);
 const startsLine = precededBy("^");
 const numbersAList = followedBy("[.)] [a-z]");
 const beforeWord = followedBy(String.raw` ["']?\w`);
@@ -152,6 +153,7 @@ function* findTexts(text: string, spellings: Map<string, string[]>): Iterable<Na
 function hasOtherUse(text: string, start: number, end: number): boolean {
   const spelling = text.slice(start, end).toLowerCase();
   if (followsOpposingPrefix(text, start)) return true;
+  if (spelling === "clockwise" && followsOpposingWord(text, start)) return true;
   if (FUNCTION_WORD.test(spelling)) return !endsClause(text, end);
   if (spelling === "one") return makesOneAPronoun(text, start) || beforeOf(text, end);
   if (/^\d/.test(spelling) && (continuesNumber(text, start) || countsSomethingElse(text, start))) return true;

@@ -41,5 +41,5 @@ export function waitingFor(row: EvaluationRow, { bus, databaseFull, parked, unre
   if (isLookDue(row)) return "the gate's early look";
   if (!needsReplies) return "the scorer to write the report";
   if (waits["inference-gateway"]) return WAITING_FOR_REPLIES;
-  return waits["context-builder"] ? "the inference-gateway to take the calls" : "the context-builder to start";
+  return waits["context-builder"] ? "the first calls to be queued" : "the first trials to be built";
 }

@@ -1,6 +1,6 @@
 import { at, groupBy } from "../../../core/base/collections.ts";
 import { formatScore } from "../../../core/base/wording.ts";
-import type { PositionEvidence, PositionReport, Report } from "../../../protos/types.ts";
+import type { PositionReport, Report } from "../../../protos/types.ts";
 import { withHeader } from "../../model/text-table.ts";
 import type { Paint } from "../../terminal/style.ts";
 import { allFit, layOut, tableBlock } from "../../terminal/table.ts";
@@ -32,7 +32,7 @@ function curveBlocks(position: PositionReport, width: number, paint: Paint): str
   });
   const explained = FIGURES.map(({ meaning }, index) => at(figures, index) + GAP + paint("dim", meaning));
   const fits = allFit(explained, width);
-  const findings = [...findingLines(position.evidence), ...[describeTrends(position) ?? []].flat()];
+  const findings = [...findingLines(position), ...[describeTrends(position) ?? []].flat()];
   return [
     ...(curve
       ? [[`${curve.label} by position`, ...renderCurve(curve, width, paint), ...renderLegend(curve, paint)]]
@@ -47,16 +47,20 @@ function curveBlocks(position: PositionReport, width: number, paint: Paint): str
   ];
 }
 
-function findingLines(evidence: PositionEvidence): string[] {
+function findingLines({ evidence, positions, relativeScores, pMean = 0 }: PositionReport): string[] {
   const { byPosition, byTask, pValue, unanswered } = evidence;
   const differing = byPosition.filter(({ differs }) => differs).map(({ position }) => position);
+  const isWorse = (position: number): boolean => at(relativeScores, positions.indexOf(position)) < pMean;
+  const sides = [...groupBy(differing, (position) => (isWorse(position) ? "Worse" : "Better"))].map(
+    ([side, own]) => `${side} than average: position${own.length > 1 ? "s" : ""} ${own.join(", ")}.`,
+  );
   const tasks = [...groupBy(byTask, describeTask)].map(
     ([finding, own]) => `${finding} (${own.map(({ task }) => printable(task)).join(", ")}).`,
   );
   const shares = byPosition.map((finding) => `${formatScore(finding.unanswered, 1)}%`);
   return [
-    differing.length > 0 && `Positions that differ from the mean: ${differing.join(", ")}.`,
-    pValue !== undefined && byTask.length > 1 && `By task, corrected for their number: ${tasks.join(" ")}`,
+    sides.length > 0 && sides.join(" "),
+    pValue !== undefined && byTask.length > 1 && `By task: ${tasks.join(" ")}`,
     Boolean(unanswered) && shares.length > 0 && `Replies without an answer, by position: ${shares.join(", ")}.`,
   ].filter((line) => typeof line === "string");
 }

@@ -116,7 +116,7 @@ test("VLMEvalKit's names give the model, the dataset and a plain budget, and its
 
 test("a wide table is scored by its benchmark's answers", async () => {
   const items = ["1-1", "1-2"].map((id) => ({ id, video: "v", question: "Q?", options: ["x", "y"], answer: "B" }));
-  const folder = folderOf({ "wide.csv": "sample_id,16f_151k,textonly\n1-1,B,\n1-2,B,B\n", "q.jsonl": items });
+  const folder = folderOf({ "wide.csv": "sample_id,16f_151k,textonly,note\n1-1,B,,x\n1-2,B,B,y\n", "q.jsonl": items });
   await expect(analyze(join(folder, "wide.csv"))).rejects.toMatchObject({
     problems: [{ message: expect.stringContaining("--answers") }],
   });

@@ -200,6 +200,7 @@ describe("subtitles", () => {
   test("are those on screen at the benchmark's frames, without their markup", () => {
     const spans = readSubtitles(file("a.srt", `\ufeff${SRT}`));
     expect(cuesShown(spans, { frames: 32 }, video)).toEqual([{ time: 0.5, text: "Hello you" }]);
+    expect(readSubtitles(file("a.srt", SRT.replace(/\r?\n/g, "\r")))).toEqual(spans);
     expect(() => readSubtitles(file("a.srt", "Notes"))).toThrow("not SRT");
   });
 

@@ -142,6 +142,24 @@ reads(
   },
 );
 
+reads("tense and voice", ["painting the wall", "cleaning the wall", "opening the door"], {
+  A: ["The wall is being painted."],
+  C: ["The man opened the door."],
+  none: ["The wall is painted.", "The wall is not being painted.", "The door is open."],
+});
+
+reads("motion", ["spinning clockwise", "spinning counter-clockwise", "moving left", "upwards", "rotating"], {
+  B: ["The disc is moving counter-clockwise.", "It spins anticlockwise.", "It spins counter clockwise."],
+  C: ["The car travels towards the left side of the frame."],
+  D: ["The balloon drifts upward."],
+  none: ["It is moving.", "The car on the left is parked.", "It does not go left."],
+});
+
+reads("spellings of a direction", ["counterclockwise", "clockwise", "still"], {
+  A: ["It turns counter-clockwise.", "It turns anti clockwise."],
+  B: ["It turns clockwise."],
+});
+
 reads("hyphens", ["fast forward", "clockwise", "time-lapse"], {
   A: ["It plays in fast-forward."],
   C: ["It is a time lapse."],
