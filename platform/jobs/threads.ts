@@ -19,6 +19,8 @@ async function runInPool(call: Call, signal?: AbortSignal): Promise<Return> {
     ({ Piscina }) =>
       new Piscina({
         filename: compiledPath("platform/jobs/thread.ts"),
+        // An inherited loader, such as tsx, would load the errors' class twice, and turn refusals into faults.
+        execArgv: [],
         minThreads: 0,
         maxThreads: Math.max(2, availableParallelism()),
         idleTimeout: IDLE_MS,
