@@ -52,7 +52,7 @@ export async function seriousFindings(page: Page): Promise<string[]> {
 
 /** Keeps these requests waiting until they are released. `fail` releases them, but answers the first few with 503. */
 export async function holdRequests(page: Page, url: string) {
-  let open: (failures: number) => void;
+  let open!: (failures: number) => void;
   const opened = new Promise<number>((resolve) => {
     open = resolve;
   });

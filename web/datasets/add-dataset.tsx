@@ -6,9 +6,9 @@ import type { DatasetCheck, UnknownTable } from "../../protos/types.ts";
 import { Section } from "../../views/html/parts.tsx";
 import { call, type RequestOf } from "../api.ts";
 import { go, href } from "../location.ts";
+import { type Control, readControls, type Values, valuesFor } from "../parts/control.ts";
 import { OwnForm } from "../parts/dialog-button.tsx";
 import { Controls, Field } from "../parts/forms.tsx";
-import { type Control, readControls, type Values, valuesFor } from "../settings/control.ts";
 import { type Named, type UploadProgress, uploadAll, uploadVideos } from "./upload.ts";
 
 type Request = RequestOf<"checkDataset">;

@@ -2,13 +2,13 @@ import type { VNode } from "preact";
 import type { Dataset } from "../../protos/types.ts";
 import { Facts, Headlines, Section } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
-import { NewEvaluationLink } from "../evaluations/evaluations.tsx";
 import { canValidate, ValidationSummary } from "../evaluations/validation.tsx";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href } from "../location.ts";
 import { DeleteButton } from "../parts/delete-button.tsx";
 import { EvaluationTable, isUnderWay } from "../parts/evaluation-table.tsx";
 import { Time, whole } from "../parts/labels.tsx";
+import { NewEvaluationLink } from "../parts/new-evaluation-link.tsx";
 import { Page } from "../parts/page.tsx";
 import { Loaded, Warnings } from "../parts/states.tsx";
 

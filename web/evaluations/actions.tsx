@@ -7,11 +7,11 @@ import { save } from "../downloads.ts";
 import { type Action, useLoad } from "../loading.ts";
 import { go, href } from "../location.ts";
 import { MoveButton } from "../models/server-buttons.tsx";
+import { readControls, type Values } from "../parts/control.ts";
 import { DeleteButton } from "../parts/delete-button.tsx";
 import { DialogButton, FormButton, OwnForm } from "../parts/dialog-button.tsx";
 import { ActionButton, Controls, LinkButton } from "../parts/forms.tsx";
 import { Loaded, Warnings } from "../parts/states.tsx";
-import { readControls, type Values } from "../settings/control.ts";
 import { CAP, SCORING } from "../settings/controls.ts";
 import { settingsValues } from "../settings/fields.tsx";
 

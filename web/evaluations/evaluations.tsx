@@ -4,23 +4,13 @@ import { call, listAll } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { href, type Query, setQuery } from "../location.ts";
 import { EvaluationTable, isUnderWay } from "../parts/evaluation-table.tsx";
-import { LinkButton, Select } from "../parts/forms.tsx";
+import { Select } from "../parts/forms.tsx";
 import { Pager } from "../parts/labels.tsx";
+import { NewEvaluationLink } from "../parts/new-evaluation-link.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 
 const STATES: EvaluationState[] = ["running", "completed", "failed", "cancelled"];
-
-export function NewEvaluationLink({ query }: { query?: Query }): VNode {
-  return (
-    <LinkButton
-      label="New evaluation"
-      class="primary"
-      needs="createEvaluation"
-      to={href(["evaluations", "new"], query)}
-    />
-  );
-}
 
 export function EvaluationsPage({ query }: { query: Query }): VNode {
   const { model, dataset, state, page } = query;

@@ -10,12 +10,12 @@ import { PROTOCOL_NAMES } from "../../views/protocols/index.ts";
 import { call, listAll, newIdempotencyKey } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query } from "../location.ts";
+import { readControls, type Values } from "../parts/control.ts";
 import { datasetOptions, useDatasets } from "../parts/evaluation-table.tsx";
 import { Controls, Field, Form, Select } from "../parts/forms.tsx";
 import { whole } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded, Warnings } from "../parts/states.tsx";
-import { readControls, type Values } from "../settings/control.ts";
 import { CAP } from "../settings/controls.ts";
 import { readServing, readSettings, ServingFields, SettingsFields } from "../settings/fields.tsx";
 

@@ -4,15 +4,15 @@ import type { HistoryPoint } from "../../protos/types.ts";
 import { Advice, Figure } from "../../views/html/parts.tsx";
 import { PAGES } from "../../views/protocols/html.ts";
 import { call, listAll } from "../api.ts";
-import { NewEvaluationLink } from "../evaluations/evaluations.tsx";
 import { pollingMs, useLoad, useSeen } from "../loading.ts";
 import { go, href } from "../location.ts";
+import type { Values } from "../parts/control.ts";
 import { FormButton } from "../parts/dialog-button.tsx";
 import { Controls } from "../parts/forms.tsx";
 import { CalibrationTag, VerdictBadge } from "../parts/labels.tsx";
+import { NewEvaluationLink } from "../parts/new-evaluation-link.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import type { Values } from "../settings/control.ts";
 import { chartsOf, entriesOf, latestOf, useHistory } from "./history.ts";
 
 async function create({ name = "" }: Values): Promise<void> {

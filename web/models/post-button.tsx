@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { call, type RequestOf } from "../api.ts";
 import { go, href } from "../location.ts";
+import { type Control, readControls, type Values } from "../parts/control.ts";
 import { FormButton } from "../parts/dialog-button.tsx";
 import { Controls } from "../parts/forms.tsx";
-import { type Control, readControls, type Values } from "../settings/control.ts";
 import { readServing, ServingFields } from "../settings/fields.tsx";
 
 const USUAL: Control[] = [

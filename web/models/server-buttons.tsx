@@ -5,10 +5,10 @@ import type { Checkpoint, CheckpointName } from "../../protos/types.ts";
 import { Advice, Table } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
+import type { Values } from "../parts/control.ts";
 import { DialogButton, OwnForm } from "../parts/dialog-button.tsx";
 import { Badge } from "../parts/labels.tsx";
 import { Loaded } from "../parts/states.tsx";
-import type { Values } from "../settings/control.ts";
 import { readServing, ServingFields } from "../settings/fields.tsx";
 
 interface MoveProps {

@@ -6,12 +6,12 @@ import { Section } from "../../views/html/parts.tsx";
 import { call } from "../api.ts";
 import { useLoad } from "../loading.ts";
 import { go, href } from "../location.ts";
+import { type Control, readControls, under, type Values, valuesFor } from "../parts/control.ts";
 import { OwnForm } from "../parts/dialog-button.tsx";
 import { datasetOptions, useDatasets } from "../parts/evaluation-table.tsx";
 import { Button, Controls, Select } from "../parts/forms.tsx";
 import { Page } from "../parts/page.tsx";
 import { Loaded } from "../parts/states.tsx";
-import { type Control, readControls, under, type Values, valuesFor } from "../settings/control.ts";
 import { roleControls } from "../settings/controls.ts";
 import { readSettings, SettingsFields, settingsValues } from "../settings/fields.tsx";
 

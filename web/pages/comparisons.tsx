@@ -5,12 +5,12 @@ import { Section, Table } from "../../views/html/parts.tsx";
 import { call, newIdempotencyKey } from "../api.ts";
 import { useAction, useLoad } from "../loading.ts";
 import { go, href, type Query, setQuery } from "../location.ts";
+import { objectIn, type Values } from "../parts/control.ts";
 import { describeSettings, useDatasetNames } from "../parts/evaluation-table.tsx";
 import { Field, Form, type Option, Select } from "../parts/forms.tsx";
 import { Pager, shortId, Time, VerdictBadge, whole } from "../parts/labels.tsx";
 import { Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { objectIn, type Values } from "../settings/control.ts";
 
 const FLIPS_LISTED = 500;
 

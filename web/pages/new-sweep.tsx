@@ -2,10 +2,10 @@ import type { VNode } from "preact";
 import type { Context } from "../../protos/types.ts";
 import { call, newIdempotencyKey } from "../api.ts";
 import { go, href } from "../location.ts";
+import { type Control, readControls, under, type Values } from "../parts/control.ts";
 import { FormButton } from "../parts/dialog-button.tsx";
 import { datasetOptions, useDatasets } from "../parts/evaluation-table.tsx";
 import { Controls, Select } from "../parts/forms.tsx";
-import { type Control, readControls, under, type Values } from "../settings/control.ts";
 import { CAP } from "../settings/controls.ts";
 import { readSettings, SettingsFields } from "../settings/fields.tsx";
 

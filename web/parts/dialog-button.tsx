@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ApiMethod } from "../../protos/routes.ts";
 import { useAction } from "../loading.ts";
-import type { Values } from "../settings/control.ts";
+import type { Values } from "./control.ts";
 import { Dialog } from "./dialog.tsx";
 import { Button, Form } from "./forms.tsx";
 

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { ApiMethod } from "../../protos/routes.ts";
 import type { Action } from "../loading.ts";
 import { useDenial } from "../roles.ts";
-import type { Control, Values } from "../settings/control.ts";
+import type { Control, Values } from "./control.ts";
 import { Failure, WithCode } from "./states.tsx";
 
 function valuesOf(form: HTMLFormElement): Values {

@@ -6,11 +6,11 @@ import { inAppWords } from "../advice.ts";
 import { call, listAll, newIdempotencyKey, type RequestOf } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
 import { go, href } from "../location.ts";
+import { type Control, readControls, type Values } from "../parts/control.ts";
 import { FormButton } from "../parts/dialog-button.tsx";
 import { Controls } from "../parts/forms.tsx";
 import { StateBadge, Time, whole } from "../parts/labels.tsx";
 import { Loaded } from "../parts/states.tsx";
-import { type Control, readControls, type Values } from "../settings/control.ts";
 import { CAP, roleControls } from "../settings/controls.ts";
 
 const CONTROLS: Control[] = [

@@ -3,9 +3,9 @@ import { optionLetter } from "../../core/evaluation/item.ts";
 import type { ProbeCandidate } from "../../protos/types.ts";
 import type { RequestOf } from "../api.ts";
 import { useAction } from "../loading.ts";
+import type { Values } from "../parts/control.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { Field, Form } from "../parts/forms.tsx";
-import type { Values } from "../settings/control.ts";
 
 export type Decision = Omit<RequestOf<"reviewProbeCandidate">, "id" | "candidate">;
 

@@ -3,7 +3,7 @@ import { ENUM_WORDS } from "../../protos/enums.ts";
 import type { Protocol } from "../../protos/types.ts";
 import type { SettingFlag } from "../../views/model/protocol-view.ts";
 import { VIEWS } from "../../views/protocols/index.ts";
-import type { Control } from "./control.ts";
+import type { Control } from "../parts/control.ts";
 
 export const PROTOCOL: Control = { field: "protocol", label: "Protocol", takes: ENUM_WORDS.Protocol };
 

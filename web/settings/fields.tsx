@@ -2,8 +2,8 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Protocol, Serving, Settings } from "../../protos/types.ts";
 import { PROTOCOL_NAMES, VIEWS } from "../../views/protocols/index.ts";
+import { type Control, objectIn, readControls, type Values, valuesFor } from "../parts/control.ts";
 import { Controls, Select } from "../parts/forms.tsx";
-import { type Control, objectIn, readControls, type Values, valuesFor } from "./control.ts";
 import { PRICE, PROTOCOL, SERVER, SERVER_RARE, settingsControls } from "./controls.ts";
 
 const PROTOCOLS = PROTOCOL_NAMES.map((name): [Protocol, string] => [

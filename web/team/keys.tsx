@@ -6,12 +6,12 @@ import { Section, Table } from "../../views/html/parts.tsx";
 import { call, listAll, openSession, type RequestOf } from "../api.ts";
 import { storedKey, storeKey } from "../key-store.ts";
 import { useLoad } from "../loading.ts";
+import { type Control, readControls, type Values } from "../parts/control.ts";
 import { FormButton } from "../parts/dialog-button.tsx";
 import { Controls } from "../parts/forms.tsx";
 import { Badge, Time } from "../parts/labels.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { useDenial } from "../roles.ts";
-import { type Control, readControls, type Values } from "../settings/control.ts";
 
 export function Keys(): VNode {
   const denial = useDenial("listKeys");

@@ -3,11 +3,11 @@ import type { Webhook, WebhookAttempt, WebhookDelivery } from "../../protos/type
 import { Section, Table } from "../../views/html/parts.tsx";
 import { call, listAll, type RequestOf } from "../api.ts";
 import { pollingMs, useLoad } from "../loading.ts";
+import { type Control, readControls, type Values } from "../parts/control.ts";
 import { DialogButton, FormButton } from "../parts/dialog-button.tsx";
 import { Controls } from "../parts/forms.tsx";
 import { Badge, Time } from "../parts/labels.tsx";
 import { Loaded } from "../parts/states.tsx";
-import { type Control, readControls, type Values } from "../settings/control.ts";
 
 const CONTROLS: Control[] = [
   { field: "url", label: "URL", takes: "text", placeholder: "https://ci.example.com/framegauge" },

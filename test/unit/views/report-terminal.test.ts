@@ -34,7 +34,7 @@ test("opens with the verdict, and draws the evidence", () => {
   expect(view).toMatch(/P_ran +12\.40 +noise: \d/);
   expect(view).toMatch(/P_mean +89\.59 +95%: 87\.4 to 91\.8/);
   expect(view).toMatch(/◆·.*░│░/s);
-  expect(view).toMatch(/Better than average: position 1\. Worse than average: positions? [\d, ]*7/);
+  expect(view).toMatch(/Better than average: positions? 1[\d, ]*\. Worse than average: positions 6, 7\./);
 });
 
 test("draws each point at its level, above its position", () => {
