@@ -33,7 +33,9 @@ test-python: build ffmpeg python-tools
 test-release: build ffmpeg servers browser python-tools
 	@scripts/install-packages.sh setpriv:util-linux /usr/sbin/slurmctld:slurmctld /usr/sbin/slurmd:slurmd sbatch:slurm-client
 	@scripts/install-release-tools.sh
-	$(BIN)/vitest run --project release
+	$(BIN)/vitest run --project release --exclude '**/tutorial.test.ts'
+	@# PyTorch is many times slower when it shares the cores.
+	$(BIN)/vitest run --project release tutorial
 	@# Before 5.1, ffmpeg cannot copy chosen packets, and decodes each video whole.
 	FFMPEG_PATH=.cache/ffmpeg-4.4/bin/ffmpeg $(BIN)/vitest run --project unit $(MEDIA_TESTS) --exclude '**/skim.test.ts'
 	FFMPEG_PATH=.cache/ffmpeg-9.0/bin/ffmpeg $(BIN)/vitest run --project unit $(MEDIA_TESTS)

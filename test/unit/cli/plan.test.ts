@@ -41,5 +41,5 @@ test.each([
 test("refuses results that hold no evidence", async () => {
   const { code, stderr } = await runCli(["plan", "--dip", 5, await resultsFile({ items: 12 })]);
   expect(code).toBe(2);
-  expect(stderr).toContain("cannot be planned from");
+  expect(stderr).toContain("cannot be used for a plan");
 });

@@ -215,6 +215,7 @@ async function spares(api, method) {
     await outcomeOf(api.cancelProbeBuild({ id }));
     return { build: id };
   }
+  if (method === "deleteWebhook") return { webhook: (await api.createWebhook(REQUESTS.createWebhook())).id };
   const names = { model: "spare-model", checkpoint: "spare-checkpoint" };
   const { id: dataset } = await api.createDataset({ ...REQUESTS.createDataset(), name: method });
   await api.createCheckpoint({ model: names.model, name: names.checkpoint, serving: serving() });
@@ -256,7 +257,7 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
       for (const running of (await api.listEvaluations({ checkpoint: red.checkpoint })).evaluations)
         await ended(api, running);
     }
-    const isDeletion = /^delete(?!Webhook)/.test(method);
+    const isDeletion = method.startsWith("delete");
     const own = await call(redKeys[role], isDeletion ? await spares(clients.connect(redKeys.write), method) : red);
     expect(own).toEqual({ response: expect.anything() });
     expect(own.response.problems ?? []).toEqual([]);

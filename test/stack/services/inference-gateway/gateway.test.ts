@@ -58,9 +58,9 @@ const FAULTS = {
     ({ response }) => void response.writeHead(200, { "content-length": 99 }).write("{", () => response.destroy()),
     /middle of the reply/,
   ],
-  "a reply that is no JSON": [() => ({ body: "A" }), /no completion/],
-  "a reply without choices": [() => ({ body: { choices: [] } }), /no completion/],
-  "an aborted generation": [() => ({ body: completion("A", { finish_reason: "abort" }) }), /no completion/],
+  "a reply that is no JSON": [() => ({ body: "A" }), /not a chat completion/],
+  "a reply without choices": [() => ({ body: { choices: [] } }), /not a chat completion/],
+  "an aborted generation": [() => ({ body: completion("A", { finish_reason: "abort" }) }), /not a chat completion/],
 };
 
 test.each(Object.keys(FAULTS))("%s is retried, and is a failure, never a score, if it lasts", async (name) => {

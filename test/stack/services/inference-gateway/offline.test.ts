@@ -89,7 +89,7 @@ test("lines of another evaluation, checkpoint or model are refused by name", asy
     `It belongs to "${other}", and not to ${id}.`,
     `${id} has exported no such call.`,
     'The model "another" wrote it, and this checkpoint is served as "offline".',
-    expect.stringContaining("no line of a batch's output"),
+    expect.stringContaining("not a line of a batch's output"),
   ]);
 });
 

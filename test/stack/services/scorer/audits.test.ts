@@ -81,6 +81,6 @@ test("a faulty run is flagged, rerun without stored replies, and shown with its 
 
   for (const own of [id, sound]) writeFileSync(join(cwd, `${own}.csv`), await collect(api.exportResults({ id: own })));
   const stored = await runCli(["audit", `${id}.csv`, "--against", `${sound}.csv`], { cwd });
-  expect(stored.stdout.replace(/\s+/g, " ")).toMatch(/this fall is suspect.*The score under 4f does not replicate/);
+  expect(stored.stdout.replace(/\s+/g, " ")).toMatch(/this drop is suspect.*The score under 4f does not replicate/);
   await expect(api.getAudit({ id, against: id })).rejects.toMatchObject({ reason: "REQUEST_INVALID" });
 });

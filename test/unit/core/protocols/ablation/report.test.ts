@@ -166,5 +166,5 @@ test("`analyze` reads a table with some of the conditions, and refuses one witho
     return analyze(path);
   };
   expect((await analyzed("FULL")).stdout).toMatch(/Order \(full − shuffled\) +\+50\.00 .* 10 +0 +matters/);
-  await expect(analyzed("single")).rejects.toThrow(/against "full"/);
+  await expect(analyzed("single")).rejects.toThrow(/with "full"/);
 });

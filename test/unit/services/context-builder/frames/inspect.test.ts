@@ -25,6 +25,7 @@ test("a video's facts", async () => {
   const digest = sha256(await readFile(plain));
   expect(await inspectVideo(plain, never)).toEqual({
     digest,
+    codec: "h264",
     isHdr: false,
     kind: "file",
     evenlyTimed: true,
