@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Readable } from "node:stream";
 import type { RateLimitOptions } from "../core/base/retry.ts";
 import { type ApiMethod, operations } from "../protos/routes.ts";
@@ -13,6 +14,7 @@ export function connectApi(
   key?: string,
   onWait?: RateLimitOptions["onWait"],
 ): { api: Api; close(): Promise<void> } {
+  if (signal) setMaxListeners(0, signal);
   const { send, close } = httpSender(server);
   const transport = new Transport({ server, key, send, onWait });
 

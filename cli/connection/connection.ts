@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import type { Api } from "../../client/methods.ts";
 import { connectApi } from "../../client/rest.ts";
 import { FramegaugeError } from "../../core/base/errors.ts";
@@ -25,7 +24,6 @@ export async function withConnection<T>(place: PlaceOptions, work: (connection: 
   // When one part of the work fails, the others, such as an upload, must not keep the command alive.
   const ended = new AbortController();
   const signal = AbortSignal.any([interrupted, ended.signal]);
-  setMaxListeners(0, signal);
   const own = new Set<string>();
   const { server, dataDir, framesDir } = place;
   const environment = {

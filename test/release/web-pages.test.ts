@@ -4,7 +4,7 @@ import { href } from "../../web/location.ts";
 import { launchBrowser, openPage, seriousFindings } from "../support/browser.ts";
 import { makeNumberedDataset } from "../support/data/numbered-dataset.ts";
 import { makeOpenEnded, soundJudge } from "../support/data/open-ended.ts";
-import { evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
+import { ended, evaluate, SMALL, startEmbedded, startEvaluation } from "../support/platform.ts";
 import { byContent, startModelServer } from "../support/stand-ins/model-server.ts";
 import { buildsFor } from "../support/stand-ins/probe-models.ts";
 import { until } from "../support/until.ts";
@@ -30,6 +30,8 @@ const PAGES = {
   "running evaluation": () => [href(["evaluations", ids.running]), "The report comes"],
   "position report": () => [href(["evaluations", ids.position]), "Task by position"],
   "budget report": () => [href(["evaluations", ids.budget]), "by budget"],
+  explanation: () => [href(["evaluations", ids.explanation]), "Outcomes"],
+  ablation: () => [href(["evaluations", ids.ablation]), "Outcomes"],
   audit: () => [href(["evaluations", ids.budget, "audit"]), "Risk factors for confusion"],
   leaks: () => [href(["evaluations", ids.budget, "leaks"]), "With and without the video"],
   details: () => [href(["evaluations", ids.position, "details"]), "prompt tokens"],
@@ -95,6 +97,8 @@ beforeAll(async () => {
     position: sweep.runs[0].evaluation.id,
     comparison: verdict.entries[0].judgements.find(({ comparison }) => comparison).comparison,
     budget: await run({ settings: { protocol: "budget", budgets: ["text", "2f", "4f", "8f"] } }),
+    ablation: await run({ settings: { protocol: "ablation", ablationFrames: 4 } }),
+    explanation: (await ended(api, await api.explainEvaluation({ id: await run({ settings: SMALL }) }))).id,
     judged: await run({
       dataset: open,
       server: captioner,

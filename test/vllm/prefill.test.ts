@@ -8,7 +8,7 @@ import { realVllm, run } from "./servers.ts";
 
 const [CLIPS, POSITIONS] = [12, 4];
 /** Enough for a few trials, as a GPU's cache is for real frames. */
-const CACHE = ["--num-gpu-blocks-override=200", "--block-size=16", "--max-model-len=2048"];
+const CACHE = ["--num-gpu-blocks-override=100", "--max-model-len=2048"];
 const server = realVllm("tiny-qwen3-vl", [
   ...CACHE,
   "--enable-prefix-caching",
@@ -49,10 +49,10 @@ async function shareInAuthorsOrder(trials) {
   return 1 - cached / sent;
 }
 
-// Of the 17 clips in a question's five trials, 6 follow a prefix that an earlier trial has. One MP4 shares none.
+// Of the 17 clips in a question's five trials, 4 follow a prefix that an earlier trial has. One MP4 shares none.
 test.each([
-  ["images", 11 / 17],
-  ["frame-lists", 11 / 17],
+  ["images", 13 / 17],
+  ["frame-lists", 13 / 17],
   ["mp4", 1],
 ])("%s: our order prefills what the model of the cache says", async (delivery, modelled) => {
   const flags = `--delivery ${delivery} --positions ${POSITIONS} --frames-per-clip 4 --frame-size 256x256 --max-tokens 1 --concurrency 1 --skip-preflight`;
@@ -61,6 +61,6 @@ test.each([
   const { promptTokens = 1, cachedTokens = 0 } = report.provenance.prefill ?? {};
   const [ours, theirs] = [1 - cachedTokens / promptTokens, await shareInAuthorsOrder(trials)];
   console.log(`${delivery}: ${ours.toFixed(3)} prefilled, against ${theirs.toFixed(3)} in the authors' order`);
-  expect(Math.abs(ours - modelled)).toBeLessThan(0.1);
-  expect(theirs).toBeGreaterThan(0.85);
+  expect(Math.abs(ours - modelled)).toBeLessThan(0.05);
+  expect(theirs).toBeGreaterThan(0.9);
 });

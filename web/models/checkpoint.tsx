@@ -126,7 +126,7 @@ function VerdictSections({ verdict: { state, result, summary, entries } }: { ver
     return judgements.map(({ reference, against, result, summary, comparison }) => [
       name,
       against ? `${reference}: ${against.checkpoint}` : reference,
-      <VerdictBadge verdict={result} absent="not held" />,
+      <VerdictBadge verdict={result} absent="not compared" />,
       <>
         <Advice>{summary}</Advice> {comparison && <a href={href(["comparisons", comparison])}>See the comparison</a>}
       </>,

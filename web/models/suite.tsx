@@ -48,7 +48,7 @@ export function SuitePage({ model }: { model: string }): VNode {
         ["Models", href(["models"])],
         [model, href(["models", model])],
       ]}
-      about="What runs on each checkpoint that is posted, and what it must hold."
+      about="What runs on each checkpoint that is posted, and what it must pass."
     >
       <Loaded load={suite}>
         {(value) => <Loaded load={datasets}>{(all) => <SuiteForm suite={value} datasets={all} />}</Loaded>}

@@ -17,7 +17,8 @@ import { Seen } from "../trial/seen.tsx";
 import { describeTrial, NoTrial, useTrial } from "../trial/use-trial.tsx";
 
 const CHECKS_CAPTION =
-  "A check fails when the worsening is surely above its tolerance, and passes when it is surely within it.";
+  "A check fails when its loss is clearly above the tolerance, and passes when it is clearly within it. " +
+  "In the default gate, a single position or task passes unless it shows a loss above the tolerance.";
 const FLIPS_AT_FIRST = 15;
 
 export function ComparisonPage({ id, query }: { id: string; query: Query }): VNode {

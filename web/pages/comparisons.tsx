@@ -20,7 +20,10 @@ export function ComparisonsPage({ query }: { query: Query }): VNode {
     [query.page],
   );
   return (
-    <Page title="Comparisons" about="A candidate held against a baseline, item by item, and against a gate.">
+    <Page
+      title="Comparisons"
+      about="Each compares a candidate with a baseline, item by item, and gives a gate's verdict."
+    >
       <CompareForm query={query} />
       <Loaded load={list}>
         {({ comparisons, nextPageToken }) =>

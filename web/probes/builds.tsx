@@ -9,7 +9,7 @@ import { go, href } from "../location.ts";
 import { type Control, readControls, type Values } from "../parts/control.ts";
 import { FormButton } from "../parts/dialog-button.tsx";
 import { Controls } from "../parts/forms.tsx";
-import { StateBadge, Time, whole } from "../parts/labels.tsx";
+import { StateBadge, shortId, Time, whole } from "../parts/labels.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { CAP, roleControls } from "../settings/controls.ts";
 
@@ -37,7 +37,9 @@ export function ProbeBuilds(): VNode {
   );
   const caption = "Models write questions about your videos, and you review them.";
   const cellsOf = (build: ProbeBuild): VNode[] => [
-    <a href={href(["datasets", "builds", build.id])}>{build.name}</a>,
+    <>
+      <a href={href(["datasets", "builds", build.id])}>{build.name}</a> <small class="muted">{shortId(build.id)}</small>
+    </>,
     <StateBadge state={build.state} />,
     <BuildStanding build={build} />,
     <Time at={build.createTime} />,

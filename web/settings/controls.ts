@@ -85,7 +85,7 @@ export const SERVER: Control[] = [
 ];
 
 export const PRICE: Control[] = [
-  { field: "price.input", label: "Input price", takes: "number", hint: "Of a million tokens." },
+  { field: "price.input", label: "Input price", takes: "number", hint: "For a million tokens." },
   { field: "price.output", label: "Output price", takes: "number" },
 ];
 
