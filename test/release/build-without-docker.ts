@@ -80,7 +80,7 @@ function environmentOf({ root, env }) {
 function copyContext(context) {
   const rules = readFileSync(join(PACKAGE_ROOT, ".dockerignore"), "utf8").split("\n");
   const [first, ...exceptions] = rules.filter((line) => line && !line.startsWith("#"));
-  if (first !== "*" || !exceptions.every((line) => /^![\w.-]+$/.test(line))) {
+  if (first !== "*" || !exceptions.every((line) => /^![\w./-]+$/.test(line))) {
     throw new Error(".dockerignore must leave out everything, then name what it lets in.");
   }
   for (const name of exceptions.map((line) => line.slice(1))) {
