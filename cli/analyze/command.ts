@@ -24,7 +24,10 @@ interface AnalyzeOptions extends BudgetOptions {
 export function analyzeCommand(): Command {
   return new Command("analyze")
     .description("turn stored results into reports, with no model and no server")
-    .argument("<[condition=]path...>", "a results table, or a folder of Video-LevelGauge's results")
+    .argument(
+      "<[condition=]path...>",
+      "a results file or folder of framegauge, lmms-eval, VLMEvalKit or others. For lmms-eval, put the frame count first: 8f=PATH",
+    )
     .option("--where <column=value>", "keep only the rows with this value; repeat it for more columns", addPair)
     .option("--skip-bad-rows", "go on without the unusable rows, and name each")
     .option("--answers <dataset>", "the right answers, for a table that holds only the choices")

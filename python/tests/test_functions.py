@@ -81,6 +81,14 @@ def test_an_interruption_cancels_the_evaluation(client, evaluate):
     assert [one["state"] for one in client.api.list_evaluations(model="interrupted")] == ["cancelled"]
 
 
+def test_other_answers_under_one_checkpoint_are_refused_unless_accepted(evaluate, right):
+    names = {"model": "changing", "checkpoint": "one"}
+    evaluate(right, **names)
+    with pytest.raises(FramegaugeError, match="REPLIES_DIFFER.*a new `checkpoint`"):
+        evaluate(lambda _: "None of these", **names)
+    assert evaluate(lambda _: "None of these", **names, accepted_faults=["REPLIES_DIFFER"]).data["complete"]
+
+
 def test_a_loss_is_explained(evaluate, right):
     report = evaluate(
         lambda request: right(request) if len(request.images) <= 2 else "A", limit_clips=None, explain=True

@@ -38,7 +38,15 @@ export function checksTable(checks: GateCheck[]): TextTable {
     String(rule.tolerance),
   ]);
   const others = checks.length - shown.length;
-  if (others > 0) rows.push([`${counted(others, "position or task", "positions and tasks")}`, "pass", "", "", "", ""]);
+  if (others > 0)
+    rows.push([
+      `${counted(others, "position or task", "positions and tasks")} with no clear loss`,
+      "pass",
+      "",
+      "",
+      "",
+      "",
+    ]);
   return withHeader([["Check", "Verdict", "Regression", "At least", "At most", "Tolerance"], ...rows], 2);
 }
 

@@ -100,7 +100,10 @@ function columnFaults(written: Table, ours: Table, filter: Filter, given: string
     faults.unshift(`One of the columns ${VERDICT_COLUMNS.join(", ")} is needed. ${present}`);
   }
   if (given === undefined && !ours.columns.has("condition")) {
-    faults.unshift("The file does not say its condition. Name it before the path, as in 16f=PATH or alone=PATH.");
+    faults.unshift(
+      "The file does not say how many frames the model saw. Put that before the path, as in 16f=PATH for 16 frames. " +
+        "For a position run, write 3=PATH or alone=PATH.",
+    );
   }
   return faults;
 }

@@ -124,7 +124,8 @@ export async function decode<T>(
   }
 }
 
-const SIGNS_OF_DAMAGE = /corrupt|error while decoding|decoding error|partial file|ended prematurely|damaged/i;
+const SIGNS_OF_DAMAGE =
+  /corrupt|error while decoding|decoding error|error submitting packet to decoder|partial file|ended prematurely|damaged/i;
 
 function filterGraph(by: string, picks: { size: Size; values: number[] }[], toneMapping: string): string {
   // A capital V leaves out cover art.

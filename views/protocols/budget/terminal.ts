@@ -17,7 +17,7 @@ export function budgetBlocks({ budget }: Report, width: number, paint: Paint): s
   const lines = (...texts: (string | undefined)[]): string[] => texts.filter((text) => text !== undefined);
   return [
     block(tables.conditionTable(budget)),
-    figureLines(budget, width, paint),
+    budget.conditions.length > 1 ? figureLines(budget, width, paint) : [],
     [...block(tables.controlTable(budget)), ...lines(describeControl(budget))],
     block(tables.churnTable(budget)),
     block(tables.classTable(budget)),

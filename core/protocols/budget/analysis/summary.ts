@@ -20,9 +20,12 @@ export function budgetFinding(budget: BudgetReport): string {
   if (budget.conditions.length === 0) return "there is no grid, since every condition is a repeat or a tagged run";
   if (items === 0) return "no item has a result under every condition, so fix the faults and retry";
   const meaningless = obstacle && MEANINGLESS[obstacle];
-  if (meaningless) return `the grid means nothing, because ${meaningless(budget)}`;
+  // No model can be told from guessing on a few clips, so that is not the model's fault.
+  const isTooSmall = obstacle === "at-chance" && clips < MIN_CLIPS;
+  if (meaningless && !isTooSmall) return `the grid means nothing, because ${meaningless(budget)}`;
   const best = `${bestFixedCondition} ${continuous ? "scores" : "gets"} ${continuous ? formatScore(bestFixed, 1) : formatPercent(bestFixed)}`;
-  if (budget.conditions.length === 1) return `${best}, and one condition shows no change, so run two budgets or more`;
+  if (budget.conditions.length === 1)
+    return `${best} on ${counted(items, "item")}; to see what the budget changes, run two budgets or more`;
   const advice = obstacle
     ? `${counted(clips, "clip")} cannot tell this from noise, so run at least ${MIN_CLIPS}`
     : noiseAdvice(budget);

@@ -35,7 +35,9 @@ export function budgetWarnings(budget: BudgetReport, facts: Facts): Warning[] {
       facts.notional &&
       `The results do not say how long the videos are, so costs are for ${NOTIONAL_SECONDS} seconds. Add a seconds or frames column.`,
     ONE_COST:
-      budget.ladder.length === 1 && "Every condition has the same cost, so nothing can get worse with a higher one.",
+      budget.ladder.length === 1 &&
+      budget.conditions.length > 1 &&
+      "Every condition has the same cost, so nothing can get worse with a higher one.",
     REPEATS_TOO_FEW: tooFewRepeats(budget, withRole("repeat")),
     PRIOR_COLLAPSED: collapsed.length > 0 && collapsedPrior(collapsed),
     TRUTH_MISSING:

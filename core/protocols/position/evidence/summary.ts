@@ -33,7 +33,8 @@ const OBSTACLES: Record<Obstacle, (position: PositionReport) => string> = {
     "totals cannot tell bias from noise, so analyse the results of each item before you act on this curve",
   "too-few-clips": ({ evidence }) =>
     `${counted(evidence.clips ?? 0, "clip")} cannot tell bias from noise, so run at least ${MIN_CLIPS} before you act on this curve`,
-  "too-few-positions": () => "there is no curve to test, so run two positions or more",
+  "too-few-positions": () =>
+    "there is no curve to test, so run two positions or more (for a frame budget, write 8f and not 8)",
 };
 
 function bias(position: PositionReport, segments = Math.max(...position.positions)): string {

@@ -152,7 +152,8 @@ class Client:
         with tqdm(desc=id, unit="trial", total=evaluation["trials"], disable=not progress) as bar:
             while True:
                 bar.total = evaluation["trials"]
-                bar.set_postfix_str(evaluation.get("waitingFor", ""), refresh=False)
+                waiting_for = evaluation.get("waitingFor")
+                bar.set_postfix_str(f"waiting for {waiting_for}" if waiting_for else "", refresh=False)
                 bar.update(evaluation["trialsDone"] - bar.n)
                 if evaluation["reportReady"] or evaluation["paused"]:
                     break

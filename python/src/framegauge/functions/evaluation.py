@@ -1,5 +1,6 @@
 import contextlib
 import uuid
+from collections.abc import Sequence
 
 from typing_extensions import Unpack
 
@@ -20,6 +21,7 @@ def evaluate(
     step: int | None = None,
     batch_size: int | None = None,
     explain: bool = False,
+    accepted_faults: Sequence[str] = (),
     client: Client | None = None,
     host: str = "127.0.0.1",
     progress: bool = True,
@@ -37,7 +39,7 @@ def evaluate(
         server = stack.enter_context(FunctionServer(function, model, host, 0, batch_size))
         dataset = client.add_dataset(dataset, videos) if videos else str(dataset)
         # The next batch arrives while the function works on this one.
-        serving: types.Serving = {"concurrency": 2 * (batch_size or 1)}
+        serving: types.Serving = {"concurrency": 2 * (batch_size or 1), "acceptedFaults": list(accepted_faults)}
         client.post(model, checkpoint, endpoint=server.url, serving=serving, step=step, skip_suite=True)
         report = _answer_until_done(client, server, client.start(model, checkpoint, dataset, **settings), progress)
         if explain:
@@ -50,6 +52,14 @@ def evaluate(
 def _answer_until_done(client: Client, server: FunctionServer, id: str, progress: bool) -> Report:
     try:
         return client.wait(id, progress=progress, pause=server.work)
+    except FramegaugeError as error:
+        if error.reason != "REPLIES_DIFFER":
+            raise
+        message = (
+            "The function answers differently than it did under this checkpoint's name. Give new weights a new "
+            '`checkpoint`. If it only varies that much, pass accepted_faults=["REPLIES_DIFFER"].'
+        )
+        raise FramegaugeError(error.reason, message) from None
     except (KeyboardInterrupt, SystemExit):
         # Its server is about to end. The replies so far stay stored.
         with contextlib.suppress(FramegaugeError):

@@ -31,7 +31,8 @@ test.each([
   ["video_mmmu_perception", { target: "J", filtered_resps: "J", mmmu_acc: { answer: "J", parsed_pred: "J" } }],
 ])("lmms-eval's log of %s is read as its own marks have it", async (task, row) => {
   const [report] = await reportsOf(`8f=${folderOf({ [`1_samples_${task}.jsonl`]: log([row]) })}`);
-  expect([report.outcomes.correct, reasonsOf(report)]).toEqual([1, ["ONE_COST"]]);
+  expect([report.outcomes.correct, reasonsOf(report)]).toEqual([1, []]);
+  expect(report.summary).toMatch(/^\d+f gets 100.0% on 1 item;/);
 });
 
 test("a mark that differs from ours is reported", async () => {

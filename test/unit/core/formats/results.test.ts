@@ -128,7 +128,7 @@ describe("our own table", () => {
   });
 
   test.each([
-    ["item,correct\nq,1", /^r.csv: The file does not say its condition/],
+    ["item,correct\nq,1", /^r.csv: The file does not say how many frames/],
     ["item,condition,correct\nq,text,1\nq,16,1", /row 2, condition: .* mix positions and budgets/],
     ["item,condition\nq,1", /One of the columns correct/],
     ["item,condition,correct", /no rows/],
