@@ -61,7 +61,8 @@ export function spacingOf(groups: TrialGroup[], videos: PlanInput["videos"]): Fr
     const gaps = clips.map(gapOf);
     even &&= clips.every(({ sampling }) => sampling?.policy !== "random" && !sampling?.shift);
     for (const { messages } of trials) {
-      const parts = messages.flatMap((message) => message.parts);
+      // One message shows all the clips.
+      const parts = messages.find((message) => message.parts.some(({ probe }) => probe))?.parts ?? [];
       const own = gaps[parts.find(({ probe }) => probe)?.clip ?? -1];
       if (own === undefined) continue;
       leastSeconds = Math.min(leastSeconds, own);

@@ -56,15 +56,20 @@ function hasTextBeforeClip({ messages }: PlannedTrial): boolean {
   return messages.some(({ parts }) => parts.some(({ clip }, index) => clip !== undefined && parts[index - 1]?.text));
 }
 
+/** Plain loops, since a large plan has hundreds of millions of parts. */
 function shapeOf({ messages }: PlannedTrial, clips: ClipRequest[], { delivery }: ResolvedSettings): TrialShape {
-  const parts = messages.flatMap((message) => message.parts);
-  const shown = parts.flatMap(({ clip }) => (clip === undefined ? [] : [at(clips, clip)]));
-  const counts = shown.map(({ frames, order }) => (order ? indicesIn(order, frames).length : frames));
-  return {
-    clips: shown.length,
-    frames: sum(counts.map((frames) => (delivery === "mp4" ? paddedCount(frames) : frames))),
-    frameWidth: Math.max(0, ...shown.map(({ width }) => width)),
-    frameHeight: Math.max(0, ...shown.map(({ height }) => height)),
-    textCharacters: sum(parts.map(({ text = "" }) => text.length)),
-  };
+  const shape = { clips: 0, frames: 0, frameWidth: 0, frameHeight: 0, textCharacters: 0 };
+  for (const { parts } of messages) {
+    for (const { clip, text } of parts) {
+      shape.textCharacters += text?.length ?? 0;
+      if (clip === undefined) continue;
+      const { frames, order, width, height } = at(clips, clip);
+      const count = order ? indicesIn(order, frames).length : frames;
+      shape.clips += 1;
+      shape.frames += delivery === "mp4" ? paddedCount(count) : count;
+      shape.frameWidth = Math.max(shape.frameWidth, width);
+      shape.frameHeight = Math.max(shape.frameHeight, height);
+    }
+  }
+  return shape;
 }
