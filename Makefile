@@ -50,7 +50,7 @@ test-vllm: build ffmpeg
 cluster: build ffmpeg servers
 	@node --import tsx scripts/cluster/main.ts
 
-## The measured figures of docs/. Takes some minutes.
+## The measured figures of docs/. Takes hours.
 bench: build ffmpeg servers browser
 	$(BIN)/tsx bench/item-grid.ts
 	nice $(BIN)/tsx bench/evidence.ts

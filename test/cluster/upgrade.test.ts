@@ -46,7 +46,9 @@ describe.each(releasedVersions().flatMap((version) => MODES.map((mode) => [versi
     afterAll(() => platform.stop());
 
     async function expectSameAnswers() {
-      for (const { method, request, response } of answers) {
+      for (const { method, request, response: recorded } of answers) {
+        // A page token is encrypted anew each time.
+        const response = { ...recorded, ...(recorded.nextPageToken && { nextPageToken: expect.any(String) }) };
         expect(await ask(platform.api, method, request), `${method} ${JSON.stringify(request)}`).toMatchObject(
           response,
         );
